@@ -1,0 +1,1 @@
+"""The tables behind the report's figures."""

@@ -1,0 +1,1 @@
+"""Findings: what may be fooling the user."""

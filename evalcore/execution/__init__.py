@@ -1,0 +1,1 @@
+"""Where jobs run, and the cache that spares running them twice."""

@@ -1,0 +1,1 @@
+"""The one place that fits: a FitJob becomes a FoldResult."""

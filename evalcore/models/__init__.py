@@ -1,0 +1,1 @@
+"""What is fitted: estimators and their preprocessing."""

@@ -1,0 +1,26 @@
+"""The base of every group of spec keys. A field's description is its help text everywhere."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+
+def split_commas(value: Any) -> Any:
+    if isinstance(value, str):
+        return [item.strip() for item in re.split("[,，]", value) if item.strip()]
+    return [value] if isinstance(value, int | float) else value
+
+
+def _spell_boolean(value: Any) -> Any:
+    return str(value) if isinstance(value, bool) else value
+
+
+Label = Annotated[str, BeforeValidator(_spell_boolean)]
+Names = Annotated[list[str], BeforeValidator(split_commas)]

@@ -1,0 +1,180 @@
+"""The frozen types that pass between the steps of a run."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Array = NDArray[Any]
+Problem = Literal["binary", "multiclass", "regression"]
+Kind = Literal["numeric", "categorical", "datetime", "text"]
+Severity = Literal["serious", "warning", "info"]
+
+BASELINE = "baseline"
+
+
+def digest(*parts: object) -> str:
+    """A fingerprint of numeric arrays, bytes, and values whose repr is stable."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            hasher.update(f"{part.dtype}{part.shape}".encode())
+            hasher.update(np.ascontiguousarray(part).data)
+        else:
+            hasher.update(part if isinstance(part, bytes) else repr(part).encode())
+        hasher.update(b"\0")
+    return hasher.hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that may be fooling the user. The message is the evidence."""
+
+    code: str
+    severity: Severity
+    columns: tuple[str, ...]
+    message: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Repair:
+    """Something that the reader changed or left out, and how many rows or cells it touched."""
+
+    code: str
+    column: str | None
+    count: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Target:
+    """`classes` is the one class order; labels elsewhere are positions in it."""
+
+    name: str
+    problem: Problem
+    classes: tuple[str, ...] = ()
+    positive: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A table as read. Every array has one entry for each row that is used."""
+
+    source: str  # safe to show: holds no password
+    target: Target
+    y: Array  # int64 class positions, or float64
+    features: pd.DataFrame  # float64, category (sorted text levels), datetime64 or str columns
+    kinds: Mapping[str, Kind]
+    rows: Array  # position among the table's data rows, from 0
+    fingerprint: str  # of features, y, groups and times: equal tables give equal fingerprints
+    ids: Array | None = None  # text
+    groups: Array | None = None  # text
+    times: Array | None = None  # numbers that sort in time order
+    folds: Array | None = None  # text, from the fold column
+    in_test_file: Array | None = None
+    dropped: Mapping[str, str] = field(default_factory=dict)  # column -> reason
+    decisions: tuple[str, ...] = ()  # what was inferred, and how to override it
+    repairs: tuple[Repair, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    conform: Callable[[pd.DataFrame], pd.DataFrame] | None = None  # raw rows -> like `features`
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Positions in a Dataset. Training rows may repeat, as they do in a bootstrap."""
+
+    test: Array
+    # An int stands for every row below it that is not tested, which keeps leave-one-out small.
+    training: Array | int
+    repeat: int = 0
+    tuning: Split | None = None  # where to tune, in place of inner folds
+
+    @property
+    def train(self) -> Array:
+        if isinstance(self.training, int):
+            return np.delete(np.arange(self.training), self.test)
+        return self.training
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.test, self.training, self.tuning and self.tuning.fingerprint)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What one model said about some rows."""
+
+    target: Target
+    rows: Array  # positions in the Dataset
+    truth: Array
+    prediction: Array | None  # class positions or numbers; None when only scores were given
+    scores: Array | None = None  # rows x classes; higher means more likely
+    probabilistic: bool = False  # whether the scores are probabilities
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, where: Array) -> Predictions:
+        return replace(
+            self,
+            rows=self.rows[where],
+            truth=self.truth[where],
+            prediction=None if self.prediction is None else self.prediction[where],
+            scores=None if self.scores is None else self.scores[where],
+        )
+
+    def at_threshold(self, threshold: float) -> Predictions:
+        """Call a row positive when its score is at least the threshold."""
+        positive = self.target.positive
+        assert positive is not None and self.scores is not None
+        called = self.scores[:, positive] >= threshold
+        return replace(self, prediction=np.where(called, positive, 1 - positive))
+
+    @staticmethod
+    def join(parts: Sequence[Predictions]) -> Predictions:
+        def joined(name: str) -> Any:
+            arrays = [getattr(part, name) for part in parts]
+            return None if any(a is None for a in arrays) else np.concatenate(arrays)
+
+        if len(parts) == 1:
+            return parts[0]
+        arrays = {name: joined(name) for name in ("rows", "truth", "prediction", "scores")}
+        probabilistic = all(part.probabilistic for part in parts)
+        return Predictions(parts[0].target, probabilistic=probabilistic, **arrays)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One candidate of a search, scored inside a training fold."""
+
+    params: dict[str, Any]  # JSON values
+    train: float | None
+    validation: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    """What one fit gave. With an error, it holds no predictions."""
+
+    parts: Mapping[str, Predictions] = field(default_factory=dict)  # "test", "train", ...
+    chosen: dict[str, Any] = field(default_factory=dict)  # JSON values
+    trials: tuple[Trial, ...] = ()
+    threshold: float | None = None
+    warnings: tuple[str, ...] = ()
+    seconds: float = 0.0
+    error: str | None = None
+    pickled_model: bytes | None = None  # only for the refit that is saved; never cached
+    process: int | None = None  # the worker's pid; None when reused from the cache
+    reused: bool = False

@@ -1,0 +1,1 @@
+"""A file, query or frame becomes a Dataset."""
