@@ -1,0 +1,1 @@
+"""Example tables and specs, which `foldwise init` copies."""
