@@ -1,0 +1,97 @@
+"""One fit, fully described. Folds, curve points and the final refit are all such jobs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from evalcore.metrics.metric import Metric
+from evalcore.records import Dataset, Split, digest
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from evalcore.models.building import Model
+
+Role = Literal["fold", "whole", "learning", "validation", "bias_variance"]
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """How choices are made inside a training fold."""
+
+    metrics: tuple[Metric, ...]  # the first that is defined decides
+    folds: int = 5
+    chronological: bool = False
+    threshold: float | Metric | None = None  # fixed, or tuned for a metric
+
+
+@dataclass(frozen=True, eq=False)
+class FitJob:
+    model: Model
+    split: Split
+    seed: int
+    tuning: Tuning
+    role: Role = "fold"
+    index: int = 0  # of the split, among those of its role
+    point: int = 0  # on a learning or validation curve
+    params: dict[str, Any] = field(default_factory=dict)  # fixed, in place of tuning
+    score_training: bool = True
+    permute: bool = False
+    probe: pd.DataFrame | None = None  # more rows to predict
+    keep_model: bool = False
+
+    @property
+    def searches(self) -> bool:
+        return bool(self.model.candidates) and not self.params
+
+    @property
+    def cost(self) -> float:
+        training = self.split.training
+        rows = training if isinstance(training, int) else len(training)
+        fits = 1 + self.searches * len(self.model.candidates) * self.tuning.folds
+        return self.model.cost * fits * (rows + 500)
+
+
+def job_key(dataset: Dataset, job: FitJob) -> str | None:
+    """Equal keys mean equal results. None means that the job must not be cached."""
+    threshold = job.tuning.threshold
+    metrics = [*job.tuning.metrics] if job.searches else []
+    metrics += [threshold] if isinstance(threshold, Metric) else []
+    if job.keep_model or None in (job.model.fingerprint, *(m.fingerprint for m in metrics)):
+        return None
+    return digest(
+        _code_state(),
+        dataset.fingerprint,
+        dataset.target.problem,
+        dataset.target.classes,
+        # Which class is positive changes a fit only through a threshold or a tuning metric.
+        dataset.target.positive if metrics or threshold is not None else None,
+        job.model.fingerprint,
+        job.split.fingerprint,
+        (job.seed, job.params, job.score_training, job.permute, job.probe is not None),
+        [(m.name, m.fingerprint, m.higher_is_better, m.needs) for m in metrics],
+        (job.tuning.folds, job.tuning.chronological) if metrics else None,
+        "tuned" if isinstance(threshold, Metric) else threshold,
+    )
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {
+        name: version(name) for name in ("foldwise", "scikit-learn", "numpy", "scipy", "pandas")
+    }
+
+
+@cache
+def _code_state() -> str:
+    """Our own fitting code counts too: it can change between two commits of one version."""
+    root = Path(__file__).parents[1]
+    folders = ("fitting", "models", "metrics", "resampling")
+    files = [path for folder in folders for path in sorted((root / folder).glob("*.py"))]
+    return digest(
+        library_versions(), *(path.read_bytes() for path in (*files, root / "scoring.py"))
+    )

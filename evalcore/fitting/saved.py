@@ -1,0 +1,36 @@
+"""The model that `save_model` writes. Saved files name these classes: never move or rename them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evalcore.fitting.fitted import Fitted
+from evalcore.records import Array
+
+
+@dataclass(frozen=True, eq=False)
+class SavedModel:
+    """Predicts from raw rows, with labels as they were written."""
+
+    _conform: Callable[[pd.DataFrame], pd.DataFrame]
+    _fitted: Fitted
+
+    @property
+    def classes_(self) -> Array:
+        """Whole-number labels are numbers again, as pandas would read them."""
+        classes = self._fitted.target.classes
+        whole = all(c.removeprefix("-").isdecimal() and str(int(c)) == c for c in classes)
+        return np.array([int(c) for c in classes]) if whole else np.array(classes, object)
+
+    def predict(self, rows: pd.DataFrame) -> Array:
+        prediction = self._fitted.predict_frame(self._conform(rows)).prediction
+        assert prediction is not None
+        return self.classes_[prediction] if self._fitted.target.classes else prediction
+
+    def predict_proba(self, rows: pd.DataFrame) -> Array:
+        predictions = self._fitted.predict_frame(self._conform(rows))
+        if predictions.scores is None or not predictions.probabilistic:
+            raise AttributeError("This model gives no probabilities; use predict.")
+        return predictions.scores

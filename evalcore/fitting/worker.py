@@ -1,0 +1,105 @@
+"""Runs one job. This is all that a worker process does."""
+
+import os
+import random
+import time
+import warnings
+from dataclasses import replace
+
+import cloudpickle
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from evalcore.fitting.fitted import Fitted, Training, fit
+from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.saved import SavedModel
+from evalcore.fitting.tuning import as_json, choose
+from evalcore.records import Array, Dataset, FoldResult, Predictions, digest
+
+TRAINING_ROWS_SCORED = 10_000
+_PERMUTED_ROWS = 2_000
+
+_last_training: dict[str, Training] = {}
+
+
+def run_job(dataset: Dataset, job: FitJob) -> FoldResult:
+    started = time.perf_counter()
+    # For estimators that draw from the global generators, having no random_state.
+    random.seed(job.seed)
+    np.random.seed(job.seed)  # noqa: NPY002
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("ignore")
+        warnings.simplefilter("always", ConvergenceWarning)
+        try:
+            result = _fit_and_predict(dataset, job)
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as the model's failure
+            result = FoldResult(error=f"{type(error).__name__}: {error}"[:1000])
+    unconverged = {f"convergence: {str(w.message).partition(chr(10))[0]}" for w in caught}
+    return replace(
+        result,
+        warnings=(*result.warnings, *sorted(unconverged)),
+        seconds=time.perf_counter() - started,
+        process=os.getpid(),
+    )
+
+
+def _fit_and_predict(dataset: Dataset, job: FitJob) -> FoldResult:
+    choice = choose(dataset, job)
+    rows = job.split.train
+    training = _training(dataset, rows, job)
+    fitted = replace(fit(job.model, choice.params, training), threshold=choice.threshold)
+    parts = {}
+    if len(job.split.test):
+        parts["test"] = fitted.predict_rows(training, job.split.test)
+    if job.score_training:
+        parts["train"] = fitted.predict_rows(training, _some(rows, TRAINING_ROWS_SCORED, job.seed))
+    if job.probe is not None:
+        parts["probe"] = fitted.predict_frame(job.probe)
+    if job.permute:
+        parts |= _permuted(
+            dataset, fitted, _some(job.split.test, _PERMUTED_ROWS, job.seed), job.seed
+        )
+    pickled = None
+    if job.keep_model:
+        assert dataset.conform is not None
+        pickled = cloudpickle.dumps(SavedModel(dataset.conform, fitted))
+    return FoldResult(
+        parts,
+        as_json(choice.params) if job.searches else {},
+        choice.trials,
+        choice.threshold,
+        choice.warnings,
+        pickled_model=pickled,
+    )
+
+
+def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:
+    """The models of a fold arrive one after another, so the last preprocessing is kept."""
+    if job.model.preprocess == "none":
+        return Training.prepare(dataset, rows, "none", job.seed)
+    key = digest(dataset.fingerprint, dataset.target, rows, job.model.preprocess, job.seed)
+    if (training := _last_training.get(key)) is None:
+        _last_training.clear()
+        training = Training.prepare(dataset, rows, job.model.preprocess, job.seed)
+        _last_training[key] = training
+    return training
+
+
+def _some(rows: Array, most: int, seed: int) -> Array:
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def _permuted(dataset: Dataset, fitted: Fitted, rows: Array, seed: int) -> dict[str, Predictions]:
+    """Predictions with each column shuffled in turn, under "permuted:" and its position."""
+    frame, generator = dataset.features.take(rows), np.random.default_rng(seed)
+    variants = {"unpermuted": frame}
+    for position, name in enumerate(frame):
+        shuffled = frame.copy(deep=False)
+        shuffled[name] = frame[name].array.take(generator.permutation(len(rows)))
+        variants[f"permuted:{position}"] = shuffled
+    return {
+        key: replace(fitted.predict_frame(variant), rows=rows, truth=dataset.y[rows])
+        for key, variant in variants.items()
+    }

@@ -1,0 +1,65 @@
+"""A user's own function as a metric."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from evalcore.errors import InputError
+from evalcore.metrics.metric import CLASSES, REGRESSION, Metric, Needs
+from evalcore.metrics.sample import Sample
+from evalcore.records import Array, Predictions
+
+
+def custom_metric(
+    name: str,
+    function: Callable[[Array, Array], Any],
+    higher_is_better: bool,
+    needs: Needs,
+    fingerprint: str | None,
+) -> Metric:
+    def compute(sample: Sample) -> Array:
+        truth, output = _arguments(sample.predictions, needs)
+        drawn = (np.repeat(np.arange(len(truth)), row.astype(int)) for row in sample.weights)
+        return np.array([call(truth[rows], output[rows]) for rows in drawn])
+
+    def call(truth: Array, output: Array) -> float:
+        try:
+            value = float(function(truth, output))
+        except (ArithmeticError, ValueError):
+            return math.nan  # how functions say "undefined for these rows"
+        except Exception as error:
+            raise InputError(
+                f"The metric '{name}' raised {type(error).__name__}: {error}. It must take "
+                "(truth, prediction) and return one number."
+            ) from error
+        return value if math.isfinite(value) else math.nan
+
+    return Metric(
+        name,
+        name,
+        compute,
+        CLASSES + REGRESSION if needs == "predictions" else CLASSES,
+        higher_is_better,
+        bounds=(-math.inf, math.inf),
+        needs=needs,
+        undefined="your function raised ValueError or ArithmeticError, or gave no finite number",
+        shape="plain",
+        whole_weights=True,
+        fingerprint=fingerprint,
+    )
+
+
+def _arguments(predictions: Predictions, needs: Needs) -> tuple[Array, Array]:
+    """Binary labels are 1 for the positive class and 0 for the other; more classes are text."""
+    target = predictions.target
+    output: Any = predictions.prediction if needs == "predictions" else predictions.scores
+    if target.problem == "regression":
+        return predictions.truth, output
+    if target.positive is None:
+        labels = np.array(target.classes)
+        return labels[predictions.truth], labels[output] if needs == "predictions" else output
+    labels = (np.arange(2) == target.positive).astype(int)
+    given = labels[output] if needs == "predictions" else output[:, target.positive]
+    return labels[predictions.truth], given

@@ -1,0 +1,64 @@
+"""What a metric declares about itself."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from evalcore.metrics.sample import Sample
+from evalcore.records import Array, Predictions, Problem
+
+BINARY: tuple[Problem, ...] = ("binary",)
+MULTICLASS: tuple[Problem, ...] = ("multiclass",)
+CLASSES = BINARY + MULTICLASS
+REGRESSION: tuple[Problem, ...] = ("regression",)
+
+Needs = Literal["predictions", "scores", "probabilities"]
+
+
+def all_rows(sample: Sample) -> Array:
+    return sample.total
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    label: str
+    compute: Callable[[Sample], Array]
+    problems: tuple[Problem, ...]
+    higher_is_better: bool = True
+    bounds: tuple[float, float] = (0.0, 1.0)
+    needs: Needs = "predictions"
+    undefined: str = "there are no rows to score"  # why `compute` can give NaN
+    # The shape of its interval. "rank" metrics are also averaged by split rather than pooled,
+    # because scores from different fits are not on one scale.
+    shape: Literal["proportion", "rank", "loss", "plain"] = "proportion"
+    evidence: Callable[[Sample], Array] = all_rows  # the count of rows that the value rests on
+    unseen_miss: Callable[[float], float] | None = None  # loss of one confident miss in n rows
+    tail_sensitive: bool = False  # whether a few huge errors can decide it
+    caveat: Callable[[Sample], str | None] | None = None
+    whole_weights: bool = False  # whether it can only count a row a whole number of times
+    fingerprint: str | None = ""  # of what the name does not tell; None if it cannot be known
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.higher_is_better else -1
+
+    @property
+    def perfect(self) -> float:
+        return self.bounds[self.higher_is_better]
+
+    @property
+    def bounded(self) -> bool:
+        return all(map(math.isfinite, self.bounds))
+
+    def lacks(self, predictions: Predictions) -> str | None:
+        """Why these predictions cannot be scored at all."""
+        if self.needs == "predictions":
+            lacking = predictions.prediction is None
+            return "only scores were given: set `threshold` to get labels" if lacking else None
+        if predictions.scores is None:
+            return "the model gives labels, but no scores or probabilities"
+        if self.needs == "probabilities" and not predictions.probabilistic:
+            return "the model gives scores that are not probabilities"
+        return None

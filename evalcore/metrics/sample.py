@@ -1,0 +1,115 @@
+"""Predictions under many weightings at once.
+
+A metric is computed for every row of `weights` in one pass. That one form serves a plain score,
+a bootstrap, a jackknife and the out-of-bag average. Undefined results are NaN here, and get their
+reason from the metric before they reach a user.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evalcore.records import Array, Predictions
+
+
+def ratio(top: Array, bottom: Array) -> Array:
+    """top / bottom, and NaN where the bottom is zero."""
+    return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def mean_of_defined(values: Array) -> Array:
+    """The mean over the last axis, leaving out NaN."""
+    return ratio(np.nansum(values, axis=-1), np.isfinite(values).sum(axis=-1))
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    predictions: Predictions
+    weights: Array  # weightings x predictions
+
+    @staticmethod
+    def whole(predictions: Predictions) -> "Sample":
+        return Sample(predictions, np.ones((1, len(predictions))))
+
+    @property
+    def truth(self) -> Array:
+        return self.predictions.truth
+
+    @property
+    def scores(self) -> Array:
+        assert self.predictions.scores is not None
+        return self.predictions.scores
+
+    @property
+    def positive(self) -> int | None:
+        return self.predictions.target.positive
+
+    @property
+    def classes(self) -> int:
+        return len(self.predictions.target.classes)
+
+    @cached_property
+    def total(self) -> Array:
+        return self.weights.sum(axis=1)
+
+    def mean(self, values: Array) -> Array:
+        # einsum, unlike BLAS, adds in one order however many threads there are.
+        return ratio(np.einsum("bn,n->b", self.weights, values), self.total)
+
+    @cached_property
+    def residuals(self) -> Array:
+        return self.truth - self.predictions.prediction
+
+    @cached_property
+    def confusion(self) -> Array:
+        """weightings x truth x prediction."""
+        cells = self.truth * self.classes + self.predictions.prediction
+        counts = _sum_by(cells, self.weights, self.classes**2)
+        return counts.reshape(-1, self.classes, self.classes)
+
+    @cached_property
+    def support(self) -> Array:
+        return _sum_by(self.truth, self.weights, self.classes)
+
+    @cached_property
+    def tp(self) -> Array:
+        return np.einsum("bkk->bk", self.confusion)
+
+    @cached_property
+    def fp(self) -> Array:
+        return self.confusion.sum(axis=1) - self.tp
+
+    @cached_property
+    def fn(self) -> Array:
+        return self.confusion.sum(axis=2) - self.tp
+
+    @cached_property
+    def tn(self) -> Array:
+        return np.maximum(self.total[:, None] - self.tp - self.fp - self.fn, 0)
+
+    def wins(self, label: int) -> Array:
+        """For each other class, the pairs that this class's score ranks rightly. Ties are half."""
+        scores = self.scores[:, label]
+        own = np.flatnonzero(self.truth == label)
+        own = own[np.argsort(scores[own])]
+        below = running_total(self.weights[:, own])
+        first, past = (np.searchsorted(scores[own], scores, side) for side in ("left", "right"))
+        above = below[:, -1:] - (below[:, first] + below[:, past]) / 2
+        wins = _sum_by(self.truth, above * self.weights, self.classes)
+        wins[:, label] = 0
+        return wins
+
+    @cached_property
+    def all_wins(self) -> Array:
+        """weightings x scored class x other class."""
+        return np.stack([self.wins(label) for label in range(self.classes)], axis=1)
+
+
+def running_total(weights: Array) -> Array:
+    """Entry i is the weight of the first i columns."""
+    return np.concatenate([np.zeros((len(weights), 1)), weights.cumsum(axis=1)], axis=1)
+
+
+def _sum_by(keys: Array, weights: Array, size: int) -> Array:
+    return np.stack([np.bincount(keys, row, minlength=size) for row in weights]).astype(float)

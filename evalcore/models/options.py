@@ -1,0 +1,40 @@
+"""One entry under a spec's `models`."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from evalcore.options import Options
+
+Values = Annotated[
+    list[Any],
+    BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value),
+    Field(min_length=1),
+]
+
+
+class StepOptions(Options):
+    transformer: Any = Field(description="An import path, or file.py:name.")
+    params: dict[str, Any] = Field({}, description="Its parameters.")
+
+
+class ModelOptions(Options):
+    estimator: Any = Field(
+        None,
+        description="A short name, an import path, or file.py:name. Default: the model's name.",
+    )
+    params: dict[str, Any] = Field({}, description="The estimator's parameters.")
+    steps: list[StepOptions] = Field([], description="Transformers, fitted in each training fold.")
+    grid: dict[str, Values] = Field({}, description="Values to try inside each training fold.")
+    budget: int | None = Field(
+        None, ge=1, description="Try only this many of the grid's settings, drawn at random."
+    )
+    validation_curve: dict[str, Values] = Field(
+        {}, description="Values to draw a validation curve over, without tuning."
+    )
+    preprocess: Literal["scaled", "unscaled", "none"] | None = Field(
+        None,
+        description="scaled: impute, encode and standardise. unscaled: leave numbers at their "
+        "size. none: pass the typed DataFrame. Default: scaled, or none for a pipeline that "
+        "holds a ColumnTransformer.",
+    )

@@ -1,0 +1,132 @@
+"""Typed columns become a matrix of numbers, with everything learnt from the training rows alone.
+
+The numeric and one-hot parts equal scikit-learn's SimpleImputer, StandardScaler and OneHotEncoder.
+They are written out because those cost more than a small model's fit, on every split.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.model_selection import KFold
+from sklearn.preprocessing import TargetEncoder
+
+from evalcore.records import Array
+
+MAX_ONE_HOT = 50
+MAX_WORDS = 200
+# Chinese has no spaces, so each of its characters is a token.
+_TOKEN = r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]{2,}"
+
+
+class Recipe:
+    def __init__(self, scale: bool, classify: bool, seed: int) -> None:
+        self.scale, self.classify, self.seed = scale, classify, seed
+
+    def fit_transform(self, frame: pd.DataFrame, y: Array) -> Array:
+        kinds = {
+            name: dtype.kind if dtype.kind in "fM" else dtype.name
+            for name, dtype in frame.dtypes.items()
+        }
+        self.numeric = [name for name, kind in kinds.items() if kind == "f"]
+        self.dates = [name for name, kind in kinds.items() if kind == "M"]
+        self.one_hot: dict[str, Levels] = {}
+        self.many: dict[str, Levels] = {}
+        self.texts: dict[str, TfidfVectorizer] = {}
+        for name, kind in kinds.items():
+            if kind == "category":
+                levels = Levels(frame[name])
+                (self.one_hot if len(levels) <= MAX_ONE_HOT else self.many)[name] = levels
+            elif kind not in ("f", "M") and frame[name].str.contains(r"\w\w").any():
+                words = TfidfVectorizer(max_features=MAX_WORDS, token_pattern=_TOKEN)
+                self.texts[name] = words.fit(frame[name].fillna(""))
+        numbers = self._numbers(frame, self._fit_target_encoder(frame, y))
+        self._fit_numbers(numbers)
+        return self._assemble(frame, numbers)
+
+    def transform(self, frame: pd.DataFrame) -> Array:
+        encoded = [self.target_encoder.transform(self._many_codes(frame))] if self.many else []
+        return self._assemble(frame, self._numbers(frame, encoded))
+
+    def _fit_target_encoder(self, frame: pd.DataFrame, y: Array) -> list[Array]:
+        """Cross-fitted, so that a row's own target is not in its encoding."""
+        if not self.many:
+            return []
+        kind = "continuous" if not self.classify else "binary" if y.max() == 1 else "multiclass"
+        folds = KFold(5, shuffle=True, random_state=self.seed)
+        self.target_encoder = TargetEncoder(target_type=kind, cv=folds)
+        return [self.target_encoder.fit_transform(self._many_codes(frame), y)]
+
+    def _many_codes(self, frame: pd.DataFrame) -> Array:
+        return np.column_stack([levels.codes(frame[name]) for name, levels in self.many.items()])
+
+    def _numbers(self, frame: pd.DataFrame, encoded: list[Array]) -> Array:
+        plain = frame if len(self.numeric) == frame.shape[1] else frame[self.numeric]
+        blocks = [
+            plain.to_numpy(float),
+            *(_date_parts(frame[name]) for name in self.dates),
+            *encoded,
+        ]
+        return (
+            np.ascontiguousarray(np.hstack(blocks))
+            if blocks[1:]
+            else np.array(blocks[0], order="C")
+        )
+
+    def _fit_numbers(self, numbers: Array) -> None:
+        # Medians are kept for every column, since cells may be missing only at prediction.
+        self.medians = np.zeros(numbers.shape[1])
+        self.means, self.spreads = np.zeros_like(self.medians), np.ones_like(self.medians)
+        step = max(1, 1_000_000 // len(numbers))
+        for start in range(0, numbers.shape[1], step):
+            span = slice(start, start + step)
+            block = np.sort(np.asfortranarray(numbers[:, span]), axis=0)  # NaN sorts last
+            known, columns = (~np.isnan(block)).sum(axis=0), np.arange(block.shape[1])
+            middle = (block[(known - 1) // 2, columns] + block[known // 2, columns]) / 2
+            self.medians[span] = np.nan_to_num(middle)
+            if self.scale:
+                np.copyto(block, self.medians[span], where=np.isnan(block))
+                self.means[span] = block.mean(axis=0)
+                self.spreads[span] = np.where(np.ptp(block, axis=0) > 0, block.std(axis=0), 1.0)
+
+    def _assemble(self, frame: pd.DataFrame, numbers: Array) -> Array:
+        np.copyto(numbers, self.medians, where=np.isnan(numbers))
+        numbers -= self.means
+        numbers /= self.spreads
+        blocks = [
+            levels.codes(frame[name])[:, None] == np.arange(len(levels))
+            for name, levels in self.one_hot.items()
+        ]
+        blocks += [
+            words.transform(frame[name].fillna("")).toarray() for name, words in self.texts.items()
+        ]
+        return np.hstack([numbers, *blocks]) if blocks else numbers
+
+
+class Levels:
+    """The levels that a training fold holds. Missing is a level, and sorts last."""
+
+    def __init__(self, column: pd.Series) -> None:
+        self.categories = column.array.categories
+        present = np.zeros(len(self.categories) + 1, bool)
+        present[column.array.codes] = True
+        self.position = np.where(present, present.cumsum() - 1, -1)
+
+    def __len__(self) -> int:
+        return int(self.position.max()) + 1
+
+    def codes(self, column: pd.Series) -> Array:
+        """Each row's level, or -1 for one that training never saw."""
+        values: Any = column.array
+        if values.categories is self.categories:
+            return self.position[values.codes]
+        known = self.categories.get_indexer(values.categories)
+        position = np.append(np.where(known >= 0, self.position[known], -1), self.position[-1])
+        return position[values.codes]
+
+
+def _date_parts(column: pd.Series) -> Array:
+    days = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+    parts = (days, column.dt.month, column.dt.day, column.dt.dayofweek, column.dt.hour)
+    return np.column_stack([part.to_numpy(float, na_value=np.nan) for part in parts])

@@ -1,0 +1,145 @@
+"""k-fold, time series and predefined folds, and the inner folds of tuning."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore.errors import InputError
+from evalcore.records import Array, Dataset, Split
+from evalcore.resampling.design import Design, check_count
+from evalcore.resampling.holdout import final_test, in_time
+from evalcore.resampling.options import SplitOptions
+from evalcore.resampling.units import Units, shuffled_by_stratum
+from evalcore.wording import count
+
+_TRAIN_MARKS = {"train", "training", "-1", "训练", "训练集"}
+_VALIDATION_MARKS = {"validation", "valid", "val", "dev", "验证", "验证集"}
+_TEST_MARKS = {"test", "testing", "测试", "测试集"}
+
+
+def kfold(dataset: Dataset, options: SplitOptions) -> Design:
+    final = final_test(dataset, options)
+    units = Units.among(dataset, final.train if final else None)
+    folds, repeats = options.folds or min(10, len(units)), options.repeats or 1
+    if not 2 <= folds <= len(units):
+        raise InputError(
+            f"{max(folds, 2)} folds cannot be made from {count(len(units), units.noun)}. "
+            f"Use at most one fold for each {units.noun}, and at least 2."
+        )
+    check_count(folds * repeats, "This k-fold", "Lower `folds` or `repeats`.")
+    # Folds matched on a numeric target agree more than fresh samples do, and overstate certainty.
+    stratify = bool(dataset.target.classes) if options.stratify is None else options.stratify
+    random = np.random.RandomState(options.seed)
+    splits = tuple(
+        Split(units.rows[held], units.rows[~held] if final else len(dataset), repeat)
+        for repeat in range(repeats)
+        for held in _deal(dataset, units, folds, stratify, random)
+    )
+    description = f"{'stratified' if stratify else 'shuffled'} {folds}-fold cross-validation"
+    if repeats > 1:
+        description += f", repeated {repeats} times"
+    return Design(description + _then_test(final), "folds", splits, final)
+
+
+def time_series(dataset: Dataset, options: SplitOptions) -> Design:
+    order = np.arange(len(dataset)) if dataset.times is None else dataset.times
+    final = final_test(replace(dataset, times=order), options)
+    rows = final.train if final else np.arange(len(dataset))
+    folds, gap = options.folds or 5, options.gap or 0
+    check_count(folds, "This time series", "Lower `folds`.")
+    splits = _forward(dataset, rows, folds, gap, options.window)
+    if final:
+        steps = np.unique(order[rows])[: -gap or None][-(options.window or 0) :]
+        final = Split(final.test, rows[np.isin(order[rows], steps)])
+    window = f"a sliding window of {options.window:,}" if options.window else "an expanding window"
+    description = f"{folds} time-series splits with {window}"
+    description += f" and a gap of {gap:,}" if gap else ""
+    description += " (rows taken in file order)" if dataset.times is None else ""
+    return Design(description + _then_test(final), "folds", splits, final, chronological=True)
+
+
+def predefined(dataset: Dataset, options: SplitOptions) -> Design:
+    final = final_test(dataset, SplitOptions())
+    if dataset.folds is None:
+        if final is None:
+            raise InputError(
+                "The method predefined needs a split. Give --fold COLUMN or --test-data FILE."
+            )
+        return Design(f"a separate test file of {count(len(final.test), 'row')}", "rows", (final,))
+    rows = final.train if final else np.arange(len(dataset))
+    marks = np.array([str(mark).casefold() for mark in dataset.folds[rows]])
+    names = sorted(set(marks) - _TRAIN_MARKS, key=lambda name: (len(name), name))
+    tested = np.isin(marks, list(_TEST_MARKS))
+    if final is None and tested.any() and len(names) > 1:
+        final, rows, marks = Split(rows[tested], rows[~tested]), rows[~tested], marks[~tested]
+        names = [name for name in names if name not in _TEST_MARKS]
+    if not names or len(set(marks)) < 2:
+        raise InputError(
+            "The fold column makes no split: it needs two folds, or both train and test rows."
+        )
+    check_count(len(names), "This fold column", "Is it the right column?")
+    splits = tuple(Split(rows[marks == name], rows[marks != name]) for name in names)
+    if final and set(names) <= _VALIDATION_MARKS and len(splits) == 1:
+        final = Split(final.test, final.train, tuning=splits[0])
+        splits = (Split(splits[0].test, splits[0].train, tuning=splits[0]),)
+    description = count(len(splits), "predefined split") + _then_test(final)
+    return Design(description, "folds" if len(splits) > 1 else "rows", splits, final)
+
+
+def inner_splits(
+    dataset: Dataset, rows: Array, folds: int, seed: int, chronological: bool
+) -> tuple[Split, ...]:
+    """Splits of a training fold, under the rules that the outer splits follow."""
+    if chronological:
+        steps = len(np.unique(rows if dataset.times is None else dataset.times[rows]))
+        return _forward(dataset, rows, max(2, min(folds, steps - 1)), 0, None)
+    units = Units.among(dataset, rows)
+    if len(units) < 2:
+        raise InputError(f"Tuning needs at least two {units.noun}s in each training fold.")
+    stratify, random = bool(dataset.target.classes), np.random.RandomState(seed)
+    dealt = _deal(dataset, units, min(folds, len(units)), stratify, random)
+    return tuple(Split(rows[held], rows[~held]) for held in dealt)
+
+
+def _deal(
+    dataset: Dataset, units: Units, folds: int, stratify: bool, random: np.random.RandomState
+) -> list[Array]:
+    """A mask over the rows for each fold. No fold is empty."""
+    from sklearn.model_selection import KFold, StratifiedKFold
+
+    strata = units.strata(dataset, folds, stratify)
+    fold_of = np.empty(len(units), int)
+    if stratify and np.unique(strata, return_counts=True)[1].min() < folds:
+        # scikit-learn warns of, or refuses, classes with fewer rows than folds.
+        fold_of[shuffled_by_stratum(strata, random)] = np.arange(len(units)) % folds
+    else:
+        splitter = (StratifiedKFold if stratify else KFold)(
+            folds, shuffle=True, random_state=random
+        )
+        for fold, (_, held) in enumerate(splitter.split(strata, strata)):
+            fold_of[held] = fold
+    return [fold_of[units.of_row] == fold for fold in range(folds)]
+
+
+def _forward(
+    dataset: Dataset, rows: Array, folds: int, gap: int, window: int | None
+) -> tuple[Split, ...]:
+    """Splits over distinct times, so that rows of one moment stay together."""
+    from sklearn.model_selection import TimeSeriesSplit
+
+    times = rows if dataset.times is None else dataset.times[rows]
+    steps, step_of = np.unique(times, return_inverse=True)
+    if len(steps) <= folds or len(steps) - gap <= len(steps) // (folds + 1) * folds:
+        raise InputError(
+            f"{count(len(steps), 'distinct time')} cannot make {folds} splits with a gap of "
+            f"{gap}. Lower `folds` or `gap`."
+        )
+    splitter = TimeSeriesSplit(folds, gap=gap, max_train_size=window)
+    return tuple(
+        in_time(dataset, rows[np.isin(step_of, past)], rows[np.isin(step_of, future)])
+        for past, future in splitter.split(steps)
+    )
+
+
+def _then_test(final: Split | None) -> str:
+    return f", then a final test on {count(len(final.test), 'untouched row')}" if final else ""

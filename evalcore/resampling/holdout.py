@@ -1,0 +1,116 @@
+"""Hold-outs, and the test part that other methods set aside."""
+
+import hashlib
+import math
+
+import numpy as np
+
+from evalcore.errors import InputError
+from evalcore.records import Array, Dataset, Split
+from evalcore.resampling.design import Design, check_count
+from evalcore.resampling.options import SplitOptions
+from evalcore.resampling.units import Units, shuffled_by_stratum
+
+DEFAULT_SHARE = 0.2
+
+
+def holdout(dataset: Dataset, options: SplitOptions) -> Design:
+    share, repeats = options.test_size or DEFAULT_SHARE, options.repeats or 1
+    check_count(repeats, "This hold-out", "Lower `repeats`.")
+    timed = dataset.times is not None
+    if timed and repeats > 1:
+        raise InputError(
+            "A hold-out in time tests on the latest rows, so it cannot be repeated. "
+            "Use --method time_series for several splits."
+        )
+    rows = np.arange(len(dataset))
+    splits = tuple(cut(dataset, rows, share, options, repeat) for repeat in range(repeats))
+    description = f"{_manner(dataset, options)} hold-out of {share * 100:g}%"
+    if repeats > 1:
+        return Design(f"{description}, repeated {repeats} times", "folds", splits)
+    return Design(description, "rows", splits, chronological=timed)
+
+
+def train_validation_test(dataset: Dataset, options: SplitOptions) -> Design:
+    validation = options.validation_size or DEFAULT_SHARE
+    test = 0.0 if dataset.in_test_file is not None else options.test_size or DEFAULT_SHARE
+    if validation + test >= 1 - 1e-9:
+        raise InputError(
+            f"validation_size {validation:g} and test_size {test:g} leave no rows to train on. "
+            "Make their sum less than 1."
+        )
+    final = final_test(dataset, options.model_copy(update={"test_size": test}))
+    assert final is not None
+    tuning = cut(dataset, final.train, validation / (1 - test), options, draw=1)
+    sizes = f"{len(tuning.train):,} / {len(tuning.test):,} / {len(final.test):,} rows"
+    return Design(
+        f"{_manner(dataset, options)} train / validation / test split of {sizes}",
+        "rows",
+        (Split(tuning.test, tuning.train, tuning=tuning),),
+        Split(final.test, final.train, tuning=tuning),
+        chronological=dataset.times is not None,
+    )
+
+
+def final_test(dataset: Dataset, options: SplitOptions) -> Split | None:
+    """The part that only the final figure may touch: a test file, or `test_size` of the rows."""
+    if dataset.in_test_file is not None:
+        return Split(np.flatnonzero(dataset.in_test_file), len(dataset))
+    if options.test_size:
+        return cut(dataset, np.arange(len(dataset)), options.test_size, options, draw=0)
+    return None
+
+
+def cut(dataset: Dataset, rows: Array, share: float, options: SplitOptions, draw: int) -> Split:
+    """Hold out a share of the rows. Each `draw` is another, independent choice."""
+    if dataset.times is not None:
+        times = dataset.times[rows]
+        held = times >= np.sort(times)[-_count(share, len(rows))]
+        return in_time(dataset, rows[~held], rows[held])
+    if dataset.ids is not None:
+        names = dataset.ids if dataset.groups is None else dataset.groups
+        held = _lottery(names[rows], f"{options.seed}:{draw}:") < share
+    else:
+        units = Units.among(dataset, rows)
+        random = np.random.RandomState([options.seed, draw])
+        strata = units.strata(dataset, 2, options.stratify is not False)
+        count = _count(share, len(units))
+        evenly = ((np.arange(count) + random.uniform()) * len(units) / count).astype(int)
+        held = np.isin(units.of_row, shuffled_by_stratum(strata, random)[evenly])
+    if held.all() or not held.any():
+        raise InputError(
+            f"Holding out {share:.0%} of {len(rows):,} rows leaves one side empty. "
+            "Change the share, or use --method leave_one_out."
+        )
+    return Split(rows[held], rows[~held], repeat=draw)
+
+
+def in_time(dataset: Dataset, past: Array, future: Array) -> Split:
+    """Train on the past, without the subjects that are tested."""
+    if dataset.groups is not None:
+        tested = set(dataset.groups[future])
+        past = past[np.array([group not in tested for group in dataset.groups[past]], bool)]
+    if not len(past):
+        raise InputError(
+            "No earlier rows are left to train on: they share a time or a group with the test "
+            "rows. Leave out `group` to forecast known subjects, or `time` to test on new ones."
+        )
+    return Split(future, past)
+
+
+def _count(share: float, total: int) -> int:
+    return max(1, math.ceil(share * total - 1e-9))
+
+
+def _lottery(names: Array, salt: str) -> Array:
+    """A number in [0, 1) that depends on the name alone. Changing it would move locked rows."""
+    hashes = (hashlib.sha256(f"{salt}{name}".encode()).digest()[:8] for name in names)
+    return np.frombuffer(b"".join(hashes), ">u8") / 2.0**64
+
+
+def _manner(dataset: Dataset, options: SplitOptions) -> str:
+    if dataset.times is not None:
+        return "chronological"
+    if dataset.ids is not None:
+        return "id-locked"
+    return "random" if options.stratify is False else "stratified"

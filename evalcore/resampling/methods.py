@@ -1,0 +1,116 @@
+"""Every method by name, the choice that `auto` makes, and the checks that every split passes."""
+
+from dataclasses import replace
+from typing import Any
+
+from evalcore.errors import InputError
+from evalcore.records import Dataset, Split
+from evalcore.resampling import bootstrap, folds, holdout, subsets
+from evalcore.resampling.design import Design, Method
+from evalcore.resampling.options import SplitOptions
+from evalcore.resampling.units import Units
+from evalcore.wording import count, listing, quoted
+
+METHODS = {
+    method.name: method
+    for method in (
+        Method("holdout", holdout.holdout, ("test_size", "repeats", "stratify")),
+        Method(
+            "train_validation_test",
+            holdout.train_validation_test,
+            ("test_size", "validation_size", "stratify"),
+        ),
+        Method("kfold", folds.kfold, ("folds", "repeats", "test_size", "stratify")),
+        Method("leave_one_out", subsets.leave_one_out),
+        Method("leave_p_out", subsets.leave_p_out, ("p",)),
+        Method("exhaustive", subsets.exhaustive),
+        Method("bootstrap", bootstrap.bootstrap, ("repeats", "stratify")),
+        Method("time_series", folds.time_series, ("folds", "test_size", "gap", "window")),
+        Method("predefined", folds.predefined),
+    )
+}
+_WITH_TEST_FILE = ("predefined", "kfold", "time_series", "train_validation_test")
+
+# Up to this many rows: the method, its settings, and why.
+_BY_SIZE: tuple[tuple[float, str, dict[str, Any], str], ...] = (
+    (49, "bootstrap", {}, "are too few for folds"),
+    (2_000, "kfold", {"repeats": 5}, "are few, so repeats steady the estimate"),
+    (50_000, "kfold", {}, "suit 10 folds"),
+    (500_000, "kfold", {"folds": 5}, "are many, so 5 folds are enough"),
+    (float("inf"), "holdout", {}, "are so many that one hold-out is precise"),
+)
+
+
+def make_design(dataset: Dataset, method: str, options: SplitOptions) -> Design:
+    notes = []
+    if method == "auto":
+        method, settings, why = _choose(dataset, options)
+        unset = {key: value for key, value in settings.items() if getattr(options, key) is None}
+        options = options.model_copy(update=unset)
+        notes.append(f"Chosen because {why}; --method overrides it.")
+    if dataset.in_test_file is not None and method not in _WITH_TEST_FILE:
+        raise InputError(
+            f"The method {method} cannot use `test_data`. "
+            f"Use {listing(_WITH_TEST_FILE, last='or')}."
+        )
+    if unused := _unused_keys(dataset, METHODS[method], options):
+        notes.append(f"{method} does not use {quoted(unused)} here.")
+    design = _checked(dataset, METHODS[method].make(dataset, options))
+    grouped = ", keeping each group on one side" if dataset.groups is not None else ""
+    reason = " ".join(notes) or None
+    return replace(design, method=method, reason=reason, description=design.description + grouped)
+
+
+def can_train(dataset: Dataset, split: Split) -> bool:
+    y = dataset.y[split.train]
+    return bool(len(y) and (not dataset.target.classes or y.min() < y.max()))
+
+
+def _choose(dataset: Dataset, options: SplitOptions) -> tuple[str, dict[str, Any], str]:
+    if options.validation_size:
+        return "train_validation_test", {}, "validation_size is set"
+    if dataset.folds is not None or (dataset.in_test_file is not None and not options.folds):
+        return "predefined", {}, "the split was given"
+    if dataset.times is not None:
+        return "time_series", {}, "the rows have an order in time"
+    if options.folds:
+        return "kfold", {}, "folds is set"
+    if options.test_size:
+        return "holdout", {}, "test_size is set"
+    if options.p:
+        return "leave_p_out", {}, "p is set"
+    _, method, settings, why = next(row for row in _BY_SIZE if len(dataset) <= row[0])
+    if method == "bootstrap" and options.repeats and options.repeats < 20:
+        return "kfold", {}, f"{options.repeats} repeats are too few for a bootstrap"
+    if dataset.groups is not None and (groups := len(Units.among(dataset))) < 50:
+        # A few large groups are a small sample, however many rows they hold.
+        repeats = 5 if groups > 10 and len(dataset) <= 2_000 else 1
+        return "kfold", {"repeats": repeats}, f"the rows come in {count(groups, 'group')}"
+    return method, settings, f"{len(dataset):,} rows {why}"
+
+
+def _unused_keys(dataset: Dataset, method: Method, options: SplitOptions) -> list[str]:
+    used = {"seed", *method.uses} - ({"test_size"} if dataset.in_test_file is not None else set())
+    keys = [
+        k for k in SplitOptions.model_fields if k not in used and getattr(options, k) is not None
+    ]
+    return keys + (["fold"] if dataset.folds is not None and method.name != "predefined" else [])
+
+
+def _checked(dataset: Dataset, design: Design) -> Design:
+    usable = tuple(s for s in design.splits if len(s.test) and can_train(dataset, s))
+    if not usable or (design.final and not can_train(dataset, design.final)):
+        raise InputError(
+            f"With {design.description}, the training rows are empty or all of one class. "
+            "Use another method, or more rows of the rarer class."
+        )
+    if dataset.groups is not None:
+        # Only a split that the user made can cut through a group.
+        for split in design.all_splits[-50:]:
+            if both := set(dataset.groups[split.test]) & set(dataset.groups[split.train]):
+                raise InputError(
+                    f"The given split has group {quoted(sorted(both))} on both sides. "
+                    "Mend the split, or leave out `group`."
+                )
+    family = "rows" if design.family == "folds" and len(usable) == 1 else design.family
+    return replace(design, splits=usable, family=family, skipped=len(design.splits) - len(usable))

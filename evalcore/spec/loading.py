@@ -1,0 +1,149 @@
+"""A table or a spec file, with overrides, becomes a validated spec; and back into YAML."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import yaml
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from evalcore.errors import InputError, suggest
+from evalcore.models.options import ModelOptions, StepOptions
+from evalcore.options import Options
+from evalcore.spec.model import Costs, CustomMetric, Gate, ScoreSpec, Spec
+from evalcore.spec.yaml_file import read_yaml
+from evalcore.tables.sources import hide_password
+from evalcore.usercode import file_reference
+
+AnySpec = TypeVar("AnySpec", Spec, ScoreSpec)
+
+FRAME = "DataFrame"  # stands in for `data` when the table is in memory
+_NESTED: dict[str, type[Options]] = {
+    "steps": StepOptions,
+    "models": ModelOptions,
+    "gates": Gate,
+    "costs": Costs,
+    "custom_metrics": CustomMetric,
+}
+
+
+def build_spec(source: str | Path, overrides: Mapping[str, Any]) -> Spec:
+    return _build(Spec, source, overrides)
+
+
+def build_score_spec(source: str | Path, overrides: Mapping[str, Any]) -> ScoreSpec:
+    return _build(ScoreSpec, source, overrides)
+
+
+def is_spec_file(source: str | Path) -> bool:
+    return Path(source).suffix.lower() in (".yaml", ".yml")
+
+
+def spec_keys(spec: Spec | ScoreSpec) -> dict[str, Any]:
+    """The spec as plain data, safe to store. Objects given from Python are named by their repr."""
+    keys = spec.model_dump(mode="json", exclude_defaults=True, fallback=_describe_object)
+    keys |= {key: hide_password(keys[key]) for key in ("data", "test_data") if key in keys}
+    always = {"seed": spec.seed}
+    if isinstance(spec, Spec) and "models" not in keys:
+        always |= {"models": list(spec.models)}  # type: ignore[dict-item]
+    return {"name": spec.name} | keys | always
+
+
+def spec_yaml(spec: Spec | ScoreSpec) -> str:
+    return yaml.dump(spec_keys(spec), Dumper=_Dumper, allow_unicode=True, sort_keys=False)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes text that starts like a number, since our loader reads more of those as numbers."""
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        style = '"' if text[:1] in "+-.0123456789" else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def _describe_object(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else f"<object {value!r}>"
+
+
+def _build(kind: type[AnySpec], source: str | Path, overrides: Mapping[str, Any]) -> AnySpec:
+    given = _anchored({k: v for k, v in overrides.items() if v is not None}, Path.cwd())
+    if is_spec_file(source):
+        path = Path(source).expanduser()
+        keys = {k: v for k, v in read_yaml(path).items() if v is not None}
+        keys, stem = _anchored(keys, path.absolute().parent), path.stem
+        if isinstance(keys.get("models"), dict) and "models" in given:
+            given["models"] = _picked(given["models"], keys["models"])
+    else:
+        keys = {"data": FRAME} if source == FRAME else _anchored({"data": source}, Path.cwd())
+        location = urlsplit(str(source)).path if "://" in str(source) else str(source)
+        stem = Path(location.removesuffix(".gz")).stem
+    keys |= given
+    try:
+        return kind.model_validate(keys | {"name": keys.get("name") or stem or "table"})
+    except ValidationError as error:
+        # An unknown key is often the misspelling that made another key missing.
+        first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+        raise InputError(_explain(kind, first)) from None
+
+
+def _picked(names: Any, defined: dict[str, Any]) -> Any:
+    """--models picks from the spec's own definitions, where it has one of that name."""
+    names = [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+    if not isinstance(names, list | tuple):
+        return names
+    return [{n: defined[n]} if isinstance(n, str) and n in defined else n for n in names]
+
+
+def _anchored(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Make the paths of tables and of code absolute."""
+    anchored = dict(keys)
+    for key, value in keys.items():
+        if key in ("data", "test_data") and isinstance(value, str | Path) and value != FRAME:
+            anchored[key] = _location(str(value), folder)
+        elif key in ("models", "custom_metrics"):
+            anchored[key] = _code_anchored(value, folder)
+    return anchored
+
+
+def _location(location: str, folder: Path) -> str:
+    scheme, separator, path = location.partition(":///")
+    if scheme == "sqlite" and separator and not path.startswith(("$", "file:")):
+        return f"sqlite:///{folder / path}"
+    if "://" in location or location.startswith("${"):
+        return location
+    return str(folder / Path(location).expanduser())
+
+
+def _code_anchored(value: Any, folder: Path) -> Any:
+    if isinstance(value, dict):
+        return {key: _code_anchored(item, folder) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_code_anchored(item, folder) for item in value]
+    if isinstance(value, str) and "," not in value and (located := file_reference(value)):
+        return f"{folder / located[0].expanduser()}:{located[1]}"
+    return value
+
+
+def _explain(kind: type[Options], error: ErrorDetails) -> str:
+    path = [str(part) for part in error["loc"]]
+    where, given = ".".join(path), error["input"]
+    if error["type"] == "extra_forbidden":
+        owner = next((owner for key, owner in _NESTED.items() if key in path[:-1]), kind)
+        inside = f" in {'.'.join(path[:-1])}" if path[1:] else ""
+        return f"Unknown key '{path[-1]}'{inside}. {suggest(path[-1], owner.model_fields)}"
+    if error["type"] == "missing":
+        flag = f", or pass --{where}" if len(path) == 1 else ""
+        return f"'{where}' is required. Set it in the spec{flag}."
+    if error["type"] == "literal_error":
+        choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        return f"Unknown {where} '{given}'. {suggest(str(given), choices)}"
+    message = error["msg"].removeprefix("Value error, ")
+    message += "" if message.endswith((".", "?")) else "."
+    if error["type"] == "value_error":
+        return f"{where}: {message}" if where else message
+    return f"'{where}' cannot be {given!r:.80}. {message.replace('Input', 'It')}"

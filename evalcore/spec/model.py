@@ -1,0 +1,154 @@
+"""The spec. Its fields are the YAML keys, the flags, the help text and the JSON Schema."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, field_validator, model_validator
+
+from evalcore.errors import suggest
+from evalcore.metrics.metric import Needs
+from evalcore.metrics.registry import METRICS
+from evalcore.models.catalog import CATALOG, DEFAULT_MODELS
+from evalcore.models.options import ModelOptions
+from evalcore.options import Names, Options, split_commas
+from evalcore.records import BASELINE
+from evalcore.resampling.methods import METHODS
+from evalcore.resampling.options import SplitOptions
+from evalcore.tables.options import PredictionOptions, TableOptions
+
+if TYPE_CHECKING:
+    MethodName = MetricName = ModelName = str
+else:
+    MethodName = Literal[("auto", *METHODS)]
+    MetricName = Literal[tuple(METRICS)]
+    ModelName = Literal[tuple(name for name in CATALOG if name != BASELINE)]
+
+MAX_MODELS = 50
+
+
+class Gate(Options):
+    metric: str | None = Field(None, description="The metric to check. Default: the ranking one.")
+    model: str | None = Field(None, description="The model to check. Default: the recommended.")
+    min: float | None = Field(None, description="Fail below this value.")
+    max: float | None = Field(None, description="Fail above this value.")
+    max_drop: float | None = Field(
+        None, ge=0, description="Fail when worse than earlier runs by this much, beyond noise."
+    )
+    reference: str | None = Field(None, description="A run id that max_drop compares with.")
+    beats_baseline: bool = Field(False, description="Fail unless clearly better than baseline.")
+
+    @model_validator(mode="after")
+    def _checks_something(self) -> Self:
+        if (self.min, self.max, self.max_drop) == (None, None, None) and not self.beats_baseline:
+            raise ValueError("a gate needs min, max, max_drop or beats_baseline")
+        if self.reference and self.max_drop is None:
+            raise ValueError("`reference` goes with max_drop")
+        return self
+
+
+class CustomMetric(Options):
+    function: Any = Field(description="file.py:name or an import path; takes (truth, prediction).")
+    higher_is_better: bool = Field(description="Its direction.")
+    needs: Needs = Field("predictions", description="What its second argument is.")
+
+
+class Costs(Options):
+    fp: float = Field(gt=0, description="The cost of a false alarm.")
+    fn: float = Field(gt=0, description="The cost of a miss.")
+
+
+class JudgingOptions(Options):
+    """The keys that `run` and `score` share."""
+
+    name: str = Field("", max_length=200, description="The run's name. Default: the file's stem.")
+    metric: str | None = Field(
+        None,
+        description="The metric that ranks models. Default: roc_auc, balanced_accuracy or rmse, "
+        f"by problem. One of {', '.join(METRICS)}, cost, or a custom metric.",
+    )
+    custom_metrics: dict[str, CustomMetric] = Field({}, description="Your own metrics, by name.")
+    beta: float = Field(2.0, gt=0, le=1000, description="How much more recall counts, in f_beta.")
+    threshold: Annotated[float | str, Field(union_mode="left_to_right")] | None = Field(
+        None,
+        description="The score from which a row is called positive; or a metric (such as f1, or "
+        "cost) to tune it for, inside each training fold.",
+    )
+    costs: Costs | None = Field(None, description="The costs of errors; adds the metric `cost`.")
+    margin: float | None = Field(
+        None, gt=0, description="A difference in the ranking metric that you call negligible."
+    )
+    mute: Names = Field([], description="Codes of findings to leave out.")
+    gates: list[Gate] = Field([], description="Checks that fail the run, with exit status 3.")
+
+    @model_validator(mode="after")
+    def _names_known_metrics(self) -> Self:
+        if taken := set(self.custom_metrics) & {*METRICS, "cost"}:
+            raise ValueError(f"'{min(taken)}' is a built-in metric. Give yours another name")
+        known = [*METRICS, *self.custom_metrics, *(["cost"] if self.costs else [])]
+        for name in (self.metric, self.threshold, *(gate.metric for gate in self.gates)):
+            if name == "cost" and not self.costs:
+                raise ValueError("The metric cost needs prices, such as costs: {fp: 1, fn: 5}")
+            if isinstance(name, str) and name not in known:
+                raise ValueError(f"Unknown metric '{name}'. {suggest(name, known)}")
+        return self
+
+
+def _models_by_name(value: Any) -> Any:
+    """Accept a list of names, and an estimator in place of a whole entry."""
+    value = split_commas(value)
+    pairs = list(value.items()) if isinstance(value, dict) else []
+    for item in value if isinstance(value, list | tuple) else []:
+        if isinstance(item, dict):
+            pairs += item.items()
+        elif isinstance(item, str):
+            pairs.append((item.replace(":", ".").split(".")[-1], item))
+        else:
+            pairs.append((getattr(item, "__name__", type(item).__name__), item))
+    if len({str(name) for name, _ in pairs}) < len(pairs):
+        raise ValueError(
+            "two models have the same name. Give each its own, as name: {estimator: ...}"
+        )
+    return {
+        str(name): entry
+        if isinstance(entry, dict | ModelOptions)
+        else {}
+        if entry is None or (isinstance(entry, str) and entry == name)
+        else {"estimator": entry}
+        for name, entry in pairs
+    }
+
+
+Models = Annotated[
+    dict[str, ModelOptions],
+    BeforeValidator(
+        _models_by_name, json_schema_input_type=list[str] | dict[str, ModelOptions | str | None]
+    ),
+]
+
+
+class Spec(JudgingOptions, SplitOptions, TableOptions):
+    method: MethodName = Field("auto", description="How to split. auto picks by size.")
+    models: Models = Field(
+        {name: ModelOptions() for name in DEFAULT_MODELS},
+        description=f"Models to compare. Default: {', '.join(DEFAULT_MODELS)}. Short names: "
+        f"{', '.join(name for name in CATALOG if name != BASELINE)}; or an import path.",
+    )
+    inner_folds: int = Field(5, ge=2, le=100, description="Folds for tuning, in a training fold.")
+    curves: bool = Field(True, description="Measure learning curves.")
+    importance: bool = Field(False, description="Measure held-out permutation importance.")
+    bias_variance: bool = Field(False, description="Split the error into bias and variance.")
+    save_model: bool = Field(False, description="Refit the recommended model and save it.")
+    timeout: float | None = Field(None, gt=0, description="Seconds that one fit may take.")
+    dask: str | None = Field(None, description="A Dask scheduler's address, or `local`.")
+
+    @field_validator("models")
+    @classmethod
+    def _some_models(cls, models: dict[str, ModelOptions]) -> dict[str, ModelOptions]:
+        if not 1 <= len(models) <= MAX_MODELS:
+            raise ValueError(f"name 1 to {MAX_MODELS} models, such as [linear, forest]")
+        if models.get(BASELINE, ModelOptions()) != ModelOptions():
+            raise ValueError(f"'{BASELINE}' is the built-in baseline. Give yours another name")
+        return models
+
+
+class ScoreSpec(JudgingOptions, PredictionOptions):
+    seed: int = Field(0, ge=0, lt=2**32, description="Fixes the resampling behind intervals.")
