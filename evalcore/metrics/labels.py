@@ -131,6 +131,7 @@ def _rate_metric(
         higher_is_better,
         undefined=undefined,
         evidence=evidence or partial(_denominator, rate),
+        binomial=() if evidence else BINARY,
         caveat=partial(_counted_as_zero, rate),
         fingerprint=fingerprint,
     )
@@ -158,8 +159,10 @@ _AVERAGED = (
 )
 
 METRICS = (
-    Metric("accuracy", "accuracy", _accuracy, CLASSES),
-    Metric("error_rate", "error rate", _error_rate, CLASSES, higher_is_better=False),
+    Metric("accuracy", "accuracy", _accuracy, CLASSES, binomial=CLASSES),
+    Metric(
+        "error_rate", "error rate", _error_rate, CLASSES, higher_is_better=False, binomial=CLASSES
+    ),
     Metric(
         "balanced_accuracy",
         "balanced accuracy",

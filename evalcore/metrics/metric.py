@@ -34,6 +34,7 @@ class Metric:
     # because scores from different fits are not on one scale.
     shape: Literal["proportion", "rank", "loss", "plain"] = "proportion"
     evidence: Callable[[Sample], Array] = all_rows  # the count of rows that the value rests on
+    binomial: tuple[Problem, ...] = ()  # where it is simply successes over that count
     unseen_miss: Callable[[float], float] | None = None  # loss of one confident miss in n rows
     tail_sensitive: bool = False  # whether a few huge errors can decide it
     caveat: Callable[[Sample], str | None] | None = None

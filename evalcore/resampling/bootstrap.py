@@ -1,5 +1,7 @@
 """The bootstrap: train on a draw with replacement, and test on the rows that it missed."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from evalcore.records import Dataset, Split
@@ -11,13 +13,15 @@ from evalcore.resampling.units import Units
 def bootstrap(dataset: Dataset, options: SplitOptions) -> Design:
     resamples = options.repeats or 100
     check_count(resamples, "This bootstrap", "Lower `repeats`.")
-    units = Units.among(dataset)
+    splits = tuple(resample(dataset, Units.among(dataset), resamples, options))
+    return Design(f"the .632+ bootstrap, with {resamples:,} resamples", "bootstrap", splits)
+
+
+def resample(dataset: Dataset, units: Units, times: int, options: SplitOptions) -> Iterator[Split]:
     strata = units.strata(dataset, 2, bool(options.stratify))
     members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]
     random = np.random.RandomState(options.seed)
-    splits = []
-    for repeat in range(resamples):
+    for repeat in range(times):
         drawn = np.concatenate([random.choice(own, len(own)) for own in members])
         copies = np.bincount(drawn, minlength=len(units))[units.of_row]
-        splits.append(Split(units.rows[copies == 0], np.repeat(units.rows, copies), repeat))
-    return Design(f"the .632+ bootstrap, with {resamples:,} resamples", "bootstrap", tuple(splits))
+        yield Split(units.rows[copies == 0], np.repeat(units.rows, copies), repeat)

@@ -1,0 +1,169 @@
+"""Held-out predictions become scores, comparisons and a decision."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalcore.inference.comparisons import compare_all
+from evalcore.inference.estimates import Estimate, estimate
+from evalcore.inference.intervals import to_score
+from evalcore.inference.selection import optimism
+from evalcore.inference.stage import Stage
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.registry import METRICS
+from evalcore.records import BASELINE
+from evalcore.results import Comparison, Score
+
+ALPHA = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """The models of one stage on one metric."""
+
+    metric: Metric
+    values: Mapping[str, float | None]
+    comparisons: Sequence[Comparison]
+
+    def pair(self, a: str, b: str) -> Comparison:
+        return next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
+
+    def beats(self, a: str, b: str, *, adjusted: bool = True) -> bool:
+        if a == b:
+            return False
+        pair = self.pair(a, b)
+        p_value = pair.p_adjusted if adjusted else pair.p_value
+        if p_value is None or pair.difference is None:
+            return False
+        ahead = self.metric.sign * pair.difference * (1 if pair.a == a else -1) > 0
+        return ahead and p_value < ALPHA
+
+
+@dataclass(frozen=True, eq=False)
+class Appraisal:
+    metric: Metric
+    order: Sequence[str]  # best first, by the stage that models are chosen on
+    scores: Mapping[str, Mapping[str, Score]]
+    choosing: Standing
+    reported: Standing  # the final test where there is one, and else the same as `choosing`
+    beat_baseline: Sequence[str]  # in the reported stage
+    best: str | None
+    recommended: str | None
+    clear: bool
+    corrected: float | None
+
+
+def appraise(
+    choosing: Stage,
+    final: Stage | None,
+    metrics: Sequence[Metric],
+    rankings: Sequence[Metric],
+    complexity: Mapping[str, float],
+    margin: float | None = None,
+) -> Appraisal:
+    """`rankings` are the metrics that may rank; the first that most models have does."""
+    chosen_on = {name: estimate(choosing, name, metrics) for name in choosing.models}
+    metric = max(
+        rankings, key=lambda m: sum(found[m.name].value is not None for found in chosen_on.values())
+    )
+    order = _order(
+        metric, {n: found[metric.name].value for n, found in chosen_on.items()}, complexity
+    )
+    first = _standing(choosing, chosen_on, metric, order, margin)
+    stage, estimates, reported = choosing, chosen_on, first
+    if final:
+        stage, estimates = final, {name: estimate(final, name, metrics) for name in final.models}
+        reported = _standing(final, estimates, metric, order, margin)
+    scores = {
+        name: {
+            key: to_score(stage, name, found).model_copy(
+                update={"validation": chosen_on[name][key].value} if final else {}
+            )
+            for key, found in estimates[name].items()
+        }
+        for name in order
+    }
+    scored = [name for name in order if first.values[name] is not None]
+    best = scored[0] if scored else None
+    useful = _beat_baseline(choosing, chosen_on, first, order)
+    beat_baseline = _beat_baseline(final, estimates, reported, order) if final else useful
+    rivals = [name for name in order if name not in (best, BASELINE)]
+    clear = best in beat_baseline and all(reported.beats(str(best), rival) for rival in rivals)
+    recommended = best and _recommend(
+        first, best, [n for n in scored if n in useful], complexity, margin
+    )
+    corrected = None if final else _corrected(choosing, first, scored)
+    return Appraisal(
+        metric, order, scores, first, reported, beat_baseline, best, recommended, clear, corrected
+    )
+
+
+def _order(
+    metric: Metric, values: Mapping[str, float | None], complexity: Mapping[str, float]
+) -> list[str]:
+    def standing(name: str) -> tuple[float, float, str]:
+        value = values[name]
+        # Rounded, so that the order of additions cannot decide a tie.
+        score = np.inf if value is None else -metric.sign * float(f"{value:.12g}")
+        return score, complexity[name], name
+
+    return sorted(values, key=standing)
+
+
+def _standing(
+    stage: Stage,
+    estimates: Mapping[str, Mapping[str, Estimate]],
+    metric: Metric,
+    order: Sequence[str],
+    margin: float | None,
+) -> Standing:
+    ranked = {name: found[metric.name] for name, found in estimates.items()}
+    values = {name: found.value for name, found in ranked.items()}
+    return Standing(metric, values, compare_all(stage, ranked, order, margin) if order else [])
+
+
+def _beat_baseline(
+    stage: Stage,
+    estimates: Mapping[str, Mapping[str, Estimate]],
+    standing: Standing,
+    order: Sequence[str],
+) -> list[str]:
+    if BASELINE not in order:
+        return []
+    if standing.values[BASELINE] is None:
+        # A constant answer has no precision or MCC, so the baseline is met on a metric it has.
+        stand_in = METRICS["balanced_accuracy" if stage.dataset.target.classes else "mae"]
+        if stand_in.name in estimates[BASELINE]:
+            standing = _standing(stage, estimates, stand_in, order, None)
+    return [name for name in order if standing.beats(name, BASELINE)]
+
+
+def _recommend(
+    standing: Standing,
+    best: str,
+    useful: Sequence[str],
+    complexity: Mapping[str, float],
+    margin: float | None,
+) -> str:
+    """The simplest model that beats the baseline, and that the leader is not shown to beat."""
+    if not useful:
+        return BASELINE
+
+    def good_enough(name: str) -> bool:
+        if not standing.beats(best, name, adjusted=False):
+            return True
+        return margin is not None and (standing.pair(best, name).p_negligible or 0) >= 1 - ALPHA
+
+    return min([best, *filter(good_enough, useful)], key=lambda name: complexity[name])
+
+
+def _corrected(stage: Stage, standing: Standing, scored: Sequence[str]) -> float | None:
+    rivals = [name for name in scored if name != BASELINE]
+    if len(rivals) < 2 or scored[0] == BASELINE:
+        return None
+    metric, value = standing.metric, standing.values[rivals[0]]
+    flattery = optimism(stage, metric, rivals)
+    if value is None or flattery is None:
+        return None
+    return float(np.clip(value - metric.sign * flattery, *metric.bounds))

@@ -1,0 +1,116 @@
+"""One model's value on each metric, with the replicates that measure its uncertainty."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalcore.inference.bootstrap632 import e632, e632_plus, no_information
+from evalcore.inference.classical import delong_se
+from evalcore.inference.stage import HeldOut, Stage
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.sample import Sample
+from evalcore.records import Array, Predictions
+from evalcore.scoring import Scored, defined, measure, score_splits
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    metric: Metric
+    value: float | None
+    replicates: Array  # one for each split, or each resample of rows; they pair across models
+    note: str | None = None
+    se: float = np.nan
+    freedom: float = np.inf
+    evidence: float = np.nan  # the rows that the value rests on
+    oob: float | None = None
+    e632: float | None = None
+
+
+def estimate(stage: Stage, model: str, metrics: Sequence[Metric]) -> dict[str, Estimate]:
+    held = stage.models[model]
+    scored = score_splits(metrics, held.parts, stage.repeats, spread=stage.family != "rows")
+    replicates = scored.splits
+    if stage.family == "rows":
+        replicates = measure(metrics, held.pooled, stage.draws(1000))
+    floors = _sampling_floors(stage, held, metrics)
+    sample = Sample(held.pooled, stage.once[None])
+    estimates = []
+    for index, metric in enumerate(metrics):
+        value = defined(scored.values[index])
+        if value is None:
+            why = metric.lacks(held.pooled) or metric.undefined
+            estimates.append(Estimate(metric, None, replicates[index], why))
+            continue
+        se, freedom = stage.standard_error(replicates[index])
+        evidence = float(metric.evidence(sample)[0])
+        if uses_delong(stage, metric):
+            se, freedom = delong_se(*positives_and_scores(held.pooled)), np.inf
+        elif stage.one_test_set and stage.dataset.target.problem in metric.binomial:
+            se, freedom = np.sqrt(value * (1 - value) / evidence), np.inf
+        se = max(se, floors.get(metric.name, 0.0))
+        note = _caveat(stage, metric, sample, scored, index)
+        estimates.append(Estimate(metric, value, replicates[index], note, se, freedom, evidence))
+    if stage.family == "bootstrap":
+        estimates = _with_632(stage, held, estimates)
+    return {found.metric.name: found for found in estimates}
+
+
+def uses_delong(stage: Stage, metric: Metric) -> bool:
+    binary = stage.dataset.target.problem == "binary"
+    return metric.name == "roc_auc" and binary and stage.one_test_set
+
+
+def positives_and_scores(predictions: Predictions) -> tuple[Array, Array]:
+    assert predictions.scores is not None
+    positive = predictions.target.positive
+    return predictions.truth == positive, predictions.scores[:, positive]
+
+
+def _sampling_floors(stage: Stage, held: HeldOut, metrics: Sequence[Metric]) -> dict[str, float]:
+    """Stratified or few splits can agree by luck; a loss is never surer than its rows allow."""
+    losses = [metric for metric in metrics if metric.shape == "loss"]
+    if stage.family == "rows" or not losses:
+        return {}
+    by_rows = replace(stage, family="rows")
+    drawn = measure(losses, held.pooled, stage.draws(200, budget=2e6))
+    errors = (by_rows.standard_error(row)[0] for row in drawn)
+    return {
+        metric.name: float(np.nan_to_num(se)) for metric, se in zip(losses, errors, strict=True)
+    }
+
+
+def _caveat(stage: Stage, metric: Metric, sample: Sample, scored: Scored, index: int) -> str | None:
+    notes = [metric.caveat(sample) if metric.caveat else None]
+    used, of = scored.used[index], scored.of[index]
+    if used < of and (metric.shape == "rank" or stage.family != "bootstrap"):
+        parts = "splits" if metric.shape == "rank" else "repeats"
+        notes.append(f"averaged over the {used:,} of {of:,} {parts} in which it is defined")
+    if metric.name == "average_precision" and len(stage.splits) > 1:
+        counts = np.bincount(sample.truth)
+        if counts[counts > 0].min() < 10 * of:
+            notes.append("splits with few rows of a class make it read high")
+    return "; ".join(filter(None, notes)) or None
+
+
+def _with_632(stage: Stage, held: HeldOut, estimates: list[Estimate]) -> list[Estimate]:
+    assert held.apparent is not None
+    metrics = [found.metric for found in estimates]
+    apparent = measure(metrics, held.apparent)[:, 0]
+    chance = no_information(metrics, held.apparent, stage.seed)
+    by_row = [m for m in metrics if m.shape != "rank" and not m.whole_weights]
+    pooled = measure(by_row, held.pooled, [stage.once[None]])[:, 0]
+    oob_of = {metric.name: defined(value) for metric, value in zip(by_row, pooled, strict=True)}
+    updated = []
+    for found, app, gamma in zip(estimates, apparent, chance, strict=True):
+        metric, sign = found.metric, -found.metric.sign
+        oob = oob_of.get(metric.name, found.value)
+        if oob is None or found.value is None or not np.isfinite(app + gamma):
+            why = metric.lacks(held.pooled) or metric.undefined
+            updated.append(replace(found, value=None, note=why, oob=oob))
+            continue
+        plus = float(
+            np.clip(sign * e632_plus(sign * app, sign * oob, sign * gamma), *metric.bounds)
+        )
+        updated.append(replace(found, value=plus, oob=oob, e632=e632(float(app), oob)))
+    return updated

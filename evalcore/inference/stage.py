@@ -1,0 +1,94 @@
+"""Held-out predictions of several models on the same splits."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evalcore.records import Array, Dataset, Predictions, Split
+from evalcore.resampling.design import Family
+from evalcore.resampling.units import Units
+from evalcore.scoring import in_blocks
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    parts: Sequence[Predictions]  # one for each split
+    apparent: Predictions | None = None  # fitted and scored on all rows; the bootstrap needs it
+
+    @cached_property
+    def pooled(self) -> Predictions:
+        return Predictions.join(self.parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    dataset: Dataset
+    family: Family
+    splits: Sequence[Split]
+    models: Mapping[str, HeldOut]
+    seed: int
+
+    @property
+    def grouped(self) -> bool:
+        return self.dataset.groups is not None
+
+    @property
+    def one_test_set(self) -> bool:
+        """Whether each row was predicted once, independently of the others."""
+        return self.family == "rows" and not self.grouped and len(self.rows) == self.units
+
+    @cached_property
+    def repeats(self) -> list[int]:
+        return [split.repeat for split in self.splits]
+
+    @cached_property
+    def rows(self) -> Array:
+        """The row of each pooled prediction."""
+        return np.concatenate([split.test for split in self.splits])
+
+    @cached_property
+    def unit_of(self) -> Array:
+        return Units.among(self.dataset, self.rows).of_row
+
+    @cached_property
+    def units(self) -> int:
+        return int(self.unit_of.max()) + 1
+
+    @cached_property
+    def once(self) -> Array:
+        """Weights under which a row counts once, however often it was held out."""
+        return 1 / np.bincount(self.rows)[self.rows]
+
+    @cached_property
+    def test_to_train(self) -> float:
+        some = self.splits[:200]
+        trained = sum(np.count_nonzero(np.bincount(split.train)) for split in some)
+        return sum(len(split.test) for split in some) / trained
+
+    def draws(self, most: int, budget: float = 2e7) -> Iterator[Array]:
+        """Bootstrap weights over units. Every model gets the same ones, so that they pair."""
+        generator = np.random.default_rng(self.seed)
+        count = int(np.clip(budget / len(self.rows), most // 10, most))
+        for block in in_blocks(count, len(self.rows)):
+            drawn = generator.integers(self.units, size=(len(block), self.units))
+            copies = np.stack([np.bincount(row, minlength=self.units) for row in drawn])
+            yield copies[:, self.unit_of].astype(float)
+
+    def standard_error(self, replicates: Array) -> tuple[float, float]:
+        """With its degrees of freedom. NaN when fewer than two replicates are defined."""
+        known = replicates[np.isfinite(replicates)]
+        if len(known) < 2:
+            return np.nan, 1
+        # Rounding leaves a spread of about 1e-15 among values that are really equal.
+        spread = known.std(ddof=1) if np.ptp(known) > 1e-11 * np.abs(known).max() else 0.0
+        freedom = max(1, min(len(known), self.units) - 1)
+        if self.family == "rows":
+            return float(spread * np.sqrt(self.units / max(1, self.units - 1))), freedom
+        return corrected_se(spread, len(known), self.test_to_train), freedom
+
+
+def corrected_se(spread: float, splits: int, test_to_train: float) -> float:
+    """Nadeau and Bengio's allowance for training sets that overlap."""
+    return float(spread * np.sqrt(1 / splits + test_to_train))

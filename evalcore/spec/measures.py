@@ -1,0 +1,59 @@
+"""Which metrics a spec asks for, once the kind of problem is known."""
+
+from dataclasses import dataclass
+
+from evalcore.errors import InputError
+from evalcore.metrics import labels
+from evalcore.metrics.custom import custom_metric
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
+from evalcore.records import Target, digest
+from evalcore.spec.model import CustomMetric, JudgingOptions
+from evalcore.usercode import code_fingerprint, find
+
+
+@dataclass(frozen=True)
+class Measures:
+    metrics: tuple[Metric, ...]
+    rankings: tuple[Metric, ...]  # the user's choice, or the defaults in order of preference
+    threshold: float | Metric | None
+
+
+def resolve_measures(spec: JudgingOptions, target: Target) -> Measures:
+    if target.problem != "binary" and (spec.threshold is not None or spec.costs):
+        raise InputError(
+            f"`threshold` and `costs` need two classes, and this problem is {target.problem}. "
+            "Leave them out."
+        )
+    every = METRICS | {"f_beta": labels.f_beta(spec.beta)}
+    if spec.costs:
+        every["cost"] = labels.cost(spec.costs.fp, spec.costs.fn)
+    every |= {name: _custom(name, options) for name, options in spec.custom_metrics.items()}
+    usable = {name: metric for name, metric in every.items() if target.problem in metric.problems}
+    for name in (spec.metric, spec.threshold, *(gate.metric for gate in spec.gates)):
+        if isinstance(name, str) and name not in usable:
+            raise InputError(
+                f"The metric {name} does not apply to a {target.problem} problem. Set --problem, "
+                f"or choose from: {', '.join(usable)}."
+            )
+    threshold = usable[spec.threshold] if isinstance(spec.threshold, str) else spec.threshold
+    if isinstance(threshold, Metric) and threshold.needs != "predictions":
+        raise InputError(
+            f"{threshold.name} does not depend on a threshold. Tune it for a metric of labels, "
+            "such as f1, balanced_accuracy or cost."
+        )
+    rankings = (spec.metric,) if spec.metric else DEFAULT_RANKING[target.problem]
+    return Measures(tuple(usable.values()), tuple(usable[name] for name in rankings), threshold)
+
+
+def _custom(name: str, options: CustomMetric) -> Metric:
+    function, fingerprint = options.function, None
+    if isinstance(function, str):
+        function, source = find(function)
+        code = code_fingerprint(function)
+        fingerprint = code and digest(code, source)
+    if not callable(function):
+        raise InputError(
+            f"The metric '{name}' is not a function. Name one as my_metrics.py:profit."
+        )
+    return custom_metric(name, function, options.higher_is_better, options.needs, fingerprint)
