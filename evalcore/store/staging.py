@@ -1,0 +1,65 @@
+"""Folders that appear, and disappear, whole."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from evalcore.execution.disk import writing_to
+
+_HIDDEN = ".staging-"
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """Write into the yielded folder. It becomes `folder` only if the block ends well."""
+    with writing_to(folder.parent), _hidden_beside(folder) as stage:
+        stage.mkdir()
+        yield stage
+        _flush(stage)
+        stage.rename(folder)
+
+
+def remove(folder: Path) -> None:
+    with writing_to(folder.parent), _hidden_beside(folder) as doomed:
+        folder.rename(doomed)
+
+
+def clear_abandoned(parent: Path) -> None:
+    """Delete what killed runs left. A live run holds its lock, however slow it is."""
+    for lock in parent.glob(f"{_HIDDEN}*.lock"):
+        stage = lock.with_suffix("")
+        # With no folder yet, the owner may be about to take the lock.
+        if stage.exists():
+            with suppress(OSError):  # held, or another user's
+                with FileLock(lock, blocking=False):
+                    shutil.rmtree(stage)
+                lock.unlink()
+
+
+@contextmanager
+def _hidden_beside(folder: Path) -> Iterator[Path]:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    clear_abandoned(folder.parent)
+    hidden = folder.parent / f"{_HIDDEN}{secrets.token_hex(8)}"
+    lock = hidden.with_suffix(".lock")
+    try:
+        with FileLock(lock):
+            try:
+                yield hidden
+            finally:
+                shutil.rmtree(hidden, ignore_errors=True)
+    finally:
+        lock.unlink(missing_ok=True)
+
+
+def _flush(stage: Path) -> None:
+    """So that a power cut cannot leave a listed run with empty files."""
+    for path in stage.rglob("*"):
+        if path.is_file():
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())
