@@ -3,51 +3,103 @@
 import numpy as np
 import pandas as pd
 
-from evalcore.errors import InputError, suggest
-from evalcore.records import Dataset, Kind, Problem, Target, digest
+from evalcore.errors import InputError
+from evalcore.records import Dataset
+from evalcore.tables.conform import feature_frame
+from evalcore.tables.draft import Draft
+from evalcore.tables.features import Wish, why_useless
 from evalcore.tables.options import TableOptions
+from evalcore.tables.outcome import read_outcome, settle_target
+from evalcore.tables.reading import read_table
+from evalcore.wording import count, listing, quoted
 
 
 def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Dataset:
-    if frame is None:
-        frame = pd.read_csv(options.data, sep=None, engine="python", na_values=["?", " "])
-    frame = frame.rename(columns=str).reset_index(drop=True)
-    if options.target not in frame:
-        hint = suggest(options.target, frame.columns)
-        raise InputError(f"Column '{options.target}' is not in {options.data}. {hint}")
-    frame = frame[frame[options.target].notna()]
-    labels = frame[options.target]
-    levels, y = np.unique(labels.to_numpy(), return_inverse=True)
-    problem: Problem = "binary" if len(levels) == 2 else "multiclass"
-    if options.problem == "regression" or (labels.dtype.kind in "if" and len(levels) > 10):
-        target, y = Target(options.target, "regression"), labels.to_numpy(float)
-    else:
-        target = Target(
-            options.target, problem, tuple(map(str, levels)), 1 if problem == "binary" else None
+    """With a frame, `options.data` is only a label."""
+    table = read_table(options, options.target, frame)
+    target = table.find(options.target)
+    types = {table.find(name): kind for name, kind in options.types.items()}
+    listed = {table.find(name) for name in options.features}
+    unwanted = {table.find(name) for name in options.drop}
+    if target in listed | unwanted:
+        flag = "features" if target in listed else "drop"
+        raise InputError(f"'{target}' is the target. Take it out of --{flag}.")
+    roles = {"id": options.id, "group": options.group, "fold": options.fold, "time": options.time}
+    steering = {table.find(name) for name in roles.values() if name is not None}
+    candidates = [
+        name
+        for name in table.columns
+        if name != target and name not in unwanted and (name in listed or not listed)
+        if name in listed or name not in steering
+    ]
+    if options.test_data:
+        second = options.model_copy(update={"data": options.test_data, "query": None})
+        test = read_table(second, options.target)
+        lacking = table.append(test)
+        if needed := [name for name in lacking if name in {target, *steering, *candidates}]:
+            raise InputError(
+                f"{test.name} lacks {quoted(needed)}. Test rows need the same columns as "
+                f"{table.name}, the target included; leave others out with --drop."
+            )
+
+    draft = Draft(table, options, target)
+    for name in table.columns.keys() - {target, *candidates}:
+        draft.notes.dropped[name] = "listed in drop" if name in unwanted else "not in features"
+    order = {name: at for at, name in enumerate(table.columns)}
+    outcome = read_outcome(draft.source(target), options.problem, types.get(target))
+    draft.require("target", target, outcome, "missing_target")
+    draft.read_roles(roles)
+    for name in candidates:
+        wish = Wish(types.get(name), name in listed or name in types, len(candidates) == 1)
+        draft.read_feature(name, wish)
+    _handle_gaps(draft, options)
+    if options.duplicates == "drop":
+        _drop_duplicates(draft)
+    _check_remains(draft)
+    dropped = sorted(draft.notes.dropped.items(), key=lambda item: order.get(item[0], len(order)))
+    draft.notes.dropped = dict(dropped)
+    settled = settle_target(target, draft.arrays["target"], options, draft.notes)
+    if not draft.features:
+        why = listing(f"'{name}' ({reason})" for name, reason in dropped)
+        raise InputError(
+            f"{table.name} has no feature to predict '{target}' from. "
+            + (f"Left out: {why}. Name some in --features." if why else "Check --separator.")
         )
-    roles = (options.target, options.id, options.group, options.fold, options.time, *options.drop)
-    names = options.features or [name for name in frame if name not in roles]
-    kinds: dict[str, Kind] = {
-        name: "numeric" if frame[name].dtype.kind in "iufb" else "categorical" for name in names
-    }
-    features = frame[names].astype(
-        {name: float if kind == "numeric" else "category" for name, kind in kinds.items()}
-    )
-    ids, groups, folds = (
-        frame[name].astype(str).to_numpy() if name else None
-        for name in (options.id, options.group, options.fold)
-    )
-    times = frame[options.time].rank(method="dense").to_numpy() if options.time else None
-    return Dataset(
-        options.data,
-        target,
-        y,
-        features.reset_index(drop=True),
-        kinds,
-        frame.index.to_numpy(),
-        digest(pd.util.hash_pandas_object(frame).to_numpy()),
-        ids,
-        groups,
-        times,
-        folds,
-    )
+    return draft.finish(*settled)
+
+
+def _handle_gaps(draft: Draft, options: TableOptions) -> None:
+    incomplete = np.zeros(len(draft.rows), bool)
+    for name, feature in draft.features.items():
+        gaps = pd.isna(feature.values)
+        if options.missing == "drop":
+            incomplete |= gaps
+        elif amount := int(gaps.sum()):
+            message = f"'{name}' has {count(amount, 'missing cell')}, filled in inside each fold."
+            draft.notes.repair("missing_cells", name, amount, message)
+    draft.leave_out(incomplete, "incomplete_rows", None, "a missing feature (--missing drop)")
+
+
+def _drop_duplicates(draft: Draft) -> None:
+    """Rows that differ only in a column that is left out look the same to a model."""
+    arrays = [feature.values for feature in draft.features.values()]
+    arrays += [draft.arrays[key] for key in ("target", "group", "time") if key in draft.arrays]
+    frame = feature_frame({str(at): values for at, values in enumerate(arrays)}, len(draft.rows))
+    repeated = frame.duplicated().to_numpy()
+    draft.leave_out(repeated, "duplicate_rows", None, "an earlier twin (--duplicates drop)")
+
+
+def _check_remains(draft: Draft) -> None:
+    table = draft.table
+    if len(draft.rows) < len(table):
+        for name, feature in list(draft.features.items()):
+            if why := why_useless(feature.values):
+                draft.notes.dropped[name] = why
+                del draft.features[name]
+    if table.appended:
+        start, second = table.appended
+        if not draft.rows[0] < start <= draft.rows[-1]:
+            raise InputError(
+                f"No row of {second if draft.rows[0] < start else table.name} can be used. "
+                f"Check that it has values of '{draft.target}' and rows of its own."
+            )

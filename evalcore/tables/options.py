@@ -14,6 +14,15 @@ class FileOptions(Options):
     encoding: str | None = Field(None, description="The text encoding. Default: detected.")
     separator: str | None = Field(None, description="The column separator. Default: detected.")
     sheet: str | None = Field(None, description="The sheet of a workbook.")
+    header: int | None = Field(
+        None, ge=0, description="The line of column names, or 0 for none. Default: detected."
+    )
+    decimal: Literal["point", "comma"] | None = Field(
+        None, description="The decimal mark of numbers. Default: detected."
+    )
+    date_format: str | None = Field(
+        None, description="How dates are written, such as %d/%m/%Y. Default: detected."
+    )
     na_values: Names = Field([], description="More marks that mean a missing cell.")
 
 

@@ -1,0 +1,132 @@
+"""Columns of cells as Arrow arrays: text, numbers, booleans or timestamps."""
+
+import datetime as dt
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalcore.records import Array
+
+Cells: TypeAlias = pa.ChunkedArray
+
+SPACES = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
+_SHEET_ERRORS = {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+MISSING = frozenset({"", "?", "？", "nan", "NaN", "NaT", "<NA>", "\\N", *_SHEET_ERRORS})
+# Missing among numbers and dates. Among words, the first set may be a level and the second is.
+DOUBTFUL = frozenset({"NA", "N/A", "n/a", "N.A.", "n.a.", "NULL", "null"})
+NO_VALUE = MISSING | DOUBTFUL | {"None", "none", "na", "missing", "-", "--", "—", "–", ".", "无"}
+
+
+def spell(value: Any) -> str | None:
+    """A value as text that does not depend on the format that held it."""
+    if isinstance(value, str):
+        return value
+    if pd.isna(value) is True:
+        return None
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e21 else repr(float(value))
+    if isinstance(value, dt.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return str(value)
+
+
+def fold(text: str) -> str:
+    """What two spellings share when they differ only in case, width or spaces."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def from_text(values: Sequence[str | None]) -> Cells:
+    return pa.chunked_array([pa.array(values, pa.string())])
+
+
+def from_values(values: Any) -> Cells:
+    """A list or a pandas column. One of mixed types becomes text."""
+    if isinstance(getattr(values, "dtype", None), pd.CategoricalDtype | pd.SparseDtype):
+        values = np.asarray(values, dtype=object)
+    try:
+        array = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        array = None
+    if array is None or isinstance(array.type, pa.BaseExtensionType):
+        return from_text([spell(value) for value in values])
+    return from_arrow(array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array]))
+
+
+def from_arrow(cells: Cells) -> Cells:
+    kind, types = cells.type, pa.types
+    if is_number(cells) or is_text(cells):
+        return cells
+    if types.is_dictionary(kind):
+        return from_arrow(cells.cast(kind.value_type))
+    if types.is_date(kind) or types.is_timestamp(kind):
+        return cells.cast(pa.timestamp("us"), safe=False)
+    if types.is_duration(kind):
+        return from_values(cells.to_pandas().dt.total_seconds())
+    if types.is_decimal(kind):
+        exact = cells.cast(pa.string())
+        return exact.cast(pa.float64()) if kind.scale else exact
+    if types.is_boolean(kind):
+        return pc.if_else(cells, "True", "False")
+    if types.is_null(kind) or types.is_time(kind) or types.is_string_view(kind):
+        return cells.cast(pa.string())
+    if isinstance(kind, pa.BaseExtensionType):
+        return from_text([spell(value) for value in cells.to_pandas()])
+    return cells
+
+
+def is_text(cells: Cells) -> bool:
+    return cells.type in (pa.string(), pa.large_string())
+
+
+def is_number(cells: Cells) -> bool:
+    return pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type)
+
+
+def is_date(cells: Cells) -> bool:
+    return pa.types.is_timestamp(cells.type)
+
+
+def distinct(cells: Cells) -> tuple[list[Any], Array]:
+    """The values that occur, and each cell's position among them, or -1."""
+    values = pc.unique(cells).drop_null()
+    return values.to_pylist(), pc.index_in(cells, values).fill_null(-1).to_numpy()
+
+
+def as_text(cells: Cells, missing: Collection[str] = MISSING) -> Cells:
+    """Trimmed text, which is null where a cell holds one of the marks."""
+    if not is_text(cells):
+        values, codes = distinct(cells)
+        cells = from_text([spell(value) for value in values]).take(pa.array(codes, mask=codes < 0))
+    text = pc.utf8_trim(cells.cast(pa.string()), SPACES)
+    marked = pc.is_in(text, pa.array(list(missing), pa.string()))
+    return pc.if_else(marked, None, text) if pc.any(marked).as_py() else text
+
+
+def filled(cells: Cells) -> Array:
+    return cells.is_valid().to_numpy()
+
+
+def matches(text: Cells, pattern: str) -> Array:
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy()
+
+
+def sample(cells: Cells, size: int = 400) -> list[str]:
+    """Text from evenly spread cells that hold a value."""
+    if len(cells) > size:
+        present = np.flatnonzero(filled(cells))
+        cells = cells.take(present[:: max(1, len(present) // size)])
+    return as_text(cells, NO_VALUE).drop_null().to_pylist()
+
+
+_VALUE = re.compile(r"[-+−(]?[$€£¥￥]?-?[.,]?\d[-+\d.,:/'\seETZ年月日]*[%)€元]?")
+
+
+def looks_like_value(text: str) -> bool:
+    """Whether text is roughly a number or a date, as opposed to a name or a word."""
+    return bool(_VALUE.fullmatch(text))

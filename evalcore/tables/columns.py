@@ -1,0 +1,207 @@
+"""The kind of a column, and its values in that kind."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from evalcore.errors import InputError
+from evalcore.records import Array, Kind
+from evalcore.tables.cells import (
+    DOUBTFUL,
+    MISSING,
+    Cells,
+    as_text,
+    is_date,
+    is_number,
+    is_text,
+    matches,
+    sample,
+)
+from evalcore.tables.dates import Dates, find_dates
+from evalcore.tables.notes import Notes, excerpt
+from evalcore.tables.numbers import (
+    EITHER_WAY,
+    Habits,
+    Numbers,
+    are_whole,
+    decimal_marks,
+    plain_numbers,
+    read_numbers,
+    resembles_number,
+)
+from evalcore.tables.options import FileOptions
+from evalcore.tables.table import Table
+from evalcore.wording import count, quoted
+
+
+def find_habits(table: Table, options: FileOptions) -> Habits:
+    votes: Counter[str] = Counter()
+    gaps: set[str] = set()
+    for cells in [cells for cells in table.columns.values() if is_text(cells)][:100]:
+        some = sample(cells, 100)
+        if sum(map(resembles_number, some)) > 0.8 * len(some):
+            votes.update(decimal_marks(some))
+            gaps |= DOUBTFUL & set(as_text(cells[:5000]).unique().to_pylist())
+    decimal: str | None = "."
+    if options.decimal:
+        decimal = "," if options.decimal == "comma" else "."
+    elif votes[","] > votes["."]:
+        decimal = ","
+        table.notes.decide("Numbers have a decimal comma. Override with --decimal point.")
+    elif not votes and table.separator == ";":
+        decimal = None
+    marks = frozenset(options.na_values)
+    return Habits(decimal, bool(options.decimal), options.date_format, marks, frozenset(gaps))
+
+
+@dataclass(frozen=True)
+class Source:
+    """Some rows of one column, with what is needed to read them and to tell of it."""
+
+    name: str
+    cells: Cells
+    rows: Array  # positions in the table
+    table: Table
+    habits: Habits
+    notes: Notes
+
+    @property
+    def text(self) -> Cells:
+        return as_text(self.cells, MISSING | self.habits.na_values)
+
+    @property
+    def is_nested(self) -> bool:
+        return not (is_text(self.cells) or is_number(self.cells) or is_date(self.cells))
+
+    def cite(self, mask: Array) -> str:
+        """Some of the cells, and where they are."""
+        at = np.flatnonzero(mask)
+        examples = dict.fromkeys(as_text(self.cells.take(at[:50]), ()).to_pylist())
+        shown = quoted([excerpt(example or "") for example in examples][:3])
+        return f"{shown} at {self.table.where(self.rows[at])}"
+
+    def quietly(self) -> "Source":
+        """For a look at the column that leaves no notes."""
+        return replace(self, notes=Notes())
+
+    def override(self, kind: Kind) -> str:
+        return f"types: {{{self.name}: {kind}}}"
+
+
+def as_numbers(source: Source, insist: bool = False) -> Numbers | None:
+    """The column as numbers, unless it holds words or codes."""
+    cells = source.cells
+    if is_date(cells) or source.is_nested:
+        return None
+    numbers = plain_numbers(cells, source.habits)
+    if numbers is None:
+        some = [text for text in sample(cells) if text not in source.habits.na_values]
+        if not insist and sum(map(resembles_number, some)) < max(1, 0.3 * len(some)):
+            return None
+        numbers = read_numbers(cells, source.habits)
+    if not insist and (_are_codes(source, numbers) or not _mostly_numbers(source, numbers)):
+        return None
+    if numbers.decimal is None and (doubtful := matches(source.text, EITHER_WAY)).any():
+        raise InputError(
+            f"In '{source.name}', the mark in {source.cite(doubtful)} may set off decimals or "
+            "thousands. Set --decimal point or --decimal comma."
+        )
+    return numbers
+
+
+def _are_codes(source: Source, numbers: Numbers) -> bool:
+    if not is_text(source.cells) or numbers.respelled or not are_whole(numbers.values):
+        return False
+    if matches(source.cells, r"^\s*0\d+\s*$").any():
+        why = "leading zeros"
+    elif np.any(numbers.values > 2**53) and matches(source.cells, r"^\s*\d{17,}\s*$").any():
+        why = "too many digits for a number"
+    else:
+        return False
+    source.notes.decide(
+        f"'{source.name}' holds codes ({why}). Override with {source.override('numeric')}."
+    )
+    return True
+
+
+def _mostly_numbers(source: Source, numbers: Numbers) -> bool:
+    """Among 0, 1 and 2, a frequent '3+' is a level. Among measurements, a word is dirt."""
+    dirty = int(numbers.dirty.sum())
+    if not dirty:
+        return True
+    good = numbers.values[~np.isnan(numbers.values)]
+    if dirty <= max(1, len(good) / 100) and len(good) >= 2 * dirty:
+        return True
+    if len(pd.unique(good)) <= 10 and are_whole(good):
+        return False
+    words = pc.count_distinct(source.cells.filter(numbers.dirty)).as_py()
+    if dirty <= len(good) / 4 or (words <= 3 and len(pd.unique(good)) > 20):
+        return True
+    source.notes.warn(
+        "mixed_column",
+        source.name,
+        f"'{source.name}' mixes {count(len(good), 'number')} with {count(dirty, 'other cell')}, "
+        f"such as {source.cite(numbers.dirty)}, so it was not read as numbers.",
+        f"If it is a measurement, set {source.override('numeric')}.",
+    )
+    return False
+
+
+def report_numbers(source: Source, numbers: Numbers) -> None:
+    name = source.name
+    unit = {"": "", "%": ", as fractions"}.get(numbers.unit, f", without '{numbers.unit}'")
+    mark = "comma" if numbers.decimal == "," else "point"
+    source.notes.repair(
+        "number_format",
+        name,
+        numbers.respelled,
+        f"{count(numbers.respelled, 'formatted number')} of '{name}' read with a decimal "
+        f"{mark}{unit}.",
+    )
+    report_dirty(source, numbers.dirty, "a number")
+
+
+def report_dirty(source: Source, dirty: Array, wanted: str) -> None:
+    if amount := int(dirty.sum()):
+        message = (
+            f"{count(amount, 'cell')} of '{source.name}' could not be read as {wanted} and "
+            f"became missing: {source.cite(dirty)}."
+        )
+        source.notes.repair("dirty_cells", source.name, amount, message)
+        remedy = "Correct them, or list marks that mean missing in --na-values."
+        source.notes.warn("dirty_cells", source.name, message, remedy)
+
+
+def as_dates(source: Source, insist: bool = False) -> Dates | None:
+    habits = source.habits
+    return find_dates(source.cells, habits.date_format, habits.na_values, insist)
+
+
+def day_or_month(source: Source, dates: Dates) -> tuple[str, str]:
+    """The problem and the remedy for dates that can be read in two ways."""
+    assert dates.rival
+    differs = (dates.values != dates.rival.values) & ~np.isnat(dates.values)
+    first = differs & (np.cumsum(differs) == 1)
+    return (
+        f"In '{source.name}', day and month cannot be told apart: {source.cite(first)}.",
+        f"Set --date-format {dates.format} or --date-format {dates.rival.format}.",
+    )
+
+
+def is_prose(text: Cells) -> bool:
+    some = sample(text)
+    if len(some) < 5:
+        return False
+    # A Chinese word is about two characters long.
+    words = np.mean([len(s.split()) + len(re.findall("[\u3040-\u9fff]", s)) / 2.5 for s in some])
+    variety = len(set(some)) / len(some)
+    return bool((words >= 3 and variety > 0.9) or (words >= 4 and len(set(some)) > 30))
+
+
+def settled(habits: Habits, numbers: Numbers) -> Habits:
+    """The habits by which more rows of this column are to be read."""
+    return replace(habits, decimal=numbers.decimal or ".", decimal_is_set=True)

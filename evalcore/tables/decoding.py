@@ -1,0 +1,107 @@
+"""A file's bytes become text."""
+
+import codecs
+import re
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+from evalcore.errors import InputError
+from evalcore.tables.limits import MAX_LINE
+
+_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]|\0{64}")
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    name: str
+    encoding: str
+    lines: int
+    head: list[str]
+    last_line: str
+
+    def open(self) -> TextIO:
+        return self.path.open(encoding=self.encoding)
+
+
+def decode(path: Path, name: str, encoding: str | None) -> TextFile:
+    chosen = encoding or "utf-8"
+    try:
+        is_utf8 = codecs.lookup(chosen).name == "utf-8"
+        return _scan(path, name, "utf-8-sig" if is_utf8 else chosen)
+    except LookupError:
+        raise InputError(
+            f"'{encoding}' is not an encoding. Try utf-8, gb18030 or cp1252."
+        ) from None
+    except UnicodeError:
+        if encoding is None:
+            return decode(path, name, _detect(path, name))
+        raise _undecodable(path, name, chosen) from None
+
+
+def _scan(path: Path, name: str, encoding: str) -> TextFile:
+    with path.open(encoding=encoding) as file:
+        start = file.read(4096)
+        if encoding == "utf-8-sig" and start.count("\0") > 0.4 * len(start) and start.strip("\0"):
+            raise UnicodeError  # UTF-16 without its mark passes for UTF-8
+        if len(_CONTROL.findall(start)) > len(start) / 100:
+            raise _binary(name)
+        file.seek(0)
+        head: list[str] = []
+        size = 0
+        while len(head) < (300 if size < 500_000 else 12) and (line := file.readline(MAX_LINE)):
+            if len(line) == MAX_LINE:
+                raise InputError(
+                    f"Line {len(head) + 1} of {name} is longer than the limit of {MAX_LINE:,} "
+                    "characters. Save it with one row on each line."
+                )
+            head.append(line)
+            size += len(line)
+        lines, tail = sum(line.endswith("\n") for line in head), "".join(head[-1:])
+        while block := file.read(1 << 20):
+            lines += block.count("\n")
+            tail = tail[-65536:] + block[-65536:]
+    lines += bool(tail) and not tail.endswith("\n")
+    return TextFile(path, name, encoding, lines, head, tail.rstrip().rpartition("\n")[2])
+
+
+def _detect(path: Path, name: str) -> str:
+    from charset_normalizer import from_bytes
+
+    with path.open("rb") as file:
+        evidence = file.read(4096)
+        if b"\0" not in evidence:
+            file.seek(0)
+            evidence = b"".join(islice((line for line in file if not line.isascii()), 500))
+    as_utf8 = evidence.decode(errors="replace")
+    if len(re.findall("[^\0-\x7f\ufffd]", as_utf8)) > 3 * as_utf8.count("\ufffd") + 3:
+        return "utf-8"  # with damage, which any other encoding would hide by garbling the rest
+    wide = b"\0" in evidence
+    candidates = [encoding for encoding in _OTHER_ENCODINGS if ("16" in encoding) == wide]
+    if best := from_bytes(evidence, cp_isolation=candidates, threshold=1).best():
+        return best.encoding
+    if wide:
+        raise _binary(name)
+    raise _undecodable(path, name, "UTF-8, GB18030 or Windows-1252")
+
+
+def _binary(name: str) -> InputError:
+    return InputError(
+        f"{name} is a binary file, not a table. "
+        "Give CSV or like text, a workbook, Parquet, JSON Lines or ARFF."
+    )
+
+
+def _undecodable(path: Path, name: str, encoding: str) -> InputError:
+    with path.open("rb") as file:
+        if "16" not in encoding and b"\0" in file.read(4096):
+            return _binary(name)
+    where = name
+    if " " not in encoding:
+        with path.open(encoding=encoding, errors="replace") as text:
+            line = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
+        where = f"Line {line} of {name}"
+    return InputError(f"{where} is not {encoding} text. Set --encoding, or save it as UTF-8.")

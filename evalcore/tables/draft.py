@@ -1,0 +1,131 @@
+"""A Dataset in the making: columns are read, and rows left out, until it is finished."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from evalcore.errors import InputError
+from evalcore.records import Array, Dataset, Target, digest
+from evalcore.tables.columns import Source, find_habits
+from evalcore.tables.conform import Conform, feature_frame
+from evalcore.tables.features import Feature, Wish, read_feature, why_useless
+from evalcore.tables.options import OutcomeOptions
+from evalcore.tables.roles import read_names, read_times
+from evalcore.tables.sources import hide_password
+from evalcore.tables.table import Table
+from evalcore.wording import count
+
+
+class Draft:
+    def __init__(self, table: Table, options: OutcomeOptions, target: str) -> None:
+        self.table, self.options, self.target = table, options, target
+        self.notes = table.notes
+        self.habits = find_habits(table, options)
+        self.rows = np.arange(len(table))
+        self.roles: dict[str, str] = {}  # id, group, fold or time -> column
+        self.arrays: dict[str, Any] = {}  # what is not a feature, with an entry for each row
+        self.features: dict[str, Feature] = {}
+
+    def source(self, name: str) -> Source:
+        cells = self.table.columns[name]
+        if len(self.rows) < len(cells):
+            cells = cells.take(self.rows)
+        return Source(name, cells, self.rows, self.table, self.habits, self.notes)
+
+    def leave_out(self, mask: Array, code: str, column: str | None, why: str) -> None:
+        if not (amount := int(mask.sum())):
+            return
+        if amount == len(self.rows):
+            raise InputError(f"No row of {self.table.name} can be used: each has {why}.")
+        where = self.table.where(self.rows[mask])
+        message = f"Left out {count(amount, 'row')} with {why}: {where}."
+        self.notes.repair(code, column, amount, message)
+        self.rows = self.rows[~mask]
+        self.arrays = {key: values[~mask] for key, values in self.arrays.items()}
+        for name, feature in self.features.items():
+            self.features[name] = replace(feature, values=feature.values[~mask])
+
+    def require(self, key: str, column: str, values: Any, code: str) -> None:
+        """Keep an array, and only the rows that have a value in it."""
+        self.arrays[key] = values
+        self.leave_out(pd.isna(values), code, column, f"no usable '{column}'")
+
+    def read_roles(self, wanted: Mapping[str, str | None]) -> None:
+        for role, written in wanted.items():
+            if written is None:
+                continue
+            name = self.roles[role] = self.table.find(written)
+            if name == self.target:
+                raise InputError(f"'{name}' cannot be both the target and the {role} column.")
+            read = read_times if role == "time" else read_names
+            self.require(role, name, read(self.source(name)), f"missing_{role}")
+            self.notes.dropped[name] = f"the {role} column"
+
+    def read_feature(self, name: str, wish: Wish) -> None:
+        source = self.source(name).quietly()
+        feature = read_feature(source, wish)
+        self.notes.add(source.notes)
+        if isinstance(feature, str):
+            self.notes.dropped[name] = feature
+        elif why := why_useless(feature.values):
+            self.notes.dropped[name] = why
+        else:
+            self.features[name] = feature
+            self.notes.dropped.pop(name, None)
+        # The text of a large table outweighs its numbers, so it goes as soon as it is read.
+        large = len(source.cells) > 100_000
+        del source, self.table.columns[name]
+        if large:
+            pa.default_memory_pool().release_unused()
+
+    def finish(self, target: Target, y: Array) -> Dataset:
+        columns = {}
+        for name, feature in self.features.items():
+            values = feature.values
+            is_category = isinstance(values, pd.Categorical)
+            columns[name] = _without_unused(values) if is_category else values
+        rules = {name: feature.rule for name, feature in self.features.items()}
+        for name, rule in rules.items():
+            if rule.kind == "categorical":
+                rules[name] = replace(rule, levels=tuple(columns[name].categories.tolist()))
+        groups, times = self.arrays.get("group"), self.arrays.get("time")
+        contents = [p for v in (*columns.values(), y, groups, times) for p in _hashable(v)]
+        appended = self.table.appended
+        return Dataset(
+            source=hide_password(self.options.data),
+            target=target,
+            y=y,
+            features=feature_frame(columns, len(y)),
+            kinds={name: rule.kind for name, rule in rules.items()},
+            rows=self.rows,
+            fingerprint=digest(list(columns), target.classes, *contents),
+            ids=self.arrays.get("id"),
+            groups=groups,
+            times=times,
+            folds=self.arrays.get("fold"),
+            in_test_file=self.rows >= appended[0] if appended else None,
+            dropped=self.notes.dropped,
+            decisions=tuple(self.notes.decisions),
+            repairs=self.notes.summed_repairs(),
+            findings=tuple(self.notes.findings),
+            conform=Conform(rules, self.table.has_header),
+        )
+
+
+def _without_unused(values: pd.Categorical) -> pd.Categorical:
+    used = np.bincount(values.codes.astype(int) + 1, minlength=len(values.categories) + 1)[1:]
+    return values if used.all() else values.remove_unused_categories()
+
+
+def _hashable(values: Any) -> tuple[object, ...]:
+    if values is None:
+        return (None,)
+    if isinstance(values, pd.Categorical):
+        return values.categories.tolist(), values.codes
+    if isinstance(values, np.ndarray) and values.dtype.kind != "O":
+        return (values.dtype.kind, values.view(np.int64))
+    return (pd.util.hash_array(np.asarray(values, dtype=object)),)

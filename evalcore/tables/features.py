@@ -1,0 +1,139 @@
+"""Which columns are features, and of what kind."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.errors import InputError
+from evalcore.records import Kind
+from evalcore.tables.cells import filled
+from evalcore.tables.columns import (
+    Source,
+    as_dates,
+    as_numbers,
+    day_or_month,
+    is_prose,
+    report_dirty,
+    report_numbers,
+    settled,
+)
+from evalcore.tables.conform import DateRule, LevelRule, NumberRule, Rule, TextRule
+from evalcore.tables.dates import Dates
+from evalcore.tables.identifiers import numbers_identify, text_identifies
+from evalcore.tables.levels import read_levels
+from evalcore.tables.numbers import Numbers
+from evalcore.wording import count
+
+
+@dataclass(frozen=True)
+class Feature:
+    values: Any  # a NumPy or pandas array
+    rule: Rule
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What the user said of a column."""
+
+    kind: Kind | None = None
+    listed: bool = False  # named in `features` or `types`
+    alone: bool = False  # the only candidate
+
+
+def read_feature(source: Source, wish: Wish) -> Feature | str:
+    """The feature, or the reason why the column is not one."""
+    if source.is_nested:
+        return "holds lists or binary data"
+    kind = wish.kind
+    declared = source.name in source.table.categorical
+    # Row numbers start again in a test file.
+    own = slice(np.searchsorted(source.rows, (source.table.appended or [np.inf])[0]))
+
+    if kind == "numeric" or not (kind or declared):
+        if numbers := as_numbers(source, insist=bool(kind)):
+            if not wish.listed and numbers_identify(source.name, numbers.values[own], wish.alone):
+                return _identifier(source)
+            return _numeric(source, numbers)
+        if kind:
+            raise InputError(f"'{source.name}' holds dates. Set {source.override('datetime')}.")
+    if kind == "datetime" or not (kind or declared):
+        if dates := as_dates(source, insist=bool(kind)):
+            return _dated(source, dates, wish)
+        if kind:
+            raise InputError(
+                f"'{source.name}' does not hold dates: {source.cite(filled(source.cells))}. "
+                "Set --date-format, or another type."
+            )
+    text = source.text
+    if kind == "text" or (not (kind or declared) and is_prose(text)):
+        if not kind:
+            source.notes.decide(
+                f"'{source.name}' is free text, encoded with TF-IDF in each fold. "
+                f"Override with {source.override('categorical')}, or --drop."
+            )
+        rule = TextRule(source.habits.na_values)
+        return Feature(rule.read(text), rule)
+    if not wish.listed and text_identifies(source.name, text[own]):
+        return _identifier(source)
+    levels = read_levels(source.name, text, source.habits, source.notes, verbatim=bool(kind))
+    complete = not levels.isna().any()
+    return Feature(
+        levels, LevelRule(tuple(levels.categories.tolist()), source.habits.na_values, complete)
+    )
+
+
+def _identifier(source: Source) -> str:
+    source.notes.decisions.clear()
+    source.notes.findings.clear()
+    source.notes.warn(
+        "identifier",
+        source.name,
+        f"'{source.name}' names or numbers the rows, so it was left out of the features.",
+        f"To use it all the same, list it in --features or in `types`. To lock the test set by "
+        f"it, set --id '{source.name}'.",
+        "info",
+    )
+    return "identifier"
+
+
+def _numeric(source: Source, numbers: Numbers) -> Feature:
+    name, values = source.name, numbers.values
+    if numbers.dirty.any() and np.isnan(values).all():
+        raise InputError(
+            f"'{name}' holds no numbers: {source.cite(numbers.dirty)}. Give it another type."
+        )
+    report_numbers(source, numbers)
+    if not (finite := np.isfinite(values)).all():
+        infinite = int(np.isinf(values).sum())
+        message = f"{count(infinite, 'infinite cell')} of '{name}' became missing."
+        source.notes.repair("infinite_cells", name, infinite, message)
+        values[~finite] = np.nan
+    habits = source.habits
+    if numbers.respelled or habits.decimal != ".":
+        habits = settled(habits, numbers)
+    return Feature(values, NumberRule(habits, numbers.unit))
+
+
+def _dated(source: Source, dates: Dates, wish: Wish) -> Feature | str:
+    if dates.rival:
+        problem, remedy = day_or_month(source, dates)
+        if wish.listed or wish.alone:
+            raise InputError(f"{problem} {remedy}")
+        source.notes.warn("ambiguous_dates", source.name, f"{problem} It was left out.", remedy)
+        return "day and month cannot be told apart; set --date-format"
+    if dates.format and "%" in dates.format and dates.format != source.habits.date_format:
+        source.notes.decide(
+            f"'{source.name}' holds dates like {dates.format}. Override with --date-format."
+        )
+    report_dirty(source, dates.dirty, "a date")
+    return Feature(dates.values, DateRule(dates.format, source.habits.na_values))
+
+
+def why_useless(values: Any) -> str | None:
+    """One value among gaps, as a ticked box leaves, still tells rows apart."""
+    gaps = pd.isna(values)
+    if gaps.any():
+        return "empty" if gaps.all() else None
+    return "constant" if values[0] == values[-1] and (values == values[0]).all() else None

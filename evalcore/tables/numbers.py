@@ -1,0 +1,162 @@
+"""Numbers as people write them."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalcore.records import Array
+from evalcore.tables.cells import (
+    NO_VALUE,
+    Cells,
+    as_text,
+    distinct,
+    filled,
+    is_number,
+    matches,
+    sample,
+)
+
+_PLAIN = {
+    ".": r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d\d)*(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?",
+    ",": r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?|,\d+)(?:[eE][-+]?\d+)?",
+}
+_OTHER = {".": ",", ",": "."}
+EITHER_WAY = r"^\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D*$"
+_CURRENCIES = "$€£¥₹₩元"
+_DRESSED = re.compile(
+    rf"(?P<sign>[-+]?)(?P<before>[{_CURRENCIES}]?) ?(?P<number>[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?)"
+    r"(?P<minus>-?) ?(?P<after>(?:[^\W\d]|[%°$€£¥])[^\d\s]{0,7})?"
+)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """How a table writes its cells, as far as the user or its other columns tell."""
+
+    decimal: str | None = "."  # None where it is in doubt
+    decimal_is_set: bool = False
+    date_format: str | None = None
+    na_values: frozenset[str] = frozenset()
+    gaps: frozenset[str] = frozenset()  # marks such as NA that were seen among numbers
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: Array  # NaN where missing or dirty
+    dirty: Array  # cells that hold something else
+    decimal: str | None = "."
+    unit: str = ""
+    respelled: int = 0
+
+
+def decimal_marks(texts: Iterable[str]) -> Counter[str]:
+    """How many of these numbers can be read with only one of the decimal marks."""
+    votes: Counter[str] = Counter()
+    for text in texts:
+        if ("." in text or "," in text) and (parts := _undress(text)):
+            possible = [mark for mark in _PLAIN if re.fullmatch(_PLAIN[mark], parts[0])]
+            if len(possible) == 1:
+                votes[possible[0]] += 1
+    return votes
+
+
+def resembles_number(text: str) -> bool:
+    return _read_one(text, ".") is not None
+
+
+def plain_numbers(cells: Cells, habits: Habits) -> Numbers | None:
+    """The quick reading of a column that holds nothing but numbers as programs write them."""
+    if is_number(cells) or habits.decimal == ".":
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            values = np.array(cells.cast(pa.float64(), safe=False).to_numpy())
+            return Numbers(_without_marks(values, habits), np.zeros(len(values), bool))
+    return None
+
+
+def read_numbers(cells: Cells, habits: Habits, unit: str | None = None) -> Numbers:
+    """`unit` is the one that cells may carry; by default, the one that they share."""
+    if quick := plain_numbers(cells, habits):
+        return quick
+    text = as_text(cells, NO_VALUE | habits.na_values)
+    if quick := plain_numbers(text, habits):
+        return quick
+    votes = Counter() if habits.decimal_is_set else decimal_marks(sample(text))
+    decimal = votes.most_common(1)[0][0] if votes else habits.decimal
+    mark = decimal or "."
+
+    plain = matches(text, f"^(?:{_PLAIN[mark]})$")
+    written = text.filter(plain)
+    digits = pc.replace_substring(pc.replace_substring(written, _OTHER[mark], ""), ",", ".")
+    values = np.full(len(text), np.nan)
+    values[plain] = digits.cast(pa.float64()).to_numpy()
+    respelled = pc.sum(pc.not_equal(written, digits)).as_py() or 0
+
+    rest = filled(text) & ~plain
+    spellings, codes = distinct(text.filter(rest))
+    readings = [_read_one(spelling, mark) for spelling in spellings]
+    if unit is None:
+        unit = _shared_unit(readings, np.bincount(codes), np.count_nonzero(values[plain]))
+    read = [r[0] if r and r[1] in ("", unit) else np.nan for r in readings]
+    values[rest] = np.array(read)[codes]
+    dirty = rest & np.isnan(values)
+    respelled += int(np.isfinite(values[rest]).sum())
+    return Numbers(_without_marks(values, habits), dirty, decimal, unit, respelled)
+
+
+def _without_marks(values: Array, habits: Habits) -> Array:
+    for mark in habits.na_values:
+        with suppress(ValueError):
+            values[values == float(mark)] = np.nan
+    return values
+
+
+def _shared_unit(readings: list[tuple[float, str] | None], counts: Array, bare: int) -> str:
+    """1.5k among bare numbers is not 1.5, so only a currency may be on some cells alone."""
+    units: Counter[str] = Counter()
+    for reading, amount in zip(readings, counts, strict=True):
+        if reading and reading[1]:
+            units[reading[1]] += amount
+    if not units:
+        return ""
+    unit, amount = units.most_common(1)[0]
+    return unit if amount >= 0.9 * (units.total() + (0 if unit in _CURRENCIES else bare)) else ""
+
+
+def _undress(text: str) -> tuple[str, int, str] | None:
+    """The digits, the sign and the unit."""
+    if len(text) > 60:
+        return None
+    if not text.isascii():
+        # Superscripts would turn 10² into 102 and m² into m2.
+        text = "".join(c if c in "²³" else unicodedata.normalize("NFKC", c) for c in text)
+        text = text.replace("−", "-").replace("–", "-")
+    text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text)
+    bracketed = text[:1] == "(" and text[-1:] == ")"
+    parts = _DRESSED.fullmatch(text[1:-1] if bracketed else text)
+    if not parts:
+        return None
+    negative = bracketed or parts["sign"] == "-" or bool(parts["minus"])
+    return parts["number"], -1 if negative else 1, parts["before"] + (parts["after"] or "")
+
+
+def _read_one(text: str, decimal: str) -> tuple[float, str] | None:
+    if re.fullmatch(r"(?i)[-+]?(inf|infinity|∞)", text):
+        return (-np.inf if text[0] == "-" else np.inf), ""
+    if parts := _undress(text):
+        digits, sign, unit = parts
+        for mark in (decimal, _OTHER[decimal]):
+            if re.fullmatch(_PLAIN[mark], digits):
+                value = sign * float(digits.replace(_OTHER[mark], "").replace(",", "."))
+                return (value / 100 if unit == "%" else value), unit
+    return None
+
+
+def are_whole(values: Array) -> bool:
+    return all(not np.any(np.floor(part) < part) for part in (values[:50], values))

@@ -1,0 +1,52 @@
+"""The columns that steer the splits: id, group, fold and time."""
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+
+from evalcore.errors import InputError
+from evalcore.records import Array
+from evalcore.tables.cells import DOUBTFUL, as_text, filled, is_text, matches
+from evalcore.tables.columns import Source, as_dates, as_numbers, day_or_month, report_dirty
+
+_PERIOD = r"(?i)^(\d{4})[- ]?[QWH](\d\d?)$"
+
+
+def read_names(source: Source) -> Array:
+    """Text, or None. A cell's text depends on that cell alone, so it stays as a file grows."""
+    if source.is_nested:
+        raise InputError(f"'{source.name}' holds lists or binary data. Choose another column.")
+    text = source.text
+    marked = as_text(text, DOUBTFUL)
+    if matches(marked, r"\d").sum() == filled(marked).sum():
+        text = marked
+    text = pc.replace_substring_regex(text, r"^(-?\d+)\.0+$", r"\1")
+    return np.array(text.to_pylist(), dtype=object)
+
+
+def read_times(source: Source) -> Array:
+    """Floats that sort in time order, or NaN. Dates count seconds since 1970."""
+    dates = None if source.is_nested else as_dates(source)
+    if dates:
+        if dates.rival and not np.array_equal(_order(dates.values), _order(dates.rival.values)):
+            raise InputError(" ".join(day_or_month(source, dates)))
+        report_dirty(source, dates.dirty, "a date")
+        return (dates.values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    if source.is_nested:
+        raise InputError(f"'{source.name}' holds lists or binary data. Choose another column.")
+    if is_text(source.cells) and np.array_equal(matches(source.text, _PERIOD), filled(source.text)):
+        parts = pd.Series(source.text, dtype="str").str.extract(_PERIOD).astype(float)
+        return (parts[0] * 100 + parts[1]).to_numpy()
+    numbers = as_numbers(source, insist=True)
+    assert numbers
+    if numbers.dirty.sum() > np.isfinite(numbers.values).sum() / 4:
+        raise InputError(
+            f"The time column '{source.name}' holds neither dates nor numbers: "
+            f"{source.cite(numbers.dirty)}. Set --date-format, or choose another column."
+        )
+    report_dirty(source, numbers.dirty, "a time")
+    return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+
+
+def _order(values: Array) -> Array:
+    return np.unique(values, return_inverse=True)[1]
