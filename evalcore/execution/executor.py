@@ -55,7 +55,7 @@ def open_executor(jobs: int | None = None, dask: str | None = None) -> Executor:
 
     if jobs is not None and not 1 <= jobs <= MAX_JOBS:
         raise InputError(
-            f"jobs is {jobs}. Give a number from 1 to {MAX_JOBS}, or leave it out to use every core."
+            f"jobs is {jobs}. Give a number from 1 to {MAX_JOBS}, or leave it out for every core."
         )
     workers = jobs or cpu_count()
     if dask is None:

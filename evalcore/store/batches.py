@@ -38,7 +38,7 @@ class Ranking(Stored):
     pairs: list[RankedPair]
     groups: list[list[str]]  # neighbours that cannot be told apart: the bars of the diagram
     text: str
-    notes: list[str] = []  # which runs and models were left out, and why
+    notes: list[str]  # which runs and models were left out, and why
 
 
 class BatchSummary(Stored):
