@@ -1,0 +1,65 @@
+"""Rows of estimates with their intervals, the form that several figures take."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from evalcore.figures.palette import MUTED, Look
+from evalcore.wording import number, span
+
+if TYPE_CHECKING:
+    from evalcore.figures.canvas import Canvas
+
+
+@dataclass(frozen=True)
+class Estimate:
+    name: str
+    look: Look
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+
+def draw_estimates(
+    canvas: Canvas,
+    estimates: list[Estimate],
+    label: str,
+    limits: tuple[float, float],
+    *,
+    reference: float | None = None,
+    signed: bool = False,
+) -> str:
+    """Returns the same in words."""
+    canvas.rows([estimate.name for estimate in estimates])
+    canvas.row_values(
+        ["" if e.value is None else number(e.value, signed=signed) for e in estimates]
+    )
+    canvas.x_axis(label, limits)
+    if reference is not None:
+        canvas.guide([reference] * 2, [-0.5, len(estimates) - 0.5])
+    for row, estimate in enumerate(estimates):
+        if estimate.value is None:
+            canvas.text(limits[0], row, " undefined", color=MUTED)
+        elif not mark_off_scale(canvas, row, estimate.value, estimate.look, limits):
+            if estimate.low is not None and estimate.high is not None:
+                canvas.line([estimate.low, estimate.high], [row] * 2, Look(estimate.look.colour))
+            canvas.dots([estimate.value], [row], estimate.look, markersize=7)
+    return "; ".join(
+        f"{e.name} undefined"
+        if e.value is None
+        else f"{e.name} {number(e.value, signed=signed)} ({span(e.low, e.high, signed=signed)})"
+        for e in estimates
+    )
+
+
+def mark_off_scale(
+    canvas: Canvas, row: int, value: float, look: Look, limits: tuple[float, float]
+) -> bool:
+    low, high = limits
+    if low <= value <= high:
+        return False
+    edge, arrow, side = (low, "<", "left") if value < low else (high, ">", "right")
+    canvas.dots([edge], [row], look, marker=arrow, markersize=7, clip_on=False)
+    canvas.text(edge, row, "   off the scale   ", 8, ha=side, color=MUTED)
+    return True

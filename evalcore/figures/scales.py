@@ -1,0 +1,56 @@
+"""Ranges and tick labels, shared by the figures and by the pages' own small charts."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Protocol
+
+DPI = 160
+# A score this many times further off than the leaders spread would squash them into one dot.
+FAR = 4
+
+
+class Interval(Protocol):
+    @property
+    def value(self) -> float | None: ...
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
+
+
+def padded(values: Iterable[float | None], share: float = 0.06) -> tuple[float, float]:
+    known = [value for value in values if value is not None] or [0.0]
+    low, high = min(known), max(known)
+    size = max(abs(low), abs(high))
+    margin = (high - low) * share if high - low > size * 1e-9 else size * share or share
+    return low - margin, high + margin
+
+
+def window(scores: Sequence[Interval], *, including: float | None = None) -> tuple[float, float]:
+    """The range that shows the first score and those near it. Far ones are left off the scale."""
+    known = [(score.value, score) for score in scores if score.value is not None]
+    shown = [] if including is None else [including]
+    for position, (value, score) in enumerate(sorted(known, key=lambda s: abs(s[0] - known[0][0]))):
+        spread = max(shown) - min(shown) if position else 0
+        if spread and not min(shown) - FAR * spread <= value <= max(shown) + FAR * spread:
+            break
+        shown += [end for end in (value, score.low, score.high) if end is not None]
+    return padded(shown)
+
+
+def tick_labels(ticks: Sequence[float]) -> list[str]:
+    """Evenly spaced values, each with just the digits that tell it from the next."""
+    size = max(map(abs, ticks), default=0) or 1
+    step = abs(ticks[1] - ticks[0]) if len(ticks) > 1 else size
+    last_digit = math.floor(math.log10(step) + 1e-6)
+    if size >= 1e7 or size < 1e-4:
+        digits = math.floor(math.log10(size) + 1e-6) - last_digit + 1
+        labels = [f"{tick:.{digits}g}" if abs(tick) > step / 1e3 else "0" for tick in ticks]
+    else:
+        labels = [f"{tick:z,.{max(0, -last_digit)}f}" for tick in ticks]
+    return [label.replace("-", "−") for label in labels]
+
+
+def percent(share: float) -> str:
+    """Never rounded to none or all."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

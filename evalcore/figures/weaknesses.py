@@ -1,0 +1,49 @@
+"""Where a model does worst, and what it leans on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from evalcore.figures.definition import Run, chart, each, once
+from evalcore.figures.intervals import Estimate, draw_estimates
+from evalcore.figures.scales import padded
+
+if TYPE_CHECKING:
+    from evalcore.figures.canvas import Canvas
+
+MOST_COLUMNS = 15
+
+
+def _reach(rows: list[Estimate], reference: float) -> tuple[float, float]:
+    return padded([reference, *(end for row in rows for end in (row.value, row.low, row.high))])
+
+
+@chart(
+    "weaknesses",
+    "Weakest slices",
+    "The groups of rows with the largest error, with 95% intervals; the dashed line is the error "
+    "over all rows. They are the worst of many, so some stand out by chance.",
+    lambda run: once(run.details.focus and run.details.slices and run.details.slices.weakest),
+)
+def slices(canvas: Canvas, run: Run) -> str:
+    found, model = run.details.slices, run.details.focus
+    assert found is not None and model is not None
+    look, label = run.looks[model], run.label(found.metric)
+    rows = [Estimate(f"{s.column}: {s.level}", look, s.value, s.low, s.high) for s in found.weakest]
+    canvas.title = f"{model}: {label} in its weakest slices"
+    return draw_estimates(canvas, rows, label, _reach(rows, found.overall), reference=found.overall)
+
+
+@chart(
+    "weaknesses",
+    "Permutation importance",
+    "How much worse the held-out score gets when one column is shuffled. Columns that stand in for "
+    "each other both look unimportant, and importance is not cause.",
+    lambda run: each(run.having(lambda tables: tables.importance)),
+)
+def importance(canvas: Canvas, run: Run, model: str) -> str:
+    found, look = run.tables(model).importance[:MOST_COLUMNS], run.looks[model]
+    rows = [Estimate(i.column, look, i.value, i.low, i.high) for i in found]
+    canvas.title = f"{model}: the columns it leans on"
+    label = f"Worsening of {run.metric_label}"
+    return draw_estimates(canvas, rows, label, _reach(rows, 0), reference=0, signed=True)

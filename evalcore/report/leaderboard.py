@@ -1,0 +1,58 @@
+"""The numbers of the first screen, and the notes under a table of scores."""
+
+from dataclasses import dataclass, field
+
+from evalcore.figures.definition import Run
+from evalcore.figures.scales import window
+from evalcore.results import Score
+
+COMPANIONS = {
+    "binary": ("roc_auc", "accuracy", "precision", "recall", "average_precision"),
+    "multiclass": ("accuracy", "f1", "roc_auc", "log_loss", "balanced_accuracy"),
+    "regression": ("rmse", "mae", "r2"),
+}
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A score and its interval, in percent of the scale that the leaderboard shares."""
+
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass
+class Footnotes:
+    """Reasons repeat from cell to cell, so each is written once and cells carry its number."""
+
+    texts: list[str] = field(default_factory=list)
+
+    def mark(self, text: str) -> int:
+        if text not in self.texts:
+            self.texts.append(text)
+        return self.texts.index(text) + 1
+
+
+def companions(run: Run) -> list[str]:
+    """The few metrics that stand beside the ranking one."""
+    return [
+        metric
+        for metric in COMPANIONS[run.result.data.problem]
+        if metric != run.result.metric
+        and any(run.score(model, metric).value is not None for model in run.contenders)
+    ][:3]
+
+
+def bars(run: Run) -> dict[str, Bar]:
+    scores: dict[str, Score] = {name: run.score(name) for name in run.finished}
+    start, end = window(list(scores.values()))
+
+    def place(value: float) -> float:
+        return round(100 * (value - start) / (end - start), 1)
+
+    return {
+        name: Bar(place(s.value), *(None if v is None else place(v) for v in (s.low, s.high)))
+        for name, s in scores.items()
+        if s.value is not None
+    }

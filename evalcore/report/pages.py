@@ -1,0 +1,92 @@
+"""What every page shares: the templates, their filters, and the way a page is written."""
+
+import base64
+import os
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from evalcore import wording
+from evalcore.figures.drawing import Picture
+from evalcore.figures.scales import DPI, percent
+from evalcore.records import BASELINE
+from evalcore.results import Result
+
+
+def render(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def link(target: Path, start: Path) -> str:
+    """The address of a file as seen from a folder, so that reports can be moved or served."""
+    return quote(os.fsencode(Path(os.path.relpath(target.resolve(), start.resolve())).as_posix()))
+
+
+def font_notice(pictures: list[Picture]) -> str | None:
+    missing = sorted({character for picture in pictures for character in picture.missing})
+    if not missing:
+        return None
+    return (
+        f"No installed font can draw {wording.quoted(missing, most=3)}, so the figures show boxes. "
+        "Install a font that has them (for Chinese, Noto Sans CJK: apt install fonts-noto-cjk), "
+        "then run foldwise report on the run's folder."
+    )
+
+
+def _data_address(picture: Picture) -> str:
+    return "data:image/png;base64," + base64.b64encode(picture.png).decode()
+
+
+def _shown_size(picture: Picture) -> list[int]:
+    return [round(pixels * 96 / DPI) for pixels in picture.pixels]
+
+
+def _moment(created: str) -> str:
+    return datetime.fromisoformat(created).strftime("%Y-%m-%d %H:%M %Z").strip()
+
+
+def _p_value(value: float | None) -> str:
+    return "n/a" if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _headline(result: Result) -> str:
+    verdict = result.verdict
+    if verdict.best is None:
+        return "No model has a score"
+    rivals = [n for n, model in result.models.items() if n != BASELINE and model.status == "ok"]
+    if not rivals:
+        return "Only the baseline finished"
+    if verdict.recommended in (None, BASELINE):
+        return "No model is recommended"
+    if any(finding.severity == "serious" for finding in result.findings):
+        return f"Recommended, with doubts: {verdict.recommended}"
+    return f"Recommended: {verdict.recommended}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("evalcore.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        number=wording.number,
+        counted=wording.count,
+        listing=wording.listing,
+        whole="{:,}".format,
+        percent=percent,
+        p_value=_p_value,
+        moment=_moment,
+        headline=_headline,
+        data_address=_data_address,
+        shown_size=_shown_size,
+    )
+    environment.globals.update(span=wording.span, BASELINE=BASELINE)
+    return environment

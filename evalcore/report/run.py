@@ -1,0 +1,76 @@
+"""A run's report: one HTML file that holds its figures, and the same figures as PNGs."""
+
+import logging
+from itertools import zip_longest
+from pathlib import Path
+
+from evalcore.details import Details
+from evalcore.figures.definition import Run
+from evalcore.figures.drawing import Map, Picture, draw_run
+from evalcore.figures.registry import CHARTS
+from evalcore.report.leaderboard import Footnotes, bars, companions
+from evalcore.report.pages import font_notice, render
+from evalcore.results import Result
+from evalcore.store.files import write_atomically
+
+# Of PNG bytes. Embedding adds a third, and the page's tables need the rest of the 3 MB.
+EMBEDDED_BYTES = 1_700_000
+MAIN_CHARTS = ("scores", "differences", "fitted", "roc", "predicted", "confusion")
+
+log = logging.getLogger(__name__)
+
+
+def write_report(folder: Path, result: Result, details: Details, map_: Map | None = None) -> None:
+    """Write report.html and figures/*.png. With `map_`, the figures are drawn through it."""
+    run = Run(result, details)
+    charts = draw_run(run, map_)
+    pictures = [picture for drawn in charts.values() for picture in drawn]
+    (folder / "figures").mkdir(parents=True, exist_ok=True)
+    for picture in pictures:
+        (folder / "figures" / picture.file_name).write_bytes(picture.png)
+    if notice := font_notice(pictures):
+        log.warning("%s", notice)
+    page = _render(
+        "report.html",
+        run,
+        charts=[(CHARTS[name], drawn) for name, drawn in charts.items()],
+        embedded=_within_budget(charts),
+        notice=notice,
+    )
+    write_atomically(folder / "report.html", page)
+
+
+def summary_html(result: Result) -> str:
+    """The verdict, what qualifies it and the leaderboard, as a fragment for a notebook."""
+    return _render("summary.html", Run(result, Details()))
+
+
+def main_figures(folder: Path) -> list[Path]:
+    """Up to three of a run's PNGs, the most telling first."""
+    figures = folder / "figures"
+    found = (sorted([*figures.glob(f"{c}.png"), *figures.glob(f"{c}-*.png")]) for c in MAIN_CHARTS)
+    return [files[0] for files in found if files][:3]
+
+
+def _render(template: str, run: Run, **context: object) -> str:
+    return render(
+        template,
+        run=run,
+        result=run.result,
+        details=run.details,
+        bars=bars(run),
+        companions=companions(run),
+        Footnotes=Footnotes,
+        **context,
+    )
+
+
+def _within_budget(charts: dict[str, list[Picture]]) -> set[str]:
+    """The files that the page embeds: every chart's first panel, then every second, and so on."""
+    chosen, spent = set(), 0
+    for rank in zip_longest(*charts.values()):
+        for picture in filter(None, rank):
+            spent += len(picture.png)
+            if spent <= EMBEDDED_BYTES:
+                chosen.add(picture.file_name)
+    return chosen
