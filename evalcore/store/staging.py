@@ -31,14 +31,12 @@ def remove(folder: Path) -> None:
 
 def clear_abandoned(parent: Path) -> None:
     """Delete what killed runs left. A live run holds its lock, however slow it is."""
-    for lock in parent.glob(f"{_HIDDEN}*.lock"):
-        stage = lock.with_suffix("")
-        # With no folder yet, the owner may be about to take the lock.
-        if stage.exists():
-            with suppress(OSError):  # held, or another user's
-                with FileLock(lock, blocking=False):
-                    shutil.rmtree(stage)
-                lock.unlink()
+    for stage in parent.glob(f"{_HIDDEN}*/"):
+        lock = stage.with_suffix(".lock")
+        with suppress(OSError):  # held, or another user's
+            with FileLock(lock, blocking=False):
+                shutil.rmtree(stage, ignore_errors=True)
+            lock.unlink()
 
 
 @contextmanager

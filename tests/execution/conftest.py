@@ -1,0 +1,9 @@
+import pytest
+
+from evalcore.execution.executor import open_executor
+
+
+@pytest.fixture(scope="package")
+def executor():
+    with open_executor(2) as opened:
+        yield opened
