@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from evalcore.errors import InputError, suggest
+from evalcore.errors import InputError
 from evalcore.fitting.jobs import FitJob, Tuning
 from evalcore.fitting.tuning import evenly
 from evalcore.models.building import Model, build_model
@@ -67,11 +67,6 @@ class Plan:
 def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     measures = resolve_measures(spec, dataset.target)
     entries = {**spec.models, BASELINE: ModelOptions()}
-    for gate in spec.gates:
-        if gate.model is not None and gate.model not in entries:
-            raise InputError(
-                f"A gate names the model '{gate.model}'. {suggest(gate.model, entries)}"
-            )
     design = make_design(dataset, spec.method, spec)
     measures = _rankable(measures, dataset, design)
     problem = dataset.target.problem

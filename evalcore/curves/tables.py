@@ -30,8 +30,7 @@ def gather_details(
         if name in fits:
             tables = _with_fit_tables(tables, choosing, fits[name], metric)
         models[name] = tables
-    candidates = [appraisal.recommended, *appraisal.order]
-    focus = next((name for name in candidates if name not in (None, BASELINE)), None)
+    focus = appraisal.focus
     pooled = reported.models[focus].pooled if focus else None
     feature = one_feature(dataset) if fits else None
     return Details(

@@ -53,6 +53,12 @@ class Appraisal:
     clear: bool
     corrected: float | None
 
+    @property
+    def focus(self) -> str | None:
+        """The model that is looked at closely: the recommended one, or else the leading one."""
+        names = (self.recommended, *self.order)
+        return next((name for name in names if name not in (None, BASELINE)), None)
+
 
 def appraise(
     choosing: Stage,

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from evalcore.records import Array, Dataset, Predictions, Split
+from evalcore.records import Array, Dataset, Predictions, Split, digest
 from evalcore.resampling.design import Family
 from evalcore.resampling.units import Units
 from evalcore.scoring import in_blocks
@@ -66,6 +67,19 @@ class Stage:
         some = self.splits[:200]
         trained = sum(np.count_nonzero(np.bincount(split.train)) for split in some)
         return sum(len(split.test) for split in some) / trained
+
+    @property
+    def fingerprint(self) -> str:
+        """Of the held-out rows in order: by id where there is one, and else by their content."""
+        dataset, sizes = self.dataset, [len(split.test) for split in self.splits]
+        if dataset.ids is None:
+            cells = (
+                pd.util.hash_pandas_object(dataset.features, index=False).to_numpy()
+                if dataset.kinds
+                else dataset.rows
+            )
+            return digest(sizes, cells[self.rows], dataset.y[self.rows])
+        return digest(sizes, dataset.ids[self.rows].tolist(), dataset.y[self.rows])
 
     def draws(self, most: int, budget: float = 2e7) -> Iterator[Array]:
         """Bootstrap weights over units. Every model gets the same ones, so that they pair."""

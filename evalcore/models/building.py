@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import sys
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -34,6 +35,7 @@ class Model:
     complexity: float = math.inf
     cost: float = 10.0
     fingerprint: str | None = None
+    libraries: dict[str, str] = field(default_factory=dict)  # versions, beyond scikit-learn
 
 
 class _FactoryError(Exception):
@@ -76,6 +78,7 @@ def build_model(name: str, options: ModelOptions, problem: Problem, seed: int) -
         complexity=complexity + 0.1 * bool(candidates) + 0.2 * min(len(steps), 4),
         cost=cost,
         fingerprint=code and digest(code, sources, preprocess),
+        libraries=_libraries([core, *steps]),
     )
 
 
@@ -175,6 +178,12 @@ def _candidates(name: str, options: ModelOptions, seed: int) -> tuple[dict[str, 
     if tried < size:
         return tuple(ParameterSampler(options.grid, tried, random_state=seed))
     return tuple(ParameterGrid(options.grid))
+
+
+def _libraries(parts: list[Any]) -> dict[str, str]:
+    names = {type(part).__module__.partition(".")[0] for part in parts} - {"sklearn"}
+    versions = {name: getattr(sys.modules.get(name), "__version__", None) for name in sorted(names)}
+    return {name: str(version) for name, version in versions.items() if version}
 
 
 def _standing(estimator: Any) -> tuple[float, float]:

@@ -1,5 +1,6 @@
 """Every method by name, the choice that `auto` makes, and the checks that every split passes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -55,15 +56,26 @@ def make_design(dataset: Dataset, method: str, options: SplitOptions) -> Design:
         )
     if unused := _unused_keys(dataset, METHODS[method], options):
         notes.append(f"{method} does not use {quoted(unused)} here.")
-    design = _checked(dataset, METHODS[method].make(dataset, options))
+    design = _checked(dataset, replace(METHODS[method].make(dataset, options), method=method))
     grouped = ", keeping each group on one side" if dataset.groups is not None else ""
     reason = " ".join(notes) or None
-    return replace(design, method=method, reason=reason, description=design.description + grouped)
+    return replace(design, reason=reason, description=design.description + grouped)
 
 
 def can_train(dataset: Dataset, split: Split) -> bool:
     y = dataset.y[split.train]
     return bool(len(y) and (not dataset.target.classes or y.min() < y.max()))
+
+
+def check_groups(dataset: Dataset, splits: Sequence[Split]) -> None:
+    """A split that the user made can cut through a group."""
+    if (groups := dataset.groups) is not None:
+        for split in splits:
+            if both := set(groups[split.test]) & set(groups[split.train]):
+                raise InputError(
+                    f"The given split has group {quoted(sorted(both))} on both sides. "
+                    "Mend the split, or leave out `group`."
+                )
 
 
 def _choose(dataset: Dataset, options: SplitOptions) -> tuple[str, dict[str, Any], str]:
@@ -104,13 +116,7 @@ def _checked(dataset: Dataset, design: Design) -> Design:
             f"With {design.description}, the training rows are empty or all of one class. "
             "Use another method, or more rows of the rarer class."
         )
-    if dataset.groups is not None:
-        # Only a split that the user made can cut through a group.
-        for split in design.all_splits[-50:]:
-            if both := set(dataset.groups[split.test]) & set(dataset.groups[split.train]):
-                raise InputError(
-                    f"The given split has group {quoted(sorted(both))} on both sides. "
-                    "Mend the split, or leave out `group`."
-                )
+    if design.method == "predefined" or dataset.in_test_file is not None:
+        check_groups(dataset, design.all_splits)
     family = "rows" if design.family == "folds" and len(usable) == 1 else design.family
     return replace(design, splits=usable, family=family, skipped=len(design.splits) - len(usable))

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -14,7 +13,6 @@ from evalcore.models.options import ModelOptions, StepOptions
 from evalcore.options import Options
 from evalcore.spec.model import Costs, CustomMetric, Gate, ScoreSpec, Spec
 from evalcore.spec.yaml_file import read_yaml
-from evalcore.tables.sources import hide_password
 from evalcore.usercode import file_reference
 
 AnySpec = TypeVar("AnySpec", Spec, ScoreSpec)
@@ -39,35 +37,6 @@ def build_score_spec(source: str | Path, overrides: Mapping[str, Any]) -> ScoreS
 
 def is_spec_file(source: str | Path) -> bool:
     return Path(source).suffix.lower() in (".yaml", ".yml")
-
-
-def spec_keys(spec: Spec | ScoreSpec) -> dict[str, Any]:
-    """The spec as plain data, safe to store. Objects given from Python are named by their repr."""
-    keys = spec.model_dump(mode="json", exclude_defaults=True, fallback=_describe_object)
-    keys |= {key: hide_password(keys[key]) for key in ("data", "test_data") if key in keys}
-    always = {"seed": spec.seed}
-    if isinstance(spec, Spec) and "models" not in keys:
-        always |= {"models": list(spec.models)}  # type: ignore[dict-item]
-    return {"name": spec.name} | keys | always
-
-
-def spec_yaml(spec: Spec | ScoreSpec) -> str:
-    return yaml.dump(spec_keys(spec), Dumper=_Dumper, allow_unicode=True, sort_keys=False)
-
-
-class _Dumper(yaml.SafeDumper):
-    """Quotes text that starts like a number, since our loader reads more of those as numbers."""
-
-    def represent_text(self, text: str) -> yaml.ScalarNode:
-        style = '"' if text[:1] in "+-.0123456789" else None
-        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
-
-
-_Dumper.add_representer(str, _Dumper.represent_text)
-
-
-def _describe_object(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else f"<object {value!r}>"
 
 
 def _build(kind: type[AnySpec], source: str | Path, overrides: Mapping[str, Any]) -> AnySpec:

@@ -1,0 +1,69 @@
+"""A spec as it is stored with a run: YAML, a fingerprint, and the command that repeats it."""
+
+import shlex
+from typing import Any
+
+import yaml
+
+from evalcore.records import digest
+from evalcore.spec.loading import FRAME
+from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.tables.sources import hide_password
+
+STORED_SPEC = "spec.yaml"
+_OBJECT = "<object "
+# These change where a run happens or what is checked, and no score.
+_INCIDENTAL = ("name", "data", "test_data", "gates", "mute", "dask", "timeout", "save_model")
+
+
+def spec_keys(spec: Spec | ScoreSpec) -> dict[str, Any]:
+    """Plain data with no password. An object given from Python is recorded by its repr."""
+    keys = spec.model_dump(exclude_defaults=True, mode="json", fallback=_describe_object)
+    keys |= {key: hide_password(keys[key]) for key in ("data", "test_data") if key in keys}
+    if isinstance(spec, Spec):
+        keys.setdefault("models", {name: {} for name in spec.models})
+    return {"name": spec.name} | keys | {"seed": spec.seed}
+
+
+def spec_yaml(spec: Spec | ScoreSpec) -> str:
+    return yaml.dump(spec_keys(spec), Dumper=_Dumper, allow_unicode=True, sort_keys=False)
+
+
+def spec_fingerprint(spec: Spec | ScoreSpec) -> str:
+    return digest(sorted(item for item in spec_keys(spec).items() if item[0] not in _INCIDENTAL))
+
+
+def command_line(spec: Spec | ScoreSpec) -> str | None:
+    """With flags where they can say it all, and else through the spec in the run's folder."""
+    keys = spec_keys(spec)
+    if spec.data == FRAME or _OBJECT in repr(keys):
+        return None
+    words = ["foldwise", "run" if isinstance(spec, Spec) else "score", keys.pop("data")]
+    if not any(keys.get("models", {}).values()):
+        keys |= {"models": list(keys["models"])} if "models" in keys else {}
+    for key, value in keys.items():
+        flag = key.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif isinstance(value, list) and all(isinstance(v, str) and "," not in v for v in value):
+            words += [f"--{flag}", ",".join(value)]
+        elif isinstance(value, list | dict):
+            return shlex.join([*words[:2], STORED_SPEC])
+        else:
+            words += [f"--{flag}", str(value)]
+    return shlex.join(words)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Quotes text that starts like a number, since our loader reads more of those as numbers."""
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        style = '"' if text[:1] in "+-.0123456789" else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
+def _describe_object(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else f"{_OBJECT}{value!r}>"
