@@ -1,0 +1,4 @@
+data: diabetes.csv
+target: progression
+folds: 10
+importance: true
