@@ -29,7 +29,7 @@ def find_specs(paths: Iterable[str | Path]) -> list[Path]:
 def publish_batch(entries: list[BatchEntry], out: Path) -> BatchSummary:
     """Write index.html, summary.csv and batch.json into a new folder under `out`/batches."""
     # Imported here, so that a wrong path is refused without waiting for SciPy and matplotlib.
-    from evalcore.report.listings import write_batch_page
+    from evalcore.report.listings import write_batch_page, write_listings
     from evalcore.store.files import csv_text
     from evalcore.store.runs import batch_folder, new_run_id, staged
     from evalcore.store.standings import rank_across_tables
@@ -46,6 +46,7 @@ def publish_batch(entries: list[BatchEntry], out: Path) -> BatchSummary:
         (stage / "summary.csv").write_bytes(csv_text(_COLUMNS, map(_row, entries)).encode())
         (stage / "batch.json").write_bytes(summary.model_dump_json(indent=2).encode())
         write_batch_page(stage, summary)
+    write_listings(Path(out).absolute())
     return summary
 
 

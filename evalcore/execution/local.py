@@ -71,9 +71,8 @@ class _Worker:
 
         process = self.start()
         if self._holds is None or self._holds() is not dataset:
-            # The first call also waits out the worker's start-up, which no timeout counts.
             self._holds = None
-            process.call(serving.drop_dataset)
+            process.call(serving.drop_dataset)  # first, so that it never holds two
             process.call(serving.hold_dataset, dataset)
             self._holds = weakref.ref(dataset)
         try:

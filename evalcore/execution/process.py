@@ -35,6 +35,7 @@ _ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+_LONGEST_POLL = 2_000_000  # seconds; more overflows the system call
 _STARTING = threading.Lock()
 
 
@@ -62,11 +63,12 @@ class WorkerProcess:
 
     def call(self, function: Callable[..., Any], *args: Any, timeout: float | None = None) -> Any:
         request = cloudpickle.dumps((function, args))
+        if timeout is not None:
+            self.call(bool)  # it may be busy importing, which must not count
         try:
             self._connection.send_bytes(request)
             del request  # it may be a whole table
-            if timeout is not None and not self._connection.poll(timeout):
-                self.kill()
+            if timeout is not None and not self._connection.poll(min(timeout, _LONGEST_POLL)):
                 raise TimedOut(
                     f"It passed the timeout of {timeout:g} s and was stopped. "
                     "Raise `timeout`, or make the model cheaper."
@@ -76,6 +78,9 @@ class WorkerProcess:
             self._process.join(1)  # the pipe can close just before the exit status is set
             self.kill()
             raise WorkerDied(_cause_of_death(self._process.exitcode)) from None
+        except BaseException:
+            self.kill()  # or its late reply would be taken for the answer to the next request
+            raise
         value, error = pickle.loads(reply)
         if error is not None:
             raise error

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from evalcore.records import Dataset, FoldResult
 
 _PR_SET_PDEATHSIG = 1
+_IDLE_SECONDS = 0.2
 
 _held: list[Dataset] = []
 
@@ -37,6 +38,11 @@ def serve(connection: Connection, parent: int) -> None:
     importlib.import_module("evalcore.fitting.worker")
     gc.freeze()  # or each full collection walks every object of the libraries
     try:
+        while connection.poll(_IDLE_SECONDS):
+            connection.send_bytes(_answer(connection.recv_bytes()))
+        # Figures are drawn here last of all, so load their code at the first idle moment.
+        importlib.import_module("evalcore.figures.drawing")
+        importlib.import_module("evalcore.figures.canvas")
         while True:
             connection.send_bytes(_answer(connection.recv_bytes()))
     except (EOFError, OSError):

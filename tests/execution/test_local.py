@@ -104,6 +104,11 @@ def test_a_timeout_stops_c_code_once_and_does_not_count_start_up(tmp_path):
     assert fits_logged(tmp_path) == 3
 
 
+def test_a_vast_timeout_is_as_good_as_none(executor):
+    plan = planned(["linear"])
+    assert numbers(run(plan, executor, timeout=1e300)) == numbers(run(plan, executor))
+
+
 def test_a_model_that_cannot_be_pickled_fails_alone(executor):
     plan = planned({"m": {"estimator": LogisticRegression()}, "linear": {}})
     jobs_of(plan, "m")[0].model.estimator.lock = threading.Lock()

@@ -3,7 +3,6 @@
 import ctypes
 import os
 import signal
-import time
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +53,6 @@ ACTS = {
     "exit": lambda: os._exit(7),
     "raise": lambda: 1 / 0,
     "chatter": _chatter,
-    "dawdle": lambda: time.sleep(2),
     # PyDLL keeps the interpreter's lock, so no Python thread or signal handler can run.
     "hang": lambda: ctypes.PyDLL(None).sleep(300),
 }

@@ -1,0 +1,139 @@
+"""The whole command, broken in real ways."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+import yaml
+
+from evalcore.store.runs import list_runs, unreadable_runs
+from tests.execution.workloads import (
+    is_gone,
+    table,
+    troublemaker,
+    wait_for,
+    wait_for_actor,
+)
+
+FOLDS = 4
+
+
+@pytest.fixture
+def start():
+    """Start `foldwise run` on a folder's spec, in a process group of its own as a shell would."""
+    started = []
+
+    def launch(folder, *flags, **options):
+        command = [Path(sys.executable).with_name("foldwise"), "run", "spec.yaml", "--no-prefect"]
+        process = psutil.Popen(
+            [*command, "--json", *flags],
+            cwd=folder,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            start_new_session=True,
+            **options,
+        )
+        started.append(process)
+        return process
+
+    yield launch
+    for process in started:
+        if process.poll() is None:
+            process.kill()
+            process.communicate()
+
+
+def write_spec(folder, model, rows=120):
+    table(rows=rows).to_csv(folder / "t.csv", index=False)
+    spec = {"data": "t.csv", "target": "y", "method": "kfold", "folds": FOLDS, "curves": False}
+    (folder / "spec.yaml").write_text(yaml.safe_dump(spec | {"models": {"m": model}}))
+
+
+def finish(process, status=0):
+    output, messages = process.communicate(timeout=180)
+    assert process.returncode == status, messages
+    assert "Traceback" not in messages and "resource_tracker" not in messages
+    return json.loads(output) if output else messages
+
+
+def assert_same_numbers(one, other):
+    assert one["models"]["m"]["metrics"] == other["models"]["m"]["metrics"]
+    frames = [pd.read_parquet(Path(run["run_dir"], "predictions.parquet")) for run in (one, other)]
+    pd.testing.assert_frame_equal(*frames, check_exact=True)
+
+
+def cached(folder):
+    return [path for path in (folder / "reports/.cache").glob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    ("stop", "status"),
+    [
+        pytest.param(lambda pid: os.kill(pid, signal.SIGKILL), -signal.SIGKILL, id="kill -9"),
+        pytest.param(lambda pid: os.killpg(pid, signal.SIGINT), 130, id="Ctrl-C"),
+    ],
+)
+def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
+    start, tmp_path, stop, status
+):
+    write_spec(tmp_path, troublemaker(tmp_path / "log", "hang", at=[3]))
+    process = start(tmp_path, "--jobs", "2")
+    stuck_in_c = wait_for_actor(tmp_path / "log")
+    wait_for(lambda: len(cached(tmp_path)) >= 4)
+    family = process.children(recursive=True)
+    assert stuck_in_c in family
+    stop(process.pid)
+    finish(process, status)
+    wait_for(lambda: all(map(is_gone, family)), 30)
+    assert list_runs(tmp_path / "reports") == unreadable_runs(tmp_path / "reports") == []
+
+    kept = len(cached(tmp_path))
+    resumed = finish(start(tmp_path, "--jobs", "2"))
+    assert resumed["fits"] == {"reused": kept, "computed": 2 * FOLDS - kept}
+    assert_same_numbers(resumed, finish(start(tmp_path, "--jobs", "1", "--no-cache")))
+
+
+def test_ctrl_c_while_workers_start_is_quiet(start, tmp_path):
+    write_spec(tmp_path, troublemaker(tmp_path / "log", "hang", always=True))
+    process = start(tmp_path, "--jobs", "2")
+    wait_for(lambda: len(process.children()) >= 3)  # two of them are resource trackers
+    family = process.children()
+    os.killpg(process.pid, signal.SIGINT)
+    finish(process, 130)
+    wait_for(lambda: all(map(is_gone, family)), 30)
+
+
+def test_simultaneous_first_runs_share_one_folder(start, tmp_path):
+    write_spec(tmp_path, troublemaker(tmp_path / "log", "chatter", always=True))
+    one, other = map(finish, [start(tmp_path, "--jobs", "1") for _ in range(2)])
+    assert_same_numbers(one, other)
+    assert len(list_runs(tmp_path / "reports")) == 2
+    index = (tmp_path / "reports/index.html").read_text("utf-8")
+    assert one["run_id"] in index and other["run_id"] in index
+
+
+def test_a_full_disk_is_a_plain_error_and_harms_no_earlier_run(start, tmp_path):
+    def fill_at(size):
+        return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+    def stored():
+        files = (tmp_path / "reports").rglob("*")
+        return {path: path.read_bytes() for path in files if path.is_file()}
+
+    write_spec(tmp_path, {"estimator": "linear"}, rows=3000)
+    finish(start(tmp_path, "--jobs", "1"))
+    before = stored()
+    # The same seed fails on the run's folder, and a new one on the cache.
+    for seed, place in (("0", "spec"), ("1", ".cache")):
+        full = start(tmp_path, "--jobs", "1", "--seed", seed, preexec_fn=fill_at(20_000))
+        message = " ".join(finish(full, 1).split())
+        assert "disk is full" in message and f"reports/{place}" in message
+        assert stored() == before
