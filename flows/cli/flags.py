@@ -1,0 +1,96 @@
+"""Flags made from the fields of a spec, and the options that commands share."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+import click
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from evalcore.options import split_commas
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+_FIRST = ("target", "truth", "scores", "predictions", "probabilities", "models", "method", "metric")
+
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="reports",
+    show_default=True,
+    help="The folder of reports, and of the fold cache.",
+)
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print only the result, as JSON, on standard output."
+)
+jobs_option = click.option(
+    "--jobs", type=int, metavar="N", help="The number of worker processes. Default: every core."
+)
+cache_option = click.option("--no-cache", is_flag=True, help="Neither reuse nor store folds.")
+prefect_option = click.option(
+    "--no-prefect", is_flag=True, help="Run the same steps with no Prefect server."
+)
+
+
+def common_options(command: Command) -> Command:
+    return out_option(json_option(jobs_option(cache_option(prefect_option(command)))))
+
+
+def ignored_options(command: Command) -> Command:
+    """A script may pass the common options to every command, whether or not they apply."""
+    taken = {flag for option in getattr(command, "__click_params__", []) for flag in option.opts}
+    for flag in sorted({"--out", "--jobs", "--no-cache", "--no-prefect"} - taken):
+        switch = flag.startswith("--no-")
+        command = click.option(flag, is_flag=switch, hidden=True, expose_value=False)(command)
+    return command
+
+
+def spec_flags(spec: type[BaseModel], only: type[BaseModel] | None = None) -> Callable[..., Any]:
+    """Values stay text, and None when not given: the spec checks them and words the errors."""
+    fields = {k: v for k, v in spec.model_fields.items() if k in (only or spec).model_fields}
+    order = [*(key for key in _FIRST if key in fields), *(k for k in fields if k not in _FIRST)]
+
+    def decorate(command: Command) -> Command:
+        for key in reversed(order):
+            if flag := _flag(key, fields[key]):
+                command = flag(command)
+        return command
+
+    return decorate
+
+
+def _flag(key: str, field: FieldInfo) -> Callable[[Command], Command] | None:
+    name, text = key.replace("_", "-"), field.description or ""
+    kinds = list(_kinds(field.annotation))
+    choices = [kind for kind in kinds if isinstance(kind, str)]
+    text += f" One of: {', '.join(choices)}." if choices else ""
+    if key == "types":
+        return click.option("--types", metavar="COLUMN=KIND,..", callback=_pairs, help=text)
+    if key != "models" and any(isinstance(k, type) and issubclass(k, BaseModel) for k in kinds):
+        return None
+    if bool in kinds:
+        return click.option(f"--{name}/--no-{name}", default=None, help=text)
+    many = key == "models" or list in kinds
+    metavar = "A,B,.." if many else "TEXT" if choices or str in kinds else "N"
+    return click.option(f"--{name}", metavar=metavar, help=text)
+
+
+def _kinds(annotation: Any) -> Iterator[Any]:
+    """Every type and literal value that an annotation names."""
+    origin, args = get_origin(annotation), get_args(annotation)
+    if origin is Literal:
+        yield from args
+        return
+    yield origin or annotation
+    for arg in args[:1] if origin is Annotated else args:
+        yield from _kinds(arg)
+
+
+def _pairs(context: click.Context, flag: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    pairs = [item.rpartition("=") for item in split_commas(text)]
+    if not all(column for column, _, _ in pairs):
+        raise click.BadParameter("Write COLUMN=KIND, such as zip=categorical.")
+    return {column.strip(): kind.strip() for column, _, kind in pairs}

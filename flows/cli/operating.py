@@ -1,0 +1,68 @@
+"""The commands for a workspace: init and serve."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evalcore.wording import count, listing
+from foldwise.flows.cli.flags import out_option
+from foldwise.flows.cli.terminal import Terminal
+
+if TYPE_CHECKING:
+    from foldwise.flows.serving import Serving
+
+_PORT = click.IntRange(0, 65535)
+
+
+@click.command(short_help="Make a starter workspace, with example data.")
+@click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
+def init(folder: Path) -> None:
+    """Make a workspace in FOLDER (default: here): data/, prefect.yaml and reports/.
+
+    Files that are already there are left alone.
+    """
+    from foldwise.flows.workspace import create_workspace
+
+    terminal, (written, kept) = Terminal(), create_workspace(folder)
+    terminal.say(f"Wrote {count(len(written), 'file')} in {folder.absolute()}.")
+    if kept:
+        terminal.say(f"Left as they were: {listing(kept)}.")
+    terminal.say("\nNext, in that folder:")
+    terminal.labelled("  foldwise run data/breast_cancer.yaml", " evaluate an example")
+    terminal.labelled("  foldwise serve                      ", " Prefect UI, schedules, reports")
+
+
+@click.command(short_help="Run the Prefect UI, the schedules and the report links.")
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. Any other lets other machines log in.",
+)
+@click.option("--port", type=_PORT, default=4200, show_default=True, help="The Prefect UI's port.")
+@click.option(
+    "--reports-port", type=_PORT, default=4201, show_default=True, help="The reports' port."
+)
+@out_option
+def serve(host: str, port: int, reports_port: int, out: Path) -> None:
+    """Run the deployments in prefect.yaml, with the Prefect UI and the reports, until Ctrl-C.
+
+    Where a Prefect server is configured, it is used in place of a new one.
+    """
+    from foldwise.flows import serving
+
+    serving.serve(out, host, port, reports_port, _announce)
+
+
+def _announce(serving: "Serving") -> None:
+    terminal, (user, _, secret) = Terminal(), serving.password.partition(":")
+    terminal.labelled("Prefect UI", serving.ui)
+    if serving.own_server:
+        terminal.labelled("    log in", serving.password, "dim")
+    terminal.labelled("Reports   ", serving.reports)
+    terminal.labelled("    log in", f"user {user}, password {secret}", "dim")
+    terminal.say()
+    rows = [[name, "; ".join(when) or "on demand"] for name, when in serving.deployments.items()]
+    terminal.table([["Deployment", "Runs"], *rows])
+    terminal.say("\nServing. Ctrl-C stops everything.")

@@ -1,0 +1,79 @@
+"""The commands that work on stored runs: history and report."""
+
+import json
+from pathlib import Path
+
+import click
+
+from evalcore.errors import InputError, suggest
+from evalcore.wording import count
+from foldwise.flows.cli.flags import ignored_options, json_option, out_option
+from foldwise.flows.cli.terminal import Terminal
+
+
+@click.command(short_help="List past runs, or prune them.")
+@click.argument("name", required=False)
+@click.option(
+    "--keep",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="Delete all but the newest N runs of NAME (of each name, if none is given).",
+)
+@click.option("--clear-cache", is_flag=True, help="Delete the fold cache, which all names share.")
+@ignored_options
+@out_option
+@json_option
+def history(
+    name: str | None, keep: int | None, clear_cache: bool, out: Path, as_json: bool
+) -> None:
+    """List the past runs of NAME, oldest first; without NAME, the latest run of each name."""
+    from evalcore.store.runs import list_runs, prune
+
+    terminal, runs = Terminal(as_json), list_runs(out, name)
+    if name is not None and not runs:
+        names = sorted({run.name for run in list_runs(out)})
+        remedy = suggest(name, names) if names else "Check --out."
+        raise InputError(f"There are no runs named '{name}' in {out}. {remedy}")
+    if keep is not None:
+        from evalcore.report.listings import write_listings
+
+        deleted = prune(out, name, keep)
+        if deleted:
+            write_listings(out, name)
+        terminal.say(f"Deleted {count(len(deleted), 'run')}.")
+        runs = list_runs(out, name)
+    if clear_cache:
+        from evalcore.execution.cache import FoldCache
+
+        terminal.say(f"Cleared the fold cache: {FoldCache(out).clear() / 1e6:,.1f} MB.")
+    if name is None:
+        runs = list({run.name: run for run in runs}.values())
+
+    def show() -> None:
+        from foldwise.flows.cli.summaries import show_history
+
+        if not runs:
+            terminal.say(f"No runs in {out}.")
+            return
+        show_history(terminal, runs, named=name is not None)
+        history_page = Path(str(runs[0].run_dir)).with_name("history.html")
+        terminal.say()
+        terminal.labelled("Page", history_page if name else out.absolute() / "index.html")
+
+    listed = [run.model_dump(mode="json") for run in runs]
+    terminal.result(json.dumps(listed, indent=2, ensure_ascii=False), show)
+
+
+@click.command(short_help="Rebuild a run's report. Fits nothing.")
+@click.argument("folder", metavar="RUN_FOLDER", type=Path)
+@json_option
+@ignored_options
+def report(folder: Path, as_json: bool) -> None:
+    """Rebuild report.html and the figures from what the run stored. Fits nothing."""
+    from evalcore.store.runs import open_run
+
+    terminal, (result, _) = Terminal(as_json), open_run(folder)
+    from evalcore.steps import rebuild
+
+    page = rebuild(folder)
+    terminal.result(result.model_dump_json(indent=2), lambda: terminal.labelled("Report", page))

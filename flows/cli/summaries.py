@@ -1,0 +1,116 @@
+"""What the commands print."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from evalcore.records import Dataset, Finding
+from evalcore.resampling.design import Design
+from evalcore.results import DataSummary, Result
+from evalcore.store.batches import BatchSummary
+from evalcore.wording import count, listing, number, span
+from foldwise.flows.cli.terminal import SEVERITY_STYLES, Terminal
+from foldwise.tasks.links import report_page
+from foldwise.tasks.outcomes import batch_rows, leaderboard
+
+
+def show_plan(terminal: Terminal, dataset: Dataset, design: Design) -> None:
+    _show_table(terminal, dataset.source, len(dataset), dataset.kinds.values())
+    _show_choices(terminal, dataset)
+    if dataset.dropped:
+        left = (f"{column} ({reason})" for column, reason in dataset.dropped.items())
+        terminal.item("Left out", listing(left))
+    method = f"{design.description[:1].upper()}{design.description[1:]}. {design.reason or ''}"
+    terminal.item("Method", method.strip())
+    terminal.say()
+
+
+def show_scored(terminal: Terminal, result: Result) -> None:
+    terminal.item("Table", f"{result.data.source}: {count(result.data.rows, 'row')}")
+    _show_choices(terminal, result.data)
+    terminal.say()
+
+
+def show_result(terminal: Terminal, result: Result) -> None:
+    terminal.say(result.verdict.text, "bold")
+    terminal.say()
+    rows = leaderboard(result)
+    terminal.table(rows, range(1, len(rows[0]) - 1), bold=result.verdict.recommended or "")
+    terminal.say()
+    for name, model in result.models.items():
+        if model.status == "failed":
+            terminal.item("Failed", f"{name}: {model.error}", "bold red")
+    _show_findings(terminal, result.findings)
+    if result.changes:
+        terminal.item("Change", result.changes.text)
+    for gate in result.gates:
+        outcome, style = ("passed", "green") if gate.passed else ("FAILED", "bold red")
+        terminal.item("Gate", f"{outcome}: {gate.message}", style)
+    if result.fits.computed or result.fits.reused:
+        terminal.item("Fits", f"{result.fits.computed:,} computed, {result.fits.reused:,} reused")
+    if result.saved_model:
+        terminal.labelled("Model    ", report_page(result).with_name(result.saved_model))
+    terminal.labelled("Report   ", report_page(result))
+
+
+def show_inspection(terminal: Terminal, data: DataSummary, findings: Sequence[Finding]) -> None:
+    _show_table(terminal, data.source, data.rows, data.features.values())
+    _show_choices(terminal, data)
+    classes = listing((f"{label} ({rows:,})" for label, rows in data.classes.items()), most=20)
+    about = classes or f"mean {number(data.mean)}"
+    terminal.item("Target", f"{data.target}, {data.problem}: {about}")
+    terminal.say()
+    used = [[column, kind] for column, kind in data.features.items()]
+    left = [[column, f"left out: {reason}"] for column, reason in data.dropped.items()]
+    terminal.table([["Column", "Read as"], *used, *left])
+    terminal.say()
+    _show_findings(terminal, findings)
+    if not findings:
+        terminal.say("No findings.")
+
+
+def show_batch(terminal: Terminal, summary: BatchSummary) -> None:
+    terminal.table(batch_rows(summary))
+    terminal.say()
+    if summary.ranking:
+        terminal.item("Ranking", summary.ranking.text)
+    terminal.labelled("Index    ", summary.index)
+
+
+def show_history(terminal: Terminal, runs: Sequence[Result], named: bool) -> None:
+    header = ["Name", "Run", "Started", "Model", "Score", "95% interval", "Gates", "Changed"]
+    rows = [header, *map(_history_row, runs)]
+    terminal.table([row[1:] if named else [row[0], *row[2:]] for row in rows])
+
+
+def _history_row(run: Result) -> list[str]:
+    model, value, interval = run.verdict.recommended, "", ""
+    if model:
+        score = run.models[model].metrics[run.metric]
+        value = f"{run.metric_info[run.metric].label} {number(score.value)}"
+        interval = span(score.low, score.high)
+    gates = "passed" if all(gate.passed for gate in run.gates) else "FAILED"
+    started = f"{datetime.fromisoformat(run.provenance.created).astimezone():%Y-%m-%d %H:%M}"
+    changed = ", ".join(run.changes.changed) if run.changes else ""
+    cells = [model or "none", value, interval, gates if run.gates else "", changed]
+    return [run.name, run.run_id, started, *cells]
+
+
+def _show_table(terminal: Terminal, source: str, rows: int, kinds: Iterable[str]) -> None:
+    tally = Counter(kinds)
+    features = count(tally.total(), "feature")
+    mix = listing(f"{amount:,} {kind}" for kind, amount in tally.most_common())
+    terminal.item("Table", f"{source}: {count(rows, 'row')}, {features} ({mix})")
+
+
+def _show_choices(terminal: Terminal, data: Dataset | DataSummary) -> None:
+    repairs = [repair.message for repair in data.repairs]
+    for label, lines in (("Decided", data.decisions), ("Repaired", repairs)):
+        for index, line in enumerate(lines):
+            terminal.item("" if index else label, line)
+
+
+def _show_findings(terminal: Terminal, findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        text = f"{finding.message} {finding.remedy} [{finding.code}]"
+        terminal.item(finding.severity.capitalize(), text, SEVERITY_STYLES[finding.severity])

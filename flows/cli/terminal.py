@@ -1,0 +1,119 @@
+"""Where the command's words go. Users' text is never read as markup or as escape codes."""
+
+from __future__ import annotations
+
+import logging
+import os
+import re
+import sys
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from evalcore.records import Severity
+
+# Control codes, and the marks that reverse the direction of the text after them.
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+SEVERITY_STYLES: dict[Severity, str] = {"serious": "bold red", "warning": "yellow", "info": "dim"}
+
+
+def plain(text: object, style: str = "") -> Text:
+    return Text(_UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text)), style)
+
+
+def complain(message: str, prefix: str = "Error: ") -> None:
+    Console(stderr=True).print(Text(prefix, "bold red") + plain(message), soft_wrap=True)
+
+
+class Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(record.getMessage(), "Warning: ")
+
+
+class Terminal:
+    """With `as_json`, standard output is kept for the result, even from child processes."""
+
+    def __init__(self, as_json: bool = False) -> None:
+        self._result = None
+        if as_json:
+            sys.stdout.flush()
+            self._result = os.dup(1)
+            os.dup2(2, 1)
+        self._console = Console(stderr=as_json)
+        if not self._console.is_terminal:
+            self._console.width = max(self._console.width, 120)
+
+    def result(self, json: str, show: Callable[[], None]) -> None:
+        if self._result is None:
+            show()
+            return
+        with os.fdopen(self._result, "w", encoding="utf-8", errors="replace") as output:
+            output.write(f"{json}\n")
+
+    def say(self, text: object = "", style: str = "") -> None:
+        self._console.print(plain(text, style), soft_wrap=not self._console.is_terminal)
+
+    def labelled(self, label: str, value: object, style: str = "bold") -> None:
+        """On one line whatever the width, so that a path or an address can be copied."""
+        self._console.print(plain(label, style) + plain(f" {value}"), soft_wrap=True)
+
+    def item(self, label: str, text: str, style: str = "bold") -> None:
+        if not self._console.is_terminal:
+            self.labelled(f"{label:<9}", text)
+            return
+        grid = Table.grid()
+        grid.add_column(width=10, no_wrap=True)
+        grid.add_column(overflow="fold")
+        grid.add_row(plain(label, style), plain(text))
+        self._console.print(grid)
+
+    def table(self, rows: list[list[str]], numbers: Collection[int] = (), bold: str = "") -> None:
+        """The first row is the header. The row that starts with `bold` stands out."""
+        table = Table(box=None, pad_edge=False, header_style="underline")
+        for index, title in enumerate(rows[0]):
+            justify = "right" if index in numbers else "left"
+            table.add_column(plain(title), justify=justify, overflow="fold")  # type: ignore[arg-type]
+        for row in rows[1:]:
+            table.add_row(*map(plain, row), style="bold" if row[0] == bold else None)
+        self._console.print(table)
+
+
+class ProgressBar:
+    """On standard error. Without a terminal, a line for each stage and each quarter."""
+
+    def __init__(self) -> None:
+        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+        console = Console(stderr=True)
+        self._bar = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TextColumn("{task.percentage:>3.0f}%"),
+            TimeElapsedColumn(),
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+            refresh_per_second=4,
+            redirect_stdout=False,
+        )
+        self._task = self._bar.add_task("starting", total=1.001)  # so that the clock runs on
+        self._said = ("", 0)
+
+    def __enter__(self) -> None:
+        self._bar.start()
+
+    def __exit__(self, *exception: object) -> None:
+        if not self._bar.disable:
+            self._bar.stop()
+
+    def show(self, doing: str, share: float) -> None:
+        self._bar.update(self._task, description=plain(doing).plain, completed=share)
+        stage = (doing, min(int(share * 4), 3))
+        if self._bar.disable and stage != self._said:
+            line = f"{doing} {share:.0%}" if doing == self._said[0] else doing
+            self._bar.console.print(plain(line), soft_wrap=True)
+            self._said = stage

@@ -1,0 +1,161 @@
+"""Which Prefect server a command talks to: the configured one, a running `serve`, or its own."""
+
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from evalcore.errors import FoldwiseError
+from evalcore.tables.sources import hide_password
+from foldwise.flows.embedded import (
+    FOR_ONE_RUN,
+    LOOPBACK,
+    NO_TELEMETRY,
+    EmbeddedServer,
+    make_home,
+    server_home,
+)
+from foldwise.flows.lost import ServerLostError
+
+SERVING_LOCK, SERVING_URL, PASSWORD = "serving.lock", "serving.url", "password"
+DRAIN_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Address:
+    url: str
+    password: str
+
+
+def quieten_prefect() -> None:
+    """Call this before Prefect is imported. A run's log still goes to the server."""
+    os.environ.update(NO_TELEMETRY)
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_DEBUG_LEVEL", "CRITICAL")
+
+
+def configured_url() -> str | None:
+    """The user's own server, from the environment or a profile."""
+    from prefect.settings import get_current_settings
+
+    return get_current_settings().api.url
+
+
+class OneRunServer:
+    """Starts our own server at once: only Prefect's slow import can tell that it is not needed."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        quieten_prefect()
+        self._home = server_home()
+        self._served = _served_address(self._home)
+        self._own: EmbeddedServer | None = None
+        if self._served or os.environ.get("PREFECT_API_URL"):
+            return
+        with suppress(OSError):  # it matters only if no server is configured; see `address`
+            make_home(self._home)
+            log = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            self._own = EmbeddedServer(self._home, new_password(), FOR_ONE_RUN, log)
+            stack.callback(self._own.stop)
+
+    def address(self) -> Address | None:
+        """Waits for the server. None stands for the configured one."""
+        if configured_url():
+            if self._own:
+                self._own.stop()
+            return None
+        if self._own:
+            return Address(f"http://{LOOPBACK}:{self._own.port()}/api", self._own.password)
+        if self._served:
+            return self._served
+        raise FoldwiseError(
+            f"Prefect's run history cannot be written to {self._home}. Set PREFECT_HOME to a "
+            "folder that you can write to, or pass --no-prefect."
+        )
+
+
+def new_password() -> str:
+    """In the user:password form that Prefect's login page asks for."""
+    return f"foldwise:{secrets.token_hex(12)}"
+
+
+def _served_address(home: Path) -> Address | None:
+    if not (home / SERVING_URL).exists():
+        return None
+    try:
+        with FileLock(home / SERVING_LOCK, blocking=False):
+            return None  # left behind by a `serve` that was killed
+    except Timeout:
+        url, password = ((home / name).read_text("utf-8") for name in (SERVING_URL, PASSWORD))
+        return Address(url, password.strip())
+
+
+@contextmanager
+def connected(address: Address | None) -> Iterator[None]:
+    """Point Prefect at the server, and see that all it has queued gets there."""
+    import httpx
+    from prefect import settings
+
+    current = settings.get_current_settings()
+    updates: dict[Any, object] = {}
+    if "max_retries" not in current.client.model_fields_set:
+        updates[settings.PREFECT_CLIENT_MAX_RETRIES] = 2  # the default waits a minute a call
+    if address:
+        updates[settings.PREFECT_API_URL] = address.url
+        updates[settings.PREFECT_API_AUTH_STRING] = address.password
+        # A proxy from the environment must never be given this server's password.
+        bypass = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        os.environ["no_proxy"] = ",".join(filter(None, [bypass, httpx.URL(address.url).host]))
+    url = hide_password(address.url if address else str(current.api.url))
+    lost = ServerLostError(
+        f"The Prefect server at {url} went away during the run. Finished folds are kept, so the "
+        "same command carries on from them."
+    )
+    with settings.temporary_settings(updates):
+        _greet(url)
+        try:
+            yield
+        except (httpx.TransportError, httpx.HTTPStatusError) as error:
+            if isinstance(error, httpx.HTTPStatusError) and error.response.status_code < 500:
+                raise
+            raise lost from error
+        except (FoldwiseError, KeyboardInterrupt):
+            if not _drained():
+                raise lost from None
+            raise
+        if not _drained():
+            raise lost
+
+
+def _greet(url: str) -> None:
+    import httpx
+    from prefect.client.orchestration import get_client
+
+    try:
+        with get_client(sync_client=True) as client:
+            client.hello()
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else None
+        if status in (401, 403):
+            raise FoldwiseError(
+                f"The Prefect server at {url} refused the password. Set PREFECT_API_AUTH_STRING "
+                "(or PREFECT_API_KEY, for Prefect Cloud)."
+            ) from None
+        raise FoldwiseError(
+            f"The Prefect server at {url} cannot be reached ({status or error}). Start it, or "
+            "unset PREFECT_API_URL in your environment and Prefect profile so that foldwise "
+            "starts its own."
+        ) from None
+
+
+def _drained() -> bool:
+    """Task runs travel as events, from a background queue. Prefect has no public way to wait."""
+    from prefect.events.worker import EventsWorker
+    from prefect.logging.handlers import APILogWorker
+
+    return all(queue.drain_all(timeout=DRAIN_SECONDS) for queue in (EventsWorker, APILogWorker))

@@ -1,0 +1,53 @@
+"""The `score` flow. Its signature and docstring are the run form in the Prefect UI."""
+
+from pathlib import Path
+from typing import Any
+
+from prefect import flow
+
+from evalcore.spec.loading import build_score_spec
+from foldwise.flows import pipeline
+from foldwise.flows.form import MetricChoice, ProblemChoice, chosen, filled
+from foldwise.tasks.run import Scoring, Settings
+
+
+@flow(flow_run_name=pipeline.run_name, persist_result=False)
+def score(
+    source: str,
+    truth: str = "",
+    scores: str = "",
+    predictions: str = "",
+    positive: str = "",
+    fold: str = "",
+    metric: MetricChoice = "default",
+    problem: ProblemChoice = "default",
+    name: str = "",
+    options: dict[str, Any] = {},  # noqa: B006
+    out: str = "reports",
+) -> Any:
+    """Score predictions that were made elsewhere, and write the report.
+
+    Args:
+        source: A table of predictions in the workspace, such as data/predictions.csv; or a spec.
+        truth: The column of true labels or numbers.
+        scores: Columns of scores for the positive class, one a model, with commas between them.
+        predictions: Columns of predicted labels or numbers, one a model.
+        positive: The positive class. Default: 1, true, yes and the like; else the rarer class.
+        fold: A column that gives each row's fold.
+        metric: The metric that ranks the models. Default: by the kind of problem.
+        problem: The kind of problem. Default: inferred from the truth.
+        name: The name that history and gates go by. Default: the file's stem.
+        options: Any other keys, such as {"probabilities": "p_", "threshold": 0.3}.
+        out: The folder that reports go to.
+    """
+    overrides = (
+        options
+        | filled(truth=truth, scores=scores, predictions=predictions)
+        | filled(positive=positive, fold=fold, name=name)
+        | chosen(metric=metric, problem=problem)
+    )
+    return pipeline.settle(
+        lambda: pipeline.score(
+            Scoring(build_score_spec(source.strip(), overrides), Settings(Path(out)))
+        )
+    )

@@ -1,0 +1,72 @@
+"""The process of foldwise's own Prefect server. `embedded.py` starts it.
+
+It prints its port once it listens, and stops when its standard input closes, which also happens
+when its parent is killed.
+"""
+
+import asyncio
+import gc
+import os
+import socket
+import sqlite3
+import sys
+import threading
+import time
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock
+
+EMPTY_DATABASE = Path(__file__).with_name("templates") / "prefect.sql"
+STOP_SECONDS = 10
+
+
+def prepare_database(home: Path) -> None:
+    """Migrate once for each version of Prefect, and one process at a time."""
+    from prefect.server.database import provide_database_interface
+
+    database, stamp = home / "prefect.db", home / "migrated"
+    with FileLock(home / "migration.lock"):
+        if not database.exists():
+            stamp.unlink(missing_ok=True)
+            draft = home / "draft.db"
+            draft.unlink(missing_ok=True)
+            with closing(sqlite3.connect(draft)) as connection:
+                connection.executescript(EMPTY_DATABASE.read_text("utf-8"))
+            draft.replace(database)
+        if not stamp.exists() or stamp.read_text("utf-8") != version("prefect"):
+            asyncio.run(provide_database_interface().create_db())
+            stamp.write_text(version("prefect"), "utf-8")
+
+
+def main(home: Path, host: str, port: int) -> None:
+    listening = threading.Event()
+
+    def follow_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        if listening.is_set():
+            server.should_exit = True
+            time.sleep(STOP_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+    gc.set_threshold(200_000)  # frequent collections double the time that Prefect's import takes
+    listener = socket.create_server((host, port))
+    os.chdir(home)  # away from the user's .env and prefect.toml
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    prepare_database(home)
+    server = uvicorn.Server(
+        uvicorn.Config(create_app(), log_level="warning", timeout_graceful_shutdown=2)
+    )
+    gc.freeze()
+    listening.set()
+    print(listener.getsockname()[1], flush=True)
+    server.run([listener])  # on its way out, it stores the task runs that it still holds
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))
