@@ -36,7 +36,7 @@ class DateRule:
 
     def read(self, cells: Cells) -> Array:
         dates = read_dates(cells, self.format, self.na_values)
-        other = find_dates(cells, None, self.na_values) if dates.dirty.all() else None
+        other = find_dates(cells, None, self.na_values) if np.isnat(dates.values).all() else None
         return other.values if other and not other.rival else dates.values
 
 

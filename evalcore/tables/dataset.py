@@ -8,6 +8,7 @@ from evalcore.records import Dataset
 from evalcore.tables.conform import feature_frame
 from evalcore.tables.draft import Draft
 from evalcore.tables.features import Wish, why_useless
+from evalcore.tables.identifiers import has_identifying_name
 from evalcore.tables.options import TableOptions
 from evalcore.tables.outcome import read_outcome, settle_target
 from evalcore.tables.reading import read_table
@@ -49,8 +50,9 @@ def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Da
     outcome = read_outcome(draft.source(target), options.problem, types.get(target))
     draft.require("target", target, outcome, "missing_target")
     draft.read_roles(roles)
+    alone = len(candidates) < 5 and sum(not has_identifying_name(n) for n in candidates) <= 1
     for name in candidates:
-        wish = Wish(types.get(name), name in listed or name in types, len(candidates) == 1)
+        wish = Wish(types.get(name), name in listed or name in types, alone)
         draft.read_feature(name, wish)
     _handle_gaps(draft, options)
     if options.duplicates == "drop":

@@ -11,6 +11,7 @@ from evalcore.records import Array
 from evalcore.tables.cells import NO_VALUE, Cells, as_text, distinct, filled, is_date, sample
 
 _ISO = "ISO8601"
+_SERIAL = "spreadsheet day numbers"
 _FORMATS = [
     _ISO,
     *("%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y", "%d-%m-%y"),
@@ -45,7 +46,7 @@ def read_dates(cells: Cells, form: str | None, missing: frozenset[str]) -> Dates
 def find_dates(
     cells: Cells, told: str | None, missing: frozenset[str], insist: bool = False
 ) -> Dates | None:
-    """The reading of a column in which nearly every cell is a date."""
+    """The reading of a column of dates. Plain numbers pass for dates only with `insist`."""
     if is_date(cells):
         return read_dates(cells, None, missing)
     some = list(set(sample(cells)) - missing)
@@ -57,6 +58,8 @@ def find_dates(
 
     if told and fits(told):
         return read_dates(cells, told, missing)
+    if insist and fits(_SERIAL):
+        return read_dates(cells, _SERIAL, missing)
     if not insist and np.mean([bool(_SHAPE.fullmatch(text)) for text in some]) < 0.8:
         return None
     readings = [read_dates(cells, form, missing) for form in _FORMATS if fits(form)]
@@ -72,6 +75,10 @@ def find_dates(
 
 def _parse(spellings: list[str], form: str) -> Array:
     text = pd.Series(spellings, dtype="str")
+    if form == _SERIAL:
+        days = pd.to_numeric(text, errors="coerce").astype(float)
+        seconds = (days.where(days.between(10_000, 80_000)) * 86_400).round()
+        return np.datetime64("1899-12-30") + pd.to_timedelta(seconds, "s").to_numpy("m8[us]")
     clock = None
     reads_clock = re.search("%[HIXc]", form) or (
         form == _ISO and not text.str.contains(r"[AaPp][Mm]$").any()

@@ -10,7 +10,6 @@ from typing import TextIO
 from evalcore.errors import InputError
 from evalcore.tables.limits import MAX_LINE
 
-_OTHER_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]|\0{64}")
 
 
@@ -80,7 +79,10 @@ def _detect(path: Path, name: str) -> str:
     if len(re.findall("[^\0-\x7f\ufffd]", as_utf8)) > 3 * as_utf8.count("\ufffd") + 3:
         return "utf-8"  # with damage, which any other encoding would hide by garbling the rest
     wide = b"\0" in evidence
-    candidates = [encoding for encoding in _OTHER_ENCODINGS if ("16" in encoding) == wide]
+    candidates = ["utf_16", "utf_16_le", "utf_16_be"] if wide else ["gb18030", "cp1252"]
+    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", evidence)]
+    if not wide and runs.count(1) > len(runs) / 2:
+        candidates = ["cp1252"]  # lone accents; Köln would pass for Chinese as K鰈n
     if best := from_bytes(evidence, cp_isolation=candidates, threshold=1).best():
         return best.encoding
     if wide:

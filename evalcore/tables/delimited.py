@@ -76,7 +76,7 @@ def _find_separator(head: list[str]) -> str:
 
     scores = {mark: agreement(mark) for mark in _SEPARATORS if any(mark in s for s in lines)}
     best = max(scores, key=scores.__getitem__, default=",")
-    if scores.get(best, 0) < 0.5 and agreement(" ") > 0.8:
+    if scores.get(best, 0) < 0.5 and agreement(" ") > 0.7:
         return " "
     return best
 

@@ -1,5 +1,6 @@
 """Which columns are features, and of what kind."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,10 +22,12 @@ from evalcore.tables.columns import (
 )
 from evalcore.tables.conform import DateRule, LevelRule, NumberRule, Rule, TextRule
 from evalcore.tables.dates import Dates
-from evalcore.tables.identifiers import numbers_identify, text_identifies
+from evalcore.tables.identifiers import name_words, numbers_identify, text_identifies
 from evalcore.tables.levels import read_levels
 from evalcore.tables.numbers import Numbers
 from evalcore.wording import count
+
+_DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class Wish:
 
     kind: Kind | None = None
     listed: bool = False  # named in `features` or `types`
-    alone: bool = False  # the only candidate
+    alone: bool = False  # the only candidate, identifiers aside
 
 
 def read_feature(source: Source, wish: Wish) -> Feature | str:
@@ -53,6 +56,8 @@ def read_feature(source: Source, wish: Wish) -> Feature | str:
 
     if kind == "numeric" or not (kind or declared):
         if numbers := as_numbers(source, insist=bool(kind)):
+            if not kind and (dates := _numbered_dates(source, numbers)):
+                return _dated(source, dates, wish)
             if not wish.listed and numbers_identify(source.name, numbers.values[own], wish.alone):
                 return _identifier(source)
             return _numeric(source, numbers)
@@ -82,6 +87,20 @@ def read_feature(source: Source, wish: Wish) -> Feature | str:
     return Feature(
         levels, LevelRule(tuple(levels.categories.tolist()), source.habits.na_values, complete)
     )
+
+
+def _numbered_dates(source: Source, numbers: Numbers) -> Dates | None:
+    """45292 or 20240101, under a name that says it is a date."""
+    if not (_DATE_NAME.search(name_words(source.name)) and np.any(numbers.values > 10_000)):
+        return None
+    dates = as_dates(source, insist=True)
+    if not dates or dates.dirty.any():
+        return None
+    source.notes.decide(
+        f"The numbers in '{source.name}' are read as dates. "
+        f"Override with {source.override('numeric')}."
+    )
+    return dates
 
 
 def _identifier(source: Source) -> str:

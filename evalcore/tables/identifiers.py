@@ -14,20 +14,24 @@ _UNNAMED = re.compile(r"unnamed \d+( \d+)?|index level \d+|level 0|index|idx|row
 _IDENTIFYING = re.compile(
     rf"(.* )?(id|uuid|guid)|id .*|({_THING}|member|student|employee|s|sl|sr) ?"
     r"(id|no|nr|num|number|key|index|code)|row|no|nr|key|instant|obs|serial|"
-    r"|.*(编号|序号|学号|工号|单号|账号|卡号|证号|行号|[^\x00-\x7f]id)"
+    r".*(编号|序号|学号|工号|单号|账号|卡号|证号|行号|[^\x00-\x7f]id)"
 )
 _MEASURE = re.compile(
     r"(.* )?(x\d*|t|time|year|month|week|day|hour|age|dose|step)s?|年份?|年龄|时间"
 )
 
 
-def _words(name: str) -> str:
+def name_words(name: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+
+
+def has_identifying_name(name: str) -> bool:
+    return any(pattern.fullmatch(name_words(name)) for pattern in (_UNNAMED, _IDENTIFYING))
 
 
 def _named_so(name: str, different: int, rows: int) -> bool:
     """A name like `patient_id` whose values repeat is a subject, which is worth keeping."""
-    words = _words(name)
+    words = name_words(name)
     if _UNNAMED.fullmatch(words):
         return different >= max(3, rows / 2)
     return bool(_IDENTIFYING.fullmatch(words)) and different >= max(3, 0.9 * rows)
@@ -44,7 +48,7 @@ def numbers_identify(name: str, values: Array, alone: bool) -> bool:
     different = len(np.unique(values))
     if _named_so(name, different, rows):
         return True
-    if alone or _MEASURE.fullmatch(_words(name)):
+    if alone or _MEASURE.fullmatch(name_words(name)):
         return False
     if rows < 30:
         return rows >= 8 and bool(np.all(np.diff(values) == 1))

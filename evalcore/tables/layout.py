@@ -10,6 +10,8 @@ import pyarrow.compute as pc
 
 from evalcore.errors import InputError
 from evalcore.tables.cells import (
+    DOUBTFUL,
+    MISSING,
     NO_VALUE,
     SPACES,
     as_text,
@@ -170,7 +172,7 @@ def _is_units(below: list[Row], valued: list[int]) -> bool:
     row = below[0]
     units = [row.cells[at] for at in valued if at < len(row.cells)]
     beside = len(row.words) - sum(map(bool, units))
-    found = sum(unit not in NO_VALUE for unit in units)
+    found = sum(unit not in MISSING | DOUBTFUL for unit in units)
     if any(looks_like_value(cell) for cell in row.words) or _recurring(row, below):
         return False
     return found >= (2 if beside else 1)

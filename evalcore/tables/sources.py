@@ -19,7 +19,7 @@ from evalcore.tables.limits import check_bytes
 from evalcore.wording import quoted
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_PASSWORD = re.compile(r"(://[^:/]*:)(?!\d+/)([^?]*|[^@]*)(?=@)")
+_PASSWORD = re.compile(r"^(?!https?://[^:/]*:\d+/)(.*?://[^:/]*:)([^?]*|[^@]*)(?=@)")
 _SECRET_PARAMETER = re.compile(
     r"(?i)((?:[?&;]|%3B)[\w-]*(?:password|passwd|pwd|token|secret|key|sig|signature|credential)"
     r"(?:=|%3D))([^&;]*)"

@@ -1,0 +1,199 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from evalcore.errors import InputError
+
+MEASURED = [f"{n * 1.37:.2f}" for n in range(1, 41)]
+NAN = np.nan
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,234.5", "12,000", "7"], [1234.5, 12000, 7]),
+        (["1,234", "950", "12,34,567"], [1234, 950, 1234567]),
+        (["1.234,5", "12.000", "7"], [1234.5, 12000, 7]),
+        (["1\u202f234,5", "12 000", "1'000"], [1234.5, 12000, 1000]),
+        (["0,125", "1,250", "2"], [0.125, 1.25, 2]),
+        (["$1,200.50", "-$3", "$-4", "0"], [1200.5, -3, -4, 0]),
+        (["(2.5)", "3.5-", "−4", "+5"], [-2.5, -3.5, -4, 5]),
+        (["１２．５", "1e3", ".5"], [12.5, 1000, 0.5]),
+        (["50%", "12.5 %", "0"], [0.5, 0.125, 0]),
+        (["5 kg", "7.5kg", "1 kg"], [5, 7.5, 1]),
+        (["1", "?", "NA", "#N/A", " ", "-", "None", "2"], [1, *[NAN] * 6, 2]),
+        (["1.5", "inf", "-Infinity", "2"], [1.5, NAN, NAN, 2]),
+    ],
+)
+def test_numbers_as_people_write_them(column, cells, values):
+    dataset = column(cells)
+    np.testing.assert_array_equal(dataset.features["x"], values)
+    assert dataset.repairs
+    assert not dataset.findings
+
+
+def test_a_mark_that_reads_either_way(column, load):
+    cells = ["1.200", "950", "3.400"]
+    assert column(cells).features["x"][0] == 1.2
+    with pytest.raises(InputError, match=r"'1.200'.* lines 2 and 4 .*--decimal"):
+        column(cells, separator=";")
+    assert column(cells, separator=";", decimal="comma").features["x"][0] == 1200
+    assert column(cells, separator=";", decimal="point").features["x"][0] == 1.2
+    assert load("x;z;y\n1.200;0,5;a\n950;1,5;b\n").features["x"][0] == 1200
+
+
+def test_dirty_cells_are_found_by_line(column):
+    dataset = column([*MEASURED[:3], "about 4", *MEASURED[3:], "1.5k"])
+    assert np.flatnonzero(dataset.features["x"].isna()).tolist() == [3, 41]
+    [finding] = dataset.findings
+    assert "'about 4' and '1.5k' at lines 5 and 43" in finding.message
+
+
+def test_a_mark_of_ones_own(column):
+    dataset = column(["1.5", "-999.0", "gone", "2"], na_values="-999,gone")
+    np.testing.assert_array_equal(dataset.features["x"], [1.5, NAN, NAN, 2])
+    assert not dataset.findings
+
+
+def test_a_frequent_word_among_measurements_is_missing(column):
+    assert column(MEASURED + ["unknown"] * 30).features["x"].isna().sum() == 30
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["02134", "10001", "02134"],
+        ["0", "1", "2", "3+"] * 5,
+        ["12A", "12B", "14C"] * 2,
+        ["1.2.10", "1.3.11", "2.1.12"],
+        ["12345678901234567891", "12345678901234567892"] * 2,
+        ["1E3", "2E5", "7A1", "7B2"] * 2,
+        ["None", "Mild", "Severe"],
+        ["NA", "EU", "APAC", *["EU"] * 20],
+        ["NA", "Europe", "Asia"],
+        ["18-25", "26-35", "36-45"],
+    ],
+)
+def test_codes_and_levels_stay_as_written(column, cells):
+    assert column(cells).features["x"].tolist() == cells
+
+
+def test_na_among_words_is_missing_where_the_table_says_so(column, load):
+    assert column(["red", "blue"] * 9 + ["NA"]).features["x"].isna().sum() == 1
+    assert column(["yes", "no", "NA"]).features["x"].isna().sum() == 1
+    assert load("n,x,y\nNA,NA,a\n1,red,b\n3,blue,a\n").features["x"].isna().sum() == 1
+    assert "NA" in column(["yes", "no", "NA"], types={"x": "categorical"}).features["x"].tolist()
+
+
+def test_spellings_of_a_level_are_merged_and_counted(column):
+    cells = ["Café", "Café", "CAFÉ", "Cafe\u0301", " Café.", "Ｃafé", "Bar"]
+    dataset = column(cells)
+    assert dataset.features["x"].tolist() == ["Café"] * 6 + ["Bar"]
+    assert [(r.code, r.count) for r in dataset.repairs] == [("merged_spellings", 3)]
+    genes = column(["AA", "Aa", "aa"], types={"x": "categorical"})
+    assert genes.features["x"].tolist() == ["AA", "Aa", "aa"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%m/%d/%y", "%d-%b-%y"),
+        *("%d %B %Y", "%b %d, %Y", "%Y年%m月%d日", "%Y-%m-%dT%H:%M:%SZ", "%d/%m/%Y %H:%M"),
+        *("%m/%d/%Y %I:%M:%S %p", "%Y-%m-%d %I:%M %p", "%Y-%m-%d %H:%M:%S UTC"),
+    ],
+)
+def test_dates(column, form):
+    moments = pd.to_datetime(["2024-01-31 00:30", "2023-02-03 12:05", "2024-12-01 17:45"])
+    expected = moments if "%M" in form else moments.normalize()
+    assert column([m.strftime(form) for m in moments]).features["x"].tolist() == list(expected)
+
+
+@pytest.mark.parametrize("cells", [[45292, 45322], [20240101, 20240131]])
+def test_numbers_under_the_name_of_a_date(column, cells):
+    expected = [pd.Timestamp("2024-01-01"), pd.Timestamp("2024-01-31")]
+    assert column(cells, name="order_date").features["order_date"].tolist() == expected
+    assert column(cells, types={"x": "datetime"}).features["x"].tolist() == expected
+    assert column(cells).features["x"].tolist() == cells
+
+
+def test_day_or_month_is_asked_for(column):
+    cells = ["01/02/2024", "02/01/2024", "03/01/2024"]
+    dataset = column(cells)
+    assert "x" in dataset.dropped
+    assert "--date-format %d/%m/%Y" in dataset.findings[0].remedy
+    for keys in ({"time": "x"}, {"features": "x"}):
+        with pytest.raises(InputError, match="day and month"):
+            column(cells, **keys)
+    assert column(cells, date_format="%d/%m/%Y").features["x"][0] == pd.Timestamp("2024-02-01")
+    assert column(cells, time="x", date_format="%d/%m/%Y").times.argsort().tolist() == [1, 2, 0]
+    assert column(cells[1:], time="x").times.argsort().tolist() == [0, 1]
+    with pytest.raises(InputError, match="not a date format"):
+        column(cells, date_format="%Q")
+
+
+def test_one_late_date_settles_day_and_month(column):
+    dataset = column(["01/02/2024", "03/04/2024"] * 700 + ["01/02/2024", "12/25/2024"])
+    assert dataset.features["x"][0] == pd.Timestamp("2024-01-02")
+
+
+@pytest.mark.parametrize("sentence", ["the parcel came {} days late", "包裹晚了{}天才送到我家里"])
+def test_free_text(column, sentence):
+    dataset = column([sentence.format(n) for n in range(30)] + [None])
+    assert (dataset.kinds["x"], dataset.features["x"].dtype) == ("text", "str")
+    assert dataset.features["x"].isna().sum() == 1
+    assert any("TF-IDF" in decision for decision in dataset.decisions)
+
+
+def test_types_override(column):
+    assert column(["01", "02"], types={"X": "numeric"}).features["x"].tolist() == [1, 2]
+    assert column([1.0, 2.0], types={"x": "categorical"}).features["x"].tolist() == ["1", "2"]
+    assert column(["a", "b"], types={"x": "text"}).kinds["x"] == "text"
+    for kind in ("numeric", "datetime"):
+        with pytest.raises(InputError, match="'a' and 'b' at lines 2 and 3"):
+            column(["a", "b"], types={"x": kind})
+
+
+SHUFFLED = np.random.default_rng(0).permutation(100)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("", range(12)),
+        ("编号", range(1, 6)),
+        ("customerID", SHUFFLED * 977),
+        ("instant", SHUFFLED[:20]),
+        ("counter", SHUFFLED[:80] + 1000),
+        ("email", [f"u{n}@example.org" for n in SHUFFLED]),
+        ("ref", [f"{n:05}" for n in SHUFFLED]),
+    ],
+)
+def test_identifiers_are_left_out_unless_listed(column, name, cells):
+    dataset = column(list(cells), name=name)
+    name = name or "Unnamed: 0"
+    assert dataset.dropped == {name: "identifier"}
+    assert [(f.code, f.severity, f.columns) for f in dataset.findings] == [
+        ("identifier", "info", (name,))
+    ]
+    assert name in column(list(cells), name=name, features=[name]).features
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("x", range(100)),
+        ("year", range(1950, 2020)),
+        ("weight", SHUFFLED * 1.01),
+        ("amount paid", SHUFFLED**2),
+        ("price index", SHUFFLED**2),
+        ("subject#", SHUFFLED // 5),
+        ("patient_id", SHUFFLED // 2),
+    ],
+)
+def test_what_only_resembles_an_identifier_stays(column, name, cells):
+    assert name in column(list(cells), name=name).features
+
+
+def test_a_lone_evenly_spaced_feature_stays(load):
+    dataset = load({"id": range(50), "speed": range(50), "y": np.sin(range(50))})
+    assert list(dataset.features) == ["speed"]
