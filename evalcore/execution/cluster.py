@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import secrets
 import threading
@@ -150,8 +151,7 @@ class DaskExecutor(Executor):
             raise Stopped
         if lost or self._client.status != "running":
             raise FoldwiseError(
-                f"The Dask scheduler at {self._address} went away. Run again once it is back: "
-                "finished folds are in the cache."
+                f"The Dask scheduler at {self._address} went away. Run again once it is back."
             )
 
 
@@ -176,7 +176,9 @@ def _connect(address: str) -> Client:
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at '{address}' ({error}). Give the address that "
-            "`dask scheduler` prints, such as tcp://127.0.0.1:8786, or `local`."
-        ) from error
+        cause = str(error)
+    gc.collect()  # a half-made client that lives until Python exits then hangs, and complains
+    raise InputError(
+        f"No Dask scheduler answers at '{address}' ({cause}). Give the address that "
+        "`dask scheduler` prints, such as tcp://127.0.0.1:8786, or `local`."
+    )

@@ -1,5 +1,4 @@
 import json
-import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -163,11 +162,7 @@ def test_the_local_cluster_listens_on_loopback_and_gives_the_local_numbers(execu
     assert listening() == before
 
 
-def test_an_address_with_no_scheduler_is_bad_input():
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match="No Dask scheduler answers"):
-            open_executor(1, f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+def test_a_malformed_address_is_bad_input():
     with pytest.raises(InputError, match="No Dask scheduler answers"):
         open_executor(1, "tcp://127.0.0.1:port")
 

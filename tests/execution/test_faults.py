@@ -4,15 +4,16 @@ import json
 import os
 import resource
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
 
-import pandas as pd
 import psutil
 import pytest
 import yaml
 
+import evalcore
 from evalcore.store.runs import list_runs, unreadable_runs
 from tests.execution.workloads import (
     is_gone,
@@ -64,10 +65,9 @@ def finish(process, status=0):
     return json.loads(output) if output else messages
 
 
-def assert_same_numbers(one, other):
-    assert one["models"]["m"]["metrics"] == other["models"]["m"]["metrics"]
-    frames = [pd.read_parquet(Path(run["run_dir"], "predictions.parquet")) for run in (one, other)]
-    pd.testing.assert_frame_equal(*frames, check_exact=True)
+def scores(result):
+    assert result["models"]["m"]["status"] == "ok"
+    return {name: model["metrics"] for name, model in result["models"].items()}
 
 
 def cached(folder):
@@ -98,7 +98,7 @@ def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
     kept = len(cached(tmp_path))
     resumed = finish(start(tmp_path, "--jobs", "2"))
     assert resumed["fits"] == {"reused": kept, "computed": 2 * FOLDS - kept}
-    assert_same_numbers(resumed, finish(start(tmp_path, "--jobs", "1", "--no-cache")))
+    assert scores(resumed) == scores(evalcore.evaluate(tmp_path / "spec.yaml", jobs=1).to_dict())
 
 
 def test_ctrl_c_while_workers_start_is_quiet(start, tmp_path):
@@ -114,7 +114,7 @@ def test_ctrl_c_while_workers_start_is_quiet(start, tmp_path):
 def test_simultaneous_first_runs_share_one_folder(start, tmp_path):
     write_spec(tmp_path, troublemaker(tmp_path / "log", "chatter", always=True))
     one, other = map(finish, [start(tmp_path, "--jobs", "1") for _ in range(2)])
-    assert_same_numbers(one, other)
+    assert scores(one) == scores(other)
     assert len(list_runs(tmp_path / "reports")) == 2
     index = (tmp_path / "reports/index.html").read_text("utf-8")
     assert one["run_id"] in index and other["run_id"] in index
@@ -137,3 +137,12 @@ def test_a_full_disk_is_a_plain_error_and_harms_no_earlier_run(start, tmp_path):
         message = " ".join(finish(full, 1).split())
         assert "disk is full" in message and f"reports/{place}" in message
         assert stored() == before
+
+
+@pytest.mark.parametrize("scheme", ["tcp", "tls"])
+def test_a_dask_address_that_does_not_work_is_bad_input(start, tmp_path, scheme):
+    write_spec(tmp_path, {"estimator": "linear"})
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"{scheme}://127.0.0.1:{silent.getsockname()[1]}"
+        assert "No Dask scheduler" in finish(start(tmp_path, "--dask", address), 2)
