@@ -33,12 +33,13 @@ GAP = 0.06
 class Canvas:
     def __init__(self, width: float) -> None:
         self.width = width
-        self.plot_height = min(0.62 * width, 2.9)
+        self.plot_height = min(0.62 * width, 2.6)
         self.figure = Figure(dpi=DPI, facecolor="white", layout="none")
         self._agg = FigureCanvasAgg(self.figure)
         self.axes = self.figure.add_axes((0, 0, 1, 1), facecolor="white", axisbelow=True)
         self.axes.spines[:].set_visible(False)
         self.axes.tick_params(length=0, pad=GAP * 72, labelsize=SIZE, labelcolor=MUTED)
+        self.axes.tick_params(axis="x", pad=6)  # clear of the lowest label of the y axis
         self.axes.grid(False)
         self.title = ""
         self.note: str | None = None  # for the page, under the panel
@@ -72,11 +73,13 @@ class Canvas:
         self.line(x, y, Look(GREY, (3, 3)), linewidth=1, zorder=1.5)
 
     def key(self, label: str, look: Look, **style: Any) -> None:
-        self._legend.append((label, Line2D([], [], **_stroke(look, **style))))
+        self._legend.append(
+            (label, Line2D([], [], solid_capstyle="butt", **_stroke(look, **style)))
+        )
 
     def shades(self, shares: Sequence[Sequence[float]], colour: str) -> None:
         """A grid of cells, from white at 0 to the colour at 1."""
-        ramp = LinearSegmentedColormap.from_list("", ["#f7f8fa", colour])
+        ramp = LinearSegmentedColormap.from_list("", ["#ebeef2", colour])
         x, y = ([at - 0.5 for at in range(n + 1)] for n in (len(shares[0]), len(shares)))
         self.axes.pcolormesh(x, y, shares, cmap=ramp, vmin=0, vmax=1, edgecolor="white", lw=0.6)
 
@@ -108,7 +111,7 @@ class Canvas:
     ) -> None:
         low, high = limits or self.axes.get_ylim()
         if log_beyond is None:
-            ticks = _round_values(low, high, 5, whole=False)
+            ticks = _round_values(low, high, 6, whole=False)
             labels = tick_labels(ticks)
         else:
             self.axes.set_yscale("symlog", linthresh=log_beyond)
@@ -120,14 +123,15 @@ class Canvas:
         self._name_y(ticks, labels, label, grid=True)
 
     def rows(
-        self, names: Sequence[str], label: str = "", height: float = 0.34, size: float = SIZE
+        self, names: Sequence[str], label: str = "", height: float = 0.29, size: float = SIZE
     ) -> None:
-        """A named row at y = 0, 1, 2 ..., from the top down."""
-        lines = 2 if height >= 0.34 else 1
-        room = min(0.32 * self.width, 1.9)
+        """A named row at y = 0, 1, 2 ..., from the top down. Long names may take two lines."""
+        room = min(0.36 * self.width, 1.9)
+        shown = [fonts.fitted(name, room, size, 2 if height > 0.25 else 1) for name in names]
+        if "\n" in "".join(shown):
+            height = max(height, 0.38)
         self.plot_height = max(height * len(names), 0.9)
         self.axes.set_ylim(len(names) - 0.5, -0.5)
-        shown = [fonts.fitted(name, room, size, lines) for name in names]
         self._name_y(range(len(names)), shown, label, size=size, color=INK)
 
     def columns(self, names: Sequence[str], label: str, size: float = SIZE) -> None:
@@ -193,7 +197,7 @@ class Canvas:
         return self.figure
 
     def png(self) -> bytes:
-        """With a palette: a third of the size of full colour, and quicker to compress."""
+        """With a palette, for a third of the size. Tints lighter than #f0f0f0 turn white."""
         self.finish()
         self._agg.draw()
         size = self._agg.get_width_height()

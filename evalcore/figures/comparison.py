@@ -46,11 +46,11 @@ def _against_leader(run: Run) -> list[Comparison]:
 def differences(canvas: Canvas, run: Run) -> str:
     pairs = _against_leader(run)
     rows = [Estimate(p.b, run.looks[p.b], p.difference, p.low, p.high) for p in pairs]
-    canvas.title = f"{run.metric_label}: {pairs[0].a} minus each other model"
+    canvas.title = f"{pairs[0].a} minus each other model, on {run.metric_label}"
     limits = window(rows, including=0)
     if margin := pairs[0].margin:
-        canvas.axes.axvspan(-margin, margin, color=GRID, alpha=0.6, linewidth=0, zorder=0)
-        canvas.key(f"negligible: within {margin:g}", Look(GRID), linewidth=8)
+        canvas.axes.axvspan(-margin, margin, color=GRID, linewidth=0, zorder=0)
+        canvas.key(f"negligible: within {number(margin)}", Look(GRID), linewidth=8)
     higher = run.result.metric_info[run.result.metric].higher_is_better
     label = f"Difference ({'right' if higher else 'left'} of zero favours the leader)"
     return draw_estimates(canvas, rows, label, limits, reference=0, signed=True)
@@ -72,8 +72,8 @@ def spread(canvas: Canvas, run: Run) -> str:
     found = _with_splits(run)
     rows = [Estimate(name, run.looks[name], median(v), min(v), max(v)) for name, v in found.items()]
     limits = window(rows)
-    kind = "validation split" if run.result.method.final_test else "split"
-    canvas.title = f"{run.metric_label} in each {kind}"
+    kind = "Validation" if run.result.method.final_test else "Held-out"
+    canvas.title = f"{'Out-of-bag' if _any_has(run, 'oob') else kind} {run.metric_label}, by split"
     canvas.rows(list(found))
     canvas.x_axis(run.metric_axis, limits)
     for row, (name, values) in enumerate(found.items()):
@@ -131,7 +131,7 @@ def _any_has(run: Run, field: str) -> bool:
     lambda run: once(_any_has(run, "oob")),
 )
 def bootstrap(canvas: Canvas, run: Run) -> str:
-    canvas.title = f"{run.metric_label} by each bootstrap estimate"
+    canvas.title = f"Bootstrap estimates of {run.metric_label}"
     fields = {"value": (".632+", "o"), "e632": (".632", "s"), "oob": ("out of bag", "D")}
     return _side_by_side(canvas, run, fields | {"train": ("training", "^")})
 
@@ -144,5 +144,5 @@ def bootstrap(canvas: Canvas, run: Run) -> str:
     lambda run: once(_any_has(run, "validation")),
 )
 def validation_and_test(canvas: Canvas, run: Run) -> str:
-    canvas.title = f"{run.metric_label} on validation and on test rows"
+    canvas.title = f"Validation and test {run.metric_label}"
     return _side_by_side(canvas, run, {"validation": ("validation", "D"), "value": ("test", "o")})

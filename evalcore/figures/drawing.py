@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
 
-HALF, THIRD = 5.3, 3.5  # inches: two or three panels across a page, and one across a phone
+HALF, THIRD = 4.65, 3.3  # inches: two or three panels across a page, and one across a phone
 # A worker pays for importing matplotlib and for its copy of the run, so it gets several panels.
 PANELS_A_JOB, MOST_JOBS = 7, 8
 
@@ -79,7 +79,7 @@ def take_picture(file_name: str, width: float, draw: Callable[["Canvas"], str]) 
     from evalcore.figures.canvas import Canvas
 
     canvas = Canvas(width)
-    description = draw(canvas).removesuffix(".")
+    description = " ".join(draw(canvas).split()).removesuffix(".")
     png = canvas.png()
     alt = f"{canvas.title}. {description}."
     return Picture(file_name, png, alt, canvas.note, frozenset(canvas.missing))

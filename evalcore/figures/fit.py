@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evalcore.figures.definition import Run, Subject, chart, each, once
-from evalcore.figures.palette import MUTED, Look
+from evalcore.figures.palette import INK, MUTED, Look
 from evalcore.figures.scales import padded
 from evalcore.wording import count, listing, number
 
@@ -43,11 +43,10 @@ def fitted(canvas: Canvas, run: Run, model: str) -> str:
     canvas.title = _called(run, model)
     canvas.dots(points.x, points.y, Look(MUTED), markersize=4 if len(points.x) < 200 else 2.5)
     canvas.curve(curve, Look(run.looks[model].colour), linewidth=2)
-    canvas.y_axis(run.result.data.target, padded(points.y, 0.25))
+    canvas.y_axis(run.result.data.target, padded(points.y, 0.18))
     canvas.x_axis(run.details.feature or "", padded(points.x, 0.03))
     canvas.note = (
-        f"{run.metric_label} is {number(score.train)} on training rows and "
-        f"{number(score.value)} on held-out rows."
+        f"{run.metric_label}: {number(score.train)} in training, {number(score.value)} held out."
     )
     return canvas.note
 
@@ -79,9 +78,9 @@ def _training_and_held_out(canvas: Canvas, colour: str, held_out: str) -> tuple[
 @chart(
     "fit",
     "Learning curves",
-    "Scores as the training set grows; each panel has its own scale. A held-out line that is still "
-    "improving asks for more data. Two poor lines that meet mean underfitting, and a lasting gap "
-    "means overfitting.",
+    "Scores as the training set grows, with bands for their uncertainty; each panel has its own "
+    "scale. A held-out line that is still improving asks for more data. Two poor lines that meet "
+    "mean underfitting, and a lasting gap means overfitting.",
     lambda run: each(run.having(lambda tables: tables.learning)),
 )
 def learning(canvas: Canvas, run: Run, model: str) -> str:
@@ -95,6 +94,8 @@ def learning(canvas: Canvas, run: Run, model: str) -> str:
     _score_axis(canvas, run, held_out.y, [*train.y, *(held_out.low or []), *(held_out.high or [])])
     canvas.x_axis("Training rows", padded(held_out.x), whole=True)
     canvas.note = curves.text
+    if curves.splits < run.result.method.splits:
+        canvas.note += f" Measured on {curves.splits:,} of the splits."
     steps = zip(held_out.x, held_out.y, strict=True)
     return f"Held-out {run.metric_label}: " + ", ".join(
         f"{number(score)} at {rows:,.0f} rows" for rows, score in steps
@@ -185,16 +186,18 @@ def bias_variance(canvas: Canvas, run: Run) -> str:
     canvas.title = "Bias and variance of each model"
     for row, (model, part) in enumerate(parts.items()):
         colour = run.looks[model].colour
-        canvas.axes.barh(row - 0.18, min(part.bias, reach), 0.32, color=colour)
-        canvas.axes.barh(row + 0.18, min(part.variance, reach), 0.32, color=colour, alpha=0.4)
+        for y, size, alpha in ((row - 0.18, part.bias, 1), (row + 0.18, part.variance, 0.4)):
+            canvas.axes.barh(y, min(size, reach), 0.32, color=colour, alpha=alpha)
+            if size > reach:
+                canvas.dots([0.98 * reach], [y], Look(INK, marker=">"))
     if sizes[-1] > reach:
-        canvas.note = "Bars that reach the right edge run off the scale."
+        canvas.note = "A bar with an arrow runs off the scale."
     canvas.rows(list(parts), height=0.46)
     canvas.row_values([f"{number(p.bias)}\n{number(p.variance)}" for p in parts.values()])
     canvas.x_axis("Squared loss" if squared else "0/1 loss", (0, reach))
     bias = "bias² and noise" if squared else "bias and noise"
-    canvas.key(bias, Look(MUTED), linewidth=7, solid_capstyle="butt")
-    canvas.key("variance", Look(MUTED), linewidth=7, solid_capstyle="butt", alpha=0.4)
+    canvas.key(bias, Look(MUTED), linewidth=7)
+    canvas.key("variance", Look(MUTED), linewidth=7, alpha=0.4)
     return "; ".join(
         f"{model}: {bias} {number(p.bias)}, variance {number(p.variance)}, total {number(p.total)}"
         for model, p in parts.items()

@@ -42,6 +42,8 @@ def width(text: str, size: float) -> float:
 
 def fitted(text: str, room: float, size: float, lines: int = 1) -> str:
     """Text wrapped to a width. What is still too long loses its middle: names differ at the end."""
+    if lines == 2 and text.count("\n") == 1:
+        return "\n".join(fitted(line, room, size) for line in text.split("\n"))
     rest = " ".join(text.split())
     done: list[str] = []
     while width(rest, size) > room and len(done) < lines - 1:

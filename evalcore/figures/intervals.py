@@ -59,7 +59,8 @@ def mark_off_scale(
     low, high = limits
     if low <= value <= high:
         return False
-    edge, arrow, side = (low, "<", "left") if value < low else (high, ">", "right")
+    inset = 0.02 * (high - low)
+    edge, arrow, side = (low + inset, "<", "left") if value < low else (high - inset, ">", "right")
     canvas.dots([edge], [row], look, marker=arrow, markersize=7, clip_on=False)
     canvas.text(edge, row, "   off the scale   ", 8, ha=side, color=MUTED)
     return True

@@ -15,12 +15,17 @@ if TYPE_CHECKING:
 
 UNIT = (-0.02, 1.02)
 MOST_CLASSES = 6
-MOST_BANDS = 3
+
+
+def _measured(run: Run, model: str, metric: str) -> float | None:
+    """The score that a curve of held-out predictions shows: a bootstrap's is out of bag."""
+    score = run.score(model, metric)
+    return score.value if score.oob is None else score.oob
 
 
 def _auc(run: Run, model: str, label: str) -> float | None:
     if run.result.data.problem == "binary":
-        return run.score(model, "roc_auc").value
+        return _measured(run, model, "roc_auc")
     scores = run.result.models[model].per_class.get(label)
     return scores.roc_auc if scores else None
 
@@ -38,11 +43,13 @@ def _classes(run: Run, table: str) -> list[Subject]:
 
 
 def _overlay(canvas: Canvas, run: Run, curves: dict[str, Curve], **style: object) -> None:
-    banded = list(curves) if len(curves) <= MOST_BANDS else run.foremost(list(curves))
+    banded = run.foremost(list(curves))  # overlapping bands turn to mud
     for model, curve in reversed(curves.items()):  # the leader ends up on top
         canvas.curve(curve, run.looks[model], band=model in banded, **style)
-    if len(curves) > MOST_BANDS and curves[banded[0]].low:
+    if len(curves) > 1 and curves[banded[0]].low:
         canvas.note = f"The band is that of {banded[0]}."
+    elif len(run.tables(banded[0]).roc) > MOST_CLASSES and not curves[banded[0]].low:
+        canvas.note = f"These are the classes that {banded[0]} finds hardest."
 
 
 def _of_class(run: Run, table: str, label: str) -> dict[str, Curve]:
@@ -58,10 +65,9 @@ def _keys(canvas: Canvas, run: Run, values: dict[str, float | None], unit: str) 
 
 
 def _class_title(run: Run, kind: str, label: str) -> str:
-    classes = len(run.result.data.classes)
-    if classes == 2:
+    if run.result.data.problem == "binary":
         return f"{kind}, with {label} as positive"
-    return f"{kind}: {label} against the rest" + (" (a hard class)" * (classes > MOST_CLASSES))
+    return f"{kind}: {label} against the rest"
 
 
 def _roc_axes(canvas: Canvas) -> None:
@@ -105,7 +111,7 @@ def precision_recall(canvas: Canvas, run: Run, label: str) -> str:
     canvas.y_axis("Precision", UNIT)
     canvas.x_axis("Recall", UNIT)
     binary = data.problem == "binary"
-    areas = {m: run.score(m, "average_precision").value if binary else None for m in curves}
+    areas = {m: _measured(run, m, "average_precision") if binary else None for m in curves}
     return _keys(canvas, run, areas, "AP")
 
 
@@ -146,7 +152,7 @@ def calibration(canvas: Canvas, run: Run) -> str:
     _overlay(canvas, run, curves, marker="o", markersize=4, linewidth=1.3)
     canvas.y_axis("Observed share", UNIT)
     canvas.x_axis("Predicted probability", UNIT)
-    return _keys(canvas, run, {m: run.score(m, "brier").value for m in curves}, "Brier")
+    return _keys(canvas, run, {m: _measured(run, m, "brier") for m in curves}, "Brier")
 
 
 @chart(

@@ -11,7 +11,7 @@ from evalcore.wording import count, listing
 if TYPE_CHECKING:
     from evalcore.figures.canvas import Canvas
 
-WIDTH = 5.8
+WIDTH = 5.2
 
 
 class Ranks(Protocol):
@@ -38,7 +38,7 @@ def critical_difference(canvas: Canvas, ranking: Ranks) -> str:
         "Mean rank (1 is best)", (start, max(len(ranks), 1 + distance) + 0.15), whole=True
     )
     canvas.axes.set_ylim(len(ranks) - 0.5, top - 1.3)
-    canvas.plot_height = 0.34 * (len(ranks) - top + 0.8)
+    canvas.plot_height *= (len(ranks) - top + 0.8) / len(ranks)
     for row, (name, rank) in enumerate(ranks.items()):
         canvas.line([start, rank, rank], [row, row, top], Look(looks[name].colour), linewidth=1)
         canvas.dots([rank], [row], looks[name], markersize=7)

@@ -55,7 +55,8 @@ def predicted(canvas: Canvas, run: Run, model: str) -> str:
     "predictions",
     "Residuals",
     "Actual minus predicted, for the same rows. An even band around zero is healthy. A curve means "
-    "a missed pattern, and a funnel means errors that grow with the prediction.",
+    "a missed pattern, and a funnel means errors that grow with the prediction. Each panel has "
+    "its own scale.",
     _predicting,
 )
 def residuals(canvas: Canvas, run: Run, model: str) -> str:

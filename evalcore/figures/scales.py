@@ -4,9 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
-DPI = 160
+DPI = 176
+PAGE_DPI = 110  # the size at which a page shows a figure
 # A score this many times further off than the leaders spread would squash them into one dot.
-FAR = 4
+# The farthest, which is usually the baseline, is let go sooner.
+FAR, FARTHEST = 4, 1.5
 
 
 class Interval(Protocol):
@@ -32,7 +34,8 @@ def window(scores: Sequence[Interval], *, including: float | None = None) -> tup
     shown = [] if including is None else [including]
     for position, (value, score) in enumerate(sorted(known, key=lambda s: abs(s[0] - known[0][0]))):
         spread = max(shown) - min(shown) if position else 0
-        if spread and not min(shown) - FAR * spread <= value <= max(shown) + FAR * spread:
+        reach = spread * (FARTHEST if 1 < position == len(known) - 1 else FAR)
+        if spread and not min(shown) - reach <= value <= max(shown) + reach:
             break
         shown += [end for end in (value, score.low, score.high) if end is not None]
     return padded(shown)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import cycle
 from typing import TYPE_CHECKING
 
 from evalcore.details import SplitShares
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # Shades of one hue, which no model has: these stand for classes.
 SHADES = ("#33475b", "#b9c6d3", "#6d849b", "#dde4ea", "#4f667d", "#93a6b9")
+MOST_CLASSES = 60
 OTHERS = "#efe6d5"
 
 
@@ -30,7 +32,9 @@ def _split_axis(canvas: Canvas, run: Run) -> None:
         name if name == "test" or (at % every == 0 and (every == 1 or at < last - 1)) else ""
         for at, name in enumerate(names)
     ]
-    canvas.columns(thinned, "Split")
+    shown = sum(name != "test" for name in names)
+    more = run.result.method.splits > len(names)
+    canvas.columns(thinned, f"Split (the first {shown})" if more else "Split")
 
 
 @chart(
@@ -43,7 +47,7 @@ def _split_axis(canvas: Canvas, run: Run) -> None:
 def class_shares(canvas: Canvas, run: Run) -> str:
     classes, splits = run.result.data.classes, run.details.shares
     names = list(classes)
-    largest = sorted(sorted(range(len(names)), key=lambda at: -classes[names[at]])[: len(SHADES)])
+    largest = sorted(sorted(range(len(names)), key=lambda at: -classes[names[at]])[:MOST_CLASSES])
     edges = [at + side for at in range(len(splits)) for side in (-0.4, 0.4, 0.4)]
     floor = [0.0] * len(splits)
 
@@ -51,10 +55,11 @@ def class_shares(canvas: Canvas, run: Run) -> str:
         # One shape for all the bars of a class: a patch for each would be many times slower.
         low, high = ([y for v in ys for y in (v, v, float("nan"))] for ys in (floor, tops))
         canvas.axes.fill_between(edges, low, high, color=colour, linewidth=0)
-        canvas.key(label, Look(colour), linewidth=8, solid_capstyle="butt")
+        if len(names) <= len(SHADES) or colour == OTHERS:
+            canvas.key(label, Look(colour), linewidth=8)
         floor[:] = tops
 
-    for at, shade in zip(largest, SHADES, strict=False):
+    for at, shade in zip(largest, cycle(SHADES)):
         stack(names[at], [y + s.test[at] for y, s in zip(floor, splits, strict=True)], shade)
     if len(names) > len(largest):
         stack(f"{len(names) - len(largest):,} more", [1.0] * len(splits), OTHERS)
@@ -62,7 +67,9 @@ def class_shares(canvas: Canvas, run: Run) -> str:
     canvas.plot_height = 1.8
     canvas.y_axis("Share of rows", (0, 1))
     _split_axis(canvas, run)
-    held = {names[at]: [shares.test[at] for shares in splits] for at in largest}
+    if len(names) > len(SHADES):
+        canvas.note = "The classes are stacked from the bottom up, in the order listed above."
+    held = {names[at]: [shares.test[at] for shares in splits] for at in largest[: len(SHADES)]}
     return "; ".join(f"{name} from {min(v):.1%} to {max(v):.1%}" for name, v in held.items())
 
 

@@ -29,7 +29,9 @@ def slices(canvas: Canvas, run: Run) -> str:
     found, model = run.details.slices, run.details.focus
     assert found is not None and model is not None
     look, label = run.looks[model], run.label(found.metric)
-    rows = [Estimate(f"{s.column}: {s.level}", look, s.value, s.low, s.high) for s in found.weakest]
+    rows = [
+        Estimate(f"{s.column}:\n{s.level}", look, s.value, s.low, s.high) for s in found.weakest
+    ]
     canvas.title = f"{model}: {label} in its weakest slices"
     return draw_estimates(canvas, rows, label, _reach(rows, found.overall), reference=found.overall)
 

@@ -1,6 +1,7 @@
 """The numbers of the first screen, and the notes under a table of scores."""
 
 from dataclasses import dataclass, field
+from string import ascii_lowercase
 
 from evalcore.figures.definition import Run
 from evalcore.figures.scales import window
@@ -24,14 +25,16 @@ class Bar:
 
 @dataclass
 class Footnotes:
-    """Reasons repeat from cell to cell, so each is written once and cells carry its number."""
+    """Reasons repeat from cell to cell, so each is written once and cells carry its letter."""
 
     texts: list[str] = field(default_factory=list)
 
-    def mark(self, text: str) -> int:
+    def mark(self, text: str) -> str:
+        """A letter, as a raised digit would read as a power."""
         if text not in self.texts:
             self.texts.append(text)
-        return self.texts.index(text) + 1
+        laps, letter = divmod(self.texts.index(text), 26)
+        return ascii_lowercase[letter] * (laps + 1)
 
 
 def companions(run: Run) -> list[str]:

@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evalcore import wording
 from evalcore.figures.drawing import Picture
-from evalcore.figures.scales import DPI, percent
+from evalcore.figures.scales import DPI, PAGE_DPI, percent
 from evalcore.records import BASELINE
 from evalcore.results import Result
 
@@ -41,14 +41,14 @@ def _data_address(picture: Picture) -> str:
 
 
 def _shown_size(picture: Picture) -> list[int]:
-    return [round(pixels * 96 / DPI) for pixels in picture.pixels]
+    return [round(pixels * PAGE_DPI / DPI) for pixels in picture.pixels]
 
 
 def _moment(created: str) -> str:
     return datetime.fromisoformat(created).strftime("%Y-%m-%d %H:%M %Z").strip()
 
 
-def _p_value(value: float | None) -> str:
+def _probability(value: float | None) -> str:
     return "n/a" if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
@@ -82,7 +82,7 @@ def _environment() -> Environment:
         listing=wording.listing,
         whole="{:,}".format,
         percent=percent,
-        p_value=_p_value,
+        probability=_probability,
         moment=_moment,
         headline=_headline,
         data_address=_data_address,

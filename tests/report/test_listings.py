@@ -1,0 +1,113 @@
+import re
+from pathlib import Path
+from urllib.parse import urljoin, urlsplit
+from urllib.request import url2pathname
+
+import pytest
+
+from evalcore import results as r
+from evalcore.batch import publish_batch
+from evalcore.figures.palette import model_looks
+from evalcore.report.listings import write_listings
+from evalcore.report.timelines import changes, timelines
+from evalcore.store.batches import BatchEntry
+from evalcore.store.runs import run_folder
+from tests.figures.samples import sample_run, with_score
+
+NAME = "客户 & <u>churn</u> #1 50%?"
+SAMPLE = sample_run()
+
+
+def night(day, value=0.9, *, name=NAME, data="data", versions="1", **fields):
+    score = r.Score(value=value, low=value and value - 0.05, high=value and value + 0.05)
+    result = with_score(SAMPLE, "forest", score).result
+    origin = {"created": f"2030-01-{day:02}T02:00:00+00:00", "versions": {"numpy": versions}}
+    return result.model_copy(
+        update={
+            "name": name,
+            "run_id": f"203001{day:02}-020000-000000abcd",
+            "data": result.data.model_copy(update={"fingerprint": data, "source": data}),
+            "provenance": result.provenance.model_copy(update=origin),
+        }
+        | fields
+    )
+
+
+def store(out, result):
+    folder = run_folder(out, result.name, result.run_id)
+    folder.mkdir(parents=True)
+    (folder / "result.json").write_text(result.model_dump_json(), "utf-8")
+    (folder / "report.html").touch()
+    return result.model_copy(update={"run_dir": str(folder)})
+
+
+def linked_files(page):
+    links = [a.get_attribute("href") for a in page.locator("a").all()]
+    assert not any(link.startswith(("/", "file:")) for link in links)
+    return {Path(url2pathname(urlsplit(urljoin(page.url, link)).path)) for link in links}
+
+
+def test_the_index_and_history_link_every_run_whatever_its_name(tmp_path, visit):
+    failed = [r.GateResult(metric="roc_auc", passed=False, message="It fell.")]
+    nights = [night(1), night(2, data="new"), night(3, 0.6, data="new", versions="2", gates=failed)]
+    reports = {Path(store(tmp_path, result).run_dir, "report.html") for result in nights}
+    write_listings(tmp_path, NAME)
+    history = run_folder(tmp_path, NAME, "history.html")
+    for path, other in ((tmp_path / "index.html", history), (history, tmp_path / "index.html")):
+        page, faults = visit(path)
+        assert faults == []
+        assert linked_files(page) == reports | {other}
+        assert page.locator("u").count() == 0
+        assert "1 gate failed" in page.inner_text("main")
+    assert page.locator(".lane").all_inner_texts() == ["data", "libraries", "gate failed"]
+
+
+def test_changes_are_marked_at_the_run_that_brought_them():
+    runs = [night(1), night(2), night(3, data="new"), night(4, data="new", versions="2")]
+    assert changes(runs) == [[], [], ["data"], ["libraries"]]
+
+
+def test_a_timeline_is_true_to_its_axis_and_breaks_where_a_score_is_undefined():
+    runs = [night(1, 0.9), night(2, None), night(3, 0.6), night(4, 0.7)]
+    [timeline] = timelines(runs, {"forest": model_looks(["forest"])["forest"]})
+    height = {float(label): y for y, label in timeline.ticks}
+    [series] = timeline.series
+    assert series.line == f"M125 {height[0.9]}M625 {height[0.6]}L875 {height[0.7]}"
+    low, high = map(int, re.findall(r"M875 (\d+)V(\d+)", series.intervals)[0])
+    assert low - high == pytest.approx(height[0.6] - height[0.7], abs=2)
+
+
+def test_runs_of_another_target_are_listed_but_not_drawn(tmp_path, visit):
+    other = night(1)
+    store(
+        tmp_path, other.model_copy(update={"data": other.data.model_copy(update={"target": "x"})})
+    )
+    store(tmp_path, night(2))
+    write_listings(tmp_path, NAME)
+    page, _ = visit(run_folder(tmp_path, NAME, "history.html"))
+    assert "Not drawn: 1 run" in page.inner_text("main")
+    assert page.locator(".runs tbody tr").count() == 2
+
+
+def test_a_damaged_run_is_named(tmp_path):
+    store(tmp_path, night(1, name="churn"))
+    damaged = store(tmp_path, night(2, name="churn"))
+    Path(damaged.run_dir, "result.json").write_text("{")
+    write_listings(tmp_path, "churn")
+    for page in (tmp_path / "index.html", tmp_path / "churn" / "history.html"):
+        assert f"churn/{damaged.run_id}" in page.read_text("utf-8")
+
+
+def test_a_batch_page_names_the_failure_and_draws_the_ranks(tmp_path, visit):
+    results = [
+        store(tmp_path, night(day, name=f"{NAME} {day}", data=str(day))) for day in range(1, 7)
+    ]
+    entries = [BatchEntry(spec="good.yaml", result=result) for result in results]
+    summary = publish_batch([*entries, BatchEntry(spec="bad.yaml", error="No <u>file")], tmp_path)
+    write_listings(tmp_path)
+    page, faults = visit(Path(summary.index))
+    assert faults == []
+    assert page.locator(".alert").inner_text() == "bad.yaml failed. No <u>file"
+    assert "forest 1.00, linear 2.00" in page.locator("img").get_attribute("alt")
+    assert all(path.is_file() for path in linked_files(page))
+    assert Path(summary.index) in linked_files(visit(tmp_path / "index.html")[0])

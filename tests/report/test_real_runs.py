@@ -1,0 +1,71 @@
+"""Reports of real evaluations, in a real browser."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import evalcore
+from evalcore.report.run import write_report
+from evalcore.store.runs import open_run
+
+DATA = Path(__file__).parents[2] / "data"
+QUICK = {"models": ["linear", "tree"], "folds": 3, "repeats": 1, "jobs": 1}
+ALWAYS = {"scores", "differences", "spread", "learning"}
+CLASSES = {"confusion", "roc", "precision_recall", "calibration", "class_shares"}
+
+
+def report_of(evaluation, out):
+    evaluation.save(out)
+    [path] = out.glob("*/*/report.html")
+    return path
+
+
+def charts(page):
+    return {f.get_attribute("id").removeprefix("figure-") for f in page.locator("figure").all()}
+
+
+@pytest.mark.parametrize(
+    ("table", "target", "expected"),
+    [
+        ("breast_cancer.csv", "diagnosis", CLASSES | {"thresholds"}),
+        ("wine.csv", "cultivar", CLASSES),
+        ("diabetes.csv", "progression", {"predicted", "residuals", "target_means", "slices"}),
+    ],
+)
+def test_a_report_opens_cleanly(tmp_path, visit, table, target, expected):
+    evaluation = evalcore.evaluate(DATA / table, target=target, **QUICK)
+    path = report_of(evaluation, tmp_path)
+    page, faults = visit(path)
+    assert faults == []
+    assert charts(page) >= ALWAYS | expected
+    assert page.locator("img").count() == len(list(path.parent.glob("figures/*.png")))
+    assert page.locator(".says").inner_text() == evaluation.result.verdict.text
+    board = page.locator(".leaderboard").bounding_box()
+    assert board["y"] + board["height"] < 800
+    shown = [float(cell) for cell in page.locator(".leaderboard td b").all_inner_texts()]
+    scores = [m.metrics[evaluation.result.metric].value for m in evaluation.result.models.values()]
+    assert shown == pytest.approx(scores, rel=2e-3)
+
+
+def test_the_sine_figure_runs_from_underfit_to_overfit(tmp_path, visit):
+    page, _ = visit(report_of(evalcore.evaluate(DATA / "sine.yaml", jobs=1), tmp_path))
+    alts = [image.get_attribute("alt") for image in page.locator("#figure-fitted img").all()]
+    titles = [alt.partition(". ")[0] for alt in alts]
+    assert titles == ["degree 1: underfit", "degree 4: good fit", "degree 15: overfit"]
+
+
+@pytest.mark.parametrize(
+    ("given", "present", "absent"),
+    [({"predictions": ["said"]}, "confusion", "roc"), ({"scores": ["level"]}, "roc", "confusion")],
+)
+def test_labels_or_scores_alone_give_what_they_can(tmp_path, visit, given, present, absent):
+    frame = pd.DataFrame(
+        {"truth": list("否否是") * 20, "said": list("否是是") * 20, "level": range(60)}
+    )
+    path = report_of(evalcore.score(frame, truth="truth", **given), tmp_path / "out")
+    page, faults = visit(path)
+    assert faults == []
+    assert present in charts(page) and absent not in charts(page)
+    write_report(tmp_path / "again", *open_run(path.parent))
+    assert (tmp_path / "again" / "report.html").read_bytes() == path.read_bytes()
