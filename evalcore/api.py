@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from evalcore.evaluation import Evaluation
 from evalcore.execution.executor import open_executor
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
 
-Table = pd.DataFrame | str | PathLike[str]
+Table: TypeAlias = pd.DataFrame | str | PathLike[str]
 
 
 def evaluate(

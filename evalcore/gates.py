@@ -1,9 +1,9 @@
 """Pass or fail. Missing evidence fails; only a first run passes max_drop without any."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from evalcore.evidence import Evidence
-from evalcore.history import change_since, score_of
+from evalcore.history import History, change_since, score_of
 from evalcore.inference.appraisal import ALPHA
 from evalcore.inference.comparisons import compare
 from evalcore.inference.estimates import estimate
@@ -17,12 +17,11 @@ _ANCHOR_RUNS = 5
 Outcome = tuple[bool, str]
 
 
-def check_gates(earlier: Sequence[Result], result: Result, evidence: Evidence) -> list[GateResult]:
-    """`earlier` holds the comparable runs, oldest first."""
-    return [_check(gate, earlier, result, evidence) for gate in evidence.spec.gates]
+def check_gates(history: History, result: Result, evidence: Evidence) -> list[GateResult]:
+    return [_check(gate, history, result, evidence) for gate in evidence.spec.gates]
 
 
-def _check(gate: Gate, earlier: Sequence[Result], result: Result, evidence: Evidence) -> GateResult:
+def _check(gate: Gate, history: History, result: Result, evidence: Evidence) -> GateResult:
     metric, model = gate.metric or result.metric, gate.model or result.verdict.recommended
     label, score = result.metric_info[metric].label, score_of(result, model, metric)
     if model is None or score is None or score.value is None:
@@ -34,7 +33,7 @@ def _check(gate: Gate, earlier: Sequence[Result], result: Result, evidence: Evid
     if gate.beats_baseline:
         outcomes.append(_beats_baseline(result, evidence, model, metric))
     if gate.max_drop is not None:
-        outcomes += _drops(gate, earlier, result, evidence, metric)
+        outcomes += _drops(gate, history, result, evidence, metric)
     passed = all(ok for ok, _ in outcomes)
     said = "; ".join(text for ok, text in outcomes if ok == passed)
     message = f"The {label} of {model} is {number(score.value)}: {said}."
@@ -67,9 +66,9 @@ def _beats_baseline(result: Result, evidence: Evidence, model: str, name: str) -
 
 
 def _drops(
-    gate: Gate, earlier: Sequence[Result], result: Result, evidence: Evidence, metric: str
+    gate: Gate, history: History, result: Result, evidence: Evidence, metric: str
 ) -> Iterator[Outcome]:
-    scored = [run for run in earlier if score_of(run, gate.model, metric)]
+    scored = [run for run in history.runs if score_of(run, gate.model, metric)]
     if gate.reference:
         pinned = [run for run in scored if run.run_id == gate.reference]
         if not pinned:
@@ -78,6 +77,9 @@ def _drops(
         references = {f"the pinned run {gate.reference}": pinned}
     else:
         passed = [run for run in scored if all(found.passed for found in run.gates)]
+        if not passed and history.unreadable:
+            yield False, "the earlier runs cannot be read, so a drop cannot be ruled out"
+            return
         if not passed:
             yield True, "no earlier run has passed, so there is nothing to drop from"
             return

@@ -16,7 +16,7 @@ from evalcore.inference.estimates import estimate
 from evalcore.inference.stage import HeldOut
 from evalcore.records import BASELINE, Predictions
 from evalcore.results import Changes, ColumnShift, Result, Score, ScoreChange
-from evalcore.store.runs import open_run
+from evalcore.store.runs import list_runs, open_run, unreadable_runs
 from evalcore.wording import listing, number, span
 
 
@@ -31,15 +31,20 @@ class Change:
     paired: bool = False
 
 
-def comparable(runs: Sequence[Result], result: Result) -> list[Result]:
+@dataclass(frozen=True)
+class History:
+    runs: Sequence[Result] = ()  # oldest first
+    unreadable: int = 0
+
+
+def read_history(out: Path, result: Result) -> History:
     """Earlier runs that answer the same question. The data, spec and libraries may differ."""
 
     def question(run: Result) -> tuple[object, ...]:
         return run.name, run.data.target, run.data.problem, run.data.positive
 
-    return [
-        run for run in runs if question(run) == question(result) and run.run_id != result.run_id
-    ]
+    runs = [run for run in list_runs(out, result.name) if question(run) == question(result)]
+    return History(runs, len(unreadable_runs(out, result.name)))
 
 
 def score_of(run: Result, model: str | None, metric: str) -> Score | None:
@@ -124,7 +129,8 @@ def _in_words(model: str, label: str, change: Change) -> str:
         return f"{moved}."
     noise = "within" if change.low <= 0 <= change.high else "beyond"
     rows = "paired on the same test rows" if change.paired else "not paired"
-    return f"{moved}, which is {noise} sampling noise ({span(change.low, change.high, signed=True)}; {rows})."
+    interval = span(change.low, change.high, signed=True)
+    return f"{moved}, which is {noise} sampling noise ({interval}; {rows})."
 
 
 def _error(score: Score) -> float:

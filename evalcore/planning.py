@@ -146,7 +146,7 @@ def _whole_jobs(plan: Plan) -> Iterator[list[FitJob]]:
 
 
 def _learning_jobs(plan: Plan) -> Iterator[list[FitJob]]:
-    """Smaller training sets on a fifth of the splits: at most 60% more fits, all of them smaller."""
+    """Three smaller training sets on a fifth of the splits: 60% more fits, all of them cheaper."""
     dataset, design = plan.dataset, plan.design
     total = len(design.splits)
     shares = (0.1, 0.25, 0.5) if total >= 5 else (0.1, 0.3)

@@ -7,20 +7,21 @@ from typing import Any
 from evalcore.details import Details
 from evalcore.evidence import Evidence
 from evalcore.gates import check_gates
-from evalcore.history import comparable, what_changed
+from evalcore.history import History, read_history, what_changed
 from evalcore.report.listings import write_listings
 from evalcore.report.run import write_report
 from evalcore.results import Result
 from evalcore.spec.recording import spec_yaml
-from evalcore.store.runs import list_runs, new_run_id, run_folder, staged, write_run
+from evalcore.store.runs import new_run_id, run_folder, staged, write_run
 
 MODEL_FILE = "model.pkl"
 
 
 def judge(result: Result, evidence: Evidence, out: Path | None) -> Result:
     """Check the gates, and say what changed. Without a folder there is no history."""
-    earlier = comparable(list_runs(out, result.name), result) if out else []
-    gates, changes = check_gates(earlier, result, evidence), what_changed(earlier, result, evidence)
+    history = read_history(out, result) if out else History()
+    gates = check_gates(history, result, evidence)
+    changes = what_changed(history.runs, result, evidence)
     return result.model_copy(update={"gates": gates, "changes": changes})
 
 

@@ -70,7 +70,7 @@ def score_splits(
     splits[is_rank] = by_split([metric for metric in metrics if metric.shape == "rank"], parts)
     totals = []
     for repeat in np.unique(repeat_of):
-        members = np.flatnonzero(repeat_of == repeat)
+        members = np.flatnonzero(repeat_of == repeat).tolist()
         own = [parts[index] for index in members]
         totals.append(measure(pooled, Predictions.join(own)))
         if spread:

@@ -65,7 +65,8 @@ def thresholds(predictions: Predictions) -> ThresholdTable | None:
     if positive is None or not shown_classes(predictions):
         return None
     cuts, hits, false = _counts(predictions, positive, np.ones((1, len(predictions))))
-    grid = np.linspace(*((0, 1) if predictions.probabilistic else (cuts[-1], cuts[0])), 101)
+    lowest, highest = (0, 1) if predictions.probabilistic else (cuts[-1], cuts[0])
+    grid = np.linspace(lowest, highest, 101)
     called = np.searchsorted(-cuts, -grid, "right")
     tp, fp = np.append(0, hits[0])[called], np.append(0, false[0])[called]
     positives, negatives = hits[0, -1], false[0, -1]

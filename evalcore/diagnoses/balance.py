@@ -45,7 +45,7 @@ def rare_class(case: Case) -> Iterator[Finding]:
             "Collect more rows, or merge rare classes.",
         )
     if design and case.trains and design.method != "exhaustive":
-        untrained = set()
+        untrained: set[int] = set()
         for split in design.all_splits[-200:]:
             untrained |= set(
                 np.flatnonzero(np.bincount(dataset.y[split.train], minlength=len(classes)) == 0)

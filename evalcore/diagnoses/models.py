@@ -22,7 +22,8 @@ def no_better_than_baseline(case: Case) -> Iterator[Finding]:
             "no_better_than_baseline",
             "serious",
             (),
-            f"On {appraisal.metric.label}, no model is clearly better than always predicting {constant}.",
+            f"On {appraisal.metric.label}, no model is clearly better than always "
+            f"predicting {constant}.",
             "The features may hold no signal, or the rows may be too few to show it.",
         )
 

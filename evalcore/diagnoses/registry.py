@@ -7,10 +7,10 @@ from evalcore.diagnoses import balance, dependence, leaks, models
 from evalcore.diagnoses.case import Case
 from evalcore.errors import InputError, suggest
 from evalcore.records import Finding, Severity
+from evalcore.tables.dataset import FINDING_CODES
 
 CHECKS = (*leaks.CHECKS, *dependence.CHECKS, *balance.CHECKS, *models.CHECKS)
-READER_CODES = ("identifier", "dirty_cells")
-CODES = (*READER_CODES, *(code for check in CHECKS for code in check.codes))
+CODES = (*FINDING_CODES, *(code for check in CHECKS for code in check.codes))
 
 
 def check_muted(mute: Sequence[str]) -> None:

@@ -76,7 +76,7 @@ def _test(
         se = delong_se(*positives_and_scores(one), positives_and_scores(other)[1])
         return "delong", se, np.inf, None
     if stage.one_test_set and first.metric.name in ("accuracy", "error_rate"):
-        right, other_right = one.prediction == one.truth, other.prediction == other.truth
+        right, other_right = (np.asarray(p.prediction == p.truth) for p in (one, other))
         only_a, only_b = int((right & ~other_right).sum()), int((other_right & ~right).sum())
         # Agresti and Min's half a row in each cell keeps the interval from collapsing.
         rows = len(one) + 2

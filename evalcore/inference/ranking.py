@@ -38,7 +38,7 @@ def friedman(ranks: Array) -> Friedman:
         return Friedman(chi2, f, float(p_value), "Friedman's test with Iman and Davenport's F")
     shuffled = stats.permutation_test(
         ranks.T,
-        lambda *columns, axis: _chi2(np.mean(columns, axis=axis), tables),
+        lambda *columns, axis: _chi2(np.stack(columns).mean(axis=axis), tables),
         permutation_type="samples",
         vectorized=True,
         n_resamples=_PERMUTATIONS,

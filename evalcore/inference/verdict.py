@@ -62,9 +62,10 @@ def _decision(appraisal: Appraisal) -> list[str]:
 def _nothing_works(appraisal: Appraisal, leader: str) -> list[str]:
     baseline = appraisal.reported.values.get(BASELINE)
     against = f", against {number(baseline)}" if baseline is not None else ""
+    closest = f"{appraisal.metric.label} ({_score(appraisal, leader)}){against}"
     return [
         "No model beats the baseline by more than chance allows.",
-        f"{leader} comes closest on {appraisal.metric.label} ({_score(appraisal, leader)}){against}.",
+        f"{leader} comes closest on {closest}.",
         "Ship none of them yet: more rows or better features come first.",
     ]
 

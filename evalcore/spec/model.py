@@ -16,7 +16,9 @@ from evalcore.resampling.options import SplitOptions
 from evalcore.tables.options import PredictionOptions, TableOptions
 
 if TYPE_CHECKING:
-    MethodName = MetricName = ModelName = str
+    MethodName = str
+    MetricName = str
+    ModelName = str
 else:
     MethodName = Literal[("auto", *METHODS)]
     MetricName = Literal[tuple(METRICS)]

@@ -1,0 +1,98 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import evalcore
+from tests import samples
+
+METHODS = ["auto", "kfold", "holdout", "train_validation_test", "leave_one_out", "time_series"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_perfect_score_on_40_rows_is_not_certain_and_twins_give_p_1(run, method):
+    frame = samples.classes(40, (0.5, 0.5), gap=30)[["x0", "y"]]
+    result = run(
+        frame, models={"a": "linear", "b": "linear"}, method=method, metric="accuracy"
+    ).result
+    accuracy = result.models["a"].metrics["accuracy"]
+    assert accuracy.value == 1 and accuracy.low < 0.95
+    for name, score in result.models["a"].metrics.items():
+        assert (score.low < score.high) if score.low is not None else score.reason, name
+    twins = result.comparisons[0]
+    assert (twins.a, twins.b, twins.p_value, twins.p_adjusted) == ("a", "b", 1, 1)
+    assert not result.verdict.clear
+
+
+def test_one_test_set_gets_wilsons_interval(run):
+    model = run(samples.classes(), method="holdout").result.models["linear"]
+    expected = stats.binomtest(int(np.trace(model.confusion)), 40).proportion_ci(method="wilson")
+    assert (model.metrics["accuracy"].low, model.metrics["accuracy"].high) == pytest.approx(
+        expected
+    )
+
+
+def test_with_groups_copies_of_a_row_add_no_certainty():
+    frame = samples.classes(60).assign(
+        guess=lambda f: np.where(f.x1 > 0.5, "yes", "no"), who=range(60)
+    )
+    copied = pd.concat([frame] * 20)
+
+    def width(table, **keys):
+        score = (
+            evalcore.score(table, "y", predictions="guess", **keys)
+            .result.models["guess"]
+            .metrics["accuracy"]
+        )
+        return score.high - score.low
+
+    assert width(copied, group="who") == pytest.approx(width(frame), rel=0.15)
+    assert width(copied) < width(frame) / 3
+
+
+def test_heavy_tails_withhold_the_interval_of_squared_errors(run):
+    frame = samples.numbers()
+    assert run(frame, folds=5).result.models["linear"].metrics["rmse"].low is not None
+    frame.loc[0, "y"] += 30
+    metrics = run(frame, folds=5).result.models["linear"].metrics
+    assert metrics["rmse"].low is None and "heavy tails" in metrics["rmse"].reason
+    assert metrics["mae"].low is not None
+
+
+def test_a_real_winner_is_clear(run):
+    verdict = run(samples.numbers(400), models=["linear", "tree"], folds=10).result.verdict
+    assert (verdict.best, verdict.recommended, verdict.clear) == ("linear", "linear", True)
+
+
+def test_a_simpler_model_is_recommended_when_the_leader_is_not_clearly_ahead(run):
+    models = {"lda": {}, "linear": {"params": {"C": 1e-3}}}
+    for seed in range(20):
+        verdict = run(samples.classes(seed=seed), models=models, folds=5).result.verdict
+        if verdict.best == "lda":
+            break
+    assert (verdict.best, verdict.recommended, verdict.clear) == ("lda", "linear", False)
+    assert "cannot tell" in verdict.text and "Choose linear: it is simpler" in verdict.text
+
+
+@pytest.mark.parametrize("metric", ["roc_auc", "mcc"])
+def test_the_baseline_is_met_even_on_a_metric_that_it_lacks(run, metric):
+    noise = run(samples.classes(gap=0), folds=5, metric=metric).result.verdict
+    assert noise.text.startswith("No model beats the baseline")
+    assert (noise.recommended, noise.clear) == ("baseline", False)
+    assert run(samples.classes(gap=3), folds=5, metric=metric).result.verdict.clear
+
+
+def test_the_best_of_20_equal_models_loses_most_of_its_flattery():
+    best, corrected = [], []
+    for seed in range(12):
+        rng, truth = np.random.default_rng(seed), np.arange(100) % 2
+        frame = pd.DataFrame(np.where(rng.random((20, 100)) < 0.7, truth, 1 - truth).T).add_prefix(
+            "m"
+        )
+        result = evalcore.score(
+            frame.assign(y=truth), "y", predictions=list(frame), metric="accuracy"
+        ).result
+        best.append(result.models[result.verdict.best].metrics["accuracy"].value)
+        corrected.append(result.verdict.corrected)
+    assert np.mean(best) > 0.77
+    assert np.mean(corrected) == pytest.approx(0.7, abs=0.025)

@@ -1,0 +1,136 @@
+"""The contract of every registered metric, against scikit-learn."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn import metrics as sk
+
+from evalcore.metrics import labels
+from evalcore.metrics.registry import METRICS
+from evalcore.records import Predictions, Target
+from evalcore.scoring import measure, score_splits
+
+TARGETS = {
+    "binary": Target("y", "binary", ("no", "yes"), 1),
+    "multiclass": Target("y", "multiclass", ("a", "b", "c", "d")),
+    "regression": Target("y", "regression"),
+}
+CASES = [(name, problem) for name, metric in METRICS.items() for problem in metric.problems]
+
+
+def predictions(problem, seed, rows=60):
+    rng, target = np.random.default_rng(seed), TARGETS[problem]
+    if problem == "regression":
+        truth = rng.normal(5, 2, rows)
+        return Predictions(target, np.arange(rows), truth, truth + rng.normal(size=rows))
+    k = len(target.classes)
+    truth = rng.permutation(np.arange(rows) % k)
+    votes = rng.integers(1, 5, (rows, k)) + np.eye(k)[truth]  # coarse, so that scores tie
+    scores = votes / votes.sum(axis=1, keepdims=True)
+    return Predictions(target, np.arange(rows), truth, scores.argmax(axis=1), scores, True)
+
+
+def from_table(rate, truth, predicted):
+    tables = sk.multilabel_confusion_matrix(truth, predicted)
+    rates = [rate(*table.ravel()) for table in tables]
+    return rates[1] if len(rates) == 2 else np.mean(rates)
+
+
+def reference(name, p):
+    binary = p.target.problem == "binary"
+    stem, _, how = name.rpartition("_")
+    name, how = (
+        (stem, how) if how in ("micro", "weighted") else (name, "binary" if binary else "macro")
+    )
+    of_labels = {
+        "accuracy": sk.accuracy_score,
+        "error_rate": sk.zero_one_loss,
+        "balanced_accuracy": sk.balanced_accuracy_score,
+        "precision": partial(sk.precision_score, average=how),
+        "recall": partial(sk.recall_score, average=how),
+        "f1": partial(sk.f1_score, average=how),
+        "f_beta": partial(sk.fbeta_score, average=how, beta=2),
+        "specificity": partial(from_table, lambda tn, fp, fn, tp: tn / (tn + fp)),
+        "fpr": partial(from_table, lambda tn, fp, fn, tp: fp / (tn + fp)),
+        "npv": partial(from_table, lambda tn, fp, fn, tp: tn / (tn + fn)),
+        "mcc": sk.matthews_corrcoef,
+        "kappa": sk.cohen_kappa_score,
+        "mae": sk.mean_absolute_error,
+        "mse": sk.mean_squared_error,
+        "rmse": sk.root_mean_squared_error,
+        "r2": sk.r2_score,
+        "mape": sk.mean_absolute_percentage_error,
+        "median_absolute_error": sk.median_absolute_error,
+    }
+    if name in of_labels:
+        return of_labels[name](p.truth, p.prediction)
+    return {
+        "roc_auc": partial(sk.roc_auc_score, multi_class="ovr"),
+        "roc_auc_ovr": partial(sk.roc_auc_score, multi_class="ovr"),
+        "roc_auc_hand_till": partial(sk.roc_auc_score, multi_class="ovo"),
+        "average_precision": sk.average_precision_score,
+        "log_loss": sk.log_loss,
+        "brier": sk.brier_score_loss,
+    }[name](p.truth, p.scores[:, 1] if binary else p.scores)
+
+
+def value(name, p):
+    return measure([METRICS[name]], p)[0, 0]
+
+
+@pytest.mark.parametrize(("name", "problem"), CASES)
+@settings(max_examples=5)
+@given(seed=st.integers(0, 10_000))
+def test_equals_scikit_learn_plain_and_weighted(name, problem, seed):
+    p = predictions(problem, seed)
+    copies = np.random.default_rng(seed).integers(0, 4, len(p))
+    plain, weighted = measure([METRICS[name]], p, [np.array([np.ones(len(p)), copies])])[0]
+    assert plain == pytest.approx(reference(name, p))
+    assert weighted == pytest.approx(reference(name, p.take(np.repeat(p.rows, copies))))
+
+
+@pytest.mark.parametrize(("name", "problem"), CASES)
+def test_perfect_predictions_reach_the_declared_end(name, problem):
+    p = predictions(problem, 0)
+    scores = None if p.scores is None else np.eye(p.scores.shape[1])[p.truth]
+    perfect = Predictions(p.target, p.rows, p.truth, p.truth, scores, True)
+    assert value(name, perfect) == pytest.approx(METRICS[name].perfect)
+    assert METRICS[name].sign * (value(name, perfect) - value(name, p)) > 0
+
+
+def test_the_positive_class_may_come_first():
+    p = predictions("binary", 1)
+    first = Predictions(
+        Target("y", "binary", ("no", "yes"), 0), p.rows, p.truth, p.prediction, p.scores
+    )
+    assert value("recall", first) == pytest.approx(
+        sk.recall_score(p.truth, p.prediction, pos_label=0)
+    )
+    expected = sk.average_precision_score(p.truth == 0, p.scores[:, 0])
+    assert value("average_precision", first) == pytest.approx(expected)
+
+
+def test_a_class_that_is_never_predicted_counts_as_zero_and_an_absent_one_not_at_all():
+    p = Predictions(
+        TARGETS["multiclass"], np.arange(4), np.array([0, 0, 1, 2]), np.array([0, 0, 1, 1])
+    )
+    assert value("precision", p) == pytest.approx((1 + 0.5 + 0) / 3)
+
+
+def test_cost_on_paper():
+    p = Predictions(TARGETS["binary"], np.arange(4), np.array([0, 0, 1, 1]), np.array([1, 1, 0, 1]))
+    assert measure([labels.cost(1, 5)], p)[0, 0] == (2 * 1 + 5) / 4
+
+
+def test_counts_are_pooled_in_a_repeat_and_auc_is_averaged_by_split():
+    p = predictions("binary", 2)
+    folds = [p.take(np.arange(start, start + 20)) for start in (0, 20, 40)]
+    scored = score_splits(
+        [METRICS[name] for name in ("f1", "roc_auc", "accuracy")], folds, spread=True
+    )
+    assert scored.values[0] == pytest.approx(reference("f1", p))
+    assert scored.values[1] == pytest.approx(np.mean([reference("roc_auc", f) for f in folds]))
+    assert scored.splits[2] == pytest.approx([reference("accuracy", f) for f in folds])
