@@ -1,11 +1,12 @@
 """The order of the tasks inside a flow run, and the state that the run ends in."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import urlsplit
 
-from prefect import Task, get_run_logger
+from prefect import Task
 from prefect.futures import PrefectFuture, as_completed
 from prefect.runtime import flow_run
 from prefect.states import Failed, State
@@ -46,7 +47,7 @@ def settle(work: Callable[[], Result | BatchSummary]) -> Any:
         if reason := failure(outcome):
             raise FoldwiseError(reason)
     except FoldwiseError as error:
-        get_run_logger().error(str(error))
+        tasks.log(str(error), logging.ERROR)
         return Failed(message=str(error), data=error)
     return outcome.model_dump(mode="json")
 
@@ -64,14 +65,16 @@ def name_of(source: str) -> str:
 
 def _perform(task: Task[..., Any], after: list[Any], *args: Any) -> State[Any]:
     """Quoting keeps Prefect from walking through a table or a list of predictions."""
-    state = task(*map(quote, args), wait_for=after, return_state=True)
+    # It would walk through an upstream state's result too, and draw an edge from all inside it.
+    edges = [up.model_copy(update={"data": True}) if isinstance(up, State) else up for up in after]
+    state = task(*map(quote, args), wait_for=edges, return_state=True)
     state.result()  # raises what the task failed with
     return state
 
 
 def _train(run: Run, executor: Executor, planned: State[Any]) -> list[PrefectFuture[Any]]:
     run.tell("training", 0)
-    progress, done = artifacts.ProgressArtifact(), 0.0
+    progress, done = artifacts.ProgressArtifact(run.spec.name), 0.0
     # One task more than there are workers, so that none idles while Prefect starts the next.
     with ThreadPoolTaskRunner[Any](max_workers=executor.workers + 1) as threads:
         try:

@@ -1,7 +1,6 @@
 """What a run shows in the Prefect UI, and the event that a failed gate sends."""
 
 import re
-import string
 import time
 from base64 import b64encode
 from collections.abc import Iterable
@@ -22,23 +21,25 @@ from evalcore.records import digest
 from evalcore.report.run import main_figures
 from evalcore.results import Result
 from evalcore.store.batches import BatchSummary
+from evalcore.wording import count
 from foldwise.tasks.links import report_page, web_address
-from foldwise.tasks.outcomes import batch_rows, failed_gates, leaderboard
+from foldwise.tasks.outcomes import batch_rows, failed_gates, failure, leaderboard
+from foldwise.tasks.text import markdown
 
 GATE_EVENT = "foldwise.gate.failed"
 PROGRESS_SECONDS = 3
 
 
 class ProgressArtifact:
-    def __init__(self) -> None:
-        self._id = cast(UUID, create_progress_artifact(0.0, description="Training"))
+    def __init__(self, name: str) -> None:
+        self._id = cast(UUID, create_progress_artifact(0.0, f"{_key(name)}-progress", "0% trained"))
         self._shown = time.monotonic()
 
     def show(self, share: float, force: bool = False) -> None:
         if not force and time.monotonic() < self._shown + PROGRESS_SECONDS:
             return
         try:
-            update_progress_artifact(self._id, round(100 * share, 1))
+            update_progress_artifact(self._id, round(100 * share, 1), f"{share:.0%} trained")
         except httpx.HTTPError:
             return  # the fits need no server, and it may be back before they end
         finally:
@@ -57,43 +58,42 @@ def show_result(result: Result, out: Path) -> None:
             },
             payload={"message": gates, "report": link or str(page), "run_id": result.run_id},
         )
-    parts = [f"**{literal(result.verdict.text)}**", _opener(page, link)]
-    parts.append(_table(leaderboard(result)))
+    parts = [_opener(page, link), _table(leaderboard(result))]
     notes = [f"Gate {'passed' if g.passed else 'FAILED'}: {g.message}" for g in result.gates]
     notes += [f"{name} failed: {m.error}" for name, m in result.models.items() if m.error]
     notes += [f"{found.severity.capitalize()}: {found.message}" for found in result.findings]
-    parts.append("\n".join(f"- {literal(note)}" for note in notes))
+    parts.append("\n".join(f"- {markdown(note)}" for note in notes))
     parts += [
-        f"![{literal(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"
+        f"![{markdown(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"
         for figure in main_figures(page.parent)
     ]
-    _publish(result.name, parts, link)
+    _publish(result.name, result.verdict.text, parts, link)
 
 
 def show_batch(summary: BatchSummary, out: Path) -> None:
     page = Path(str(summary.index))
     link = web_address(page, out)
-    _publish("batch", [_opener(page, link), _table(batch_rows(summary))], link)
-
-
-def literal(text: str) -> str:
-    """Markdown that reads as the text itself."""
-    return re.sub(f"([{re.escape(string.punctuation)}])", r"\\\1", " ".join(text.split()))
+    headline = failure(summary) or f"{count(len(summary.entries), 'spec')} done."
+    _publish("batch", headline, [_opener(page, link), _table(batch_rows(summary))], link)
 
 
 def _opener(page: Path, link: str | None) -> str:
-    return f"[Open the report]({link})" if link else f"Report: {literal(str(page))}"
+    return f"[Open the report]({link})" if link else f"Report: {markdown(str(page))}"
 
 
 def _table(rows: Iterable[list[str]]) -> str:
-    header, *body = ([literal(cell) for cell in row] for row in rows)
+    header, *body = ([markdown(cell) for cell in row] for row in rows)
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
 
 
-def _publish(name: str, parts: list[str], link: str | None) -> None:
-    # Keys allow only these characters; the fingerprint keeps other names apart.
-    slug = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")
-    key = slug if slug == name.replace("_", "-") else f"{slug}-{digest(name)[:6]}".strip("-")
-    create_markdown_artifact("\n\n".join(parts), f"{key}-summary", "Verdict and leaderboard")
+def _publish(name: str, headline: str, parts: list[str], link: str | None) -> None:
+    create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(headline))
     if link:
-        create_link_artifact(link, "Open the report", f"{key}-report", f"[Open the report]({link})")
+        opener = f"[Open the report]({link})"
+        create_link_artifact(link, "Open the report", f"{_key(name)}-report", opener)
+
+
+def _key(name: str) -> str:
+    """Keys allow only these characters; a fingerprint keeps other names apart."""
+    slug = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")
+    return slug if slug == name.replace("_", "-") else f"{slug}-{digest(name)[:6]}".strip("-")

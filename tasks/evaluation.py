@@ -1,5 +1,6 @@
 """The tasks of an evaluation: load, split, train, aggregate, gate, report."""
 
+import logging
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import wraps
@@ -18,8 +19,9 @@ from evalcore.planning import Batch
 from evalcore.records import FoldResult
 from evalcore.results import Result
 from evalcore.wording import count, listing
-from foldwise.tasks.links import report_page
+from foldwise.tasks.links import report_page, web_address
 from foldwise.tasks.run import Run, Scoring
+from foldwise.tasks.text import printable
 
 
 def step(function: Callable[..., Any]) -> Task[..., Any]:
@@ -40,66 +42,68 @@ def step(function: Callable[..., Any]) -> Task[..., Any]:
     return task(task_run_name=run_name, cache_policy=NO_CACHE, persist_result=False)(plainly)
 
 
+def log(message: str, level: int = logging.INFO) -> None:
+    get_run_logger().log(level, printable(message))
+
+
 @step
 def load(run: Run) -> None:
-    dataset, log = run.dataset, get_run_logger()
-    log.info("Read %s from %s.", count(len(dataset), "row"), dataset.source)
+    dataset = run.dataset
+    log(f"Read {count(len(dataset), 'row')} from {dataset.source}.")
     for line in (*dataset.decisions, *(repair.message for repair in dataset.repairs)):
-        log.info(line)
+        log(line)
 
 
 @step
 def split(run: Run) -> None:
     design = run.plan.design
-    get_run_logger().info("Method: %s. %s", design.description, design.reason or "")
+    log(f"Method: {design.description}. {design.reason or ''}".strip())
 
 
 @step
 def train(run: Run, batch: Batch, executor: Executor) -> list[FoldResult]:
-    started = datetime.now(UTC)
+    started = _now()
     results = steps.train(run.plan, batch, executor, run.cache)
-    log = get_run_logger()
     reused = sum(result.reused for result in results)
     processes = sorted({result.process for result in results if result.process})
-    log.info(
-        "%s from %s to %s%s; %s reused.",
-        count(len(results) - reused, "fit"),
-        started.isoformat(timespec="milliseconds"),
-        datetime.now(UTC).isoformat(timespec="milliseconds"),
-        f" in process {listing(processes)}" if processes else "",
-        reused,
+    where = f" in process {listing(processes)}" if processes else ""
+    log(
+        f"{count(len(results) - reused, 'fit')} from {started} to {_now()}{where}; {reused} reused."
     )
-    errors = {
-        job.model.name: r.error for job, r in zip(batch.jobs, results, strict=True) if r.error
-    }
-    for model, error in errors.items():
-        log.warning("%s failed: %s", model, error)
+    outcomes = zip(batch.jobs, results, strict=True)
+    for model, error in {job.model.name: r.error for job, r in outcomes if r.error}.items():
+        log(f"{model} failed: {error}", logging.WARNING)
     return results
 
 
 @step
 def aggregate(run: Run, results: list[list[FoldResult]], executor: Executor) -> Evaluation:
     evaluation = steps.refit(run.plan, steps.assemble(run.plan, results), executor)
-    get_run_logger().info(evaluation.result.verdict.text)
+    log(evaluation.result.verdict.text)
     return evaluation
 
 
 @step
 def score(scoring: Scoring) -> Evaluation:
-    get_run_logger().info(scoring.evaluation.result.verdict.text)
+    log(scoring.evaluation.result.verdict.text)
     return scoring.evaluation
 
 
 @step
 def gate(evaluation: Evaluation, out: Path) -> Evaluation:
-    judged, log = steps.judge(evaluation, out), get_run_logger()
+    judged = steps.judge(evaluation, out)
     for checked in judged.result.gates:
-        (log.info if checked.passed else log.error)(checked.message)
+        log(checked.message, logging.INFO if checked.passed else logging.ERROR)
     return judged
 
 
 @step
 def report(evaluation: Evaluation, out: Path, executor: Executor | None) -> Result:
     result = steps.publish(evaluation, out, executor).result
-    get_run_logger().info("Report: %s", report_page(result))
+    page = report_page(result)
+    log(f"Report: {web_address(page, out) or page}")
     return result
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import re
 import sys
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
@@ -13,16 +12,16 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from foldwise.tasks.text import printable
+
 if TYPE_CHECKING:
     from evalcore.records import Severity
 
-# Control codes, and the marks that reverse the direction of the text after them.
-_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 SEVERITY_STYLES: dict[Severity, str] = {"serious": "bold red", "warning": "yellow", "info": "dim"}
 
 
 def plain(text: object, style: str = "") -> Text:
-    return Text(_UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text)), style)
+    return Text(printable(text), style)
 
 
 def complain(message: str, prefix: str = "Error: ") -> None:
@@ -111,7 +110,7 @@ class ProgressBar:
             self._bar.stop()
 
     def show(self, doing: str, share: float) -> None:
-        self._bar.update(self._task, description=plain(doing).plain, completed=share)
+        self._bar.update(self._task, description=printable(doing), completed=share)
         stage = (doing, min(int(share * 4), 3))
         if self._bar.disable and stage != self._said:
             line = f"{doing} {share:.0%}" if doing == self._said[0] else doing
