@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint lock
+.PHONY: setup demo test lint lock schema
 
 setup: .venv/installed
 
@@ -30,3 +30,6 @@ lint: setup
 lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header \
 		--no-annotate --output-file requirements.lock pyproject.toml
+
+schema: setup
+	$(BIN)/python -m evalcore.spec.schema > docs/spec.schema.json
