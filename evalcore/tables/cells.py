@@ -51,10 +51,12 @@ def from_values(values: Any) -> Cells:
         values = np.asarray(values, dtype=object)
     try:
         array = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
+    except (pa.ArrowException, OverflowError, UnicodeError):
         array = None
-    if array is None or isinstance(array.type, pa.BaseExtensionType):
-        return from_text([spell(value) for value in values])
+    # Arrow would cut the times off a mix of dates and moments.
+    if array is None or isinstance(array.type, pa.BaseExtensionType) or array.type == pa.date32():
+        texts = map(spell, values)
+        return from_text([text and text.encode(errors="replace").decode() for text in texts])
     return from_arrow(array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array]))
 
 
@@ -100,12 +102,21 @@ def distinct(cells: Cells) -> tuple[list[Any], Array]:
 
 def as_text(cells: Cells, missing: Collection[str] = MISSING) -> Cells:
     """Trimmed text, which is null where a cell holds one of the marks."""
+    if cells.type == pa.float32():  # 0.1, not 0.10000000149
+        cells = cells.cast(pa.string()).cast(pa.float64())
     if not is_text(cells):
         values, codes = distinct(cells)
         cells = from_text([spell(value) for value in values]).take(pa.array(codes, mask=codes < 0))
     text = pc.utf8_trim(cells.cast(pa.string()), SPACES)
     marked = pc.is_in(text, pa.array(list(missing), pa.string()))
     return pc.if_else(marked, None, text) if pc.any(marked).as_py() else text
+
+
+def distinct_text(cells: Cells, missing: Collection[str]) -> tuple[list[str], Array]:
+    """As `distinct(as_text(...))`, but each value is trimmed once."""
+    encoded = pc.dictionary_encode(cells).combine_chunks()
+    spellings, codes = distinct(as_text(pa.chunked_array([encoded.dictionary]), missing))
+    return spellings, np.append(codes, -1)[encoded.indices.fill_null(-1).to_numpy()]
 
 
 def filled(cells: Cells) -> Array:
@@ -118,10 +129,18 @@ def matches(text: Cells, pattern: str) -> Array:
 
 def sample(cells: Cells, size: int = 400) -> list[str]:
     """Text from evenly spread cells that hold a value."""
-    if len(cells) > size:
-        present = np.flatnonzero(filled(cells))
-        cells = cells.take(present[:: max(1, len(present) // size)])
-    return as_text(cells, NO_VALUE).drop_null().to_pylist()
+    some = as_text(_thinned(cells, size), NO_VALUE).drop_null()
+    if len(some) < size / 4 and len(cells) > size:  # mostly gaps
+        some = _thinned(as_text(cells, NO_VALUE).drop_null(), size)
+    return some.to_pylist()
+
+
+def _thinned(cells: Cells, size: int) -> Cells:
+    if (step := len(cells) // size) < 2:
+        return cells
+    # Taking from all chunks at once would first join them.
+    parts = [chunk.take(np.arange(0, len(chunk), step)) for chunk in cells.chunks]
+    return pa.chunked_array(parts, cells.type)
 
 
 _VALUE = re.compile(r"[-+−(]?[$€£¥￥]?-?[.,]?\d[-+\d.,:/'\seETZ年月日]*[%)€元]?")

@@ -42,7 +42,7 @@ def find_habits(table: Table, options: FileOptions) -> Habits:
     votes: Counter[str] = Counter()
     gaps: set[str] = set()
     for cells in [cells for cells in table.columns.values() if is_text(cells)][:100]:
-        some = sample(cells, 100)
+        some = sample(cells, 30)
         if sum(map(resembles_number, some)) > 0.8 * len(some):
             votes.update(decimal_marks(some))
             gaps |= DOUBTFUL & set(as_text(cells[:5000]).unique().to_pylist())
@@ -116,9 +116,11 @@ def as_numbers(source: Source, insist: bool = False) -> Numbers | None:
 def _are_codes(source: Source, numbers: Numbers) -> bool:
     if not is_text(source.cells) or numbers.respelled or not are_whole(numbers.values):
         return False
-    if matches(source.cells, r"^\s*0\d+\s*$").any():
+    cells = source.cells
+    suspects = pc.and_(pc.less(cells, "1"), pc.greater(pc.binary_length(cells), 1))
+    if matches(cells.filter(suspects), r"^\s*0\d+\s*$").any():
         why = "leading zeros"
-    elif np.any(numbers.values > 2**53) and matches(source.cells, r"^\s*\d{17,}\s*$").any():
+    elif np.any(numbers.values > 2**53) and matches(cells, r"^\s*\d{17,}\s*$").any():
         why = "too many digits for a number"
     else:
         return False

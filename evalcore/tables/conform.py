@@ -9,7 +9,7 @@ import pandas as pd
 
 from evalcore.errors import InputError
 from evalcore.records import Array, Kind
-from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, as_text, distinct, filled
+from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, as_text, distinct_text, filled
 from evalcore.tables.dates import find_dates, read_dates
 from evalcore.tables.levels import matcher
 from evalcore.tables.numbers import Habits, read_numbers
@@ -50,7 +50,7 @@ class LevelRule:
     def read(self, cells: Cells) -> pd.Categorical:
         """Known levels keep their codes; unseen ones follow them."""
         gaps = (MISSING | DOUBTFUL | self.na_values) - set(self.levels)
-        spellings, codes = distinct(as_text(cells, gaps))
+        spellings, codes = distinct_text(cells, gaps)
         match, levels = matcher(self.levels), list(self.levels)
         recode = []
         for spelling in spellings:

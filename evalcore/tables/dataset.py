@@ -14,6 +14,15 @@ from evalcore.tables.outcome import read_outcome, settle_target
 from evalcore.tables.reading import read_table
 from evalcore.wording import count, listing, quoted
 
+FINDING_CODES = (
+    "ambiguous_dates",
+    "dirty_cells",
+    "identifier",
+    "label_spellings",
+    "mixed_column",
+    "unknown_label",
+)
+
 
 def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Dataset:
     """With a frame, `options.data` is only a label."""
@@ -51,9 +60,9 @@ def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Da
     draft.require("target", target, outcome, "missing_target")
     draft.read_roles(roles)
     alone = len(candidates) < 5 and sum(not has_identifying_name(n) for n in candidates) <= 1
-    for name in candidates:
-        wish = Wish(types.get(name), name in listed or name in types, alone)
-        draft.read_feature(name, wish)
+    draft.read_features(
+        {name: Wish(types.get(name), name in listed or name in types, alone) for name in candidates}
+    )
     _handle_gaps(draft, options)
     if options.duplicates == "drop":
         _drop_duplicates(draft)

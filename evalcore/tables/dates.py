@@ -19,9 +19,10 @@ _FORMATS = [
     *("%d.%m.%Y", "%d.%m.%y", "%Y年%m月%d日", "%Y年%m月", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y"),
     *("%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%d%b%Y", "%b %d, %Y", "%B %d, %Y"),
 ]
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _SHAPE = re.compile(
-    r"(\d{4}[-/年]\d\d?|\d{4}\.\d\d?\.\d|\d\d?[-/]\d\d?[-/]\d\d|\d\d?\.\d\d?\.\d{4}"
-    r"|\d\d\.\d\d\.\d\d$|\d\d?/\d{4}$|\d\d?[- ]?[A-Za-z]{3,9}[- ]?\d\d|[A-Za-z]{3,9}[- ]\d).{0,32}"
+    r"(?i)(\d{4}[-/年]\d\d?|\d{4}\.\d\d?\.\d|\d\d?[-/]\d\d?[-/]\d\d|\d\d?\.\d\d?\.\d{4}"
+    rf"|\d\d\.\d\d\.\d\d$|\d\d?/\d{{4}}$|\d\d?[- ]?{_MONTH}[- ]?\d\d|{_MONTH}[- ]\d).{{0,32}}"
 )
 _CLOCK = r"^(.*?)(?:,? +(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([AaPp][Mm])?)?$"
 
@@ -49,7 +50,7 @@ def find_dates(
     """The reading of a column of dates. Plain numbers pass for dates only with `insist`."""
     if is_date(cells):
         return read_dates(cells, None, missing)
-    some = list(set(sample(cells)) - missing)
+    some = sorted(set(sample(cells, 100)) - missing)
     if not some:
         return None
 
@@ -60,7 +61,7 @@ def find_dates(
         return read_dates(cells, told, missing)
     if insist and fits(_SERIAL):
         return read_dates(cells, _SERIAL, missing)
-    if not insist and np.mean([bool(_SHAPE.fullmatch(text)) for text in some]) < 0.8:
+    if not insist and not resemble_dates(some):
         return None
     readings = [read_dates(cells, form, missing) for form in _FORMATS if fits(form)]
     if not readings:
@@ -73,6 +74,10 @@ def find_dates(
     return best
 
 
+def resemble_dates(texts: list[str]) -> bool:
+    return sum(bool(_SHAPE.fullmatch(text)) for text in texts) > 0.8 * len(texts)
+
+
 def _parse(spellings: list[str], form: str) -> Array:
     text = pd.Series(spellings, dtype="str")
     if form == _SERIAL:
@@ -83,7 +88,7 @@ def _parse(spellings: list[str], form: str) -> Array:
     reads_clock = re.search("%[HIXc]", form) or (
         form == _ISO and not text.str.contains(r"[AaPp][Mm]$").any()
     )
-    if not reads_clock:
+    if not reads_clock and any(":" in spelling for spelling in spellings):
         parts = text.str.extract(_CLOCK)
         hours, minutes, seconds = (parts[at].astype(float).fillna(0) for at in (1, 2, 3))
         half = parts[4].str.lower()

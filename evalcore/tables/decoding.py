@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -80,10 +81,10 @@ def _detect(path: Path, name: str) -> str:
         return "utf-8"  # with damage, which any other encoding would hide by garbling the rest
     wide = b"\0" in evidence
     candidates = ["utf_16", "utf_16_le", "utf_16_be"] if wide else ["gb18030", "cp1252"]
-    runs = [len(run) for run in re.findall(rb"[\x80-\xff]+", evidence)]
-    if not wide and runs.count(1) > len(runs) / 2:
-        candidates = ["cp1252"]  # lone accents; Köln would pass for Chinese as K鰈n
-    if best := from_bytes(evidence, cp_isolation=candidates, threshold=1).best():
+    runs = re.findall(rb"([a-z]?)((?:[\x81-\x84]\d.\d|[\x80-\xff])+)", evidence)
+    if not wide and sum(len(run) <= 1 + len(before) for before, run in runs) > len(runs) / 2:
+        return "cp1252"  # accents inside Latin words; Köln would pass for Chinese as K鰈n
+    if best := from_bytes(evidence, cp_isolation=candidates, threshold=100).best():
         return best.encoding
     if wide:
         raise _binary(name)
@@ -103,7 +104,7 @@ def _undecodable(path: Path, name: str, encoding: str) -> InputError:
             return _binary(name)
     where = name
     if " " not in encoding:
-        with path.open(encoding=encoding, errors="replace") as text:
+        with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as text:
             line = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
-        where = f"Line {line} of {name}"
+            where = f"Line {line} of {name}"
     return InputError(f"{where} is not {encoding} text. Set --encoding, or save it as UTF-8.")

@@ -29,7 +29,7 @@ def read_delimited(file: TextFile, options: FileOptions, expected: str | None) -
     notes = Notes()
     separator = _NAMED.get(options.separator or "", options.separator)
     if not separator:
-        separator = _find_separator(file.head)
+        separator = _find_separator(file.head, expected)
         notes.decide(
             f"{file.name} is {_SEPARATORS.get(separator, 'space')}-separated. "
             "Override with --separator."
@@ -63,7 +63,7 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[s
         start = reader.line_num + 1
 
 
-def _find_separator(head: list[str]) -> str:
+def _find_separator(head: list[str], expected: str | None) -> str:
     """The separator that gives the most lines one and the same number of cells."""
     if head and (told := re.fullmatch(r'"?sep=(.)"?\n', head[0])):
         return told[1]
@@ -74,8 +74,11 @@ def _find_separator(head: list[str]) -> str:
         agreeing = Counter(width for width in widths if width > 1)
         return max(agreeing.values(), default=0) / max(len(widths), 1)
 
+    def sets_off_expected(separator: str) -> bool:
+        return any(expected in cells for _, cells in _records(lines[:20], separator))
+
     scores = {mark: agreement(mark) for mark in _SEPARATORS if any(mark in s for s in lines)}
-    best = max(scores, key=scores.__getitem__, default=",")
+    best = max(scores, key=lambda mark: (scores[mark], sets_off_expected(mark)), default=",")
     if scores.get(best, 0) < 0.5 and agreement(" ") > 0.7:
         return " "
     return best
@@ -92,7 +95,7 @@ def _read_regular(file: TextFile, separator: str, layout: Layout) -> list[Cells]
                 column_names=layout.names,
                 skip_rows=layout.first_line - 1,
                 encoding=file.encoding.removesuffix("-sig"),
-                block_size=1 << 23,
+                block_size=min(max(1 << 20, 100 * len(file.head[-1])), 1 << 26),
             ),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(

@@ -1,6 +1,7 @@
 """A Dataset in the making: columns are read, and rows left out, until it is finished."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -11,8 +12,9 @@ import pyarrow as pa
 from evalcore.errors import InputError
 from evalcore.records import Array, Dataset, Target, digest
 from evalcore.tables.columns import Source, find_habits
-from evalcore.tables.conform import Conform, feature_frame
+from evalcore.tables.conform import Conform, LevelRule, feature_frame
 from evalcore.tables.features import Feature, Wish, read_feature, why_useless
+from evalcore.tables.notes import Notes
 from evalcore.tables.options import OutcomeOptions
 from evalcore.tables.roles import read_names, read_times
 from evalcore.tables.sources import hide_password
@@ -65,20 +67,26 @@ class Draft:
             self.require(role, name, read(self.source(name)), f"missing_{role}")
             self.notes.dropped[name] = f"the {role} column"
 
-    def read_feature(self, name: str, wish: Wish) -> None:
-        source = self.source(name).quietly()
-        feature = read_feature(source, wish)
-        self.notes.add(source.notes)
-        if isinstance(feature, str):
-            self.notes.dropped[name] = feature
-        elif why := why_useless(feature.values):
-            self.notes.dropped[name] = why
-        else:
-            self.features[name] = feature
-            self.notes.dropped.pop(name, None)
-        # The text of a large table outweighs its numbers, so it goes as soon as it is read.
-        large = len(source.cells) > 100_000
-        del source, self.table.columns[name]
+    def read_features(self, wishes: Mapping[str, Wish]) -> None:
+        large = len(self.rows) > 100_000
+
+        def read(name: str) -> tuple[Feature | str, Notes]:
+            source = self.source(name).quietly()
+            # The text of a large table outweighs its numbers, so it goes as soon as it is read.
+            del self.table.columns[name]
+            return read_feature(source, wishes[name]), source.notes
+
+        with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as threads:
+            readings = threads.map(read, wishes) if large else map(read, wishes)
+            for name, (feature, notes) in zip(wishes, readings, strict=True):
+                self.notes.add(notes)
+                if isinstance(feature, str):
+                    self.notes.dropped[name] = feature
+                elif why := why_useless(feature.values):
+                    self.notes.dropped[name] = why
+                else:
+                    self.features[name] = feature
+                    self.notes.dropped.pop(name, None)
         if large:
             pa.default_memory_pool().release_unused()
 
@@ -90,7 +98,7 @@ class Draft:
             columns[name] = _without_unused(values) if is_category else values
         rules = {name: feature.rule for name, feature in self.features.items()}
         for name, rule in rules.items():
-            if rule.kind == "categorical":
+            if isinstance(rule, LevelRule):
                 rules[name] = replace(rule, levels=tuple(columns[name].categories.tolist()))
         groups, times = self.arrays.get("group"), self.arrays.get("time")
         contents = [p for v in (*columns.values(), y, groups, times) for p in _hashable(v)]

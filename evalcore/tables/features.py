@@ -9,7 +9,7 @@ import pandas as pd
 
 from evalcore.errors import InputError
 from evalcore.records import Kind
-from evalcore.tables.cells import filled
+from evalcore.tables.cells import filled, sample
 from evalcore.tables.columns import (
     Source,
     as_dates,
@@ -21,7 +21,7 @@ from evalcore.tables.columns import (
     settled,
 )
 from evalcore.tables.conform import DateRule, LevelRule, NumberRule, Rule, TextRule
-from evalcore.tables.dates import Dates
+from evalcore.tables.dates import Dates, resemble_dates
 from evalcore.tables.identifiers import name_words, numbers_identify, text_identifies
 from evalcore.tables.levels import read_levels
 from evalcore.tables.numbers import Numbers
@@ -49,6 +49,8 @@ def read_feature(source: Source, wish: Wish) -> Feature | str:
     """The feature, or the reason why the column is not one."""
     if source.is_nested:
         return "holds lists or binary data"
+    if source.cells.null_count == len(source.cells):
+        return "empty"
     kind = wish.kind
     declared = source.name in source.table.categorical
     # Row numbers start again in a test file.
@@ -71,18 +73,23 @@ def read_feature(source: Source, wish: Wish) -> Feature | str:
                 f"'{source.name}' does not hold dates: {source.cite(filled(source.cells))}. "
                 "Set --date-format, or another type."
             )
-    text = source.text
-    if kind == "text" or (not (kind or declared) and is_prose(text)):
+    cells = source.cells
+    if kind == "text" or (not (kind or declared) and is_prose(cells)):
         if not kind:
             source.notes.decide(
                 f"'{source.name}' is free text, encoded with TF-IDF in each fold. "
                 f"Override with {source.override('categorical')}, or --drop."
             )
         rule = TextRule(source.habits.na_values)
-        return Feature(rule.read(text), rule)
-    if not wish.listed and text_identifies(source.name, text[own]):
+        return Feature(rule.read(cells), rule)
+    if not wish.listed and text_identifies(source.name, cells[own]):
         return _identifier(source)
-    levels = read_levels(source.name, text, source.habits, source.notes, verbatim=bool(kind))
+    levels = read_levels(source.name, cells, source.habits, source.notes, verbatim=bool(kind))
+    if not (kind or declared) and resemble_dates(sample(cells)):
+        source.notes.decide(
+            f"'{source.name}' resembles dates of no one known format, so it is read as "
+            "categories. Override with --date-format."
+        )
     complete = not levels.isna().any()
     return Feature(
         levels, LevelRule(tuple(levels.categories.tolist()), source.habits.na_values, complete)

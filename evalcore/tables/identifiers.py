@@ -6,14 +6,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalcore.records import Array
-from evalcore.tables.cells import Cells
+from evalcore.tables.cells import Cells, as_text, sample
 from evalcore.tables.numbers import are_whole
 
 _THING = "row|record|case|serial|sample|customer|client|user|order|patient|account|invoice|item"
 _UNNAMED = re.compile(r"unnamed \d+( \d+)?|index level \d+|level 0|index|idx|rownames?")
 _IDENTIFYING = re.compile(
     rf"(.* )?(id|uuid|guid)|id .*|({_THING}|member|student|employee|s|sl|sr) ?"
-    r"(id|no|nr|num|number|key|index|code)|row|no|nr|key|instant|obs|serial|"
+    r"(id|no|nr|num|number|key|index|code)|row|no|nr|key|instant|obs|serial|[#№]|"
     r".*(编号|序号|学号|工号|单号|账号|卡号|证号|行号|[^\x00-\x7f]id)"
 )
 _MEASURE = re.compile(
@@ -22,7 +22,9 @@ _MEASURE = re.compile(
 
 
 def name_words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
+    return " ".join(
+        re.findall(r"[^\W_]+|^[#№]$", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    ).lower()
 
 
 def has_identifying_name(name: str) -> bool:
@@ -45,6 +47,10 @@ def numbers_identify(name: str, values: Array, alone: bool) -> bool:
     rows = len(values)
     if rows < 3 or np.ptp(values) + 1 < rows / 2:
         return False
+    # Measurements that filled their range so densely would often repeat.
+    dense = np.ptp(values) < max(2, min(rows / 50, 10)) * rows
+    if not (dense or has_identifying_name(name)):
+        return False
     different = len(np.unique(values))
     if _named_so(name, different, rows):
         return True
@@ -52,10 +58,13 @@ def numbers_identify(name: str, values: Array, alone: bool) -> bool:
         return False
     if rows < 30:
         return rows >= 8 and bool(np.all(np.diff(values) == 1))
-    # Measurements that filled their range so densely would often repeat.
-    return different >= 0.98 * rows and np.ptp(values) < max(2, min(rows / 50, 10)) * rows
+    return bool(dense and different >= 0.98 * rows)
 
 
-def text_identifies(name: str, text: Cells) -> bool:
+def text_identifies(name: str, cells: Cells) -> bool:
+    some = sample(cells)
+    if len(set(some)) < 0.4 * len(some):
+        return False
+    text = as_text(cells)
     rows, different = len(text) - text.null_count, pc.count_distinct(text).as_py()
     return _named_so(name, different, rows) or (rows >= 10 and different >= 0.95 * rows)

@@ -151,6 +151,9 @@ def _find_header(
         if once and (named[0] is full[0] or not is_data(named[0])):
             return named[0]
     first = next((at for at, row in enumerate(full) if is_data(row)), len(full))
+    fullest = max(full, key=lambda row: len(row.words))
+    if valued and fullest in full[first:] and not is_data(fullest):
+        return fullest  # below export details that hold numbers
     if first:
         # Names fill more columns than group names above them or units below them do.
         near = full[:first] if valued else full[: min(first, 2)]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, as_text, distinct, fold
+from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, distinct_text, fold
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.tables.numbers import Habits
 from evalcore.wording import count, quoted
@@ -63,7 +63,7 @@ def read_levels(
     name: str, cells: Cells, habits: Habits, notes: Notes, verbatim: bool = False
 ) -> pd.Categorical:
     """Unless `verbatim`, spellings of one level are merged, and NA may mean missing."""
-    spellings, codes = distinct(as_text(cells, MISSING | habits.na_values))
+    spellings, codes = distinct_text(cells, MISSING | habits.na_values)
     counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
     written = [as_written(spelling) for spelling in spellings]
     tally: Counter[str] = Counter()

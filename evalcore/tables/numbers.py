@@ -102,7 +102,7 @@ def read_numbers(cells: Cells, habits: Habits, unit: str | None = None) -> Numbe
     spellings, codes = distinct(text.filter(rest))
     readings = [_read_one(spelling, mark) for spelling in spellings]
     if unit is None:
-        unit = _shared_unit(readings, np.bincount(codes), np.count_nonzero(values[plain]))
+        unit = _shared_unit(readings, np.bincount(codes), int(np.count_nonzero(values[plain])))
     read = [r[0] if r and r[1] in ("", unit) else np.nan for r in readings]
     values[rest] = np.array(read)[codes]
     dirty = rest & np.isnan(values)

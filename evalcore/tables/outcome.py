@@ -9,7 +9,7 @@ import pandas as pd
 from evalcore.errors import InputError, suggest
 from evalcore.records import Array, Kind, Problem, Target
 from evalcore.tables import limits
-from evalcore.tables.cells import filled, fold, is_date, is_text, spell
+from evalcore.tables.cells import filled, fold, from_values, is_date, is_text, spell
 from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.levels import YES, as_number, level_key, matcher, read_levels
 from evalcore.tables.notes import Notes, excerpt
@@ -48,7 +48,10 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
 
     repairs = len(source.notes.repairs)
     verbatim = kind == "categorical"
-    labels = read_levels(name, source.cells, source.habits, source.notes, verbatim)
+    cells = source.cells
+    if numbers and numbers.decimal == "," and not numbers.dirty.any():
+        cells = from_values(numbers.values)
+    labels = read_levels(name, cells, source.habits, source.notes, verbatim)
     for merged in source.notes.repairs[repairs:]:
         source.notes.warn("label_spellings", name, merged.message, "Check that they are one class.")
     infinite = [level for level in labels.categories if re.fullmatch("-?(inf|Inf(inity)?)", level)]

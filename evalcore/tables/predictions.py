@@ -10,7 +10,7 @@ import pandas as pd
 
 from evalcore.errors import InputError
 from evalcore.records import BASELINE, Array, Dataset, Predictions, Problem, Target
-from evalcore.tables.cells import DOUBTFUL, MISSING, as_text, distinct, filled, fold
+from evalcore.tables.cells import DOUBTFUL, MISSING, distinct_text, filled, fold
 from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.draft import Draft
 from evalcore.tables.features import Wish
@@ -122,7 +122,7 @@ def _labels(source: Source, labels: Sequence[str]) -> Array:
     if source.is_nested:
         raise InputError(f"'{source.name}' holds lists, not labels. Give one label in each cell.")
     gaps = (MISSING | DOUBTFUL | source.habits.na_values) - set(labels)
-    spellings, codes = distinct(as_text(source.cells, gaps))
+    spellings, codes = distinct_text(source.cells, gaps)
     match = matcher(labels)
     unknown: dict[str, str] = {}
     meant = [
@@ -201,5 +201,5 @@ def _read_features(draft: Draft) -> None:
         # A doubt about a column that only slices the report must not stop the scoring.
         if cheap:
             with suppress(InputError):
-                draft.read_feature(name, Wish())
+                draft.read_features({name: Wish()})
     draft.notes.findings = findings

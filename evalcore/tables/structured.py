@@ -54,6 +54,11 @@ def read_json(file: TextFile) -> Table:
             raise InputError(
                 f"{unit.title()} {place} of {file.name} is not an object. Give one for each row."
             )
+    if len(numbered) == 1:
+        raise InputError(
+            f"{file.name} holds a single object. Give one for each row, as pandas writes with "
+            "orient='records'."
+        )
     records = [dict(_flatten(record)) for _, record in numbered]
     keys = list(dict.fromkeys(key for record in records for key in record))
     check_shape(len(records), len(keys), file.name)

@@ -119,7 +119,7 @@ def clean_names(written: Sequence[object], notes: Notes) -> list[str]:
 
 
 def from_frame(frame: pd.DataFrame, name: str) -> Table:
-    check_shape(*frame.shape, name)
+    check_shape(len(frame), len(frame.columns), name)
     table = Table(name, {}, np.arange(len(frame)), unit="position")
     written = [" ".join(map(str, c)) if isinstance(c, tuple) else c for c in frame.columns]
     for column, (_, values) in zip(clean_names(written, table.notes), frame.items(), strict=True):

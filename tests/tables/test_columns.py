@@ -49,6 +49,11 @@ def test_dirty_cells_are_found_by_line(column):
     assert "'about 4' and '1.5k' at lines 5 and 43" in finding.message
 
 
+def test_rare_numbers_among_many_gaps_are_numbers(column):
+    values = column(["NA", "1.5", "2.5"] + ["NA"] * 3000).features["x"]
+    assert values.dropna().tolist() == [1.5, 2.5]
+
+
 def test_a_mark_of_ones_own(column):
     dataset = column(["1.5", "-999.0", "gone", "2"], na_values="-999,gone")
     np.testing.assert_array_equal(dataset.features["x"], [1.5, NAN, NAN, 2])

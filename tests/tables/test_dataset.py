@@ -2,12 +2,16 @@ import datetime as dt
 import decimal
 import io
 import pickle
+import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from evalcore import tables
 from evalcore.errors import InputError
+from evalcore.tables.dataset import FINDING_CODES
 
 
 @pytest.fixture
@@ -195,6 +199,31 @@ def test_any_frame_works_and_is_not_changed(load):
     assert list(dataset.dropped) == ["lists"]
     assert dataset.target.classes[dataset.target.positive] == "True"
     pd.testing.assert_frame_equal(dataset.conform(frame).reset_index(drop=True), features)
+
+
+def test_values_that_arrow_would_alter(load):
+    days = [dt.date(2024, 1, 1), dt.datetime(2024, 1, 1, 10)]
+    cut = pd.Series(["cut \ud83d", "whole"], dtype=object)
+    dataset = load({"day": days, "cut": cut, "y": np.array([0.1, 0.2], "float32")})
+    assert dataset.features["day"].dt.hour.tolist() == [0, 10]
+    assert dataset.features["cut"].tolist() == ["cut ?", "whole"]
+    assert dataset.target.classes == ("0.1", "0.2")
+
+
+def test_a_large_table_reads_as_pandas_reads_it(load):
+    rng = np.random.default_rng(0)
+    size = 150_000
+    frame = pd.DataFrame({"x": rng.normal(size=size), "k": rng.choice(list("uvw"), size)})
+    frame = frame.assign(n=rng.integers(9, size=size), y=rng.integers(2, size=size))
+    dataset = load(frame.to_csv() + f"{size},oops,u,1,1\n")
+    expected = frame.drop(columns="y").astype({"k": "category", "n": float})
+    pd.testing.assert_frame_equal(dataset.features[:-1], expected, check_exact=True)
+    assert "'oops' at line 150002" in dataset.findings[-1].message
+
+
+def test_every_finding_code_is_declared():
+    source = "".join(p.read_text("utf-8") for p in Path(tables.__file__).parent.glob("*.py"))
+    assert set(re.findall(r'warn\(\s*"(\w+)"', source)) == set(FINDING_CODES)
 
 
 def test_the_fingerprint_follows_every_value(load, clean):

@@ -65,7 +65,9 @@ def test_encodings(load, clean, assert_clean, encoding):
         ("gbk", ["男", "女"]),
         ("gbk", ["北京", "上海"]),
         ("cp1252", ["Zürich", "Málaga"]),
-        ("cp1252", ["café", "thé"]),
+        ("gbk", ["A型", "O型"]),
+        ("cp1252", ["café", "été"]),
+        ("cp1252", ["Créé", "ações"]),
         ("cp1252", ["Größe", "groß"]),
         ("cp1252", ["don’t", "São Paulo"]),
     ],
@@ -109,6 +111,19 @@ def test_no_header(load, clean, assert_clean, separator):
     assert_clean(load("Our sales\n" + text, target="column_4"))
     with pytest.raises(InputError, match="no header"):
         load(text, target="label")
+
+
+def test_export_details_that_hold_numbers(load):
+    text = "Exported,2024-01-01,\nRows,3,\n,,\nx,z,y\n1.5,1,a\n2.5,2,b\n3.5,1,a\n"
+    assert list(load(text, target="last").features) == ["x", "z"]
+
+
+def test_the_target_settles_a_tie_between_separators(load):
+    assert list(load("a|b,y\nu|v,0\nw|v,1\n").features) == ["a|b"]
+
+
+def test_labels_with_a_decimal_comma(load):
+    assert load("x;y\n1,5;1,0\n2,5;0,0\n").target.classes == ("0", "1")
 
 
 def test_header_of_a_table_of_words(load):
