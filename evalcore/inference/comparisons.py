@@ -83,6 +83,8 @@ def _test(
         se = np.sqrt(only_a + only_b + 1 - (only_a - only_b) ** 2 / rows) / rows
         return "mcnemar", float(se), np.inf, mcnemar(only_a, only_b)
     se, freedom = stage.standard_error(first.replicates - second.replicates)
+    # However many splits there are, five positives are still five observations.
+    freedom = float(np.fmin(freedom, np.maximum(2, max(first.evidence, second.evidence) - 1)))
     return "paired_bootstrap" if stage.family == "rows" else "corrected_t", se, freedom, None
 
 

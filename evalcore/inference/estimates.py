@@ -68,15 +68,18 @@ def positives_and_scores(predictions: Predictions) -> tuple[Array, Array]:
 
 
 def _sampling_floors(stage: Stage, held: HeldOut, metrics: Sequence[Metric]) -> dict[str, float]:
-    """Stratified or few splits can agree by luck; a loss is never surer than its rows allow."""
-    losses = [metric for metric in metrics if metric.shape == "loss"]
-    if stage.family == "rows" or not losses:
+    """Stratified or few splits can agree by luck; a score is never surer than its units allow.
+
+    A share of independent rows needs no such floor: its interval counts those rows.
+    """
+    floored = [metric for metric in metrics if stage.grouped or metric.shape == "loss"]
+    if stage.family == "rows" or not floored:
         return {}
     by_rows = replace(stage, family="rows")
-    drawn = measure(losses, held.pooled, stage.draws(200, budget=2e6))
+    drawn = measure(floored, held.pooled, stage.draws(200, budget=2e6))
     errors = (by_rows.standard_error(row)[0] for row in drawn)
     return {
-        metric.name: float(np.nan_to_num(se)) for metric, se in zip(losses, errors, strict=True)
+        metric.name: float(np.nan_to_num(se)) for metric, se in zip(floored, errors, strict=True)
     }
 
 

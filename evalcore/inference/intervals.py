@@ -42,7 +42,7 @@ def heavy_tailed(predictions: Predictions) -> bool:
     squares = (errors / np.abs(errors).max()) ** 2
     kurtosis = (squares**2).mean() / squares.mean() ** 2
     spread = (squares - squares.mean()) ** 2
-    return bool(kurtosis > 6 and spread.sum() ** 2 < 4 * (spread**2).sum())
+    return bool(kurtosis > 5 and spread.sum() ** 2 < 6 * (spread**2).sum())
 
 
 def _unsound(stage: Stage, model: str, found: Estimate) -> str | None:

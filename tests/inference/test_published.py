@@ -83,7 +83,8 @@ def test_yardsticks_figures(shared, published, keys):
 def test_leave_one_out_as_in_islr(run, shared, published, tmp_path):
     models = "".join(
         f"  d{degree}:\n    estimator: sklearn.linear_model.LinearRegression\n"
-        f"    steps: [{{transformer: sklearn.preprocessing.PolynomialFeatures, params: {{degree: {degree}}}}}]\n"
+        "    steps:\n    - transformer: sklearn.preprocessing.PolynomialFeatures\n"
+        f"      params: {{degree: {degree}}}\n"
         for degree in range(1, 6)
     )
     (tmp_path / "auto.yaml").write_text(

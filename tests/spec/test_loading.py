@@ -29,7 +29,8 @@ def test_paths_are_relative_to_the_spec_and_flags_override_it(load, tmp_path):
 
 def test_values_mean_what_they_look_like(load):
     spec = load(
-        "data: t.csv\ntarget: No\npositive: 01\ncurves: no\nname: 2024-01-01\nmodels: {svm: {grid: {C: [1e-3]}}}"
+        "data: t.csv\ntarget: No\npositive: 01\ncurves: no\nname: 2024-01-01\n"
+        "models: {svm: {grid: {C: [1e-3]}}}"
     )
     assert (spec.target, spec.positive, spec.curves, spec.name) == ("No", "01", False, "2024-01-01")
     assert spec.models["svm"].grid == {"C": [0.001]}
@@ -75,8 +76,8 @@ def test_a_bad_spec_gets_its_cause(load, text, said):
 
 def test_the_stored_spec_loads_as_the_same_spec(load):
     spec = load(
-        HEAD
-        + "positive: '1e3'\nmodels: {树: {estimator: tree, grid: {max_depth: [2, null], ccp_alpha: [1e-5]}}}"
+        HEAD + "positive: '1e3'\nmodels: {树: {estimator: tree, "
+        "grid: {max_depth: [2, null], ccp_alpha: [1e-5]}}}"
     )
     assert load(spec_yaml(spec)) == spec
     assert command_line(spec) == "foldwise run spec.yaml"
