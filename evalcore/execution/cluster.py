@@ -58,9 +58,9 @@ class DaskExecutor(Executor):
         ended: SimpleQueue[Future] = SimpleQueue()
         pending: dict[Future, tuple[FitJob, Request]] = {}
 
-        def submit(job: FitJob, request: Request, needs: NeedsTable | None = None) -> None:
+        def submit(job: FitJob, request: Request, needy: str | None = None) -> None:
             # Only a worker that asks is sent the table. Dask would drop an idle copy and resend it.
-            future = self._submit(fit_here, request, needs and table, near=needs and needs.worker)
+            future = self._submit(fit_here, request, table if needy else None, near=needy)
             pending[future] = job, request
             future.add_done_callback(ended.put)
 
@@ -77,7 +77,7 @@ class DaskExecutor(Executor):
             job, request = pending.pop(future)
             outcome = self._outcome(future)
             if isinstance(outcome, NeedsTable):
-                submit(job, request, outcome)
+                submit(job, request, outcome.worker)
             else:
                 done(job, outcome)
 
@@ -157,7 +157,7 @@ class DaskExecutor(Executor):
 
 def _local_cluster(workers: int) -> LocalCluster:
     """Its workers are threads, since each hands its jobs to a process anyway."""
-    no_pages = {"distributed.scheduler.http.routes": [], "distributed.worker.http.routes": []}
+    no_pages = {f"distributed.{role}.http.routes": () for role in ("scheduler", "worker")}
     with dask.config.set(no_pages):
         return LocalCluster(
             n_workers=workers,

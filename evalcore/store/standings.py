@@ -74,7 +74,7 @@ def _ranking(models: list[str], used: list[Result], notes: list[str]) -> Ranking
     means = zip(models, ranks.mean(axis=0).tolist(), strict=True)
     mean_ranks = dict(sorted(means, key=lambda item: item[1]))
     friedman = nonparametric.friedman(ranks)
-    critical = nonparametric.critical_difference(*ranks.shape, alpha=_ALPHA)
+    critical = nonparametric.critical_difference(len(used), len(models), _ALPHA)
     # Nemenyi's test only follows up a difference that Friedman's has found.
     telling = critical if friedman.p_value < _ALPHA else math.inf
     pairs = [

@@ -101,16 +101,6 @@ def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
     assert scores(resumed) == scores(evalcore.evaluate(tmp_path / "spec.yaml", jobs=1).to_dict())
 
 
-def test_ctrl_c_while_workers_start_is_quiet(start, tmp_path):
-    write_spec(tmp_path, troublemaker(tmp_path / "log", "hang", always=True))
-    process = start(tmp_path, "--jobs", "2")
-    wait_for(lambda: len(process.children()) >= 3)  # two of them are resource trackers
-    family = process.children()
-    os.killpg(process.pid, signal.SIGINT)
-    finish(process, 130)
-    wait_for(lambda: all(map(is_gone, family)), 30)
-
-
 def test_simultaneous_first_runs_share_one_folder(start, tmp_path):
     write_spec(tmp_path, troublemaker(tmp_path / "log", "chatter", always=True))
     one, other = map(finish, [start(tmp_path, "--jobs", "1") for _ in range(2)])

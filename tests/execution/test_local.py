@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import psutil
 import pytest
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_info
@@ -128,8 +129,17 @@ def test_map_names_the_signal_that_keeps_killing_it(executor):
         executor.map(signal.raise_signal, [signal.SIGKILL])
 
 
-def test_workers_ignore_ctrl_c(executor):
-    assert executor.map(signal.raise_signal, [signal.SIGINT]) == [None]
+def test_a_worker_ignores_ctrl_c_from_its_first_moment():
+    def workers():
+        living = (child for child in psutil.Process().children() if not is_gone(child))
+        return {child for child in living if "--process-name" in child.cmdline()}
+
+    before = workers()
+    with open_executor(1) as fresh:
+        [starting] = wait_for(lambda: workers() - before)
+        starting.send_signal(signal.SIGINT)
+        assert fresh.map(signal.raise_signal, [signal.SIGINT]) == [None]
+        assert fresh.map(lambda _: os.getpid(), [0]) == [starting.pid]
 
 
 def test_close_kills_a_running_fit_and_does_not_retry_it(tmp_path):
