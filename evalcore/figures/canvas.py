@@ -34,7 +34,8 @@ class Canvas:
     def __init__(self, width: float) -> None:
         self.width = width
         self.plot_height = min(0.62 * width, 2.6)
-        self.figure = Figure(dpi=DPI, facecolor="white", layout="none")
+        self.figure = Figure(dpi=DPI, facecolor="white")
+        self.figure.set_layout_engine("none")
         self._agg = FigureCanvasAgg(self.figure)
         self.axes = self.figure.add_axes((0, 0, 1, 1), facecolor="white", axisbelow=True)
         self.axes.spines[:].set_visible(False)
@@ -52,9 +53,11 @@ class Canvas:
     def plot_width(self) -> float:
         return self.width - self._left - self._right
 
-    def text(self, x: float, y: float, text: str, size: float = SIZE, **style: Any) -> None:
+    def text(
+        self, x: float, y: float, text: str, size: float = SIZE, colour: str = INK, **style: Any
+    ) -> None:
         shown, font = self._literal(text, size)
-        self.axes.text(x, y, shown, **({"color": INK, "va": "center"} | font | style))
+        self.axes.text(x, y, shown, color=colour, va="center", **font, **style)
 
     def line(self, x: Sequence[Any], y: Sequence[Any], look: Look, **style: Any) -> None:
         self.axes.plot(x, y, **_stroke(look, **style))
@@ -163,7 +166,10 @@ class Canvas:
                 (self.width - EDGE, row),
                 xycoords=(place, "data"),
                 annotation_clip=False,
-                **(font | {"ha": "right", "va": "center", "color": INK}),
+                ha="right",
+                va="center",
+                color=INK,
+                **font,
             )
 
     def finish(self) -> Figure:
@@ -232,7 +238,8 @@ class Canvas:
     def _place(self, x: float, y: float, text: str, size: float = SIZE, **style: Any) -> None:
         shown, font = self._literal(text, size)
         inches = self.figure.dpi_scale_trans
-        self.figure.text(x, y, shown, transform=inches, **({"color": MUTED} | font | style))
+        style.setdefault("color", MUTED)
+        self.figure.text(x, y, shown, transform=inches, **font, **style)
 
     def _name_y(self, at: Sequence[float], names: list[str], label: str, **style: Any) -> None:
         self._ticks(self.axes.yaxis, at, names, **style)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from evalcore.figures.definition import Run, chart, once
 from evalcore.figures.intervals import Estimate, draw_estimates, mark_off_scale
-from evalcore.figures.palette import GRID, INK, MUTED, Look
+from evalcore.figures.palette import GRID, HOLLOW, INK, MUTED, Look
 from evalcore.figures.scales import window
 from evalcore.results import Comparison
 from evalcore.wording import number
@@ -82,7 +82,7 @@ def spread(canvas: Canvas, run: Run) -> str:
             # Each split keeps its own height, so equal scores do not hide one another.
             heights = [row - 0.24 + 0.48 * at / (len(values) - 1) for at in range(len(values))]
             canvas.dots(values, heights, look, alpha=0.65, markersize=4.5)
-            canvas.line([middle] * 2, [row - 0.32, row + 0.32], Look(INK), linewidth=1.3)
+            canvas.line([middle] * 2, [row - 0.32, row + 0.32], Look(INK), linewidth=1.1)
     return "; ".join(f"{r.name} from {number(r.low)} to {number(r.high)}" for r in rows)
 
 
@@ -100,9 +100,8 @@ def _side_by_side(canvas: Canvas, run: Run, fields: dict[str, tuple[str, str]]) 
     limits = window(ranges)
     canvas.rows(list(found))
     canvas.x_axis(run.metric_axis, limits)
-    hollow = {"markerfacecolor": "none", "markeredgewidth": 1.2}
     styles = {
-        field: {"marker": marker, "markersize": 7} | ({} if field == "value" else hollow)
+        field: {"marker": marker, "markersize": 7} | ({} if field == "value" else HOLLOW)
         for field, (_, marker) in fields.items()
     }
     for row, (extent, at) in enumerate(zip(ranges, marks.values(), strict=True)):

@@ -55,7 +55,7 @@ def confusion(canvas: Canvas, run: Run, model: str) -> str:
                 if roomy and totals[truth] and (amount or len(kept) <= 3):
                     text += f"\n{percent(share)}"
                 ink = "white" if colour in DARK and share > 0.6 else INK
-                canvas.text(column, row, text, size, ha="center", color=ink)
+                canvas.text(column, row, text, size, ha="center", colour=ink)
     canvas.note = _note(run, sum(totals), len(kept))
     right = sum(matrix[at][at] for at in range(len(matrix)))
     return f"{right:,} of {sum(totals):,} held-out predictions are on the diagonal"

@@ -115,7 +115,7 @@ def learning(canvas: Canvas, run: Run, model: str) -> str:
 def validation(canvas: Canvas, run: Run, model: str, parameter: str) -> str:
     curve = next(c for c in run.tables(model).validation if c.parameter == parameter)
     colour, places = run.looks[model].colour, range(len(curve.values))
-    name = "inner folds" if curve.inner else "held out"
+    name = "held out in tuning" if curve.inner else "held out"
     canvas.title = f"{model}: {parameter}"
     dashed, solid = _training_and_held_out(canvas, colour, name)
     canvas.line(places, curve.train, dashed)
@@ -126,7 +126,8 @@ def validation(canvas: Canvas, run: Run, model: str, parameter: str) -> str:
         if score is not None and spread is not None
     ]
     if band:
-        canvas.axes.fill_between(*zip(*band, strict=True), color=colour, alpha=0.15, linewidth=0)
+        x, low, high = zip(*band, strict=True)
+        canvas.axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
     ends = [end for _, *both in band for end in both]
     _score_axis(canvas, run, curve.held_out, [*curve.train, *ends])
     every = math.ceil(len(places) / MOST_VALUES)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from evalcore.figures.palette import MUTED, Look
+from evalcore.figures.palette import HOLLOW, MUTED, Look
 from evalcore.wording import number, span
 
 if TYPE_CHECKING:
@@ -38,13 +38,20 @@ def draw_estimates(
     canvas.x_axis(label, limits)
     if reference is not None:
         canvas.guide([reference] * 2, [-0.5, len(estimates) - 0.5])
+    any_bare = False
     for row, estimate in enumerate(estimates):
         if estimate.value is None:
-            canvas.text(limits[0], row, " undefined", color=MUTED)
+            canvas.text(limits[0], row, " undefined", colour=MUTED)
         elif not mark_off_scale(canvas, row, estimate.value, estimate.look, limits):
-            if estimate.low is not None and estimate.high is not None:
+            # A plain dot with no line would pass for a very sure estimate.
+            bare = estimate.low is None or estimate.high is None
+            any_bare |= bare
+            if not bare:
                 canvas.line([estimate.low, estimate.high], [row] * 2, Look(estimate.look.colour))
-            canvas.dots([estimate.value], [row], estimate.look, markersize=7)
+            style = HOLLOW if bare else {}
+            canvas.dots([estimate.value], [row], estimate.look, markersize=7, **style)
+    if any_bare:
+        canvas.key("no sound interval", Look(MUTED), linestyle="none", marker="o", **HOLLOW)
     return "; ".join(
         f"{e.name} undefined"
         if e.value is None
@@ -62,5 +69,5 @@ def mark_off_scale(
     inset = 0.02 * (high - low)
     edge, arrow, side = (low + inset, "<", "left") if value < low else (high - inset, ">", "right")
     canvas.dots([edge], [row], look, marker=arrow, markersize=7, clip_on=False)
-    canvas.text(edge, row, "   off the scale   ", 8, ha=side, color=MUTED)
+    canvas.text(edge, row, "   off the scale   ", 8, ha=side, colour=MUTED)
     return True

@@ -14,6 +14,7 @@ GREY = "#8c939b"
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#332288", "#882255")
 DASHES: tuple[tuple[float, ...], ...] = ((), (4, 1.5), (1, 1.5), (5, 1.5, 1, 1.5))
 MARKERS = ("o", "s", "^", "D")
+HOLLOW = {"markerfacecolor": "none", "markeredgewidth": 1.2}
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evalcore.details import Curve
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 UNIT = (-0.02, 1.02)
 MOST_CLASSES = 6
+MOST_CALIBRATED = 4  # these lines zigzag, so more cannot be followed
 
 
 def _measured(run: Run, model: str, metric: str) -> float | None:
@@ -144,12 +146,16 @@ def roc_by_class(canvas: Canvas, run: Run, model: str) -> str:
     lambda run: once(run.having(lambda tables: tables.calibration)),
 )
 def calibration(canvas: Canvas, run: Run) -> str:
-    curves = {m: curve for m in run.contenders if (curve := run.tables(m).calibration)}
+    models = run.having(lambda tables: tables.calibration)
+    shown = list(dict.fromkeys(run.foremost(models) + models))[:MOST_CALIBRATED]
+    curves = {m: curve for m in models if m in shown and (curve := run.tables(m).calibration)}
     binary = run.result.data.problem == "binary"
     about = run.result.data.positive if binary else "the most likely class"
     canvas.title = f"Calibration of the probability of {about}"
     canvas.guide([0, 1], [0, 1])
     _overlay(canvas, run, curves, marker="o", markersize=4, linewidth=1.3)
+    if len(shown) < len(models):
+        canvas.note = f"The leading {len(shown)} of {len(models)} models. {canvas.note or ''}"
     canvas.y_axis("Observed share", UNIT)
     canvas.x_axis("Predicted probability", UNIT)
     return _keys(canvas, run, {m: _measured(run, m, "brier") for m in curves}, "Brier")
@@ -166,7 +172,7 @@ def thresholds(canvas: Canvas, run: Run, model: str) -> str:
     table = run.tables(model).thresholds
     assert table is not None
     colour = run.looks[model].colour
-    lines = {
+    lines: dict[str, tuple[Sequence[float | None], Look]] = {
         "precision": (table.precision, Look(colour)),
         "recall": (table.recall, Look(colour, (4, 2))),
         "F1": (table.f1, Look(INK)),

@@ -47,6 +47,6 @@ def critical_difference(canvas: Canvas, ranking: Ranks) -> str:
         canvas.line(ends, [top + 0.3 + 0.4 * level] * 2, Look(INK), linewidth=3.5)
     ruler = {"marker": "|", "markeredgewidth": 1.2, "linewidth": 1.2}
     canvas.line([1, 1 + distance], [top - 0.45] * 2, Look(MUTED), **ruler)
-    canvas.text(1, top - 0.95, f"critical difference {distance:.2f}", color=MUTED)
+    canvas.text(1, top - 0.95, f"critical difference {distance:.2f}", colour=MUTED)
     joined = "".join(f". The data cannot tell apart {listing(group)}" for group in groups)
     return ", ".join(f"{name} {rank:.2f}" for name, rank in ranks.items()) + joined

@@ -33,7 +33,8 @@ def window(scores: Sequence[Interval], *, including: float | None = None) -> tup
     known = [(score.value, score) for score in scores if score.value is not None]
     shown = [] if including is None else [including]
     for position, (value, score) in enumerate(sorted(known, key=lambda s: abs(s[0] - known[0][0]))):
-        spread = max(shown) - min(shown) if position else 0
+        # A score alone compares with nothing, so its nearest rival is always shown.
+        spread = max(shown) - min(shown) if position > (including is None) else 0
         reach = spread * (FARTHEST if 1 < position == len(known) - 1 else FAR)
         if spread and not min(shown) - reach <= value <= max(shown) + reach:
             break

@@ -45,6 +45,12 @@ def test_an_undefined_score_is_not_drawn_as_a_number():
     assert " undefined" in words(canvas)
 
 
+def test_a_score_without_an_interval_does_not_pass_for_a_sure_one():
+    assert "no sound interval" not in words(drawn("scores", sample_run()))
+    run = with_score(sample_run(), "linear", Score(value=0.89))
+    assert "no sound interval" in words(drawn("scores", run))
+
+
 def test_a_wild_score_leaves_the_scale_and_keeps_its_number():
     run = with_score(sample_run(classes=()), "linear", Score(value=4e4, low=1, high=9e4))
     canvas = drawn("scores", run)
