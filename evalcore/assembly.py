@@ -177,7 +177,8 @@ def _judge_fits(
     for name in DEFAULT_RANKING[evidence.dataset.target.problem]:
         held_out = {model: found[name].value for model, found in scores.items()}
         if None not in held_out.values():
-            return judge_fit(METRICS[name], {m: training[m][name] for m in scores}, held_out)
+            train = {model: training[model][name] for model in scores}
+            return judge_fit(METRICS[name], train, held_out, appraisal.reported.beats)
     return {}
 
 

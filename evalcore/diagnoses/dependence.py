@@ -38,7 +38,7 @@ def duplicate_rows(case: Case) -> Iterator[Finding]:
         first = dataset.rows[np.flatnonzero(pd.Index(keys).duplicated())[:3]]
         yield Finding(
             "duplicate_rows",
-            "serious" if share >= 0.1 else "warning" if share >= 0.01 else "info",
+            "serious" if share >= 0.1 else "warning" if share >= 0.02 else "info",
             (),
             f"{count(copies, 'row')} repeat the features of an earlier row (such as rows "
             f"{listing(first)}, counting from 0){where}. That rewards memorising.",

@@ -1,6 +1,6 @@
 """Underfit, good or overfit, from each model's training and held-out score."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Literal
 
 from evalcore.metrics.metric import Metric
@@ -11,6 +11,7 @@ Fit = Literal["underfit", "good", "overfit"]
 
 # In skill: 0 is the baseline's score, and 1 is perfect.
 _BEHIND = 0.05
+_SURELY_BEHIND = 0.025  # enough, when a test shows the lead to be real
 _GAP = 0.1
 
 _RESTRAIN = "Make it simpler or regularise it more, or add rows."
@@ -18,7 +19,10 @@ _FREE = "Use a more flexible model, less regularisation or better features."
 
 
 def judge_fit(
-    metric: Metric, train: Mapping[str, float | None], held_out: Mapping[str, float | None]
+    metric: Metric,
+    train: Mapping[str, float | None],
+    held_out: Mapping[str, float | None],
+    beats: Callable[[str, str], bool],
 ) -> dict[str, tuple[Fit, str]]:
     """A gap alone is no fault: a model is overfit only when the gap costs it something."""
     chance = held_out.get(BASELINE)
@@ -44,9 +48,10 @@ def judge_fit(
         )
         rival = f", while {leader} reaches {number(best)}" if leader != name else ""
         gap, behind = skill(seen) - skill(unseen), skill(best) - skill(unseen)
+        costly = behind > (_SURELY_BEHIND if beats(leader, name) else _BEHIND)
         if skill(best) - skill(seen) > _BEHIND or (skill(seen) < _GAP and skill(unseen) < _BEHIND):
             judged[name] = "underfit", f"{evidence}{rival}: it misses even what it saw. {_FREE}"
-        elif gap > _GAP and (behind > _BEHIND or skill(unseen) < _GAP):
+        elif gap > _GAP and (costly or skill(unseen) < _GAP):
             judged[name] = "overfit", f"{evidence}{rival}: it learns noise. {_RESTRAIN}"
         elif len(known) == 1:
             other = "simpler" if gap > _GAP else "more flexible"

@@ -80,7 +80,8 @@ def _share_interval(stage: Stage, found: Estimate, value: float, z: float) -> tu
     rows = groups if se == 0 or groups * rarer < 1 else rows
     if found.metric.shape == "rank":
         low, high = share - z * se, share + z * se
-        if se == 0 or rows * rarer < _FEW_EVENTS:
+        # Average precision moves with the share of positives, which stratified splits hold still.
+        if se == 0 or rows * rarer < _FEW_EVENTS or found.metric.name == "average_precision":
             guard = wilson(share, rows, quantile(np.inf))
             low, high = min(low, guard[0]), max(high, guard[1])
     elif se > 0 and rarer > 0:

@@ -85,7 +85,8 @@ def _location(location: str, folder: Path) -> str:
         return f"sqlite:///{folder / path}"
     if "://" in location or location.startswith("${"):
         return location
-    return str(folder / Path(location).expanduser())
+    file = folder / Path(location).expanduser()
+    return str(file.parent.resolve() / file.name)  # a link named "latest" must stay that link
 
 
 def _code_anchored(value: Any, folder: Path) -> Any:
