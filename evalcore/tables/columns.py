@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalcore.errors import InputError
@@ -41,11 +42,12 @@ from evalcore.wording import count, quoted
 def find_habits(table: Table, options: FileOptions) -> Habits:
     votes: Counter[str] = Counter()
     gaps: set[str] = set()
-    for cells in [cells for cells in table.columns.values() if is_text(cells)][:100]:
+    for cells in [cells[:5000] for cells in table.columns.values() if is_text(cells)][:100]:
         some = sample(cells, 30)
         if sum(map(resembles_number, some)) > 0.8 * len(some):
             votes.update(decimal_marks(some))
-            gaps |= DOUBTFUL & set(as_text(cells[:5000]).unique().to_pylist())
+            text = as_text(cells)
+            gaps.update(text.filter(pc.is_in(text, pa.array(DOUBTFUL))).unique().to_pylist())
     decimal: str | None = "."
     if options.decimal:
         decimal = "," if options.decimal == "comma" else "."

@@ -95,13 +95,14 @@ def _read_regular(file: TextFile, separator: str, layout: Layout) -> list[Cells]
                 column_names=layout.names,
                 skip_rows=layout.first_line - 1,
                 encoding=file.encoding.removesuffix("-sig"),
-                block_size=min(max(1 << 20, 100 * len(file.head[-1])), 1 << 26),
+                block_size=min(max(1 << 19, 100 * len(file.head[-1])), 1 << 26),
             ),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(layout.names, pa.string()),
                 null_values=[""],
                 strings_can_be_null=True,
+                check_utf8=False,  # decoding has checked it
             ),
         )
     except pa.ArrowInvalid:
