@@ -89,21 +89,22 @@ def _served_address(home: Path) -> Address | None:
         return None
     try:
         with FileLock(home / SERVING_LOCK, blocking=False):
-            return None  # left behind by a `serve` that was killed
+            (home / SERVING_URL).unlink(missing_ok=True)  # left by a `serve` that was killed
+            return None
     except Timeout:
         url, password = ((home / name).read_text("utf-8") for name in (SERVING_URL, PASSWORD))
         return Address(url, password.strip())
 
 
 @contextmanager
-def connected(address: Address | None) -> Iterator[None]:
+def connected(address: Address | None, patient: bool = False) -> Iterator[None]:
     """Point Prefect at the server, and see that all it has queued gets there."""
     import httpx
     from prefect import settings
 
     current = settings.get_current_settings()
     updates: dict[Any, object] = {}
-    if "max_retries" not in current.client.model_fields_set:
+    if not patient and "max_retries" not in current.client.model_fields_set:
         updates[settings.PREFECT_CLIENT_MAX_RETRIES] = 2  # the default waits a minute a call
     if address:
         updates[settings.PREFECT_API_URL] = address.url
@@ -113,8 +114,8 @@ def connected(address: Address | None) -> Iterator[None]:
         os.environ["no_proxy"] = ",".join(filter(None, [bypass, httpx.URL(address.url).host]))
     url = hide_password(address.url if address else str(current.api.url))
     lost = ServerLostError(
-        f"The Prefect server at {url} went away during the run. Finished folds are kept, so the "
-        "same command carries on from them."
+        f"The Prefect server at {url} went away, so its record of the run is incomplete. Finished "
+        "folds and reports are kept: the same command carries on from them."
     )
     with settings.temporary_settings(updates):
         _greet(url)
@@ -155,7 +156,10 @@ def _greet(url: str) -> None:
 
 def _drained() -> bool:
     """Task runs travel as events, from a background queue. Prefect has no public way to wait."""
+    from prefect.client.orchestration import get_client
     from prefect.events.worker import EventsWorker
     from prefect.logging.handlers import APILogWorker
 
+    if get_client(sync_client=True).api_healthcheck():  # gives the error
+        return False
     return all(queue.drain_all(timeout=DRAIN_SECONDS) for queue in (EventsWorker, APILogWorker))

@@ -21,7 +21,13 @@ _ALWAYS = NO_TELEMETRY | {
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "10000",
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
 }
-FOR_SERVING = {"PREFECT_SERVER_UI_API_URL": "/api"}
+FOR_SERVING = {
+    "PREFECT_SERVER_UI_API_URL": "/api",
+    # Kept in memory, the slot of a run that a crash cut off would block its schedule for ever.
+    "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": (
+        "prefect.server.concurrency.lease_storage.filesystem"
+    ),
+}
 # Nobody watches a one-off server, so it writes task runs in few batches and does nothing else.
 FOR_ONE_RUN = {
     "PREFECT_SERVER_UI_ENABLED": "false",

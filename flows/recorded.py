@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import httpx
 from prefect import flow
 
 from evalcore.execution.executor import Executor
@@ -17,6 +18,7 @@ from evalcore.tables.sources import hide_password
 from evalcore.wording import count
 from foldwise.flows import pipeline
 from foldwise.flows.batching import Specs
+from foldwise.flows.cancelling import CancelWatch
 from foldwise.tasks.artifacts import show_batch
 from foldwise.tasks.run import Run, Scoring
 
@@ -59,7 +61,13 @@ def _as_flow(name: str, title: str, source: str, work: Callable[[], Outcome]) ->
 
     @flow(name=name, flow_run_name=lambda: title, persist_result=False)
     def recorded(source: str) -> Any:
+        watch.start()
         return pipeline.settle(keep)
 
-    state = recorded(hide_password(source), return_state=True)
+    try:
+        with CancelWatch() as watch:
+            state = recorded(hide_password(source), return_state=True)
+    except httpx.TransportError:
+        if not outcomes:  # otherwise show the outcome first; the command then finds the server gone
+            raise
     return outcomes[0] if outcomes else state.result()

@@ -87,7 +87,7 @@ def serve(
             ui = f"http://{shown}:{port}"
             write_atomically(home / SERVING_URL, address.url)
             stack.callback((home / SERVING_URL).unlink, missing_ok=True)
-        stack.enter_context(connected(address))
+        stack.enter_context(connected(address, patient=server is None))
 
         reports = f"http://{shown}:{listener.getsockname()[1]}"
         out.mkdir(parents=True, exist_ok=True)

@@ -4,6 +4,7 @@ import re
 import time
 from base64 import b64encode
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import cast
 from uuid import UUID
@@ -87,10 +88,12 @@ def _table(rows: Iterable[list[str]]) -> str:
 
 
 def _publish(name: str, headline: str, parts: list[str], link: str | None) -> None:
-    create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(headline))
-    if link:
-        opener = f"[Open the report]({link})"
-        create_link_artifact(link, "Open the report", f"{_key(name)}-report", opener)
+    # The report is written by now. A server that is gone is reported as the flow run ends.
+    with suppress(httpx.TransportError):
+        create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(headline))
+        if link:
+            opener = f"[Open the report]({link})"
+            create_link_artifact(link, "Open the report", f"{_key(name)}-report", opener)
 
 
 def _key(name: str) -> str:

@@ -9,12 +9,12 @@ from typing import Any
 
 from prefect import Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
-from prefect.states import Failed
+from prefect.states import Cancelled, Failed
 
 from evalcore import steps
 from evalcore.errors import FoldwiseError
 from evalcore.evaluation import Evaluation
-from evalcore.execution.executor import Executor
+from evalcore.execution.executor import Executor, Stopped
 from evalcore.planning import Batch
 from evalcore.records import FoldResult
 from evalcore.results import Result
@@ -31,6 +31,8 @@ def step(function: Callable[..., Any]) -> Task[..., Any]:
     def plainly(*args: Any, **kwargs: Any) -> Any:
         try:
             return function(*args, **kwargs)
+        except Stopped as error:
+            return Cancelled(message=str(error), data=error)
         except FoldwiseError as error:
             return Failed(message=str(error), data=error)
 

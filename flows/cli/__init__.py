@@ -48,7 +48,8 @@ class _Commands(click.Group):
             complain(f"{error.filename}: {error.strerror}." if error.filename else str(error))
             ctx.exit(FoldwiseError.exit_status)
         except KeyboardInterrupt:
-            complain("Stopped. Finished folds are kept, so the same command carries on.", "")
+            kept = " Finished folds are kept, so the same command carries on from them."
+            complain(f"Stopped.{kept if ctx.invoked_subcommand in ('run', 'batch') else ''}", "")
             ctx.exit(INTERRUPTED)
 
 

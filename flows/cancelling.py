@@ -1,0 +1,50 @@
+"""Cancel in the UI, for a run that the command started. No runner or worker watches over those."""
+
+import os
+import signal
+from contextlib import suppress
+from contextvars import copy_context
+from threading import Event, Thread
+from typing import Self
+from uuid import UUID
+
+import httpx
+from prefect.client.orchestration import get_client
+from prefect.context import FlowRunContext
+from prefect.exceptions import ObjectNotFound
+from prefect.states import Cancelled
+
+POLL_SECONDS = 3
+
+
+class CancelWatch:
+    """Wrap the call of a flow in it, and call `start` inside the flow."""
+
+    def __init__(self) -> None:
+        self._over = Event()
+        self._cancelled: UUID | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._over.set()
+        if self._cancelled:  # the signal was recorded as a crash
+            with get_client(sync_client=True) as client:
+                client.set_flow_run_state(self._cancelled, Cancelled(), force=True)
+
+    def start(self) -> None:
+        context = FlowRunContext.get()
+        if context and context.flow_run and not context.flow_run.parent_task_run_id:
+            watch = (self._watch, context.flow_run.id)
+            Thread(target=copy_context().run, args=watch, daemon=True).start()
+
+    def _watch(self, run: UUID) -> None:
+        with get_client(sync_client=True) as client:
+            while not self._over.wait(POLL_SECONDS):
+                with suppress(httpx.HTTPError, ObjectNotFound):
+                    state = client.read_flow_run(run).state
+                    if state and state.is_cancelling() and not self._over.is_set():
+                        self._cancelled = run
+                        os.kill(os.getpid(), signal.SIGTERM)
+                        return

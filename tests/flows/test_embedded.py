@@ -1,0 +1,122 @@
+"""`foldwise run` with no server started by hand, and what happens when things go wrong."""
+
+import json
+import socket
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+
+from tests.flows.harness import QUICK, finish, press_ctrl_c, wait_for
+
+
+def query(database, sql):
+    with closing(sqlite3.connect(database)) as connection:
+        return connection.execute(sql).fetchall()
+
+
+def schema(database):
+    rows = query(database, "select sql from sqlite_master where sql is not null")
+    # SQLite's migrations copy tables, and write their constraints in any order.
+    return sorted(sorted(sql.replace(",", " ").replace('"', "").split()) for (sql,) in rows)
+
+
+def scores(done):
+    return {name: model["metrics"] for name, model in json.loads(done.stdout)["models"].items()}
+
+
+def test_simultaneous_first_starts_keep_every_task_run_and_leave_nothing(workspace):
+    (workspace.folder / "prefect.yaml").unlink()
+    (theirs := workspace.home / "prefect.db").write_text("the user's own database")
+    env = {"PREFECT_API_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{theirs}"}
+    args = ["run", "small.csv", "--target", "y", *QUICK, "--json"]
+    started = [workspace.start(*args, "--name", name, env=env) for name in ("one", "two")]
+    runs = [finish(process) for process in started]
+
+    for done in runs:
+        assert done.returncode == 0, done.stderr
+        assert not any(word in done.stderr for word in ("Traceback", "Warning", "INFO", "prefect"))
+    assert scores(runs[0]) == scores(runs[1])
+    assert not workspace.processes()
+    assert theirs.read_text() == "the user's own database"
+    recorded = query(
+        workspace.home / "foldwise" / "prefect.db",
+        "select f.name, t.name from task_run t join flow_run f on f.id = t.flow_run_id "
+        "where t.state_name = 'Completed' and f.state_name = 'Completed'",
+    )
+    tasks = ["load", "split", "aggregate", "gate", "report"]
+    tasks += [f"train fold {fold} of 3" for fold in (1, 2, 3)]
+    assert sorted(recorded) == sorted((run, task) for run in ("one", "two") for task in tasks)
+
+
+def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace):
+    """Each run gets one fit further than the last, and is then broken in another way."""
+    args = ["run", workspace.spec("held.yaml", models={"held": "mine.py:Held"}, folds=4)]
+    args += ["--jobs", 1, "--json"]
+    database, hold = workspace.folder / ".foldwise" / "prefect.db", workspace.folder / "hold"
+
+    def held_run():
+        begun = workspace.fits_begun()
+        hold.write_text(str(begun + 1))
+        process = workspace.start(*args)
+        wait_for(lambda: workspace.fits_begun() == begun + 2, "the second fit")
+        time.sleep(0.5)  # for the first one's result to reach the cache
+        return process
+
+    press_ctrl_c(process := held_run())
+    done = finish(process)
+    assert done.returncode == 130
+    assert "Traceback" not in done.stderr
+    assert not workspace.processes()
+    assert query(database, "select state_type from flow_run") == [("CRASHED",)]
+
+    (process := held_run()).kill()
+    finish(process)
+    wait_for(lambda: not workspace.processes(), "the workers and the server to end", 30)
+    assert not list(workspace.folder.glob("reports/held/*"))
+
+    process = held_run()
+    (server,) = (p for p in workspace.processes() if "server_process" in " ".join(p.cmdline()))
+    server.kill()
+    hold.unlink()
+    done = finish(process)
+    assert done.returncode == 1
+    assert "went away" in done.stderr
+    assert Path(json.loads(done.stdout)["run_dir"], "report.html").is_file()
+    assert "Traceback" not in done.stderr
+    wait_for(lambda: not workspace.processes(), "the workers to end", 30)
+
+    assert workspace.fits_begun() == 4 + 2  # the folds, and the two fits that were cut off
+    resumed = workspace.run(*args, "--no-prefect")
+    assert json.loads(resumed.stdout)["fits"]["computed"] == 0
+    assert scores(resumed) == scores(workspace.run(*args, "--no-prefect", "--no-cache"))
+
+
+def test_an_unreachable_server_in_the_profile_is_named(workspace):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}/api"
+        (workspace.home / "profiles.toml").write_text(
+            f'active = "team"\n[profiles.team]\nPREFECT_API_URL = "{url}"\n'
+        )
+        done = workspace.run("run", "small.csv", "--target", "y", *QUICK)
+    assert done.returncode == 1
+    assert f"{url} cannot be reached" in done.stderr
+    assert not workspace.processes()
+
+
+def test_the_starting_database_is_what_prefects_migrations_make(workspace):
+    ours, theirs = workspace.home / "ours", workspace.home / "theirs"
+    ours.mkdir()
+    code = "from foldwise.flows.server_process import *; prepare_database(Path(sys.argv[1]))"
+    started = [
+        workspace.start("-c", code, ours, program="python", env={"PREFECT_HOME": str(ours)}),
+        workspace.start(
+            *("server", "database", "upgrade", "--yes"),
+            program="prefect",
+            env={"PREFECT_HOME": str(theirs)},
+        ),
+    ]
+    assert [finish(process).returncode for process in started] == [0, 0]
+    assert len(schema(ours / "prefect.db")) > 30
+    assert schema(ours / "prefect.db") == schema(theirs / "prefect.db")

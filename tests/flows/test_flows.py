@@ -1,0 +1,212 @@
+"""The flows, as a running Prefect server records them."""
+
+import json
+import re
+import threading
+from datetime import datetime
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from itertools import combinations
+from pathlib import Path
+
+import httpx
+import pandas as pd
+import pytest
+
+from tests.flows.harness import QUICK, Served, finish, press_ctrl_c, sample, wait_for
+
+OPERATIONS = Path(__file__).parents[2] / "docs" / "operations.md"
+
+
+@pytest.fixture(scope="module")
+def served(shared_workspace):
+    served = Served(shared_workspace)
+    yield served
+    served.stop()
+
+
+def task_runs(served, run_id):
+    def recorded():
+        tasks = served.of_run("task_runs", run_id)
+        return (
+            any(t["name"] == "report" and t["state_type"] == "COMPLETED" for t in tasks) and tasks
+        )
+
+    return wait_for(recorded, "the task runs", 30)
+
+
+def test_folds_are_task_runs_that_overlap_in_different_processes(served):
+    spec = served.workspace.spec("paired.yaml", models={"paired": "mine.py:Paired"}, folds=4)
+    done = served.workspace.run("run", spec, "--jobs", 2)  # finds `serve` by itself
+    assert done.returncode == 0, done.stderr
+
+    (run,) = served.runs_named("paired")
+    assert run["state_name"] == "Completed"
+    tasks = {task["name"]: task for task in task_runs(served, run["id"])}
+    assert {task["state_name"] for task in tasks.values()} == {"Completed"}
+    folds = [tasks[f"train fold {fold} of 4"]["id"] for fold in (1, 2, 3, 4)]
+    logs = {
+        log["task_run_id"]: log["message"]
+        for log in served.of_run("logs", run["id"])
+        if " in process " in log["message"]
+    }
+    spans = []
+    for fold in folds:
+        start, end, process = re.search(
+            r"from (\S+) to (\S+) in process (\d+)", logs[fold]
+        ).groups()
+        spans.append((datetime.fromisoformat(start), datetime.fromisoformat(end), process))
+    assert any(a[0] < b[1] and b[0] < a[1] and a[2] != b[2] for a, b in combinations(spans, 2))
+    fitted_in = {file.name.partition("-")[2] for file in served.workspace.folder.glob("paired-*")}
+    assert len(fitted_in) == 2
+    assert {process for _, _, process in spans} <= fitted_in
+
+    shown = {
+        artifact["type"]: artifact
+        for artifact in served.of_run("artifacts", run["id"])
+        if artifact["key"] != "paired-report"
+    }
+    assert shown["progress"]["data"] == 100
+    assert "data:image/png;base64," in shown["markdown"]["data"]
+
+
+def test_a_corrupted_night_fails_the_flow_run_and_a_webhook_hears_of_it(served):
+    workspace, heard = served.workspace, []
+
+    class Hook(BaseHTTPRequestHandler):
+        def do_POST(self):
+            heard.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            self.send_response(204)
+            self.end_headers()
+
+    hook = HTTPServer(("127.0.0.1", 0), Hook)
+    threading.Thread(target=hook.serve_forever, daemon=True).start()
+    script = re.search(r"```text\n(# alert\.py.*?)```", OPERATIONS.read_text("utf-8"), re.S)[1]
+    local = f"http://127.0.0.1:{hook.server_port}/"
+    script, replaced = re.subn(r"https://[^\"]+", local, script)
+    assert replaced == 1
+    alert = workspace.start("-c", script, program="python", env=served.env)
+
+    gates = [{"metric": "roc_auc", "max_drop": 0.02}]
+    spec = workspace.spec("nights.yaml", data="night.csv", gates=gates)
+    sample(1, rows=600).to_csv(workspace.folder / "night.csv", index=False)
+    assert workspace.run("run", spec, "--no-prefect", "--jobs", 1).returncode == 0
+    assert finish(alert).returncode == 0
+
+    sample(2, rows=600, corrupted=1 / 3).to_csv(workspace.folder / "night.csv", index=False)
+    done = workspace.run("run", spec, "--json", "--jobs", 1, env=served.env)
+    assert done.returncode == 3
+    (gate,) = json.loads(done.stdout)["gates"]
+    (run,) = served.runs_named("nights")
+    assert run["state_name"] == "Failed"
+    assert gate["message"] in run["state"]["message"]
+
+    (body,) = wait_for(lambda: heard, "the webhook", 60)
+    hook.shutdown()
+    told = json.loads(body)
+    assert (told["name"], told["text"]) == ("nights", gate["message"])
+    assert httpx.get(told["report"], auth=served.auth).status_code == 200
+
+
+def test_a_batch_runs_subflows_and_one_broken_spec_stops_nothing(served):
+    workspace = served.workspace
+    for name, target in {"first": "y", "broken": "absent", "second": "a", "third": "b"}.items():
+        workspace.spec(f"specs/{name}.yaml", data="../small.csv", target=target)
+    done = workspace.run("batch", "specs", "--json", "--jobs", 2)
+    assert done.returncode == 1
+    summary = json.loads(done.stdout)
+    results = [entry["result"] for entry in summary["entries"] if entry["result"]]
+    assert [Path(result["run_dir"], "report.html").is_file() for result in results] == [True] * 3
+    assert re.search(r"broken.*absent", Path(summary["index"]).read_text("utf-8"), re.S)
+
+    (parent,) = served.runs_named("batch of 4 specs")
+    assert parent["state"]["message"] == "1 of 4 specs failed: broken.yaml."
+    children = served.post(
+        "/flow_runs/filter", flow_runs={"parent_flow_run_id": {"any_": [parent["id"]]}}
+    )
+    states = {child["name"]: child["state"] for child in children}
+    assert states.pop("broken")["message"].startswith("Column 'absent' is not in")
+    assert [state["name"] for state in states.values()] == ["Completed"] * 3
+    logs = " ".join(log["message"] for c in children for log in served.of_run("logs", c["id"]))
+    assert "Traceback" not in logs
+    assert len(set(re.findall(r"in process (\d+)", logs))) <= 2
+
+
+def test_a_url_is_fetched_once_and_its_password_is_not_recorded(served):
+    table, fetched = sample().to_csv(index=False).encode(), []
+
+    class Table(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(table)))
+            self.end_headers()
+
+        def do_GET(self):
+            fetched.append(self.path)
+            self.do_HEAD()
+            self.wfile.write(table)
+
+    host = HTTPServer(("127.0.0.1", 0), Table)
+    threading.Thread(target=host.serve_forever, daemon=True).start()
+    url = f"http://reader:sesame@127.0.0.1:{host.server_port}/remote.csv"
+    done = served.workspace.run("run", url, "--target", "y", *QUICK)
+    host.shutdown()
+    assert done.returncode == 0, done.stderr
+    assert fetched == ["/remote.csv"]
+    (run,) = served.runs_named("remote")
+    recorded = [run, task_runs(served, run["id"])]
+    recorded += [served.of_run(kind, run["id"]) for kind in ("logs", "artifacts")]
+    assert "reader:" in run["parameters"]["source"]
+    assert "sesame" not in json.dumps(recorded) + done.stdout + done.stderr
+
+
+def test_cancel_in_the_ui_stops_a_run_that_the_command_started(served):
+    workspace = served.workspace
+    (workspace.folder / "hold").touch()
+    process = workspace.start(
+        "run", workspace.spec("held.yaml", models=["mine.py:Held"]), "--jobs", 1
+    )
+    wait_for(workspace.fits_begun, "the first fit")
+    (run,) = served.runs_named("held")
+    served.post(f"/flow_runs/{run['id']}/set_state", state={"type": "CANCELLING"})
+    done = finish(process)  # the worker holds its pipes too
+    assert done.returncode == 130
+    assert "Traceback" not in done.stderr
+    assert served.ended(run["id"])["type"] == "CANCELLED"
+
+    def trained():
+        tasks = served.of_run("task_runs", run["id"])
+        return {task["state_name"] for task in tasks if task["name"].startswith("train")}
+
+    wait_for(lambda: trained() == {"Cancelled"}, "the tasks to be cancelled", 20)
+
+
+def test_bad_input_in_a_deployment_fails_with_its_plain_message(served):
+    run = served.launch("score/predictions", source="small.csv", truth="yy", scores="a")
+    state = served.ended(run)
+    assert state["name"] == "Failed"
+    assert state["message"] == "Column 'yy' is not in small.csv. Did you mean 'y'?"
+
+
+def test_a_worker_runs_a_deployment_from_prefect_yaml_on_dask(served, workspace):
+    """In a second workspace, which takes the deployments over; so this test comes last."""
+    pool = {"env": served.env, "program": "prefect"}
+    with (workspace.home / "worker.log").open("w") as log:
+        worker = workspace.start(
+            *("worker", "start", "--pool", "foldwise", "--type", "process"),
+            *("--install-policy", "never"),
+            **pool | {"env": served.env | {"PREFECT_WORKER_QUERY_SECONDS": "1"}},
+            stdout=log,
+            stderr=log,
+        )
+    wait_for(lambda: served.client.get("/work_pools/foldwise").is_success, "the work pool")
+    project = workspace.folder / "prefect.yaml"
+    project.write_text(project.read_text().replace("name: on-demand", "name: by-worker"))
+    deployed = workspace.run("--no-prompt", "deploy", "--all", **pool)
+    assert deployed.returncode == 0, deployed.stdout + deployed.stderr
+
+    source = workspace.spec("worked.yaml")
+    state = served.ended(served.launch("evaluate/by-worker", source=source, dask="local", jobs=1))
+    assert state["name"] == "Completed", state["message"]
+    (predictions,) = workspace.folder.glob("reports/worked/*/predictions.parquet")
+    assert len(pd.read_parquet(predictions)) == 2 * 150
+    press_ctrl_c(worker)
