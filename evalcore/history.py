@@ -74,9 +74,10 @@ def change_since(
         return Change(mean, now.value, None, None)
     # Runs on one table share their luck, so only distinct tables steady the mean.
     tables = len({run.data.fingerprint for run in earlier})
-    reach = quantile(np.inf) * float(
-        np.sqrt(errors[0] ** 2 + np.mean(np.square(errors[1:])) / tables)
-    )
+    parts = np.array([errors[0] ** 2, np.mean(np.square(errors[1:])) / tables])
+    freedoms = np.array([_freedom(result), _freedom(earlier[0]) * tables])
+    welch = parts.sum() ** 2 / (parts**2 / freedoms).sum()
+    reach = quantile(welch) * float(np.sqrt(parts.sum()))
     return Change(mean, now.value, now.value - mean - reach, now.value - mean + reach)
 
 
@@ -131,6 +132,11 @@ def _in_words(model: str, label: str, change: Change) -> str:
     rows = "paired on the same test rows" if change.paired else "not paired"
     interval = span(change.low, change.high, signed=True)
     return f"{moved}, which is {noise} sampling noise ({interval}; {rows})."
+
+
+def _freedom(run: Result) -> int:
+    one_test_set = run.method.final_test or run.method.splits == 1
+    return run.data.rows if one_test_set else run.method.splits - 1
 
 
 def _error(score: Score) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -125,6 +126,11 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def ranks(self) -> dict[int, Array]:
+        """Filled by the metrics: for a class, each row's place among its distinct scores."""
+        return {}
 
     def take(self, where: Array) -> Predictions:
         return replace(

@@ -48,11 +48,13 @@ def roc(stage: Stage, held: HeldOut, label: int) -> Curve | None:
         rows = min(positives, rate * (1 - rate) / se**2) if se > 0 and 0 < rate < 1 else positives
         band.append(wilson(rate, rows, quantile(freedom if se > 0 else np.inf)))
     low, high = np.clip(band, 0, 1).T
+    # The true curve never falls, so neither need its band.
+    low, high = np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)
     return Curve(x=_short(x), y=_short(y), low=_short(low), high=_short(high))
 
 
 def precision_recall(predictions: Predictions, label: int) -> Curve:
-    _, hits, false = _counts(predictions, label, np.ones((1, len(predictions))))
+    hits, false = _counts(predictions, label, np.ones((1, len(predictions))))
     recall, precision = hits[0] / hits[0, -1], hits[0] / (hits[0] + false[0])
     steps = 101 if predictions.target.problem == "binary" else 41
     grid = np.linspace(0, 1, steps)
@@ -64,7 +66,8 @@ def thresholds(predictions: Predictions) -> ThresholdTable | None:
     positive = predictions.target.positive
     if positive is None or not shown_classes(predictions):
         return None
-    cuts, hits, false = _counts(predictions, positive, np.ones((1, len(predictions))))
+    hits, false = _counts(predictions, positive, np.ones((1, len(predictions))))
+    cuts = np.unique(Sample.whole(predictions).scores[:, positive])[::-1]
     lowest, highest = (0, 1) if predictions.probabilistic else (cuts[-1], cuts[0])
     grid = np.linspace(lowest, highest, 101)
     called = np.searchsorted(-cuts, -grid, "right")
@@ -129,22 +132,15 @@ def per_class(held: HeldOut) -> tuple[list[list[int]] | None, dict[str, ClassSco
     }
 
 
-def _counts(predictions: Predictions, label: int, weights: Array) -> tuple[Array, Array, Array]:
-    """Each distinct score, falling, with the true and false positives at or above it."""
-    assert predictions.scores is not None
-    order = np.argsort(-predictions.scores[:, label])
-    scores, own = predictions.scores[order, label], predictions.truth[order] == label
-    ends = np.append(np.flatnonzero(np.diff(scores)), len(scores) - 1)
-    ordered = weights[:, order]
-    return (
-        scores[ends],
-        (ordered * own).cumsum(axis=1)[:, ends],
-        (ordered * ~own).cumsum(axis=1)[:, ends],
-    )
+def _counts(predictions: Predictions, label: int, weights: Array) -> tuple[Array, Array]:
+    """The true and the false positives at or above each distinct score, from the highest down."""
+    sample = Sample(predictions, weights)
+    own, every = (sample.by_rank(label, own=own) for own in (True, False))
+    return own.cumsum(axis=1), (every - own).cumsum(axis=1)
 
 
 def _true_rates(predictions: Predictions, label: int, weights: Array, grid: Array) -> Array:
-    _, hits, false = _counts(predictions, label, weights)
+    hits, false = _counts(predictions, label, weights)
     rates = [
         np.interp(grid, np.append(0, fp / fp[-1]), np.append(0, tp / tp[-1]))
         for tp, fp in zip(hits, false, strict=True)

@@ -96,7 +96,7 @@ def _losses(predictions: Predictions) -> Array:
 
 
 def _interval(loss: Array, unit: Array, share: bool) -> tuple[float | None, float | None]:
-    units, mean = len(np.unique(unit)), float(loss.mean())
+    units, mean = int(np.count_nonzero(np.bincount(unit))), float(loss.mean())
     if units < 5:
         return None, None
     se = np.sqrt((np.bincount(unit, loss - mean) ** 2).sum() * units / (units - 1)) / len(loss)

@@ -35,13 +35,13 @@ def unstable_folds(case: Case) -> Iterator[Finding]:
     metric, held = appraisal.metric, stage.models[appraisal.focus]
     scored = score_splits([metric], held.parts, stage.repeats, spread=True)
     folds = scored.splits[0][np.isfinite(scored.splits[0])]
-    if len(folds) < 5:
+    large = 0.05 if metric.perfect == 1 else 0.2 * abs(scored.values[0])
+    if len(folds) < 5 or folds.std(ddof=1) <= large:
         return
     drawn = measure([metric], held.pooled, stage.draws(200, budget=1e6))[0]
     se = replace(stage, family="rows").standard_error(drawn)[0]
     expected = se * np.sqrt(stage.once.sum() * len(stage.splits) / len(stage.rows))
-    large = 0.05 if metric.perfect == 1 else 0.2 * abs(scored.values[0])
-    if folds.std(ddof=1) > max(2.2 * expected, large):
+    if folds.std(ddof=1) > 2.2 * expected:
         yield Finding(
             "unstable_folds",
             "warning",

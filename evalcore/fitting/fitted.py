@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
-from evalcore.models.building import Model
+from evalcore.models.building import IGNORED, Model
 from evalcore.models.recipe import Recipe
 from evalcore.records import Array, Dataset, Predictions, Target, digest
 
@@ -35,17 +35,23 @@ class Training:
 
     @staticmethod
     def prepare(dataset: Dataset, rows: Array, preprocess: str, seed: int) -> "Training":
-        frame, y, present = dataset.features.take(rows), dataset.y[rows], np.empty(0, int)
+        y, present = dataset.y[rows], np.empty(0, int)
         if classify := bool(dataset.target.classes):
             present, y = np.unique(y, return_inverse=True)
+        if preprocess == IGNORED:
+            return Training(dataset, None, np.zeros((len(rows), 1)), y, present)
+        frame = dataset.features.take(rows)
         if preprocess == "none":
             return Training(dataset, None, frame, y, present)
         recipe = Recipe(preprocess == "scaled", classify, seed)
-        return Training(
-            dataset, recipe, _frozen(recipe.fit_transform(frame, y)), _frozen(y), present
-        )
+        inputs = _frozen(recipe.fit_transform(frame, y))
+        # Cross-fitted target encodings are for fitting only; any other matrix also scores the rows.
+        encoded = {} if recipe.many else {digest(rows): inputs}
+        return Training(dataset, recipe, inputs, _frozen(y), present, encoded)
 
     def encode(self, rows: Array) -> Any:
+        if self.recipe is None and isinstance(self.inputs, np.ndarray):
+            return np.zeros((len(rows), 1))
         key = digest(rows)
         if key not in self._encoded:
             frame = self.dataset.features.take(rows)

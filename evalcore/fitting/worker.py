@@ -14,6 +14,7 @@ from evalcore.fitting.fitted import Fitted, Training, fit
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.tuning import as_json, choose
+from evalcore.models.building import IGNORED
 from evalcore.records import Array, Dataset, FoldResult, Predictions, digest
 
 TRAINING_ROWS_SCORED = 10_000
@@ -75,8 +76,8 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> FoldResult:
 
 def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:
     """The models of a fold arrive one after another, so the last preprocessing is kept."""
-    if job.model.preprocess == "none":
-        return Training.prepare(dataset, rows, "none", job.seed)
+    if job.model.preprocess in ("none", IGNORED):
+        return Training.prepare(dataset, rows, job.model.preprocess, job.seed)
     key = digest(dataset.fingerprint, dataset.target, rows, job.model.preprocess, job.seed)
     if (training := _last_training.get(key)) is None:
         _last_training.clear()

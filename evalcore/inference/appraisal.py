@@ -52,6 +52,13 @@ class Appraisal:
     recommended: str | None
     clear: bool
     corrected: float | None
+    complexity: Mapping[str, float]
+
+    @property
+    def simplest(self) -> bool:
+        """Whether no model but the baseline is simpler than the best."""
+        own = self.complexity[str(self.best)]
+        return all(own <= self.complexity[name] for name in self.order if name != BASELINE)
 
     @property
     def focus(self) -> str | None:
@@ -101,7 +108,17 @@ def appraise(
     )
     corrected = None if final else _corrected(choosing, first, scored)
     return Appraisal(
-        metric, order, scores, first, reported, beat_baseline, best, recommended, clear, corrected
+        metric,
+        order,
+        scores,
+        first,
+        reported,
+        beat_baseline,
+        best,
+        recommended,
+        clear,
+        corrected,
+        complexity,
     )
 
 

@@ -18,7 +18,10 @@ def write_verdict(
     if doubts:
         codes = listing(dict.fromkeys(finding.code for finding in doubts))
         warning = f"Do not trust these scores yet ({codes}). {doubts[0].message}"
-        sentences.insert(0 if appraisal.beat_baseline else len(sentences), warning)
+        if appraisal.beat_baseline:
+            sentences = [f"{warning} Taken at face value,", *sentences]
+        else:
+            sentences.append(warning)
     if failed:
         sentences.append(
             f"{listing(failed)} failed, and {'was' if len(failed) == 1 else 'were'} not compared."
@@ -45,9 +48,10 @@ def _decision(appraisal: Appraisal) -> list[str]:
         return _nothing_works(appraisal, models[0])
     lead = f"{best} leads on {metric.label} ({_score(appraisal, best)})"
     if appraisal.reported is not appraisal.choosing:
+        score = appraisal.scores[best][metric.name]
         lead = (
-            f"{best} led on validation; on the untouched test rows its {metric.label} is "
-            f"{_score(appraisal, best)}"
+            f"{best} led on validation. On the untouched test rows it has {metric.label} "
+            f"{number(score.value)} ({span(score.low, score.high)})"
         )
     sentences = [_against_rivals(appraisal, lead, best), _advice(appraisal, best)]
     value = appraisal.reported.values[best]
@@ -102,11 +106,8 @@ def _advice(appraisal: Appraisal, best: str) -> str:
     if choice == BASELINE:
         return "On validation nothing beat the baseline, so confirm this on more rows."
     if choice == best:
-        return (
-            f"Choose {best}."
-            if appraisal.clear
-            else f"Choose {best}: no simpler model does as well."
-        )
+        why = "none is simpler" if appraisal.simplest else "the simpler models fall short"
+        return f"Choose {best}." if appraisal.clear else f"Choose {best}: it leads, and {why}."
     if appraisal.choosing.beats(best, str(choice), adjusted=False):
         return f"Choose {choice}: it is simpler, and behind by less than your margin."
     return f"Choose {choice}: it is simpler."

@@ -88,14 +88,23 @@ class Sample:
     def tn(self) -> Array:
         return np.maximum(self.total[:, None] - self.tp - self.fp - self.fn, 0)
 
+    def ranks(self, label: int) -> Array:
+        """0 for the class's highest score. Sorted once, since it costs more than all the rest."""
+        known = self.predictions.ranks
+        if label not in known:
+            known[label] = np.unique(-self.scores[:, label], return_inverse=True)[1]
+        return known[label]
+
+    def by_rank(self, label: int, *, own: bool) -> Array:
+        """weightings x ranks: the weight of the class's own rows, or of all rows, at each."""
+        ranks = self.ranks(label)
+        rows = np.flatnonzero(self.truth == label) if own else slice(None)
+        return _sum_by(ranks[rows], self.weights[:, rows], ranks.max() + 1)
+
     def wins(self, label: int) -> Array:
         """For each other class, the pairs that this class's score ranks rightly. Ties are half."""
-        scores = self.scores[:, label]
-        own = np.flatnonzero(self.truth == label)
-        own = own[np.argsort(scores[own])]
-        below = running_total(self.weights[:, own])
-        first, past = (np.searchsorted(scores[own], scores, side) for side in ("left", "right"))
-        above = below[:, -1:] - (below[:, first] + below[:, past]) / 2
+        own = self.by_rank(label, own=True)
+        above = (own.cumsum(axis=1) - own / 2).take(self.ranks(label), axis=1)
         wins = _sum_by(self.truth, above * self.weights, self.classes)
         wins[:, label] = 0
         return wins
@@ -106,10 +115,7 @@ class Sample:
         return np.stack([self.wins(label) for label in range(self.classes)], axis=1)
 
 
-def running_total(weights: Array) -> Array:
-    """Entry i is the weight of the first i columns."""
-    return np.concatenate([np.zeros((len(weights), 1)), weights.cumsum(axis=1)], axis=1)
-
-
 def _sum_by(keys: Array, weights: Array, size: int) -> Array:
-    return np.stack([np.bincount(keys, row, minlength=size) for row in weights]).astype(float)
+    return np.stack([np.bincount(keys, row, minlength=size) for row in weights]).astype(
+        float, copy=False
+    )

@@ -7,7 +7,7 @@ import numpy as np
 
 from evalcore.metrics.labels import balanced_rows
 from evalcore.metrics.metric import CLASSES, MULTICLASS, Metric
-from evalcore.metrics.sample import Sample, mean_of_defined, ratio, running_total
+from evalcore.metrics.sample import Sample, mean_of_defined, ratio
 from evalcore.records import Array
 
 
@@ -29,11 +29,9 @@ def _hand_till(s: Sample) -> Array:
 
 
 def _average_precision_of(s: Sample, label: int) -> Array:
-    order = np.argsort(-s.scores[:, label])
-    falling, own, weights = -s.scores[order, label], s.truth[order] == label, s.weights[:, order]
-    called = running_total(weights)[:, np.searchsorted(falling, falling[own], "right")]
-    found = running_total(weights[:, own])[:, np.searchsorted(falling[own], falling[own], "right")]
-    value = ratio(np.nansum(weights[:, own] * ratio(found, called), axis=1), s.support[:, label])
+    own = s.by_rank(label, own=True)
+    precision = own.cumsum(axis=1) / np.maximum(s.by_rank(label, own=False).cumsum(axis=1), 1e-300)
+    value = ratio((own * precision).sum(axis=1), s.support[:, label])
     return np.where((s.support > 0).sum(axis=1) > 1, value, np.nan)
 
 

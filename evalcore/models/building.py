@@ -19,6 +19,7 @@ from evalcore.records import BASELINE, Problem, digest
 from evalcore.usercode import code_fingerprint, file_reference, find
 
 MAX_CANDIDATES = 1_000
+IGNORED = "ignored"  # the baseline's preprocessing: it looks at no feature
 _LINEAR_MODULE = "sklearn.linear_model"
 
 
@@ -63,7 +64,8 @@ def build_model(name: str, options: ModelOptions, problem: Problem, seed: int) -
     unseeded = [k for k, v in known.items() if k.split("__")[-1] == "random_state" and v is None]
     estimator.set_params(**dict.fromkeys(unseeded, seed))
     by_columns = any(isinstance(value, ColumnTransformer) for value in known.values())
-    preprocess = options.preprocess or ("none" if by_columns or name == BASELINE else "scaled")
+    preprocess = options.preprocess or ("none" if by_columns else "scaled")
+    preprocess = IGNORED if name == BASELINE else preprocess
     candidates = _candidates(name, options, seed)
     code = code_fingerprint((estimator, candidates))
     complexity, cost = _standing(core)
