@@ -1,4 +1,4 @@
-# Too stiff, about right and too supple, on the same 40 points.
+# Too stiff, about right and too supple, on the same 30 points.
 data: sine.csv
 target: y
 folds: 10
