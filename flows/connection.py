@@ -121,11 +121,14 @@ def connected(address: Address | None, patient: bool = False) -> Iterator[None]:
         _greet(url)
         try:
             yield
-        except (httpx.TransportError, httpx.HTTPStatusError) as error:
-            if isinstance(error, httpx.HTTPStatusError) and error.response.status_code < 500:
-                raise
+        except httpx.TransportError as error:
             raise lost from error
-        except (FoldwiseError, KeyboardInterrupt):
+        except httpx.HTTPStatusError as error:
+            raise ServerLostError(
+                f"The Prefect server at {url} answered {error.response.status_code} to "
+                f"{error.request.url.path}. Its log may say why. Finished folds are kept."
+            ) from error
+        except BaseException:
             if not _drained():
                 raise lost from None
             raise

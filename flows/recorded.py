@@ -54,6 +54,7 @@ def subflows(specs: Specs) -> BatchSummary:
 def _as_flow(name: str, title: str, source: str, work: Callable[[], Outcome]) -> Outcome:
     """A failed gate or model fails the flow run, but still gives its outcome here."""
     outcomes: list[Outcome] = []
+    watch = CancelWatch()
 
     def keep() -> Outcome:
         outcomes.append(work())
@@ -65,7 +66,7 @@ def _as_flow(name: str, title: str, source: str, work: Callable[[], Outcome]) ->
         return pipeline.settle(keep)
 
     try:
-        with CancelWatch() as watch:
+        with watch:
             state = recorded(hide_password(source), return_state=True)
     except httpx.TransportError:
         if not outcomes:  # otherwise show the outcome first; the command then finds the server gone

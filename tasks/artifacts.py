@@ -59,7 +59,8 @@ def show_result(result: Result, out: Path) -> None:
             },
             payload={"message": gates, "report": link or str(page), "run_id": result.run_id},
         )
-    parts = [_opener(page, link), _table(leaderboard(result))]
+    parts = [f"**{markdown(result.verdict.text)}**", _opener(page, link)]
+    parts.append(_table(leaderboard(result)))
     notes = [f"Gate {'passed' if g.passed else 'FAILED'}: {g.message}" for g in result.gates]
     notes += [f"{name} failed: {m.error}" for name, m in result.models.items() if m.error]
     notes += [f"{found.severity.capitalize()}: {found.message}" for found in result.findings]
@@ -68,7 +69,7 @@ def show_result(result: Result, out: Path) -> None:
         f"![{markdown(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"
         for figure in main_figures(page.parent)
     ]
-    _publish(result.name, result.verdict.text, parts, link)
+    _publish(result.name, f"Recommended: {result.verdict.recommended or 'none'}", parts, link)
 
 
 def show_batch(summary: BatchSummary, out: Path) -> None:

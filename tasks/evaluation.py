@@ -41,7 +41,12 @@ def step(function: Callable[..., Any]) -> Task[..., Any]:
         return f"train {batch.label}" if batch else function.__name__
 
     # The fold cache is evalcore's; Prefect's would hash the whole table for each task.
-    return task(task_run_name=run_name, cache_policy=NO_CACHE, persist_result=False)(plainly)
+    decorate = task(
+        task_run_name=run_name,  # type: ignore[arg-type]
+        cache_policy=NO_CACHE,
+        persist_result=False,
+    )
+    return decorate(plainly)
 
 
 def log(message: str, level: int = logging.INFO) -> None:

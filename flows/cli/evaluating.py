@@ -13,7 +13,13 @@ from evalcore.errors import InputError
 from evalcore.execution.executor import open_executor
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.options import TableOptions
-from foldwise.flows.cli.flags import common_options, ignored_options, json_option, spec_flags
+from foldwise.flows.cli.flags import (
+    Common,
+    common_options,
+    ignored_options,
+    json_option,
+    spec_flags,
+)
 from foldwise.flows.cli.terminal import ProgressBar, Terminal
 
 
@@ -21,28 +27,20 @@ from foldwise.flows.cli.terminal import ProgressBar, Terminal
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(Spec)
 @common_options
-def run(
-    source: str,
-    out: Path,
-    as_json: bool,
-    jobs: int | None,
-    no_cache: bool,
-    no_prefect: bool,
-    **keys: Any,
-) -> None:
+def run(source: str, common: Common, **keys: Any) -> None:
     """Evaluate models and write the report. A flag overrides the spec."""
     from evalcore.spec.loading import build_spec
 
-    terminal, bar, spec = Terminal(as_json), ProgressBar(), build_spec(source, keys)
+    terminal, bar, spec = Terminal(common.as_json), ProgressBar(), build_spec(source, keys)
     with ExitStack() as stack:
-        engine = _start_engine(stack, no_prefect)
+        engine = _start_engine(stack, common.no_prefect)
         from foldwise.flows.cli.summaries import show_plan, show_result
         from foldwise.tasks.run import Run, Settings
 
-        work = Run(spec, Settings(out, jobs, not no_cache, bar.show))
+        work = Run(spec, Settings(common.out, common.jobs, not common.no_cache, bar.show))
         plan = work.plan
-        _check_writable(out)
-        with open_executor(jobs, spec.dask) as executor:
+        _check_writable(common.out)
+        with open_executor(common.jobs, spec.dask) as executor:
             show_plan(terminal, plan.dataset, plan.design)
             with bar:
                 result = engine().evaluate(work, executor)
@@ -54,27 +52,19 @@ def run(
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(ScoreSpec)
 @common_options
-def score(
-    source: str,
-    out: Path,
-    as_json: bool,
-    jobs: int | None,
-    no_cache: bool,
-    no_prefect: bool,
-    **keys: Any,
-) -> None:
+def score(source: str, common: Common, **keys: Any) -> None:
     """Score predictions that were made elsewhere. Each column named is a model."""
     from evalcore.spec.loading import build_score_spec
 
-    terminal, spec = Terminal(as_json), build_score_spec(source, keys)
+    terminal, spec = Terminal(common.as_json), build_score_spec(source, keys)
     with ExitStack() as stack:
-        engine = _start_engine(stack, no_prefect)
+        engine = _start_engine(stack, common.no_prefect)
         from foldwise.flows.cli.summaries import show_result, show_scored
         from foldwise.tasks.run import Scoring, Settings
 
-        work = Scoring(spec, Settings(out, jobs, not no_cache))
+        work = Scoring(spec, Settings(common.out, common.jobs, not common.no_cache))
         show_scored(terminal, work.evaluation.result)
-        _check_writable(out)
+        _check_writable(common.out)
         result = engine().score(work)
         terminal.result(result.model_dump_json(indent=2), lambda: show_result(terminal, result))
     raise SystemExit(result.exit_status)
@@ -103,30 +93,25 @@ def inspect(source: str, as_json: bool, **keys: Any) -> None:
 @click.argument("sources", metavar="SPEC.yaml|FOLDER...", nargs=-1, required=True, type=Path)
 @click.option("--dask", metavar="TEXT", help=Spec.model_fields["dask"].description)
 @common_options
-def batch(
-    sources: tuple[Path, ...],
-    dask: str | None,
-    out: Path,
-    as_json: bool,
-    jobs: int | None,
-    no_cache: bool,
-    no_prefect: bool,
-) -> None:
+def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
     """Evaluate many specs on one pool of workers, and write one index.
 
     A bad spec does not stop the rest.
     """
-    terminal, bar = Terminal(as_json), ProgressBar()
+    terminal, bar = Terminal(common.as_json), ProgressBar()
     with ExitStack() as stack:
-        engine = _start_engine(stack, no_prefect)
+        engine = _start_engine(stack, common.no_prefect)
         from evalcore.batch import find_specs
         from foldwise.flows.batching import Specs
         from foldwise.flows.cli.summaries import show_batch
         from foldwise.tasks.run import Settings
 
-        paths, settings = find_specs(sources), Settings(out, jobs, not no_cache, bar.show)
-        _check_writable(out)
-        with open_executor(jobs, dask) as executor, bar:
+        paths, settings = (
+            find_specs(sources),
+            Settings(common.out, common.jobs, not common.no_cache, bar.show),
+        )
+        _check_writable(common.out)
+        with open_executor(common.jobs, dask) as executor, bar:
             summary = engine().batch(Specs(paths, settings, executor, dask))
         terminal.result(summary.model_dump_json(indent=2), lambda: show_batch(terminal, summary))
     raise SystemExit(summary.exit_status)

@@ -1,6 +1,8 @@
 """Flags made from the fields of a spec, and the options that commands share."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
@@ -33,8 +35,23 @@ prefect_option = click.option(
 )
 
 
-def common_options(command: Command) -> Command:
-    return out_option(json_option(jobs_option(cache_option(prefect_option(command)))))
+@dataclass(frozen=True)
+class Common:
+    out: Path
+    as_json: bool
+    jobs: int | None
+    no_cache: bool
+    no_prefect: bool
+
+
+def common_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets them as one `common` argument."""
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        command(common=Common(**{f.name: given.pop(f.name) for f in fields(Common)}), **given)
+
+    return out_option(json_option(jobs_option(cache_option(prefect_option(gathered)))))
 
 
 def ignored_options(command: Command) -> Command:
@@ -48,12 +65,12 @@ def ignored_options(command: Command) -> Command:
 
 def spec_flags(spec: type[BaseModel], only: type[BaseModel] | None = None) -> Callable[..., Any]:
     """Values stay text, and None when not given: the spec checks them and words the errors."""
-    fields = {k: v for k, v in spec.model_fields.items() if k in (only or spec).model_fields}
-    order = [*(key for key in _FIRST if key in fields), *(k for k in fields if k not in _FIRST)]
+    keys = {k: v for k, v in spec.model_fields.items() if k in (only or spec).model_fields}
+    order = [*(key for key in _FIRST if key in keys), *(k for k in keys if k not in _FIRST)]
 
     def decorate(command: Command) -> Command:
         for key in reversed(order):
-            if flag := _flag(key, fields[key]):
+            if flag := _flag(key, keys[key]):
                 command = flag(command)
         return command
 

@@ -58,7 +58,7 @@ def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace):
     def held_run():
         begun = workspace.fits_begun()
         hold.write_text(str(begun + 1))
-        process = workspace.start(*args)
+        process = workspace.start(*args, env={"PREFECT_CLIENT_MAX_RETRIES": "0"})
         wait_for(lambda: workspace.fits_begun() == begun + 2, "the second fit")
         time.sleep(0.5)  # for the first one's result to reach the cache
         return process
