@@ -11,7 +11,8 @@ from typing import TextIO
 from evalcore.errors import InputError
 from evalcore.tables.limits import MAX_LINE
 
-_CONTROL = re.compile("[\x01-\x08\x0e-\x19]|\0{64}")
+_ENCODINGS = ["utf_16", "gb18030", "cp1252"]
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]|\0.\0")
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,6 @@ def decode(path: Path, name: str, encoding: str | None) -> TextFile:
 def _scan(path: Path, name: str, encoding: str) -> TextFile:
     with path.open(encoding=encoding) as file:
         start = file.read(4096)
-        if encoding == "utf-8-sig" and start.count("\0") > 0.4 * len(start) and start.strip("\0"):
-            raise UnicodeError  # UTF-16 without its mark passes for UTF-8
         if len(_CONTROL.findall(start)) > len(start) / 100:
             raise _binary(name)
         file.seek(0)
@@ -69,6 +68,7 @@ def _scan(path: Path, name: str, encoding: str) -> TextFile:
 
 
 def _detect(path: Path, name: str) -> str:
+    """For a file that is not UTF-8. Lines of plain ASCII say nothing, and drown those that do."""
     from charset_normalizer import from_bytes
 
     with path.open("rb") as file:
@@ -76,25 +76,16 @@ def _detect(path: Path, name: str) -> str:
         if b"\0" not in evidence:
             file.seek(0)
             evidence = b"".join(islice((line for line in file if not line.isascii()), 500))
-    as_utf8 = evidence.decode(errors="replace")
-    if len(re.findall("[^\0-\x7f\ufffd]", as_utf8)) > 3 * as_utf8.count("\ufffd") + 3:
-        return "utf-8"  # with damage, which any other encoding would hide by garbling the rest
-    wide = b"\0" in evidence
-    candidates = ["utf_16", "utf_16_le", "utf_16_be"] if wide else ["gb18030", "cp1252"]
-    runs = re.findall(rb"([a-z]?)((?:[\x81-\x84]\d.\d|[\x80-\xff])+)", evidence)
-    if not wide and sum(len(run) <= 1 + len(before) for before, run in runs) > len(runs) / 2:
-        return "cp1252"  # accents inside Latin words; Köln would pass for Chinese as K鰈n
-    if best := from_bytes(evidence, cp_isolation=candidates, threshold=100).best():
+    if best := from_bytes(evidence, cp_isolation=_ENCODINGS, threshold=100).best():
         return best.encoding
-    if wide:
-        raise _binary(name)
     raise _undecodable(path, name, "UTF-8, GB18030 or Windows-1252")
 
 
 def _binary(name: str) -> InputError:
     return InputError(
         f"{name} is a binary file, not a table. "
-        "Give CSV or like text, a workbook, Parquet, JSON Lines or ARFF."
+        "Give CSV or like text, a workbook, Parquet, JSON Lines or ARFF. If it is UTF-16 with no "
+        "byte order mark, set --encoding utf-16-le."
     )
 
 

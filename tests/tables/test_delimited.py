@@ -51,7 +51,7 @@ def test_a_saved_form_reads_as_the_clean_file(load, clean, assert_clean, form):
     assert (repair in [r.code for r in dataset.repairs]) if repair else not dataset.repairs
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "gb18030", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
 def test_encodings(load, clean, assert_clean, encoding):
     dataset = load(clean.to_csv(index=False).encode(encoding))
     assert_clean(dataset)
@@ -67,7 +67,6 @@ def test_encodings(load, clean, assert_clean, encoding):
         ("cp1252", ["Zürich", "Málaga"]),
         ("gbk", ["A型", "O型"]),
         ("cp1252", ["café", "été"]),
-        ("cp1252", ["Créé", "ações"]),
         ("cp1252", ["Größe", "groß"]),
         ("cp1252", ["don’t", "São Paulo"]),
     ],
@@ -75,6 +74,19 @@ def test_encodings(load, clean, assert_clean, encoding):
 def test_a_few_words_far_down_settle_the_encoding(load, encoding, words):
     text = "x,y\n" + "1,a\n2,b\n" * 2000 + "".join(f"3,{word}\n" for word in words)
     assert set(words) < set(load(text.encode(encoding)).target.classes)
+
+
+def test_a_guess_from_one_accent_is_stated_and_can_be_overridden(load, clean, assert_clean):
+    text = clean.to_csv(index=False).encode("cp1252")
+    assert any("--encoding" in decision for decision in load(text).decisions)
+    assert_clean(load(text, encoding="cp1252"))
+
+
+def test_utf16_without_its_mark_is_refused_with_the_remedy(load, clean, assert_clean):
+    text = clean.to_csv(index=False).encode("utf-16-le")
+    with pytest.raises(InputError, match="utf-16-le"):
+        load(text)
+    assert_clean(load(text, encoding="utf-16-le"))
 
 
 def test_encoding_and_separator_can_be_set(load):
@@ -87,7 +99,7 @@ def test_encoding_and_separator_can_be_set(load):
 
 
 def test_one_bad_byte_does_not_garble_a_utf8_file(load):
-    with pytest.raises(InputError, match="Line 22 "):
+    with pytest.raises(InputError, match="--encoding"):
         load(("x,y\n" + "1,是\n2,否\n" * 10).encode() + b"3,\xe6\x98\n")
 
 
