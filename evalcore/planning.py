@@ -24,6 +24,7 @@ _MOST_FOLD_BATCHES = 100  # past this, splits are so small that a task for each 
 _SHARED_BATCHES = 20
 _SPLITS_WITH_TRAINING_SCORES = 100
 _SPLITS_FOR_EXTRAS = 5
+_FEWEST_ROWS = 8  # on a learning curve
 _BIAS_VARIANCE_RESAMPLES = 30
 
 
@@ -150,11 +151,13 @@ def _learning_jobs(plan: Plan) -> Iterator[list[FitJob]]:
     dataset, design = plan.dataset, plan.design
     total = len(design.splits)
     shares = (0.1, 0.25, 0.5) if total >= 5 else (0.1, 0.3)
+    if len(design.splits[0].train) < 10 * _FEWEST_ROWS:
+        shares = (0.35, 0.5, 0.7)[: len(shares)]
     for index in _enough_splits(design, min(10, total // 5), most=total // 5):
         split = design.splits[index]
         for point, share in enumerate(shares):
             smaller = Split(split.test, _part_of(plan, split.train, share, index))
-            if len(smaller.train) >= 8 and can_train(dataset, smaller):
+            if len(smaller.train) >= _FEWEST_ROWS and can_train(dataset, smaller):
                 jobs = (plan.job(model, smaller) for model in plan.rivals)
                 yield [replace(job, role="learning", index=index, point=point) for job in jobs]
 

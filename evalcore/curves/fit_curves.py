@@ -115,12 +115,14 @@ def bias_variance(dataset: Dataset, fits: ModelFits) -> BiasVariance | None:
     def loss(a: Array, b: Array) -> float:
         return float(np.average(a != b if classes else (a - b) ** 2, weights=weights))
 
-    return BiasVariance(
-        loss="zero_one" if classes else "squared",
-        total=loss(pooled.prediction, pooled.truth),
-        bias=loss(centre, pooled.truth),
-        variance=loss(pooled.prediction, centre),
-    )
+    total, bias = loss(pooled.prediction, pooled.truth), loss(centre, pooled.truth)
+    if classes:
+        variance = loss(pooled.prediction, centre)
+        return BiasVariance(loss="zero_one", total=total, bias=bias, variance=variance)
+    # A mean of a few fits strays too, and that part of its error is variance, not bias.
+    stray = np.average((pooled.prediction - centre) ** 2 * weights / (1 - weights), weights=weights)
+    bias = max(0.0, bias - float(stray))
+    return BiasVariance(loss="squared", total=total, bias=bias, variance=total - bias)
 
 
 def importance(stage: Stage, fits: ModelFits, metric: Metric) -> list[Importance]:

@@ -63,7 +63,7 @@ def open_executor(jobs: int | None = None, dask: str | None = None) -> Executor:
 
         return LocalExecutor(workers)
     if find_spec("distributed") is None:
-        raise InputError("Dask is not installed. Add it with: pip install 'foldwise[dask]'")
+        raise InputError("Dask is not installed. Add it with: pip install distributed")
     from evalcore.execution.cluster import DaskExecutor
 
     return DaskExecutor(dask, workers)

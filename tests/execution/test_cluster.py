@@ -169,5 +169,5 @@ def test_a_malformed_address_is_bad_input():
 
 def test_without_dask_the_remedy_is_given(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"foldwise\[dask\]"):
+    with pytest.raises(InputError, match="pip install distributed"):
         open_executor(1, "local")
