@@ -123,7 +123,8 @@ def power(method: str, rows: int, tables: int) -> float:
     rng = np.random.default_rng(rows)
     draws = (five_point_gap(rng, rows) for _ in range(tables))
     verdicts = (
-        evaluate(d, method, LEARNERS["linear"], ("accuracy",), i) for i, d in enumerate(draws)
+        evaluate(d, method, LEARNERS["linear"], ("accuracy", "balanced_accuracy"), i)
+        for i, d in enumerate(draws)
     )
     return 100 * float(np.mean([v.clear and v.best == "a" for v in verdicts]))
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from evalcore.curves.fit_curves import Fit, ModelFits
 from evalcore.errors import InputError
 from evalcore.inference.stage import HeldOut, Stage
+from evalcore.metrics.metric import Metric
 from evalcore.planning import Plan
 from evalcore.records import BASELINE, Array, Dataset, FoldResult, Predictions, Split
 from evalcore.resampling.design import Design
@@ -100,6 +101,8 @@ def from_fits(plan: Plan, results: Sequence[Sequence[FoldResult]]) -> Evidence:
 
     total, seed, final = len(design.splits), plan.spec.seed, None
     models = {name: held_out(own, slice(total)) for name, own in fits.items()}
+    if BASELINE in models and not isinstance(plan.measures.threshold, Metric):
+        models[BASELINE] = _steady(models[BASELINE], design)
     choosing = Stage(plan.dataset, design.family, design.splits, models, seed)
     if design.final:
         models = {name: held_out(own, slice(total, None)) for name, own in fits.items()}
@@ -132,10 +135,24 @@ def from_predictions(
         design = Design(description, "folds", splits, method="given")
         check_groups(dataset, splits)
     models = {name: HeldOut([p.take(split.test) for split in splits]) for name, p in given.items()}
-    models[BASELINE] = HeldOut([_constant(dataset, split) for split in splits])
+    models[BASELINE] = _steady(HeldOut([_constant(dataset, split) for split in splits]), design)
     return Evidence(
         spec, design, measures, Stage(dataset, design.family, splits, models, spec.seed)
     )
+
+
+def _steady(baseline: HeldOut, design: Design) -> HeldOut:
+    """One answer for all splits.
+
+    Holding out rows of one class makes another the commonest in training. A baseline that followed
+    each split would then always be wrong, and noise would beat it.
+    """
+    pooled = baseline.pooled
+    if not pooled.target.classes or len(baseline.parts) == 1 or design.chronological:
+        return baseline
+    commonest = np.bincount(pooled.truth[np.unique(pooled.rows, return_index=True)[1]]).argmax()
+    parts = [replace(part, prediction=np.full(len(part), commonest)) for part in baseline.parts]
+    return replace(baseline, parts=parts)
 
 
 def _constant(dataset: Dataset, split: Split) -> Predictions:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from evalcore.evidence import Evidence
 from evalcore.history import History, change_since, score_of
-from evalcore.inference.appraisal import ALPHA
-from evalcore.inference.comparisons import compare
 from evalcore.inference.estimates import estimate
+from evalcore.inference.standing import GUESS_PROOF, Standing, beating_baseline
 from evalcore.records import BASELINE
 from evalcore.results import GateResult, Result
 from evalcore.spec.model import Gate
@@ -23,6 +22,8 @@ def check_gates(history: History, result: Result, evidence: Evidence) -> list[Ga
 
 def _check(gate: Gate, history: History, result: Result, evidence: Evidence) -> GateResult:
     metric, model = gate.metric or result.metric, gate.model or result.verdict.recommended
+    if not gate.model and set(evidence.reported.models) <= {BASELINE}:
+        model = None  # the baseline is no stand-in for models that all failed
     label, score = result.metric_info[metric].label, score_of(result, model, metric)
     if model is None or score is None or score.value is None:
         found = result.models.get(model or "")
@@ -31,7 +32,7 @@ def _check(gate: Gate, history: History, result: Result, evidence: Evidence) -> 
         return GateResult(metric=metric, model=model, passed=False, message=message)
     outcomes = list(_limits(gate, score.value))
     if gate.beats_baseline:
-        outcomes.append(_beats_baseline(result, evidence, model, metric))
+        outcomes.append(_beats_baseline(evidence, model, metric))
     if gate.max_drop is not None:
         outcomes += _drops(gate, history, result, evidence, metric)
     passed = all(ok for ok, _ in outcomes)
@@ -49,20 +50,14 @@ def _limits(gate: Gate, value: float) -> Iterator[Outcome]:
         yield ok, f"{'not ' if ok else ''}above the maximum of {gate.max:g}"
 
 
-def _beats_baseline(result: Result, evidence: Evidence, model: str, name: str) -> Outcome:
+def _beats_baseline(evidence: Evidence, model: str, name: str) -> Outcome:
+    """By the verdict's own rule, on the gate's metric."""
     stage = evidence.reported
-    if model == BASELINE or BASELINE not in stage.models:
-        return False, "no model is shown to beat the baseline"
-    metric = next(metric for metric in evidence.measures.metrics if metric.name == name)
-    estimates = {each: estimate(stage, each, [metric])[name] for each in (model, BASELINE)}
-    pair = compare(stage, estimates, model, BASELINE)
-    if pair.p_value is None or pair.difference is None:
-        return False, f"it cannot be compared with the baseline ({pair.reason})"
-    # The recommended model was picked from several, and each had its chance to look good.
-    rivals = len(result.models) - 1
-    ok = metric.sign * pair.difference > 0 and pair.p_value * rivals < ALPHA
-    gap = f"{number(pair.difference, signed=True)}, {span(pair.low, pair.high, signed=True)}"
-    return ok, f"{'' if ok else 'not '}clearly better than the baseline ({gap})"
+    metrics = {m.name: m for m in evidence.measures.metrics if m.name in (name, GUESS_PROOF.name)}
+    estimates = {each: estimate(stage, each, list(metrics.values())) for each in stage.models}
+    standing = Standing.of(stage, estimates, metrics[name], list(estimates))
+    ok = model in beating_baseline(stage, estimates, standing)
+    return ok, f"{'' if ok else 'not '}clearly better than the baseline"
 
 
 def _drops(
@@ -79,6 +74,15 @@ def _drops(
         passed = [run for run in scored if all(found.passed for found in run.gates)]
         if not passed and history.unreadable:
             yield False, "the earlier runs cannot be read, so a drop cannot be ruled out"
+            return
+        if not passed and history.reframed:
+            yield (
+                False,
+                (
+                    "earlier runs had another positive class or kind of problem, so they cannot be "
+                    "compared. Set `positive` and `problem` as they were, or use a new `name`"
+                ),
+            )
             return
         if not passed:
             yield True, "no earlier run has passed, so there is nothing to drop from"

@@ -35,16 +35,15 @@ class Change:
 class History:
     runs: Sequence[Result] = ()  # oldest first
     unreadable: int = 0
+    reframed: int = 0  # runs on the same target, with another problem or positive class
 
 
 def read_history(out: Path, result: Result) -> History:
     """Earlier runs that answer the same question. The data, spec and libraries may differ."""
-
-    def question(run: Result) -> tuple[object, ...]:
-        return run.name, run.data.target, run.data.problem, run.data.positive
-
-    runs = [run for run in list_runs(out, result.name) if question(run) == question(result)]
-    return History(runs, len(unreadable_runs(out, result.name)))
+    data = result.data
+    every = [run for run in list_runs(out, result.name) if run.data.target == data.target]
+    runs = [r for r in every if (r.data.problem, r.data.positive) == (data.problem, data.positive)]
+    return History(runs, len(unreadable_runs(out, result.name)), len(every) - len(runs))
 
 
 def score_of(run: Result, model: str | None, metric: str) -> Score | None:
@@ -62,16 +61,12 @@ def change_since(
     before = [score for run in earlier if (score := score_of(run, model, metric))]
     assert now and now.value is not None
     mean = float(np.mean([score.value or 0.0 for score in before]))
-    same_rows = earlier[0].method.fingerprint == result.method.fingerprint
-    if (
-        same_rows
-        and not earlier[1:]
-        and (paired := _paired(earlier[0], result, evidence, model, metric))
-    ):
-        return Change(mean, now.value, *paired, paired=True)
     errors = [_error(score) for score in (now, *before)]
     if np.isnan(errors).any():
         return Change(mean, now.value, None, None)
+    same_rows = not earlier[1:] and earlier[0].method.fingerprint == result.method.fingerprint
+    if same_rows and (paired := _paired(earlier[0], result, evidence, model, metric)):
+        return Change(mean, now.value, *paired, paired=True)
     # Runs on one table share their luck, so only distinct tables steady the mean.
     tables = len({run.data.fingerprint for run in earlier})
     parts = np.array([errors[0] ** 2, np.mean(np.square(errors[1:])) / tables])
@@ -141,9 +136,9 @@ def _freedom(run: Result) -> int:
 
 def _error(score: Score) -> float:
     """A standard error of 0, as perfect scores have, is no measure; the interval still is."""
-    if score.se:
-        return score.se
-    return np.nan if score.low is None or score.high is None else (score.high - score.low) / 4
+    if score.low is None or score.high is None:
+        return np.nan  # an error that was too unsound for an interval must not excuse a drop
+    return score.se or (score.high - score.low) / 4
 
 
 def _paired(

@@ -47,9 +47,9 @@ class Plan:
         threshold = self.measures.threshold
         if model.name == BASELINE and isinstance(threshold, float):
             threshold = None  # it stays the majority class; a tuned one finds the best constant
-        tuning = Tuning(
-            self.measures.rankings, self.spec.inner_folds, self.design.chronological, threshold
-        )
+        timed = self.design.chronological or self.dataset.times is not None
+        gap = (self.spec.gap or 0) if timed else None
+        tuning = Tuning(self.measures.rankings, self.spec.inner_folds, gap, threshold)
         return FitJob(model, split, self.spec.seed, tuning)
 
     def whole_job(self, model: Model) -> FitJob:
@@ -150,9 +150,9 @@ def _learning_jobs(plan: Plan) -> Iterator[list[FitJob]]:
     """Three smaller training sets on a fifth of the splits: 60% more fits, all of them cheaper."""
     dataset, design = plan.dataset, plan.design
     total = len(design.splits)
-    shares = (0.1, 0.25, 0.5) if total >= 5 else (0.1, 0.3)
+    shares = [0.1, 0.25, 0.5] if total >= 5 else [0.1, 0.3]
     if len(design.splits[0].train) < 10 * _FEWEST_ROWS:
-        shares = (0.35, 0.5, 0.7)[: len(shares)]
+        shares = [0.35, 0.5, 0.7][: len(shares)]
     for index in _enough_splits(design, min(10, total // 5), most=total // 5):
         split = design.splits[index]
         for point, share in enumerate(shares):

@@ -74,7 +74,7 @@ def score_splits(
         own = [parts[index] for index in members]
         totals.append(measure(pooled, Predictions.join(own)))
         if spread:
-            splits[np.ix_(~is_rank, members)] = _pseudo_values(pooled, own, totals[-1])
+            splits[np.ix_(~is_rank, repeat_of == repeat)] = _pseudo_values(pooled, own, totals[-1])
     values, used = np.empty(len(metrics)), np.empty(len(metrics), int)
     for which, table in ((is_rank, splits[is_rank]), (~is_rank, np.hstack(totals))):
         values[which], used[which] = mean_of_defined(table), np.isfinite(table).sum(axis=1)

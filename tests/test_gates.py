@@ -82,6 +82,7 @@ def test_history_that_cannot_be_read_is_not_a_first_run(night, tmp_path):
         ({"metric": "recall", "min": 0.5}, 0, False),
         ({"metric": "fpr", "max": 0.001}, 1, False),
         ({"beats_baseline": True}, 3, True),
+        ({"beats_baseline": True, "metric": "mcc"}, 3, True),
         ({"beats_baseline": True, "model": "linear"}, 0, False),
         ({"metric": "precision", "min": 0, "model": "baseline"}, 3, False),
         ({"min": 0, "model": "broken"}, 3, False),
@@ -93,3 +94,23 @@ def test_limits_and_missing_evidence(run, gate, gap, passed):
         run(samples.classes(gap=gap), models=models, folds=5, gates=[gate]).result.gates[0].passed
         is passed
     )
+
+
+def test_an_error_that_explodes_is_not_excused_by_its_own_spread(night):
+    gates, broken = (
+        [{"metric": "rmse", "max_drop": 0.1, "model": "linear"}],
+        samples.numbers(seed=1),
+    )
+    broken.loc[5, "x0"] = 300
+    assert [night(frame, gates).exit_status for frame in (samples.numbers(), broken)] == [0, 3]
+
+
+def test_a_positive_class_that_flips_does_not_reset_the_history(night):
+    night(samples.classes(shares=(0.51, 0.49), labels=["cat", "dog"], gap=4))
+    [gate] = night(samples.classes(shares=(0.49, 0.51), labels=["cat", "dog"])).gates
+    assert not gate.passed and "positive" in gate.message
+
+
+def test_the_baseline_does_not_pass_a_gate_for_models_that_failed(run):
+    models, gates = {"linear": {"params": {"C": -1}}}, [{"metric": "accuracy", "min": 0.5}]
+    assert not run(samples.classes(), models=models, folds=2, gates=gates).result.gates[0].passed

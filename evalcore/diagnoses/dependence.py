@@ -93,12 +93,13 @@ def repeated_subjects(case: Case) -> Iterator[Finding]:
 
 def time_order(case: Case) -> Iterator[Finding]:
     dataset = case.dataset
-    if not case.shuffles or len(dataset) < 30:
-        return
-    if dataset.times is not None:
-        if case.design:
-            message = f"`time` is set, but {case.design.method} trains on rows later than it tests."
+    if (order := dataset.times) is not None:
+        splits = case.design.all_splits[:50] if case.design else ()
+        if any(order[split.train].max() > order[split.test].min() for split in splits):
+            message = "`time` is set, but the splits train on rows later than they test."
             yield Finding("time_order", "serious", (), message, "Use --method time_series.")
+        return
+    if not case.shuffles or len(dataset) < 30:
         return
     target = stats.rankdata(_as_number(dataset))
     for name in (name for name, kind in dataset.kinds.items() if kind == "datetime"):

@@ -17,13 +17,12 @@ def no_better_than_baseline(case: Case) -> Iterator[Finding]:
     if not appraisal or not appraisal.focus or appraisal.beat_baseline:
         return
     if appraisal.reported.values[appraisal.focus] is not None:
-        constant = "the commonest class" if case.dataset.target.classes else "the mean"
+        constant = "guessing" if case.dataset.target.classes else "always predicting the mean"
         yield Finding(
             "no_better_than_baseline",
             "serious",
             (),
-            f"On {appraisal.metric.label}, no model is clearly better than always "
-            f"predicting {constant}.",
+            f"On {appraisal.metric.label}, no model is clearly better than {constant}.",
             "The features may hold no signal, or the rows may be too few to show it.",
         )
 
@@ -99,6 +98,23 @@ def fit_warnings(case: Case) -> Iterator[Finding]:
             )
 
 
+def raw_threshold(case: Case) -> Iterator[Finding]:
+    for name, fits in case.fits.items():
+        fit = fits.of("fold")[0]
+        if (
+            isinstance(fit.job.tuning.threshold, float)
+            and not fit.result.parts["test"].probabilistic
+        ):
+            yield Finding(
+                "raw_threshold",
+                "warning",
+                (),
+                f"{name} gives no probabilities, so the threshold cuts its decision scores, which "
+                "are on another scale.",
+                "Tune the threshold for a metric, or wrap the model in CalibratedClassifierCV.",
+            )
+
+
 def grid_edge(case: Case) -> Iterator[Finding]:
     for name, fits in case.fits.items():
         folds = fits.of("fold")
@@ -130,5 +146,6 @@ CHECKS = (
     Check(("unstable_folds",), unstable_folds),
     Check(("poor_calibration",), poor_calibration),
     Check(("convergence", "setting_failed", "curve_failed"), fit_warnings),
+    Check(("raw_threshold",), raw_threshold),
     Check(("grid_edge",), grid_edge),
 )

@@ -25,7 +25,7 @@ class Tuning:
 
     metrics: tuple[Metric, ...]  # the first that is defined decides
     folds: int = 5
-    chronological: bool = False
+    gap: int | None = None  # in time, between inner training and test rows; None shuffles
     threshold: float | Metric | None = None  # fixed, or tuned for a metric
 
 
@@ -74,7 +74,7 @@ def job_key(dataset: Dataset, job: FitJob) -> str | None:
         job.split.fingerprint,
         (job.seed, job.params, job.score_training, job.permute, job.probe is not None),
         [(m.name, m.fingerprint, m.higher_is_better, m.needs) for m in metrics],
-        (job.tuning.folds, job.tuning.chronological) if metrics else None,
+        (job.tuning.folds, job.tuning.gap) if metrics else None,
         "tuned" if isinstance(threshold, Metric) else threshold,
     )
 

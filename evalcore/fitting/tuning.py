@@ -14,7 +14,7 @@ from evalcore.resampling.methods import can_train
 from evalcore.scoring import measure, score_one
 
 _TRAINING_ROWS_SCORED = 500
-_THRESHOLDS_TRIED = 200
+_THRESHOLDS_TRIED = 100
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,11 @@ def best_threshold(metric: Metric, predictions: Predictions) -> float:
     between = np.concatenate(
         [[scores[0] - 1e-9], (scores[:-1] + scores[1:]) / 2, [scores[-1] + 1e-9]]
     )
-    tried = between[evenly(len(between), _THRESHOLDS_TRIED)]
+    # Cuts spread evenly over all rows would step over a rare class, so it gets its own.
+    rare = predictions.truth == np.bincount(predictions.truth, minlength=2).argmin()
+    own = np.searchsorted(scores, np.unique(predictions.scores[rare, positive]))
+    cuts = [evenly(len(between), _THRESHOLDS_TRIED), own[evenly(len(own), _THRESHOLDS_TRIED)]]
+    tried = between[np.unique(np.concatenate([*cuts, cuts[1] + 1]))]
     values = metric.sign * np.array(
         [measure([metric], predictions.at_threshold(t))[0, 0] for t in tried]
     )
@@ -88,7 +92,7 @@ def _attempt_all(dataset: Dataset, job: FitJob, threshold: float | None) -> list
     splits = (
         (given,)
         if given
-        else inner_splits(dataset, job.split.train, tuning.folds, job.seed, tuning.chronological)
+        else inner_splits(dataset, job.split.train, tuning.folds, job.seed, tuning.gap)
     )
     if not (usable := [split for split in splits if can_train(dataset, split)]):
         raise ValueError("the training fold is too small to tune in")

@@ -5,39 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.inference.comparisons import compare_all
-from evalcore.inference.estimates import Estimate, estimate
+from evalcore.inference.estimates import estimate
 from evalcore.inference.intervals import to_score
 from evalcore.inference.selection import optimism
 from evalcore.inference.stage import Stage
+from evalcore.inference.standing import ALPHA, Standing, beating_baseline
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.registry import METRICS
 from evalcore.records import BASELINE
-from evalcore.results import Comparison, Score
-
-ALPHA = 0.05
-
-
-@dataclass(frozen=True, eq=False)
-class Standing:
-    """The models of one stage on one metric."""
-
-    metric: Metric
-    values: Mapping[str, float | None]
-    comparisons: Sequence[Comparison]
-
-    def pair(self, a: str, b: str) -> Comparison:
-        return next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
-
-    def beats(self, a: str, b: str, *, adjusted: bool = True) -> bool:
-        if a == b:
-            return False
-        pair = self.pair(a, b)
-        p_value = pair.p_adjusted if adjusted else pair.p_value
-        if p_value is None or pair.difference is None:
-            return False
-        ahead = self.metric.sign * pair.difference * (1 if pair.a == a else -1) > 0
-        return ahead and p_value < ALPHA
+from evalcore.results import Score
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,11 +58,11 @@ def appraise(
     order = _order(
         metric, {n: found[metric.name].value for n, found in chosen_on.items()}, complexity
     )
-    first = _standing(choosing, chosen_on, metric, order, margin)
+    first = Standing.of(choosing, chosen_on, metric, order, margin)
     stage, estimates, reported = choosing, chosen_on, first
     if final:
         stage, estimates = final, {name: estimate(final, name, metrics) for name in final.models}
-        reported = _standing(final, estimates, metric, order, margin)
+        reported = Standing.of(final, estimates, metric, order, margin)
     scores = {
         name: {
             key: to_score(stage, name, found).model_copy(
@@ -99,13 +74,17 @@ def appraise(
     }
     scored = [name for name in order if first.values[name] is not None]
     best = scored[0] if scored else None
-    useful = _beat_baseline(choosing, chosen_on, first, order)
-    beat_baseline = _beat_baseline(final, estimates, reported, order) if final else useful
+    useful = beating_baseline(choosing, chosen_on, first)
+    beat_baseline = beating_baseline(final, estimates, reported) if final else useful
     rivals = [name for name in order if name not in (best, BASELINE)]
     clear = best in beat_baseline and all(reported.beats(str(best), rival) for rival in rivals)
-    recommended = best and _recommend(
-        first, best, [n for n in scored if n in useful], complexity, margin
-    )
+    if final:
+        # Validation picks its leader; the test rows must play no part in that.
+        recommended = best and (best if useful or beat_baseline else BASELINE)
+    else:
+        recommended = best and _recommend(
+            first, best, [n for n in scored if n in useful], complexity, margin
+        )
     corrected = None if final else _corrected(choosing, first, scored)
     return Appraisal(
         metric,
@@ -132,34 +111,6 @@ def _order(
         return score, complexity[name], name
 
     return sorted(values, key=standing)
-
-
-def _standing(
-    stage: Stage,
-    estimates: Mapping[str, Mapping[str, Estimate]],
-    metric: Metric,
-    order: Sequence[str],
-    margin: float | None,
-) -> Standing:
-    ranked = {name: found[metric.name] for name, found in estimates.items()}
-    values = {name: found.value for name, found in ranked.items()}
-    return Standing(metric, values, compare_all(stage, ranked, order, margin) if order else [])
-
-
-def _beat_baseline(
-    stage: Stage,
-    estimates: Mapping[str, Mapping[str, Estimate]],
-    standing: Standing,
-    order: Sequence[str],
-) -> list[str]:
-    if BASELINE not in order:
-        return []
-    if standing.values[BASELINE] is None:
-        # A constant answer has no precision or MCC, so the baseline is met on a metric it has.
-        stand_in = METRICS["balanced_accuracy" if stage.dataset.target.classes else "mae"]
-        if stand_in.name in estimates[BASELINE]:
-            standing = _standing(stage, estimates, stand_in, order, None)
-    return [name for name in order if standing.beats(name, BASELINE)]
 
 
 def _recommend(

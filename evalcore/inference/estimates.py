@@ -39,7 +39,7 @@ def estimate(stage: Stage, model: str, metrics: Sequence[Metric]) -> dict[str, E
     for index, metric in enumerate(metrics):
         value = defined(scored.values[index])
         if value is None:
-            why = metric.lacks(held.pooled) or metric.undefined
+            why = metric.lacks(held.pooled) or metric.caveat(sample) or metric.undefined
             estimates.append(Estimate(metric, None, replicates[index], why))
             continue
         se, freedom = stage.standard_error(replicates[index])
@@ -84,7 +84,7 @@ def _sampling_floors(stage: Stage, held: HeldOut, metrics: Sequence[Metric]) -> 
 
 
 def _caveat(stage: Stage, metric: Metric, sample: Sample, scored: Scored, index: int) -> str | None:
-    notes = [metric.caveat(sample) if metric.caveat else None]
+    notes = [metric.caveat(sample)]
     used, of = scored.used[index], scored.of[index]
     if used < of and (metric.shape == "rank" or stage.family != "bootstrap"):
         parts = "splits" if metric.shape == "rank" else "repeats"

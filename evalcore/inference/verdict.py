@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from evalcore.inference.appraisal import Appraisal
+from evalcore.inference.standing import GUESS_PROOF
 from evalcore.records import BASELINE, Finding
 from evalcore.results import Verdict
 from evalcore.wording import listing, number, span
@@ -66,6 +67,8 @@ def _decision(appraisal: Appraisal) -> list[str]:
 def _nothing_works(appraisal: Appraisal, leader: str) -> list[str]:
     baseline = appraisal.reported.values.get(BASELINE)
     against = f", against {number(baseline)}" if baseline is not None else ""
+    if baseline is not None and appraisal.reported.beats(leader, BASELINE):
+        against += ", but random guesses can do that too"
     closest = f"{appraisal.metric.label} ({_score(appraisal, leader)}){against}"
     return [
         "No model beats the baseline by more than chance allows.",
@@ -103,8 +106,11 @@ def _against_rivals(appraisal: Appraisal, lead: str, best: str) -> str:
 
 def _advice(appraisal: Appraisal, best: str) -> str:
     choice = appraisal.recommended
-    if choice == BASELINE:
-        return "On validation nothing beat the baseline, so confirm this on more rows."
+    if appraisal.reported is not appraisal.choosing:
+        beaten = any(appraisal.reported.beats(name, best) for name in appraisal.order)
+        if beaten or best not in appraisal.beat_baseline:
+            return "The test rows do not bear validation out: settle it with kfold, or more rows."
+        return f"Choose {best}."
     if choice == best:
         why = "none is simpler" if appraisal.simplest else "the simpler models fall short"
         return f"Choose {best}." if appraisal.clear else f"Choose {best}: it leads, and {why}."
@@ -121,7 +127,8 @@ def _score(appraisal: Appraisal, model: str) -> str:
 def _gap(appraisal: Appraisal, a: str, b: str) -> str:
     pair = appraisal.reported.pair(a, b)
     if pair.difference is None or pair.low is None or pair.high is None:
-        return str(pair.reason)
+        met = pair.difference is None and b == BASELINE and a in appraisal.beat_baseline
+        return f"on {GUESS_PROOF.label}" if met else str(pair.reason)
     sign = 1 if pair.a == a else -1
     low, high = sorted((sign * pair.low, sign * pair.high))
     return f"{number(sign * pair.difference, signed=True)}, {span(low, high, signed=True)}"

@@ -36,6 +36,13 @@ def custom_metric(
             ) from error
         return value if math.isfinite(value) else math.nan
 
+    def complaint(sample: Sample) -> str | None:
+        try:
+            function(*_arguments(sample.predictions, needs))
+        except (ArithmeticError, ValueError) as error:
+            return f"your function raised {type(error).__name__}: {error}"
+        return None
+
     return Metric(
         name,
         name,
@@ -44,7 +51,8 @@ def custom_metric(
         higher_is_better,
         bounds=(-math.inf, math.inf),
         needs=needs,
-        undefined="your function raised ValueError or ArithmeticError, or gave no finite number",
+        undefined="your function gave no finite number",
+        caveat=complaint,
         shape="plain",
         whole_weights=True,
         fingerprint=fingerprint,

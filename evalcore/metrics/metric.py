@@ -37,7 +37,7 @@ class Metric:
     binomial: tuple[Problem, ...] = ()  # where it is simply successes over that count
     unseen_miss: Callable[[float], float] | None = None  # loss of one confident miss in n rows
     tail_sensitive: bool = False  # whether a few huge errors can decide it
-    caveat: Callable[[Sample], str | None] | None = None
+    caveat: Callable[[Sample], str | None] = lambda sample: None
     whole_weights: bool = False  # whether it can only count a row a whole number of times
     fingerprint: str | None = ""  # of what the name does not tell; None if it cannot be known
 

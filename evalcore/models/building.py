@@ -64,7 +64,7 @@ def build_model(name: str, options: ModelOptions, problem: Problem, seed: int) -
     unseeded = [k for k, v in known.items() if k.split("__")[-1] == "random_state" and v is None]
     estimator.set_params(**dict.fromkeys(unseeded, seed))
     by_columns = any(isinstance(value, ColumnTransformer) for value in known.values())
-    preprocess = options.preprocess or ("none" if by_columns else "scaled")
+    preprocess: str = options.preprocess or ("none" if by_columns else "scaled")
     preprocess = IGNORED if name == BASELINE else preprocess
     candidates = _candidates(name, options, seed)
     code = code_fingerprint((estimator, candidates))
@@ -125,9 +125,10 @@ def _make(given: Any, params: dict[str, Any], method: str, sources: list[str]) -
     else:
         _check_names(type(found).__name__, params, list(found.get_params()))
     try:
-        return clone(
-            found(**params) if inspect.isclass(found) else clone(found).set_params(**params)
-        )
+        made = clone(found(**params) if inspect.isclass(found) else found)
+        if not inspect.isclass(found):
+            made.set_params(**params)
+        return made
     except (TypeError, ValueError, RuntimeError, AttributeError) as error:
         raise InputError(f"'{given}' cannot be built: {error}. Check its `params`.") from error
 

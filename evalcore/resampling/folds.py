@@ -87,12 +87,15 @@ def predefined(dataset: Dataset, options: SplitOptions) -> Design:
 
 
 def inner_splits(
-    dataset: Dataset, rows: Array, folds: int, seed: int, chronological: bool
+    dataset: Dataset, rows: Array, folds: int, seed: int, gap: int | None
 ) -> tuple[Split, ...]:
-    """Splits of a training fold, under the rules that the outer splits follow."""
-    if chronological:
+    """Splits of a training fold, under the rules that the outer splits follow.
+
+    With a `gap`, even of 0, they run forward in time.
+    """
+    if gap is not None:
         steps = len(np.unique(rows if dataset.times is None else dataset.times[rows]))
-        return _forward(dataset, rows, max(2, min(folds, steps - 1)), 0, None)
+        return _forward(dataset, rows, max(2, min(folds, steps // (gap + 1) - 1)), gap, None)
     units = Units.among(dataset, rows)
     if len(units) < 2:
         raise InputError(f"Tuning needs at least two {units.noun}s in each training fold.")

@@ -97,7 +97,15 @@ def _choose(dataset: Dataset, options: SplitOptions) -> tuple[str, dict[str, Any
     if dataset.groups is not None and (groups := len(Units.among(dataset))) < 50:
         # A few large groups are a small sample, however many rows they hold.
         repeats = 5 if groups > 10 and len(dataset) <= 2_000 else 1
-        return "kfold", {"repeats": repeats}, f"the rows come in {count(groups, 'group')}"
+        folds = min(10, groups)
+        if dataset.target.problem == "binary":  # AUC needs both classes in a fold
+            holding = (len(set(dataset.groups[dataset.y == label])) for label in (0, 1))
+            folds = min(folds, max(3, min(holding)))
+        return (
+            "kfold",
+            {"repeats": repeats, "folds": max(2, folds)},
+            f"the rows come in {count(groups, 'group')}",
+        )
     return method, settings, f"{len(dataset):,} rows {why}"
 
 

@@ -113,6 +113,7 @@ def test_drift_in_time_is_found_however_the_table_is_split(run):
     frame["y"] += np.maximum(np.arange(600) - 400, 0) / 8
     assert "time_order" in findings(run(frame, folds=3))
     assert "time_order" in findings(run(frame, time="day", method="kfold"))
+    assert "time_order" in findings(run(frame.assign(f=frame.index % 3), time="day", fold="f"))
     forward = findings(run(frame, time="day"))
     assert "time_order" not in forward and "unstable_folds" in forward
     assert forward["train_test_shift"].columns == ("y",)

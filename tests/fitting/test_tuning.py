@@ -123,3 +123,14 @@ def test_the_saved_model_predicts_from_raw_rows(tmp_path):
     raw = pd.read_csv(tmp_path / "t.csv").drop(columns="y").iloc[:, ::-1].replace({"red": "unseen"})
     assert (model.predict(raw) == frame.y).mean() > 0.9
     assert (model.classes_[model.predict_proba(raw).argmax(axis=1)] == model.predict(raw)).all()
+
+
+def test_a_tuned_threshold_finds_rare_positives(run):
+    frame = samples.classes(20_000, (0.998, 0.002), gap=6)
+    result = run(frame, method="holdout", test_size=0.4, metric="f1", threshold="f1").result
+    assert result.models["linear"].metrics["f1"].value > 0.8
+
+
+def test_a_fixed_threshold_on_decision_scores_is_flagged(run):
+    found = samples.findings(run(samples.classes(), models="linear,svm", folds=2, threshold=0.5))
+    assert found["raw_threshold"].message.startswith("svm")

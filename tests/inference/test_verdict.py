@@ -96,3 +96,28 @@ def test_the_best_of_20_equal_models_loses_most_of_its_flattery():
         corrected.append(result.verdict.corrected)
     assert np.mean(best) > 0.77
     assert np.mean(corrected) == pytest.approx(0.7, abs=0.025)
+
+
+@pytest.mark.parametrize(
+    ("shares", "keys"),
+    [
+        ((0.5, 0.5), {"method": "leave_one_out"}),
+        ((0.5, 0.5), {"group": "who"}),
+        ((0.7, 0.3), {"metric": "f1", "models": ["tree"], "folds": 10}),
+    ],
+)
+def test_noise_cannot_win_through_a_handicapped_baseline(run, shares, keys):
+    frame = samples.classes(100, shares, gap=0).sort_values("y")
+    frame = frame.assign(who=np.arange(100) // 10) if "group" in keys else frame
+    result = run(frame, gates=[{"beats_baseline": True}], **keys).result
+    assert result.models["baseline"].metrics["balanced_accuracy"].value == 0.5
+    assert (result.verdict.beats_baseline, result.gates[0].passed) == (False, False)
+
+
+def test_with_a_final_test_the_advice_never_contradicts_it(run):
+    frame = samples.classes(400, gap=0).assign(y=lambda f: f.x0 * f.x1 + f.x0 + f.x2 > 0)
+    keys = {"models": ["linear", "svm"], "validation_size": 0.05, "test_size": 0.4}
+    for seed in range(6):
+        verdict = run(frame.drop(columns="x2"), seed=seed, **keys).result.verdict
+        assert verdict.recommended == verdict.best
+        assert not ("does better" in verdict.text and "Choose" in verdict.text)

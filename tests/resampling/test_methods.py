@@ -100,8 +100,8 @@ def test_time_runs_forward_in_tuning_too(method, seed, gap, window):
     for split in made.all_splits:
         assert times[split.train].max() + (gap if series else 0) < times[split.test].min()
         assert not (series and window) or len(set(times[split.train])) <= window
-        for inner in inner_splits(dataset, split.train, 3, seed, made.chronological):
-            assert times[inner.train].max() < times[inner.test].min()
+        for inner in inner_splits(dataset, split.train, 3, seed, gap % 2):
+            assert times[inner.train].max() + gap % 2 < times[inner.test].min()
 
 
 @given(seed=seeds, grouped=st.booleans())
@@ -109,7 +109,7 @@ def test_inner_folds_keep_groups_and_bootstrap_copies_together(seed, grouped):
     units = np.arange(60) // (3 if grouped else 1)
     dataset = table(60, seed, groups=units.astype(str) if grouped else None)
     [outer] = design(dataset, "bootstrap", repeats=1, seed=seed).splits
-    for inner in inner_splits(dataset, outer.train, 3, seed, False):
+    for inner in inner_splits(dataset, outer.train, 3, seed, None):
         assert_apart(inner, units)
         assert sorted([*inner.train, *inner.test]) == sorted(outer.train)
 
