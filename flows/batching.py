@@ -38,4 +38,6 @@ class Specs:
                 entries.append(BatchEntry(spec=str(path), result=evaluate(path)))
             except FoldwiseError as error:
                 entries.append(BatchEntry(spec=str(path), error=str(error)))
+            except Exception as error:  # noqa: BLE001 - reported, and must not cost the other specs
+                entries.append(BatchEntry(spec=str(path), error=f"{type(error).__name__}: {error}"))
         return publish_batch(entries, self.settings.out)

@@ -8,17 +8,14 @@ import asyncio
 import gc
 import os
 import socket
-import sqlite3
 import sys
 import threading
 import time
-from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
 from filelock import FileLock
 
-EMPTY_DATABASE = Path(__file__).with_name("templates") / "prefect.sql"
 STOP_SECONDS = 10
 
 
@@ -28,13 +25,10 @@ def prepare_database(home: Path) -> None:
 
     database, stamp = home / "prefect.db", home / "migrated"
     with FileLock(home / "migration.lock"):
-        if not database.exists():
-            stamp.unlink(missing_ok=True)
-            draft = home / "draft.db"
-            draft.unlink(missing_ok=True)
-            with closing(sqlite3.connect(draft)) as connection:
-                connection.executescript(EMPTY_DATABASE.read_text("utf-8"))
-            draft.replace(database)
+        if not (stamp.exists() and database.exists()):
+            # A first migration that was cut short cannot be resumed, and holds no history yet.
+            for file in (stamp, *home.glob("prefect.db*")):
+                file.unlink(missing_ok=True)
         if not stamp.exists() or stamp.read_text("utf-8") != version("prefect"):
             asyncio.run(provide_database_interface().create_db())
             stamp.write_text(version("prefect"), "utf-8")

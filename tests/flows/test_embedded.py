@@ -15,12 +15,6 @@ def query(database, sql):
         return connection.execute(sql).fetchall()
 
 
-def schema(database):
-    rows = query(database, "select sql from sqlite_master where sql is not null")
-    # SQLite's migrations copy tables, and write their constraints in any order.
-    return sorted(sorted(sql.replace(",", " ").replace('"', "").split()) for (sql,) in rows)
-
-
 def scores(done):
     return {name: model["metrics"] for name, model in json.loads(done.stdout)["models"].items()}
 
@@ -105,18 +99,9 @@ def test_an_unreachable_server_in_the_profile_is_named(workspace):
     assert not workspace.processes()
 
 
-def test_the_starting_database_is_what_prefects_migrations_make(workspace):
-    ours, theirs = workspace.home / "ours", workspace.home / "theirs"
-    ours.mkdir()
+def test_a_first_migration_that_was_cut_short_is_made_again(workspace):
+    database = workspace.home / "prefect.db"
+    query(database, "create table flow (half_made)")
     code = "from foldwise.flows.server_process import *; prepare_database(Path(sys.argv[1]))"
-    started = [
-        workspace.start("-c", code, ours, program="python", env={"PREFECT_HOME": str(ours)}),
-        workspace.start(
-            *("server", "database", "upgrade", "--yes"),
-            program="prefect",
-            env={"PREFECT_HOME": str(theirs)},
-        ),
-    ]
-    assert [finish(process).returncode for process in started] == [0, 0]
-    assert len(schema(ours / "prefect.db")) > 30
-    assert schema(ours / "prefect.db") == schema(theirs / "prefect.db")
+    assert finish(workspace.start("-c", code, workspace.home, program="python")).returncode == 0
+    assert query(database, "select name from flow") == []

@@ -1,0 +1,71 @@
+"""What a release stored, or made public, keeps working. Never regenerate the fixture."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import evalcore
+from evalcore import steps
+from evalcore.store.runs import open_run
+from tests import samples
+
+
+@pytest.fixture
+def old_run(tmp_path):
+    shutil.copytree(Path(__file__).parent / "fixtures" / "format1", tmp_path / "reports")
+    return next((tmp_path / "reports" / "old").iterdir())
+
+
+def foldwise(*words):
+    command = [Path(sys.executable).with_name("foldwise"), *words]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
+
+
+def holds(now, then):
+    """Whether `now` has everything that `then` has; it may have more keys."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def test_a_format_1_run_opens_whole(old_run):
+    for document, file in zip(open_run(old_run), ("result.json", "details.json"), strict=True):
+        stored = json.loads((old_run / file).read_text(encoding="utf-8"))
+        stored.pop("run_dir", None)
+        assert holds(document.model_dump(mode="json"), stored)
+        assert not holds(document.model_dump(mode="json"), stored | {"lost": 1})
+
+
+def test_report_and_history_open_it(old_run):
+    assert foldwise("report", old_run).returncode == 0
+    assert "Choose linear" in (old_run / "report.html").read_text(encoding="utf-8")
+    listed = foldwise("history", "old", "--out", old_run.parents[1], "--json")
+    assert [run["run_id"] for run in json.loads(listed.stdout)] == [old_run.name]
+
+
+def test_its_spec_still_runs_and_pairs_with_it(old_run, run):
+    frame = samples.classes(60, gap=2.5, seed=1, columns=2).round(3)
+    frame.to_csv(old_run.parent / "table.csv", index=False)
+    evaluation = run(old_run / "spec.yaml", data=old_run.parent / "table.csv")
+    changes = steps.judge(evaluation, old_run.parents[1]).result.changes
+    assert (changes.run_id, changes.paired) == (old_run.name, True)
+
+
+def test_a_newer_format_is_refused(old_run):
+    file = old_run / "result.json"
+    file.write_bytes(file.read_bytes().replace(b'"format": 1', b'"format": 99'))
+    refused = foldwise("report", old_run)
+    assert refused.returncode == 2 and "Upgrade foldwise" in refused.stderr
+
+
+def test_the_public_names():
+    assert {"evaluate", "score", "Evaluation", "InputError", "FoldwiseError"} <= set(
+        evalcore.__all__
+    )
+    assert all(callable(getattr(evalcore, name)) for name in evalcore.__all__)
