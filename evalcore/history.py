@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.curves.profiles import chance_shift, columns_of, shift
+from evalcore.errors import InputError
 from evalcore.evidence import Evidence
 from evalcore.inference.classical import quantile
 from evalcore.inference.comparisons import compare
@@ -167,9 +168,10 @@ def _paired(
 def _stored_predictions(run: Result, model: str, like: HeldOut) -> HeldOut | None:
     """None unless they are of the same rows, in the same order."""
     file = Path(run.run_dir or "") / "predictions.parquet"
-    if not file.is_file():
+    try:
+        table = pd.read_parquet(file, filters=[("model", "==", model), ("part", "==", "test")])
+    except (OSError, ValueError):  # deleted or damaged: the runs are then shown as not paired
         return None
-    table = pd.read_parquet(file, filters=[("model", "==", model), ("part", "==", "test")])
     now, classes = like.pooled, pd.Index(like.pooled.target.classes)
 
     def column(name: str) -> np.ndarray:
@@ -188,7 +190,11 @@ def _stored_predictions(run: Result, model: str, like: HeldOut) -> HeldOut | Non
 
 
 def _shifted_columns(last: Result, evidence: Evidence) -> list[ColumnShift]:
-    before, now = open_run(Path(last.run_dir or ""))[1].profile, columns_of(evidence.dataset)
+    try:
+        before = open_run(Path(last.run_dir or ""))[1].profile
+    except InputError:  # an old run's damage must not cost this one its report
+        before = {}
+    now = columns_of(evidence.dataset)
     noise = chance_shift(last.data.rows, len(evidence.dataset))
     shifts = [
         ColumnShift(column=name, distance=1.0, message=f"the column is {state}")

@@ -114,3 +114,12 @@ def test_a_positive_class_that_flips_does_not_reset_the_history(night):
 def test_the_baseline_does_not_pass_a_gate_for_models_that_failed(run):
     models, gates = {"linear": {"params": {"C": -1}}}, [{"metric": "accuracy", "min": 0.5}]
     assert not run(samples.classes(), models=models, folds=2, gates=gates).result.gates[0].passed
+
+
+def test_damage_beside_an_old_result_costs_only_the_pairing(night, tmp_path):
+    frame = samples.classes().assign(key=[f"r{i}" for i in range(200)])
+    night(frame, id="key")
+    for name in ("details.json", "predictions.parquet"):
+        next(tmp_path.rglob(name)).write_text("{")
+    result = night(frame.assign(x2=frame.x2 + 1), id="key")
+    assert result.gates[0].passed and not result.changes.paired

@@ -51,8 +51,10 @@ def test_report_and_history_open_it(old_run):
 
 def test_its_spec_still_runs_and_pairs_with_it(old_run, run):
     frame = samples.classes(60, gap=2.5, seed=1, columns=2).round(3)
-    frame.to_csv(old_run.parent / "table.csv", index=False)
-    evaluation = run(old_run / "spec.yaml", data=old_run.parent / "table.csv")
+    spec = (old_run / "spec.yaml").read_text(encoding="utf-8")
+    (old_run.parent / "again.yaml").write_text(spec.replace("DataFrame", "t.csv"), encoding="utf-8")
+    frame.to_csv(old_run.parent / "t.csv", index=False)
+    evaluation = run(old_run.parent / "again.yaml")
     changes = steps.judge(evaluation, old_run.parents[1]).result.changes
     assert (changes.run_id, changes.paired) == (old_run.name, True)
 
