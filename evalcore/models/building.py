@@ -20,6 +20,7 @@ from evalcore.usercode import code_fingerprint, file_reference, find
 
 MAX_CANDIDATES = 1_000
 IGNORED = "ignored"  # the baseline's preprocessing: it looks at no feature
+_VERBOSITY = {"verbose", "verbosity"}
 _LINEAR_MODULE = "sklearn.linear_model"
 
 
@@ -54,6 +55,8 @@ def build_model(name: str, options: ModelOptions, problem: Problem, seed: int) -
     except InputError as error:
         raise InputError(f"Model '{name}': {error}") from error
     _check_problem(name, core, problem)
+    if type(core).__module__.startswith("lightgbm") and not _VERBOSITY & set(core.get_params()):
+        core.set_params(verbose=-1)  # it prints a line for each tree, which would bury the result
     entry = CATALOG.get(given) if isinstance(given, str) else None
     estimator = core
     if entry and entry.scale_target and problem == "regression":
