@@ -1,7 +1,6 @@
 """What the fits and the scores themselves give away."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -38,7 +37,7 @@ def unstable_folds(case: Case) -> Iterator[Finding]:
     if len(folds) < 5 or folds.std(ddof=1) <= large:
         return
     drawn = measure([metric], held.pooled, stage.draws(200, budget=1e6))[0]
-    se = replace(stage, family="rows").standard_error(drawn)[0]
+    se = stage.sampling_error(drawn)
     expected = se * np.sqrt(stage.once.sum() * len(stage.splits) / len(stage.rows))
     if folds.std(ddof=1) > 2.2 * expected:
         yield Finding(

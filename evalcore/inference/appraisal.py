@@ -14,6 +14,8 @@ from evalcore.metrics.metric import Metric
 from evalcore.records import BASELINE
 from evalcore.results import Score
 
+_ONE_STANDARD_ERROR = 0.32  # as a two-sided p-value
+
 
 @dataclass(frozen=True, eq=False)
 class Appraisal:
@@ -120,16 +122,21 @@ def _recommend(
     complexity: Mapping[str, float],
     margin: float | None,
 ) -> str:
-    """The simplest model that beats the baseline, and that the leader is not shown to beat."""
+    """The simplest model that beats the baseline, and is as good as the leader for all we know."""
     if not useful:
         return BASELINE
 
     def good_enough(name: str) -> bool:
-        if not standing.beats(best, name, adjusted=False):
-            return True
-        return margin is not None and (standing.pair(best, name).p_negligible or 0) >= 1 - ALPHA
+        pair = standing.pair(best, name)
+        if pair.p_value is None or pair.difference is None:
+            return False
+        if pair.p_value < ALPHA:
+            return margin is not None and (pair.p_negligible or 0) >= 1 - ALPHA
+        # On few rows even a large gap is not significant, and that is no reason to accept it.
+        return pair.p_value >= _ONE_STANDARD_ERROR or abs(pair.difference) <= (pair.margin or 0)
 
-    return min([best, *filter(good_enough, useful)], key=lambda name: complexity[name])
+    others = [name for name in useful if name != best]
+    return min([best, *filter(good_enough, others)], key=lambda name: complexity[name])
 
 
 def _corrected(stage: Stage, standing: Standing, scored: Sequence[str]) -> float | None:

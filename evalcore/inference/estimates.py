@@ -75,9 +75,8 @@ def _sampling_floors(stage: Stage, held: HeldOut, metrics: Sequence[Metric]) -> 
     floored = [metric for metric in metrics if stage.grouped or metric.shape == "loss"]
     if stage.family == "rows" or not floored:
         return {}
-    by_rows = replace(stage, family="rows")
     drawn = measure(floored, held.pooled, stage.draws(200, budget=2e6))
-    errors = (by_rows.standard_error(row)[0] for row in drawn)
+    errors = (stage.sampling_error(row) for row in drawn)
     return {
         metric.name: float(np.nan_to_num(se)) for metric, se in zip(floored, errors, strict=True)
     }

@@ -110,5 +110,6 @@ def describe(stage: Stage) -> str:
     if stage.one_test_set:
         return "Wilson for proportions, DeLong for AUC, and a bootstrap of rows otherwise"
     if stage.family == "rows":
-        return f"a bootstrap of the held-out {unit}"
+        widened = ", widened for overlapping training rows" if len(stage.splits) > 1 else ""
+        return f"a bootstrap of the held-out {unit}{widened}"
     return "the corrected t over splits, which allows for their overlapping training rows"

@@ -38,7 +38,7 @@ class Stage:
     @property
     def one_test_set(self) -> bool:
         """Whether each row was predicted once, independently of the others."""
-        return self.family == "rows" and not self.grouped and len(self.rows) == self.units
+        return len(self.splits) == 1 and self.family == "rows" and not self.grouped
 
     @cached_property
     def repeats(self) -> list[int]:
@@ -92,15 +92,25 @@ class Stage:
 
     def standard_error(self, replicates: Array) -> tuple[float, float]:
         """With its degrees of freedom. NaN when fewer than two replicates are defined."""
-        known = replicates[np.isfinite(replicates)]
-        if len(known) < 2:
-            return np.nan, 1
-        # Rounding leaves a spread of about 1e-15 among values that are really equal.
-        spread = known.std(ddof=1) if np.ptp(known) > 1e-11 * np.abs(known).max() else 0.0
-        freedom = max(1, min(len(known), self.units) - 1)
-        if self.family == "rows":
-            return float(spread * np.sqrt(self.units / max(1, self.units - 1))), freedom
-        return corrected_se(spread, len(known), self.test_to_train), freedom
+        count = int(np.isfinite(replicates).sum())
+        freedom = max(1, min(count, self.units) - 1)
+        if self.family != "rows":
+            return corrected_se(_spread(replicates), max(count, 1), self.test_to_train), freedom
+        # Leaving rows out in turn is k-fold with k = n, where the correction doubles the variance.
+        overlap = np.sqrt(2) if len(self.splits) > 1 else 1.0
+        return float(overlap * self.sampling_error(replicates)), freedom
+
+    def sampling_error(self, drawn: Array) -> float:
+        """Of a score that was measured under `draws`, as if the fits were fixed."""
+        return _spread(drawn) * float(np.sqrt(self.units / max(1, self.units - 1)))
+
+
+def _spread(replicates: Array) -> float:
+    known = replicates[np.isfinite(replicates)]
+    if len(known) < 2:
+        return np.nan
+    # Rounding leaves a spread of about 1e-15 among values that are really equal.
+    return float(known.std(ddof=1)) if np.ptp(known) > 1e-11 * np.abs(known).max() else 0.0
 
 
 def corrected_se(spread: float, splits: int, test_to_train: float) -> float:

@@ -112,7 +112,7 @@ def _advice(appraisal: Appraisal, best: str) -> str:
             return "The test rows do not bear validation out: settle it with kfold, or more rows."
         return f"Choose {best}."
     if choice == best:
-        why = "none is simpler" if appraisal.simplest else "the simpler models fall short"
+        why = "none is simpler" if appraisal.simplest else "the simpler models trail too far"
         return f"Choose {best}." if appraisal.clear else f"Choose {best}: it leads, and {why}."
     if appraisal.choosing.beats(best, str(choice), adjusted=False):
         return f"Choose {choice}: it is simpler, and behind by less than your margin."

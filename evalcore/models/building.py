@@ -196,9 +196,10 @@ def _standing(estimator: Any) -> tuple[float, float]:
     """Its place in the catalog's order of complexity, and its cost. Strangers come last."""
     last = estimator.steps[-1][1] if isinstance(estimator, Pipeline) else estimator
     extra = 0.2 if last is not estimator else 0.0
+    lineage = type(last).__mro__
     for place, (name, entry) in enumerate(CATALOG.items()):
         classes = [path.split(".")[-1] for path in (entry.classifier, entry.regressor) if path]
-        linear = name == "linear" and type(last).__module__.startswith(_LINEAR_MODULE)
-        if linear or type(last).__name__ in classes:
+        linear = name == "linear" and lineage[0].__module__.startswith(_LINEAR_MODULE)
+        if linear or any(kind.__name__ in classes for kind in lineage):
             return place + extra, entry.cost
     return len(CATALOG), 10.0
