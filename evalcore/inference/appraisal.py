@@ -14,8 +14,6 @@ from evalcore.metrics.metric import Metric
 from evalcore.records import BASELINE
 from evalcore.results import Score
 
-_ONE_STANDARD_ERROR = 0.32  # as a two-sided p-value
-
 
 @dataclass(frozen=True, eq=False)
 class Appraisal:
@@ -133,7 +131,7 @@ def _recommend(
         if pair.p_value < ALPHA:
             return margin is not None and (pair.p_negligible or 0) >= 1 - ALPHA
         # On few rows even a large gap is not significant, and that is no reason to accept it.
-        return pair.p_value >= _ONE_STANDARD_ERROR or abs(pair.difference) <= (pair.margin or 0)
+        return abs(pair.difference) <= (margin or 2 * (pair.margin or 0))
 
     others = [name for name in useful if name != best]
     return min([best, *filter(good_enough, others)], key=lambda name: complexity[name])

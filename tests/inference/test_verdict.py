@@ -126,5 +126,5 @@ def test_with_a_final_test_the_advice_never_contradicts_it(run):
 def test_a_large_gap_is_not_accepted_just_because_the_rows_are_few(run, examples):
     result = run(examples / "wine.csv", target="cultivar", models="svm,tree", folds=5).result
     pair = result.comparisons[0]
-    assert pair.difference > 0.03 and 0.05 < pair.p_value < 0.32
+    assert pair.difference > 0.03 and pair.p_value > 0.05
     assert (result.verdict.clear, result.verdict.recommended) == (False, "svm")
