@@ -138,8 +138,9 @@ def sample(cells: Cells, size: int = 400) -> list[str]:
 def _thinned(cells: Cells, size: int) -> Cells:
     if (step := len(cells) // size) < 2:
         return cells
-    # Taking from all chunks at once would first join them.
-    parts = [chunk.take(np.arange(0, len(chunk), step)) for chunk in cells.chunks]
+    # Taking from all chunks at once would first join them, and from each of hundreds is slow.
+    skip = max(1, min(cells.num_chunks // 25, step))
+    parts = [chunk.take(np.arange(0, len(chunk), step // skip)) for chunk in cells.chunks[::skip]]
     return pa.chunked_array(parts, cells.type)
 
 

@@ -2,11 +2,14 @@
 
 import codecs
 import re
+from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
+
+import numpy as np
 
 from evalcore.errors import InputError
 from evalcore.tables.limits import MAX_LINE
@@ -59,10 +62,11 @@ def _scan(path: Path, name: str, encoding: str) -> TextFile:
                 )
             head.append(line)
             size += len(line)
-        lines, tail = sum(line.endswith("\n") for line in head), "".join(head[-1:])
-        while block := file.read(1 << 20):
-            lines += block.count("\n")
-            tail = tail[-65536:] + block[-65536:]
+        lines, last = sum(line.endswith("\n") for line in head), deque(head[-1:], maxlen=2)
+        while block := file.read(60_000):  # larger blocks are mapped afresh each time, and slower
+            lines += int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
+            last.append(block)
+    tail = "".join(last)
     lines += bool(tail) and not tail.endswith("\n")
     return TextFile(path, name, encoding, lines, head, tail.rstrip().rpartition("\n")[2])
 

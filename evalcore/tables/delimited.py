@@ -10,7 +10,7 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from evalcore.errors import InputError
-from evalcore.tables.cells import SPACES, Cells
+from evalcore.tables.cells import SPACES, Cells, fold
 from evalcore.tables.decoding import TextFile
 from evalcore.tables.layout import Layout, find_layout, is_note, tidy_rows, trim
 from evalcore.tables.limits import MAX_LINE, check_shape
@@ -22,6 +22,9 @@ from evalcore.wording import count
 # On a tie the first wins: a comma is the likeliest to stand inside a cell.
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", "，": "full-width comma"}
 _NAMED = {name: mark for mark, name in _SEPARATORS.items()} | {"\\t": "\t", "space": " "}
+_LARGE = 50_000  # lines
+_DECIMAL = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")
+_NOT_THOUSANDS = re.compile(r"\.(\d\d?|\d{4,})$")
 
 
 def read_delimited(file: TextFile, options: FileOptions, expected: str | None) -> Table:
@@ -45,7 +48,12 @@ def read_delimited(file: TextFile, options: FileOptions, expected: str | None) -
 
     table = Table(file.name, {}, np.arange(layout.first_line, file.lines + 1), "line", notes)
     table.separator, table.has_header = separator, layout.header is not None
-    columns = _read_regular(file, separator, layout) or _read_by_line(file, layout, table)
+    measured = _measurements(head, layout, options) if file.lines > _LARGE else []
+    columns = (
+        (measured and _read_regular(file, separator, layout, measured))
+        or _read_regular(file, separator, layout, [])
+        or _read_by_line(file, layout, table)
+    )
     table.columns = dict(zip(layout.names, columns, strict=True))
     del columns
     trim(table, layout.header)
@@ -84,7 +92,30 @@ def _find_separator(head: list[str], expected: str | None) -> str:
     return best
 
 
-def _read_regular(file: TextFile, separator: str, layout: Layout) -> list[Cells] | None:
+def _measurements(
+    head: list[tuple[int, list[str]]], layout: Layout, options: FileOptions
+) -> list[str]:
+    """Columns that start as plain, varied decimals, and that no option gives another meaning.
+
+    Parsing them as numbers at once spares building their text, which is half of the work.
+    """
+    rows = [c for line, c in head if line >= layout.first_line and len(c) == len(layout.names)]
+    said = fold(repr(options.model_dump(exclude={"data"}, exclude_defaults=True)))
+    if options.decimal == "comma" or any(re.search(r"\d,\d", cell) for row in rows for cell in row):
+        return []  # the table's decimal mark is then for all of its columns to settle
+    return [
+        name
+        for name, cells in zip(layout.names, zip(*rows, strict=True), strict=False)
+        if fold(name) not in said
+        and name != layout.names[-1]  # which `last` may name
+        and all(_DECIMAL.fullmatch(cell) for cell in cells if cell)
+        and len({cell for cell in cells if _NOT_THOUSANDS.search(cell)}) > 20
+    ]
+
+
+def _read_regular(
+    file: TextFile, separator: str, layout: Layout, numeric: list[str]
+) -> list[Cells] | None:
     """Arrow's fast reading, for a file in which each line is one whole row."""
     if separator == " " or not separator.isascii() or f'{separator} "' in "".join(file.head):
         return None
@@ -95,15 +126,17 @@ def _read_regular(file: TextFile, separator: str, layout: Layout) -> list[Cells]
                 column_names=layout.names,
                 skip_rows=layout.first_line - 1,
                 encoding=file.encoding.removesuffix("-sig"),
-                block_size=min(max(1 << 19, 100 * len(file.head[-1])), 1 << 26),
+                block_size=min(max(1 << 20, 100 * len(file.head[-1])), 1 << 26),
             ),
             arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
             arrow_csv.ConvertOptions(
-                column_types=dict.fromkeys(layout.names, pa.string()),
+                column_types=dict.fromkeys(layout.names, pa.string())
+                | dict.fromkeys(numeric, pa.float64()),
                 null_values=[""],
                 strings_can_be_null=True,
                 check_utf8=False,  # decoding has checked it
             ),
+            pa.system_memory_pool(),  # the default one spends a third of the time on page faults
         )
     except pa.ArrowInvalid:
         return None

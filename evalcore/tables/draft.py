@@ -21,6 +21,8 @@ from evalcore.tables.sources import hide_password
 from evalcore.tables.table import Table
 from evalcore.wording import count
 
+_THREADS = min(pa.cpu_count(), 4)
+
 
 class Draft:
     def __init__(self, table: Table, options: OutcomeOptions, target: str) -> None:
@@ -76,7 +78,7 @@ class Draft:
             del self.table.columns[name]
             return read_feature(source, wishes[name]), source.notes
 
-        with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as threads:
+        with ThreadPoolExecutor(_THREADS) as threads:
             readings = threads.map(read, wishes) if large else map(read, wishes)
             for name, (feature, notes) in zip(wishes, readings, strict=True):
                 self.notes.add(notes)
@@ -88,7 +90,8 @@ class Draft:
                     self.features[name] = feature
                     self.notes.dropped.pop(name, None)
         if large:
-            pa.default_memory_pool().release_unused()
+            for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+                pool.release_unused()
 
     def finish(self, target: Target, y: Array) -> Dataset:
         columns = {}
@@ -101,7 +104,9 @@ class Draft:
             if isinstance(rule, LevelRule):
                 rules[name] = replace(rule, levels=tuple(columns[name].categories.tolist()))
         groups, times = self.arrays.get("group"), self.arrays.get("time")
-        contents = [p for v in (*columns.values(), y, groups, times) for p in _hashable(v)]
+        with ThreadPoolExecutor(_THREADS) as threads:
+            arrays = (*columns.values(), y, groups, times)
+            contents = list(threads.map(lambda values: digest(*_hashable(values)), arrays))
         appended = self.table.appended
         return Dataset(
             source=hide_password(self.options.data),

@@ -54,7 +54,7 @@ def read_feature(source: Source, wish: Wish) -> Feature | str:
     kind = wish.kind
     declared = source.name in source.table.categorical
     # Row numbers start again in a test file.
-    own = slice(np.searchsorted(source.rows, (source.table.appended or [np.inf])[0]))
+    own = slice(np.searchsorted(source.rows, (source.table.appended or [len(source.table)])[0]))
 
     if kind == "numeric" or not (kind or declared):
         if numbers := as_numbers(source, insist=bool(kind)):

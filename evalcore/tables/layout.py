@@ -199,9 +199,11 @@ def _names(header: Row, below: list[Row], width: int, notes: Notes) -> list[str]
 def trim(table: Table, header: Row | None) -> None:
     """Leave out the rows that are not data, and the columns with neither a name nor a value."""
     empty = np.ones(len(table), bool)
-    for cells in table.columns.values():
+    # Numbers first: they need no trimming, and leave few rows to look at.
+    for cells in sorted(table.columns.values(), key=is_text):
         if empty.any():
-            empty[empty] = ~filled(as_text(cells if empty.all() else cells.filter(empty), [""]))
+            cells = cells if empty.all() else cells.filter(empty)
+            empty[empty] = ~filled(as_text(cells, [""]) if is_text(cells) else cells)
     message = f"{count(int(empty.sum()), 'empty row')} of {table.name} left out."
     table.notes.repair("empty_rows", None, empty.sum(), message)
     table.keep(~empty)
@@ -223,7 +225,8 @@ def trim(table: Table, header: Row | None) -> None:
 
 def _drop_repeated_headers(table: Table, header: Row) -> None:
     repeats = np.ones(len(table), bool)
-    for cells, name in zip(table.columns.values(), header.cells, strict=False):
+    named = zip(table.columns.values(), header.cells, strict=False)
+    for cells, name in sorted(named, key=lambda pair: is_text(pair[0])):
         if name and repeats.any():
             same = is_text(cells) and not all(map(looks_like_value, header.words))
             repeats &= same and pc.equal(as_text(cells, ()), name).fill_null(False).to_numpy()

@@ -75,7 +75,7 @@ def plain_numbers(cells: Cells, habits: Habits) -> Numbers | None:
     """The quick reading of a column that holds nothing but numbers as programs write them."""
     if is_number(cells) or habits.decimal == ".":
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            values = np.array(cells.cast(pa.float64(), safe=False).to_numpy())
+            values = np.require(cells.cast(pa.float64(), safe=False).to_numpy(), requirements="W")
             return Numbers(_without_marks(values, habits), np.zeros(len(values), bool))
     return None
 

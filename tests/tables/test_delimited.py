@@ -202,3 +202,14 @@ def test_limits(load, monkeypatch):
     monkeypatch.setattr(decoding, "MAX_LINE", 100)
     with pytest.raises(InputError, match=r"Line 2 .* longer"):
         load("x,y\n" + "1" * 200)
+
+
+@pytest.mark.parametrize("late", ["1.25", "", "?", "oops", "inf"])
+def test_a_large_file_reads_the_same_with_and_without_its_shortcut(load, monkeypatch, late):
+    rows = [f"{i / 7:.4f},{i % 60}.10,{i % 2}" for i in range(400)]
+    text = "\n".join(["size,version,y", *rows, ",,", f"{late},1.1,0", ""])
+    plain = load(text, types={"version": "categorical"})
+    monkeypatch.setattr("evalcore.tables.delimited._LARGE", 0)
+    quick = load(text, types={"version": "categorical"})
+    assert (quick.fingerprint, quick.repairs) == (plain.fingerprint, plain.repairs)
+    assert quick.features["size"][7] == 1
