@@ -136,7 +136,6 @@ def _read_regular(
                 strings_can_be_null=True,
                 check_utf8=False,  # decoding has checked it
             ),
-            pa.system_memory_pool(),  # the default one spends a third of the time on page faults
         )
     except pa.ArrowInvalid:
         return None

@@ -90,8 +90,7 @@ class Draft:
                     self.features[name] = feature
                     self.notes.dropped.pop(name, None)
         if large:
-            for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
-                pool.release_unused()
+            pa.default_memory_pool().release_unused()
 
     def finish(self, target: Target, y: Array) -> Dataset:
         columns = {}
