@@ -22,6 +22,9 @@ def to_score(stage: Stage, model: str, found: Estimate) -> Score:
     if why := _unsound(stage, model, found):
         reason = "; ".join(filter(None, (f"no sound interval: {why}", found.note)))
         return score.model_copy(update={"reason": reason, "se": defined(found.se)})
+    if found.metric.tail_sensitive and _tails(stage.models[model].pooled)[0] > 4.5:
+        caveat = "the errors have long tails, so the interval may be too narrow"
+        score = score.model_copy(update={"reason": "; ".join(filter(None, (caveat, found.note)))})
     low, high = np.clip(_interval(stage, found, found.value), *found.metric.bounds)
     ends = {"low": min(float(low), found.value), "high": max(float(high), found.value)}
     return score.model_copy(update=ends | {"se": defined(found.se)})
@@ -34,15 +37,21 @@ def too_few(stage: Stage) -> str | None:
 
 def heavy_tailed(predictions: Predictions) -> bool:
     """Whether the errors have long tails and a handful of rows carry their squares' variance."""
+    kurtosis, carriers = _tails(predictions)
+    return kurtosis > 5 and carriers < 6
+
+
+def _tails(predictions: Predictions) -> tuple[float, float]:
     errors = predictions.truth - predictions.prediction
     times = np.bincount(predictions.rows)
     errors = np.bincount(predictions.rows, errors)[times > 0] / times[times > 0]
-    if not errors.any():
-        return False
+    if not np.ptp(np.abs(errors)):
+        return 1.0, len(errors)
     squares = (errors / np.abs(errors).max()) ** 2
-    kurtosis = (squares**2).mean() / squares.mean() ** 2
     spread = (squares - squares.mean()) ** 2
-    return bool(kurtosis > 5 and spread.sum() ** 2 < 6 * (spread**2).sum())
+    return float((squares**2).mean() / squares.mean() ** 2), float(
+        spread.sum() ** 2 / (spread**2).sum()
+    )
 
 
 def _unsound(stage: Stage, model: str, found: Estimate) -> str | None:

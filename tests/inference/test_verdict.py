@@ -53,6 +53,11 @@ def test_with_groups_copies_of_a_row_add_no_certainty():
 def test_heavy_tails_withhold_the_interval_of_squared_errors(run):
     frame = samples.numbers()
     assert run(frame, folds=5).result.models["linear"].metrics["rmse"].low is not None
+    longer = frame.assign(
+        y=frame.y + np.where(frame.index < 10, 5, 0) * (-1) ** frame.index.to_numpy()
+    )
+    rmse = run(longer, folds=5).result.models["linear"].metrics["rmse"]
+    assert "tails" in rmse.reason
     frame.loc[0, "y"] += 30
     metrics = run(frame, folds=5).result.models["linear"].metrics
     assert metrics["rmse"].low is None and "heavy tails" in metrics["rmse"].reason
