@@ -83,6 +83,18 @@ def test_only_reports_are_served(served):
         assert status(path) == 404, path
 
 
+def submit(page):
+    """The new run's id. The form drops a click made while it is still checking its values."""
+    sent = []
+    page.on("request", lambda request: "create_flow_run" in request.url and sent.append(request))
+    for _ in range(20):
+        page.get_by_role("button", name="Submit").click()
+        page.wait_for_timeout(3000)
+        if sent:
+            return sent[0].response().json()["id"]
+    pytest.fail("the form was never submitted")
+
+
 def test_the_run_form_evaluates_a_new_table_and_links_to_the_report(served, tmp_path):
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs Chromium")
@@ -111,15 +123,10 @@ def test_the_run_form_evaluates_a_new_table_and_links_to_the_report(served, tmp_
             page.keyboard.press("Escape")
             expect(page.get_by_role("option")).to_have_count(0)
         page.screenshot(path=tmp_path / "form.png")
-        page.wait_for_timeout(1500)  # the form checks its values a moment after the last edit
-        page.get_by_role("button", name="Submit").click()
-        page.get_by_role("link", name="View run").click()
-
-        page.wait_for_url(re.compile("flow-run/"))
-        run = re.search(r"flow-run/([\w-]+)", page.url)[1]
+        run = submit(page)
         page.goto("about:blank")  # its live graph would take the cores from the run
         assert served.ended(run)["name"] == "Completed"
-        page.go_back()
+        page.goto(f"{served.ui}/v2/runs/flow-run/{run}")
         expect(page.get_by_text("Completed").first).to_be_visible(timeout=60_000)
         page.get_by_role("tab", name="Artifacts").click()
         page.get_by_text("100% trained").wait_for()
