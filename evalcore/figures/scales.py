@@ -38,7 +38,9 @@ def window(scores: Sequence[Interval], *, including: float | None = None) -> tup
         reach = spread * (FARTHEST if 1 < position == len(known) - 1 else FAR)
         if spread and not min(shown) - reach <= value <= max(shown) + reach:
             break
-        shown += [end for end in (value, score.low, score.high) if end is not None]
+        # With no interval to set the scale, a tiny gap would be stretched over the whole axis.
+        ends = (0.95 * value, 1.05 * value) if score.low is None else (score.low, score.high)
+        shown += [end for end in (value, *ends) if end is not None]
     return padded(shown)
 
 
