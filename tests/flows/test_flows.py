@@ -51,14 +51,15 @@ def test_folds_are_task_runs_that_overlap_in_different_processes(served):
     }
     spans = []
     for fold in folds:
-        start, end, process = re.search(
-            r"from (\S+) to (\S+) in process (\d+)", logs[fold]
-        ).groups()
-        spans.append((datetime.fromisoformat(start), datetime.fromisoformat(end), process))
-    assert any(a[0] < b[1] and b[0] < a[1] and a[2] != b[2] for a, b in combinations(spans, 2))
+        start, end, where = re.search(r"from (\S+) to (\S+) in process (.+);", logs[fold]).groups()
+        # An idle worker takes jobs from a busy one, so a fold can name both.
+        times = datetime.fromisoformat(start), datetime.fromisoformat(end)
+        spans += [(*times, process, fold) for process in re.findall(r"\d+", where)]
+    apart = [(a, b) for a, b in combinations(spans, 2) if a[2] != b[2] and a[3] != b[3]]
+    assert any(a[0] < b[1] and b[0] < a[1] for a, b in apart)
     fitted_in = {file.name.partition("-")[2] for file in served.workspace.folder.glob("paired-*")}
     assert len(fitted_in) == 2
-    assert {process for _, _, process in spans} <= fitted_in
+    assert {process for _, _, process, _ in spans} <= fitted_in
 
     shown = {
         artifact["type"]: artifact
