@@ -1,4 +1,6 @@
 import json
+import os
+import tempfile
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +14,10 @@ from evalcore.spec.loading import FRAME, build_spec
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+# A test that imports Prefect must not meet the settings of whoever runs it.
+_PREFECT_HOME = tempfile.TemporaryDirectory()
+os.environ.update(PREFECT_HOME=_PREFECT_HOME.name, DO_NOT_TRACK="1")
 
 ROOT = Path(__file__).resolve().parents[1]
 

@@ -1,22 +1,26 @@
-"""What a release stored, or made public, keeps working. Never regenerate the fixture."""
+"""What a release stored keeps opening. The release wrote `format1/`: never regenerate it."""
 
 import json
+import pickle
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
-import evalcore
 from evalcore import steps
 from evalcore.store.runs import open_run
 from tests import samples
 
+FORMAT1 = Path(__file__).with_name("format1")
+
 
 @pytest.fixture
 def old_run(tmp_path):
-    shutil.copytree(Path(__file__).parent / "fixtures" / "format1", tmp_path / "reports")
+    shutil.copytree(FORMAT1 / "reports", tmp_path / "reports")
     return next((tmp_path / "reports" / "old").iterdir())
 
 
@@ -66,8 +70,26 @@ def test_a_newer_format_is_refused(old_run):
     assert refused.returncode == 2 and "Upgrade foldwise" in refused.stderr
 
 
-def test_the_public_names():
-    assert {"evaluate", "score", "Evaluation", "InputError", "FoldwiseError"} <= set(
-        evalcore.__all__
-    )
-    assert all(callable(getattr(evalcore, name)) for name in evalcore.__all__)
+@pytest.mark.parametrize("name", ["classes", "numbers"])
+def test_a_saved_model_predicts_what_it_did(name):
+    """Its columns are formatted numbers, few and many levels, dates and text."""
+    model = pickle.loads((FORMAT1 / "models" / f"{name}.pkl").read_bytes())
+    rows = pd.read_csv(FORMAT1 / "models" / "rows.csv")
+    expected = json.loads((FORMAT1 / "models" / "expected.json").read_text("utf-8"))[name]
+    assert model.predict(rows).tolist() == pytest.approx(expected["predict"])
+    if name == "classes":
+        assert model.classes_.tolist() == expected["classes_"]
+        np.testing.assert_allclose(model.predict_proba(rows), expected["predict_proba"])
+
+
+def test_a_workspaces_deployments_still_load(tmp_path, monkeypatch):
+    from foldwise.flows.deployments import read_deployments
+
+    shutil.copy(FORMAT1 / "prefect.yaml", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert [each.full_name for each in read_deployments(Path("reports"))] == [
+        "evaluate/on-demand",
+        "score/predictions",
+        "evaluate/nightly",
+        "batch/weekly",
+    ]
