@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint lock schema
+.PHONY: setup demo test quick lint lock schema
 
 setup: .venv/installed
 
@@ -15,6 +15,9 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile
+
+quick: setup
+	$(BIN)/pytest -n 2 -q -m "not slow"
 
 # mypy cannot follow an editable install, so it gets the installed layout as links.
 lint: setup

@@ -21,10 +21,10 @@ from evalcore.errors import InputError
 from evalcore.inference.appraisal import Appraisal, appraise
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.metrics.registry import METRICS
+from evalcore.metrics.scoring import measure
 from evalcore.records import BASELINE
 from evalcore.resampling.methods import make_design
 from evalcore.resampling.options import SplitOptions
-from evalcore.scoring import measure
 
 METHODS = {
     "auto": ("auto", {}),

@@ -1,6 +1,5 @@
 """Model evaluation without Prefect. The names in `__all__` are public; all else is private."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from evalcore.errors import FoldwiseError, InputError
@@ -14,5 +13,7 @@ __all__ = ["Evaluation", "FoldwiseError", "InputError", "evaluate", "score"]
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that --help and the workers load only what they need.
     if name in __all__:
-        return getattr(import_module("evalcore.api"), name)
+        from evalcore import api
+
+        return getattr(api, name)
     raise AttributeError(f"module 'evalcore' has no attribute '{name}'")

@@ -1,22 +1,21 @@
 """Evaluating from Python, with no Prefect and no files."""
 
-from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from evalcore import steps
 from evalcore.errors import InputError
-from evalcore.evaluation import Evaluation
-from evalcore.execution.executor import open_executor
+from evalcore.execution.opening import open_executor
+from evalcore.pipeline import driver
+from evalcore.pipeline.evaluation import Evaluation
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
 
-Table: TypeAlias = pd.DataFrame | str | PathLike[str]
+TableSource: TypeAlias = pd.DataFrame | str | PathLike[str]
 
 
 def evaluate(
-    data: Table, target: str | None = None, *, jobs: int | None = None, **keys: Any
+    data: TableSource, target: str | None = None, *, jobs: int | None = None, **keys: Any
 ) -> Evaluation:
     """Compare models on a DataFrame, a table's path or a spec's path.
 
@@ -26,24 +25,16 @@ def evaluate(
     source, frame = _source(data)
     spec = build_spec(source, keys | {"target": target})
     with open_executor(jobs, spec.dask) as executor:
-        plan = steps.plan(spec, steps.load(spec, frame))
-        threads = ThreadPoolExecutor(executor.workers)
-        try:
-            results = list(
-                threads.map(lambda b: steps.train(plan, b, executor, None), plan.batches)
-            )
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)  # waiting would hold up Ctrl-C
-        return steps.refit(plan, steps.assemble(plan, results), executor)
+        return driver.evaluate(spec, executor, frame=frame)
 
 
-def score(data: Table, truth: str | None = None, **keys: Any) -> Evaluation:
+def score(data: TableSource, truth: str | None = None, **keys: Any) -> Evaluation:
     """Judge predictions made elsewhere, named by `scores`, `predictions` or `probabilities`."""
     source, frame = _source(data)
-    return steps.score(build_score_spec(source, keys | {"truth": truth}), frame)
+    return driver.score(build_score_spec(source, keys | {"truth": truth}), frame)
 
 
-def _source(data: Table) -> tuple[str, pd.DataFrame | None]:
+def _source(data: TableSource) -> tuple[str, pd.DataFrame | None]:
     if isinstance(data, pd.DataFrame):
         return FRAME, data
     if not isinstance(data, str | PathLike):

@@ -1,13 +1,20 @@
-"""Many specs at once: finding them, and summing up what became of them."""
+"""Many specs at once: finding them, running them in turn, and summing them up."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 
-from evalcore.errors import InputError
-from evalcore.store.batches import BatchEntry, BatchSummary
+from evalcore.documents.batch import BatchEntry, BatchSummary
+from evalcore.documents.result import Result
+from evalcore.errors import FoldwiseError, InputError
+from evalcore.inference.across_tables import rank_across_tables
+from evalcore.pipeline.events import tell
+from evalcore.report.listings import write_batch_page, write_listings
+from evalcore.spec.loading import is_spec_file
+from evalcore.store.files import csv_text
+from evalcore.store.runs import batch_folder, new_run_id
+from evalcore.store.staging import staged
 
-_SUFFIXES = (".yaml", ".yml")
 _NOT_SPECS = ("prefect.yaml",)
 _COLUMNS = (
     *("spec", "name", "status", "metric", "best", "clear", "recommended", "value", "low", "high"),
@@ -18,22 +25,26 @@ _COLUMNS = (
 def find_specs(paths: Iterable[str | Path]) -> list[Path]:
     """The files named, and the specs directly inside the folders named. Each is given once."""
     found: dict[Path, Path] = {}
-    for path in map(Path, paths):
-        for spec in _specs_at(path):
-            found.setdefault(spec.resolve(), spec)
+    for spec in (spec for path in paths for spec in _specs_at(Path(path))):
+        found.setdefault(spec.resolve(), spec)
     if not found:
         raise InputError("A batch needs specs. Name .yaml files, or a folder of them.")
     return list(found.values())
 
 
+def run_batch(specs: Iterable[Path], evaluate: Callable[[Path], Result], out: Path) -> BatchSummary:
+    entries = []
+    for path in specs:
+        try:
+            entries.append(BatchEntry(spec=str(path), result=evaluate(path)))
+        except Exception as error:  # noqa: BLE001 - reported, and must not cost the other specs
+            kind = "" if isinstance(error, FoldwiseError) else f"{type(error).__name__}: "
+            entries.append(BatchEntry(spec=str(path), error=f"{kind}{error}"))
+    return publish_batch(entries, out)
+
+
 def publish_batch(entries: list[BatchEntry], out: Path) -> BatchSummary:
     """Write index.html, summary.csv and batch.json into a new folder under `out`/batches."""
-    # Imported here, so that a wrong path is refused without waiting for SciPy and matplotlib.
-    from evalcore.report.listings import write_batch_page, write_listings
-    from evalcore.store.files import csv_text
-    from evalcore.store.runs import batch_folder, new_run_id, staged
-    from evalcore.store.standings import rank_across_tables
-
     folder = batch_folder(Path(out).absolute(), new_run_id())
     summary = BatchSummary(
         batch_id=folder.name,
@@ -42,11 +53,12 @@ def publish_batch(entries: list[BatchEntry], out: Path) -> BatchSummary:
         ranking=rank_across_tables([entry.result for entry in entries if entry.result]),
         index=str(folder / "index.html"),
     )
-    with staged(folder) as stage:
-        (stage / "summary.csv").write_bytes(csv_text(_COLUMNS, map(_row, entries)).encode())
-        (stage / "batch.json").write_bytes(summary.model_dump_json(indent=2).encode())
-        write_batch_page(stage, summary)
+    with staged(folder) as draft:
+        (draft / "summary.csv").write_bytes(csv_text(_COLUMNS, map(_row, entries)).encode())
+        (draft / "batch.json").write_bytes(summary.model_dump_json(indent=2).encode())
+        write_batch_page(draft, summary)
     write_listings(Path(out).absolute())
+    tell(summary)
     return summary
 
 
@@ -55,14 +67,14 @@ def _specs_at(path: Path) -> list[Path]:
         specs = [
             file
             for file in sorted(path.glob("[!.]*"))
-            if file.suffix.lower() in _SUFFIXES and file.name not in _NOT_SPECS and file.is_file()
+            if is_spec_file(file) and file.name not in _NOT_SPECS and file.is_file()
         ]
         if not specs:
             raise InputError(f"There is no spec in {path}. Put .yaml files directly inside it.")
         return specs
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
-    if path.suffix.lower() not in _SUFFIXES:
+    if not is_spec_file(path):
         raise InputError(f"{path} is not a spec. A batch takes .yaml files, or folders of them.")
     return [path]
 
@@ -84,7 +96,7 @@ def _row(entry: BatchEntry) -> list[object]:
                 f"{'passed' if gate.passed else 'FAILED'}: {gate.message}" for gate in result.gates
             ),
             "failures": " | ".join(filter(None, (entry.error, *errors))),
-            "report": result.run_dir and str(Path(result.run_dir, "report.html")),
+            "report": result.run_dir and str(result.report_page),
         }
         if verdict.recommended:
             score = result.models[verdict.recommended].metrics[result.metric]

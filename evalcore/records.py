@@ -159,28 +159,3 @@ class Predictions:
         arrays = {name: joined(name) for name in ("rows", "truth", "prediction", "scores")}
         probabilistic = all(part.probabilistic for part in parts)
         return Predictions(parts[0].target, probabilistic=probabilistic, **arrays)
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One candidate of a search, scored inside a training fold."""
-
-    params: dict[str, Any]  # JSON values
-    train: float | None
-    validation: float | None
-
-
-@dataclass(frozen=True, eq=False)
-class FoldResult:
-    """What one fit gave. With an error, it holds no predictions."""
-
-    parts: Mapping[str, Predictions] = field(default_factory=dict)  # "test", "train", ...
-    chosen: dict[str, Any] = field(default_factory=dict)  # JSON values
-    trials: tuple[Trial, ...] = ()
-    threshold: float | None = None
-    warnings: tuple[str, ...] = ()
-    seconds: float = 0.0
-    error: str | None = None
-    pickled_model: bytes | None = None  # only for the refit that is saved; never cached
-    process: int | None = None  # the worker's pid; None when reused from the cache
-    reused: bool = False

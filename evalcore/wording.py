@@ -1,6 +1,12 @@
-"""Numbers and lists as they are written in messages, pages and the terminal."""
+"""Numbers, lists and users' text as they are written in messages, pages and the terminal."""
 
+import re
+import string
 from collections.abc import Iterable
+
+# Control codes, and the marks that reverse the direction of the text after them.
+_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
 
 
 def number(value: float | None, *, signed: bool = False) -> str:
@@ -35,3 +41,11 @@ def listing(items: Iterable[object], *, most: int = 6, last: str = "and") -> str
 
 def quoted(items: Iterable[object], *, most: int = 6) -> str:
     return listing((f"'{item}'" for item in items), most=most)
+
+
+def printable(text: object) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def markdown(text: str) -> str:
+    return _PUNCTUATION.sub(r"\\\g<0>", printable(" ".join(text.split())))

@@ -3,26 +3,17 @@
 from pathlib import Path
 from typing import Any
 
-from prefect import flow
-from prefect.runtime import flow_run
-
-from evalcore.batch import find_specs
-from evalcore.execution.executor import open_executor
-from evalcore.store.batches import BatchSummary
-from evalcore.wording import listing
-from foldwise.flows import pipeline, recorded
-from foldwise.flows.batching import Specs
-from foldwise.tasks.run import Settings
+from evalcore.batch import find_specs, run_batch
+from evalcore.documents.result import Result
+from evalcore.pipeline.workers import workers
+from foldwise.flows.evaluate import evaluate
+from foldwise.flows.server.recording import FailedOutcome, conclude, flow
 
 
-def _run_name() -> str:
-    return f"batch of {listing(map(pipeline.name_of, flow_run.parameters['specs']), most=3)}"
-
-
-@flow(flow_run_name=_run_name, persist_result=False)
+@flow
 def batch(
     specs: list[str], dask: str = "", jobs: int = 0, cache: bool = True, out: str = "reports"
-) -> Any:
+) -> dict[str, Any]:
     """Evaluate several specs on one pool of workers, and write an index of them.
 
     Args:
@@ -33,9 +24,14 @@ def batch(
         out: The folder that reports go to.
     """
 
-    def work() -> BatchSummary:
-        paths, settings = find_specs([*map(Path, specs)]), Settings(Path(out), jobs or None, cache)
-        with open_executor(settings.jobs, dask or None) as executor:
-            return recorded.subflows(Specs(paths, settings, executor, dask or None))
+    def subflow(spec: Path) -> Result:
+        try:
+            outcome: object = evaluate(str(spec), dask=dask, jobs=jobs, cache=cache, out=out)
+        except FailedOutcome as failed:
+            outcome = failed.outcome
+        return Result.model_validate(outcome)
 
-    return pipeline.settle(work)
+    paths = find_specs(specs)
+    with workers(jobs or None, dask or None):
+        summary = run_batch(paths, subflow, Path(out))
+    return conclude(summary, Path(out))

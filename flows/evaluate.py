@@ -3,31 +3,28 @@
 from pathlib import Path
 from typing import Any
 
-from prefect import flow
-
-from evalcore.execution.executor import open_executor
-from evalcore.results import Result
+from evalcore.execution.cache import FoldCache
+from evalcore.pipeline.events import listening
+from evalcore.pipeline.steps import train_each
+from evalcore.pipeline.workers import workers
 from evalcore.spec.loading import build_spec
-from foldwise.flows import pipeline
-from foldwise.flows.form import (
-    MethodChoice,
-    MetricChoice,
-    ModelChoice,
-    ProblemChoice,
-    chosen,
-    filled,
-)
-from foldwise.tasks.run import Run, Settings
+from foldwise.flows.form import MethodMenu, MetricMenu, ModelMenu, ProblemMenu, chosen, filled
+from foldwise.flows.server.artifacts import ProgressArtifact
+from foldwise.flows.server.recording import conclude, flow
+from foldwise.tasks.aggregate import aggregate
+from foldwise.tasks.report import gate, report
+from foldwise.tasks.split import load, split
+from foldwise.tasks.train import refit, train
 
 
-@flow(flow_run_name=pipeline.run_name, persist_result=False)
+@flow
 def evaluate(
     source: str,
     target: str = "",
-    models: list[ModelChoice] = [],  # noqa: B006
-    method: MethodChoice = "default",
-    metric: MetricChoice = "default",
-    problem: ProblemChoice = "default",
+    models: list[ModelMenu] = [],  # noqa: B006
+    method: MethodMenu = "default",
+    metric: MetricMenu = "default",
+    problem: ProblemMenu = "default",
     positive: str = "",
     drop: str = "",
     folds: int = 0,
@@ -37,7 +34,7 @@ def evaluate(
     jobs: int = 0,
     cache: bool = True,
     out: str = "reports",
-) -> Any:
+) -> dict[str, Any]:
     """Evaluate models on a table, and write the report.
 
     Args:
@@ -64,10 +61,16 @@ def evaluate(
         | filled(folds=folds, name=name, dask=dask)
         | chosen(method=method, metric=metric, problem=problem)
     )
+    spec = build_spec(source.strip(), overrides)
+    reports, fold_cache = Path(out), FoldCache(Path(out)) if cache else None
 
-    def work() -> Result:
-        run = Run(build_spec(source.strip(), overrides), Settings(Path(out), jobs or None, cache))
-        with open_executor(run.settings.jobs, run.spec.dask) as executor:
-            return pipeline.evaluate(run, executor)
-
-    return pipeline.settle(work)
+    with workers(jobs or None, spec.dask) as executor:
+        dataset = load(spec)
+        plan = split(spec, dataset)
+        with listening(ProgressArtifact(spec.name)):
+            trained = train_each(
+                plan, executor.workers, lambda b: train.submit(plan, b, executor, fold_cache)
+            )
+        evaluation = refit(plan, aggregate(plan, trained), executor)
+        result = report(gate(evaluation, reports), reports, executor)
+    return conclude(result, reports)

@@ -6,15 +6,15 @@ from evalcore.records import Problem
 from evalcore.spec.model import MethodName, MetricName, ModelName
 
 if TYPE_CHECKING:
-    MethodChoice = str
-    MetricChoice = str
-    ModelChoice = str
-    ProblemChoice = str
+    MethodMenu = str
+    MetricMenu = str
+    ModelMenu = str
+    ProblemMenu = str
 else:
-    MethodChoice = Literal["default", MethodName]
-    MetricChoice = Literal["default", MetricName]
-    ModelChoice = ModelName
-    ProblemChoice = Literal["default", Problem]
+    MethodMenu = Literal["default", MethodName]
+    MetricMenu = Literal["default", MetricName]
+    ModelMenu = ModelName
+    ProblemMenu = Literal["default", Problem]
 
 
 def filled(**fields: Any) -> dict[str, Any]:

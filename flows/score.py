@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from prefect import flow
-
 from evalcore.spec.loading import build_score_spec
-from foldwise.flows import pipeline
-from foldwise.flows.form import MetricChoice, ProblemChoice, chosen, filled
-from foldwise.tasks.run import Scoring, Settings
+from foldwise.flows.form import MetricMenu, ProblemMenu, chosen, filled
+from foldwise.flows.server.recording import conclude, flow
+from foldwise.tasks import aggregate
+from foldwise.tasks.report import gate, report
+from foldwise.tasks.split import load_predictions
 
 
-@flow(flow_run_name=pipeline.run_name, persist_result=False)
+@flow
 def score(
     source: str,
     truth: str = "",
@@ -19,12 +19,12 @@ def score(
     predictions: str = "",
     positive: str = "",
     fold: str = "",
-    metric: MetricChoice = "default",
-    problem: ProblemChoice = "default",
+    metric: MetricMenu = "default",
+    problem: ProblemMenu = "default",
     name: str = "",
     options: dict[str, Any] = {},  # noqa: B006
     out: str = "reports",
-) -> Any:
+) -> dict[str, Any]:
     """Score predictions that were made elsewhere, and write the report.
 
     Args:
@@ -46,8 +46,8 @@ def score(
         | filled(positive=positive, fold=fold, name=name)
         | chosen(metric=metric, problem=problem)
     )
-    return pipeline.settle(
-        lambda: pipeline.score(
-            Scoring(build_score_spec(source.strip(), overrides), Settings(Path(out)))
-        )
-    )
+    spec, reports = build_score_spec(source.strip(), overrides), Path(out)
+
+    dataset, given = load_predictions(spec)
+    evaluation = aggregate.score(spec, dataset, given)
+    return conclude(report(gate(evaluation, reports), reports), reports)

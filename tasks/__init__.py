@@ -1,1 +1,62 @@
-"""Thin Prefect tasks around the steps of evalcore."""
+"""The steps of evalcore as Prefect tasks. This file makes a step a task; the others hold tasks."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from prefect import get_run_logger, task
+from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture
+from prefect.states import Cancelled, Failed
+from prefect.utilities.annotations import opaque
+
+from evalcore.errors import FoldwiseError
+from evalcore.execution.executor import Stopped
+from evalcore.wording import printable
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Step(Generic[P, R]):
+    """A task that takes large values, and that fails without a traceback on an expected error."""
+
+    def __init__(self, function: Callable[P, R], run_name: str) -> None:
+        # The fold cache is evalcore's; Prefect's would hash the whole table for each task.
+        decorate = task(task_run_name=run_name, cache_policy=NO_CACHE, persist_result=False)
+        self._task = decorate(plainly(function))
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self._task(*map(_unopened, args), **kwargs)
+
+    def submit(self, *args: P.args, **kwargs: P.kwargs) -> PrefectFuture[R]:
+        return self._task.submit(*map(_unopened, args), **kwargs)
+
+
+def step(run_name: str) -> Callable[[Callable[P, R]], Step[P, R]]:
+    return lambda function: Step(function, run_name)
+
+
+def plainly(function: Callable[P, R]) -> Callable[..., Any]:
+    """An expected error becomes the state of the task or flow, with its message alone."""
+
+    @wraps(function)
+    def wrapped(*args: P.args, **kwargs: P.kwargs) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except Stopped as error:
+            return Cancelled(message=str(error), data=error)
+        except FoldwiseError as error:
+            return Failed(message=str(error), data=error)
+
+    return wrapped
+
+
+def log(message: str, level: int = logging.INFO) -> None:
+    get_run_logger().log(level, printable(message))
+
+
+def _unopened(value: Any) -> Any:
+    """Prefect draws an edge from the task that made the value, and does not walk through it."""
+    return [*map(opaque, value)] if isinstance(value, list) else opaque(value)

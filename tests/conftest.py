@@ -1,16 +1,19 @@
 import json
 import os
+import signal
 import tempfile
-from pathlib import Path
+import threading
 
 import pandas as pd
 import pytest
 from hypothesis import settings
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
-from evalcore import steps
+from evalcore.execution.executor import Executor
 from evalcore.fitting.worker import run_job
+from evalcore.pipeline import driver, steps
 from evalcore.spec.loading import FRAME, build_spec
+from tests.samples import ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -19,7 +22,17 @@ settings.load_profile("seeded")
 _PREFECT_HOME = tempfile.TemporaryDirectory()
 os.environ.update(PREFECT_HOME=_PREFECT_HOME.name, DO_NOT_TRACK="1")
 
-ROOT = Path(__file__).resolve().parents[1]
+# A shell starts a background job with Ctrl-C ignored, and every child would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+SLOW = ("tests/flows/", "tests/execution/", "tests/test_docs.py", "tests/report/test_real_runs.py")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(SLOW):
+            item.add_marker("slow")
 
 
 @pytest.fixture(scope="session")
@@ -42,26 +55,43 @@ def examples():
     return ROOT / "data"
 
 
+class InProcess(Executor):
+    """For tests of numbers: it spares starting workers, and lets a test plant a fault."""
+
+    workers = 1
+
+    def __init__(self):
+        self._lock, self._pools = threading.Lock(), ThreadpoolController()
+
+    def fit(self, dataset, jobs, timeout, done):
+        with self._lock, self._pools.limit(limits=1):
+            for job in jobs:
+                done(job, run_job(dataset, job))
+
+
+def spec_and_frame(data, keys):
+    frame = data if isinstance(data, pd.DataFrame) else None
+    return build_spec(FRAME if frame is not None else data, keys), frame
+
+
 @pytest.fixture(scope="session")
 def plan_for():
     def plan(data, **keys):
-        frame = data if isinstance(data, pd.DataFrame) else None
-        spec = build_spec(FRAME if frame is not None else data, keys)
-        return steps.plan(spec, steps.load(spec, frame))
+        spec, frame = spec_and_frame(data, keys)
+        return steps.split(spec, steps.load(spec, frame))
 
     return plan
 
 
 @pytest.fixture(scope="session")
-def run(plan_for):
-    """`evalcore.evaluate` in this process, for tests of numbers: it spares starting workers."""
+def run():
+    """`evalcore.evaluate`, with its fits in this process."""
+    executor = InProcess()
 
     def evaluate(data, **keys):
         if isinstance(data, pd.DataFrame):
             keys = {"target": "y", "models": ["linear"]} | keys
-        plan = plan_for(data, **{"curves": False} | keys)
-        with threadpool_limits(1):
-            results = [[run_job(plan.dataset, job) for job in batch.jobs] for batch in plan.batches]
-            return steps.assemble(plan, results)
+        spec, frame = spec_and_frame(data, {"curves": False} | keys)
+        return driver.evaluate(spec, executor, frame=frame)
 
     return evaluate

@@ -1,7 +1,11 @@
 """Small generated tables whose target is `y`."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
+
+ROOT = Path(__file__).resolve().parents[1]
 
 
 def classes(rows=200, shares=(0.6, 0.4), gap=1.5, seed=0, labels=None, columns=4):

@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 
 from evalcore.batch import find_specs, publish_batch
+from evalcore.documents.batch import BatchEntry, BatchSummary
 from evalcore.errors import InputError
-from evalcore.store.batches import BatchEntry, BatchSummary
-from evalcore.store.runs import list_runs, open_run, unreadable_runs
+from evalcore.store.runs import list_runs, open_run, survey
 from tests.store.stored_runs import make_result, store
 
 
@@ -53,7 +53,7 @@ def test_the_summary_has_every_verdict_gate_and_failure(tmp_path):
     assert BatchSummary.model_validate_json(index.with_name("batch.json").read_bytes()) == summary
     page = index.read_text("utf-8")
     assert "broken.yaml" in page and "&lt;b&gt;t.csv" in page
-    assert (len(list_runs(tmp_path)), unreadable_runs(tmp_path)) == (3, [])
+    assert (len(list_runs(tmp_path)), survey(tmp_path)[1]) == (3, [])
 
 
 def test_the_exit_status_is_the_worst_of_the_specs(tmp_path):

@@ -11,14 +11,14 @@ import jsonschema
 import pytest
 import yaml
 
-from evalcore.diagnoses.registry import CODES
+from evalcore.analysis.diagnoses.registry import CODES
 from evalcore.metrics.registry import METRICS
 from evalcore.models.catalog import CATALOG
 from evalcore.resampling.methods import METHODS
 from evalcore.spec.model import Spec
 from evalcore.spec.schema import schema_text
+from tests.samples import ROOT
 
-ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ENVIRONMENT = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -1,25 +1,26 @@
 """Fold results on disk, found by the content of the job that gave them.
 
-An entry is a checksum, a line of JSON, then the bytes of the arrays that the JSON describes.
+An entry is a checksum, a line of JSON, then the arrays that the JSON names, in NumPy's format.
 Nothing in it is ever run. It is not flushed to disk: what a power cut damages is fitted again.
 """
 
+import io
 import json
-import math
 import time
 import zlib
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from evalcore.execution.disk import replace_file, writing_to
-from evalcore.records import Array, FoldResult, Predictions, Target, Trial
+from evalcore.fitting.results import FitWarning, FoldResult, Trial
+from evalcore.records import Predictions, Target
+from evalcore.store.files import replace_file, writing_to
 
-_LAYOUT = "1"  # in the checksum, so that entries of another layout read as missing
-_ARRAYS = ("rows", "truth", "prediction", "scores")
+_RECORDS = {kind.__name__: kind for kind in (FoldResult, Predictions, Trial, FitWarning)}
+_KIND = ""  # the key that tells a record from a dict: no column or setting has an empty name
 _ABANDONED_AFTER = 3600  # seconds; a write takes milliseconds
 
 
@@ -70,59 +71,29 @@ class FoldCache:
 
 
 def _checksum(key: str, body: bytes) -> bytes:
-    return zlib.crc32(body, zlib.crc32(f"{_LAYOUT}{key}".encode())).to_bytes(4)
+    return zlib.crc32(body, zlib.crc32(key.encode())).to_bytes(4)
 
 
 def _encode(result: FoldResult) -> bytes:
-    blocks: list[bytes] = []
+    arrays = io.BytesIO()
 
-    def describe(array: Array | None) -> tuple[str, tuple[int, ...]] | None:
-        if array is None:
-            return None
-        blocks.append(array.tobytes())
-        return array.dtype.str, array.shape
+    def describe(value: Any) -> dict[str, Any]:
+        if isinstance(value, np.ndarray):
+            np.save(arrays, value, allow_pickle=False)
+        own = () if isinstance(value, np.ndarray | Target) else fields(value)
+        return {_KIND: type(value).__name__} | {f.name: getattr(value, f.name) for f in own}
 
-    header = {
-        "parts": {
-            name: [part.probabilistic, [describe(getattr(part, field)) for field in _ARRAYS]]
-            for name, part in result.parts.items()
-        },
-        "chosen": result.chosen,
-        "trials": [asdict(trial) for trial in result.trials],
-        "threshold": result.threshold,
-        "warnings": result.warnings,
-        "seconds": result.seconds,
-    }
-    return b"".join([json.dumps(header).encode(), b"\n", *blocks])
+    header = json.dumps(replace(result, process=None, reused=True), default=describe)
+    return b"\n".join([header.encode(), arrays.getvalue()])
 
 
 def _decode(body: bytes, target: Target) -> FoldResult:
-    offset = body.index(b"\n") + 1
-    header = json.loads(body[:offset])
+    stream = io.BytesIO(body)
 
-    def read(description: list[Any] | None) -> Any:
-        nonlocal offset
-        if description is None:
-            return None
-        dtype, shape = description
-        array = np.frombuffer(body, dtype, math.prod(shape), offset)
-        offset += array.nbytes
-        return array.reshape(shape).copy()
+    def rebuild(described: dict[str, Any]) -> Any:
+        kind = described.pop(_KIND, None)
+        if kind in _RECORDS:
+            return _RECORDS[kind](**described)
+        return described if kind is None else target if kind == "Target" else np.load(stream)
 
-    parts = {
-        name: Predictions(
-            target,
-            probabilistic=probabilistic,
-            **{field: read(array) for field, array in zip(_ARRAYS, arrays, strict=True)},
-        )
-        for name, (probabilistic, arrays) in header["parts"].items()
-    }
-    return FoldResult(
-        parts,
-        chosen=header["chosen"],
-        trials=tuple(Trial(**trial) for trial in header["trials"]),
-        threshold=header["threshold"],
-        warnings=tuple(header["warnings"]),
-        seconds=header["seconds"],
-        reused=True,
-    )
+    return json.loads(stream.readline(), object_hook=rebuild)

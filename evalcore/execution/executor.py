@@ -1,19 +1,14 @@
-"""The seam between planning jobs and running them. Light to import, so workers can start first."""
-
-from __future__ import annotations
+"""The seam between planning jobs and running them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import Any, Protocol, Self
 
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.errors import FoldwiseError
+from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.results import FoldResult
+from evalcore.records import Dataset
 
-if TYPE_CHECKING:
-    from evalcore.fitting.jobs import FitJob
-    from evalcore.records import Dataset, FoldResult
-
-Done = Callable[["FitJob", "FoldResult"], None]
-MAX_JOBS = 512
+Done = Callable[[FitJob, FoldResult], None]
 
 
 class Stopped(FoldwiseError):
@@ -47,23 +42,3 @@ class Executor(Protocol):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def open_executor(jobs: int | None = None, dask: str | None = None) -> Executor:
-    """`jobs` defaults to the usable cores. Workers warm up in the background."""
-    from loky import cpu_count
-
-    if jobs is not None and not 1 <= jobs <= MAX_JOBS:
-        raise InputError(
-            f"jobs is {jobs}. Give a number from 1 to {MAX_JOBS}, or leave it out for every core."
-        )
-    workers = jobs or cpu_count()
-    if dask is None:
-        from evalcore.execution.local import LocalExecutor
-
-        return LocalExecutor(workers)
-    if find_spec("distributed") is None:
-        raise InputError("Dask is not installed. Add it with: pip install distributed")
-    from evalcore.execution.cluster import DaskExecutor
-
-    return DaskExecutor(dask, workers)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.jobs import FitJob, job_key
-from evalcore.records import Dataset, FoldResult
+from evalcore.fitting.results import FoldResult
+from evalcore.records import Dataset
 
 
 def run_jobs(
@@ -17,11 +18,8 @@ def run_jobs(
 ) -> list[FoldResult]:
     """Results in the order of the jobs. Each is stored as it ends, so a broken run resumes."""
     keys = {job: key for job in jobs if cache and (key := job_key(dataset, job))}
-    results = {
-        job: found
-        for job, key in keys.items()
-        if cache and (found := cache.get(key, dataset.target))
-    }
+    cached = {job: cache.get(key, dataset.target) for job, key in keys.items() if cache}
+    results = {job: found for job, found in cached.items() if found}
 
     def keep(job: FitJob, result: FoldResult) -> None:
         results[job] = result

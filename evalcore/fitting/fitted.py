@@ -56,7 +56,7 @@ class Training:
         if key not in self._encoded:
             frame = self.dataset.features.take(rows)
             self._encoded[key] = _frozen(self.recipe.transform(frame)) if self.recipe else frame
-        return _lend(self._encoded[key])
+        return _shallow_copy(self._encoded[key])
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +132,7 @@ def fit(model: Model, params: dict[str, Any], training: Training) -> Fitted:
         estimator.set_params(**chosen)
     if len(training.present):
         _renumber_class_weights(estimator, training)
-    estimator.fit(_lend(training.inputs), training.y)
+    estimator.fit(_shallow_copy(training.inputs), training.y)
     return Fitted(training.dataset.target, training.recipe, estimator, training.present)
 
 
@@ -161,5 +161,5 @@ def _frozen(matrix: Array) -> Array:
     return matrix
 
 
-def _lend(inputs: Any) -> Any:
+def _shallow_copy(inputs: Any) -> Any:
     return inputs.copy(deep=False) if isinstance(inputs, pd.DataFrame) else inputs

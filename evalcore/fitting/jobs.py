@@ -88,10 +88,6 @@ def library_versions() -> dict[str, str]:
 
 @cache
 def _code_state() -> str:
-    """Our own fitting code counts too: it can change between two commits of one version."""
-    root = Path(__file__).parents[1]
-    folders = ("fitting", "models", "metrics", "resampling")
-    files = [path for folder in folders for path in sorted((root / folder).glob("*.py"))]
-    return digest(
-        library_versions(), *(path.read_bytes() for path in (*files, root / "scoring.py"))
-    )
+    """Our own code counts too: it can change between two commits of one version."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return digest(library_versions(), *(path.read_bytes() for path in files))

@@ -7,22 +7,23 @@ import numpy as np
 
 from evalcore.fitting.fitted import Training, fit
 from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.results import FitWarning, Trial
 from evalcore.metrics.metric import Metric
-from evalcore.records import Array, Dataset, Predictions, Trial
+from evalcore.metrics.scoring import measure, score_one
+from evalcore.records import Array, Dataset, Predictions
 from evalcore.resampling.folds import inner_splits
 from evalcore.resampling.methods import can_train
-from evalcore.scoring import measure, score_one
 
 _TRAINING_ROWS_SCORED = 500
 _THRESHOLDS_TRIED = 100
 
 
 @dataclass(frozen=True)
-class Choice:
+class Tuned:
     params: dict[str, Any]
     threshold: float | None
     trials: tuple[Trial, ...] = ()
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[FitWarning, ...] = ()
 
 
 @dataclass
@@ -33,11 +34,11 @@ class _Attempt:
     error: ValueError | None = None
 
 
-def choose(dataset: Dataset, job: FitJob) -> Choice:
+def choose(dataset: Dataset, job: FitJob) -> Tuned:
     threshold = job.tuning.threshold
     fixed = None if isinstance(threshold, Metric) else threshold
     if not job.searches and not isinstance(threshold, Metric):
-        return Choice(job.params, fixed)
+        return Tuned(job.params, fixed)
     attempts = _attempt_all(dataset, job, fixed)
     failed = [attempt for attempt in attempts if attempt.error]
     working = [attempt for attempt in attempts if not attempt.error]
@@ -46,8 +47,8 @@ def choose(dataset: Dataset, job: FitJob) -> Choice:
     best, trials = _best(job.tuning.metrics, working) if job.searches else (working[0], ())
     if isinstance(threshold, Metric):
         fixed = best_threshold(threshold, Predictions.join(best.held_out))
-    warnings = tuple(f"setting_failed: {a.params}: {a.error}" for a in failed)
-    return Choice(best.params, fixed, trials, warnings)
+    warnings = tuple(FitWarning("setting_failed", f"{a.params}: {a.error}") for a in failed)
+    return Tuned(best.params, fixed, trials, warnings)
 
 
 def best_threshold(metric: Metric, predictions: Predictions) -> float:

@@ -12,10 +12,11 @@ from sklearn.exceptions import ConvergenceWarning
 
 from evalcore.fitting.fitted import Fitted, Training, fit
 from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.tuning import as_json, choose
 from evalcore.models.building import IGNORED
-from evalcore.records import Array, Dataset, FoldResult, Predictions, digest
+from evalcore.records import Array, Dataset, Predictions, digest
 
 TRAINING_ROWS_SCORED = 10_000
 _PERMUTED_ROWS = 2_000
@@ -35,10 +36,10 @@ def run_job(dataset: Dataset, job: FitJob) -> FoldResult:
             result = _fit_and_predict(dataset, job)
         except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as the model's failure
             result = FoldResult(error=f"{type(error).__name__}: {error}"[:1000])
-    unconverged = {f"convergence: {str(w.message).partition(chr(10))[0]}" for w in caught}
+    unconverged = sorted({str(warning.message).partition("\n")[0] for warning in caught})
     return replace(
         result,
-        warnings=(*result.warnings, *sorted(unconverged)),
+        warnings=(*result.warnings, *(FitWarning("convergence", text) for text in unconverged)),
         seconds=time.perf_counter() - started,
         process=os.getpid(),
     )
@@ -49,29 +50,23 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> FoldResult:
     rows = job.split.train
     training = _training(dataset, rows, job)
     fitted = replace(fit(job.model, choice.params, training), threshold=choice.threshold)
-    parts = {}
-    if len(job.split.test):
-        parts["test"] = fitted.predict_rows(training, job.split.test)
-    if job.score_training:
-        parts["train"] = fitted.predict_rows(training, _some(rows, TRAINING_ROWS_SCORED, job.seed))
-    if job.probe is not None:
-        parts["probe"] = fitted.predict_frame(job.probe)
+    test, scored = job.split.test, _some(rows, TRAINING_ROWS_SCORED, job.seed)
+    result = FoldResult(
+        test=fitted.predict_rows(training, test) if len(test) else None,
+        train=fitted.predict_rows(training, scored) if job.score_training else None,
+        probe=None if job.probe is None else fitted.predict_frame(job.probe),
+        chosen=as_json(choice.params) if job.searches else {},
+        trials=choice.trials,
+        threshold=choice.threshold,
+        warnings=choice.warnings,
+    )
     if job.permute:
-        parts |= _permuted(
-            dataset, fitted, _some(job.split.test, _PERMUTED_ROWS, job.seed), job.seed
-        )
-    pickled = None
+        result = _with_permuted(result, dataset, fitted, job)
     if job.keep_model:
         assert dataset.conform is not None
-        pickled = cloudpickle.dumps(SavedModel(dataset.conform, fitted))
-    return FoldResult(
-        parts,
-        as_json(choice.params) if job.searches else {},
-        choice.trials,
-        choice.threshold,
-        choice.warnings,
-        pickled_model=pickled,
-    )
+        saved = SavedModel(dataset.conform, fitted)
+        result = replace(result, pickled_model=cloudpickle.dumps(saved))
+    return result
 
 
 def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:
@@ -92,15 +87,14 @@ def _some(rows: Array, most: int, seed: int) -> Array:
     return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
-def _permuted(dataset: Dataset, fitted: Fitted, rows: Array, seed: int) -> dict[str, Predictions]:
-    """Predictions with each column shuffled in turn, under "permuted:" and its position."""
-    frame, generator = dataset.features.take(rows), np.random.default_rng(seed)
-    variants = {"unpermuted": frame}
-    for position, name in enumerate(frame):
-        shuffled = frame.copy(deep=False)
-        shuffled[name] = frame[name].array.take(generator.permutation(len(rows)))
-        variants[f"permuted:{position}"] = shuffled
-    return {
-        key: replace(fitted.predict_frame(variant), rows=rows, truth=dataset.y[rows])
-        for key, variant in variants.items()
-    }
+def _with_permuted(result: FoldResult, dataset: Dataset, fitted: Fitted, job: FitJob) -> FoldResult:
+    rows = _some(job.split.test, _PERMUTED_ROWS, job.seed)
+    frame, generator = dataset.features.take(rows), np.random.default_rng(job.seed)
+
+    def predict(shuffle: str | None) -> Predictions:
+        variant = frame.copy(deep=False)
+        if shuffle is not None:
+            variant[shuffle] = frame[shuffle].array.take(generator.permutation(len(rows)))
+        return replace(fitted.predict_frame(variant), rows=rows, truth=dataset.y[rows])
+
+    return replace(result, unpermuted=predict(None), permuted={n: predict(n) for n in frame})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalcore.documents.result import Score
 from evalcore.inference.estimates import estimate
 from evalcore.inference.intervals import to_score
 from evalcore.inference.selection import optimism
@@ -12,7 +13,6 @@ from evalcore.inference.stage import Stage
 from evalcore.inference.standing import ALPHA, Standing, beating_baseline
 from evalcore.metrics.metric import Metric
 from evalcore.records import BASELINE
-from evalcore.results import Score
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,13 +104,13 @@ def appraise(
 def _order(
     metric: Metric, values: Mapping[str, float | None], complexity: Mapping[str, float]
 ) -> list[str]:
-    def standing(name: str) -> tuple[float, float, str]:
+    def sort_key(name: str) -> tuple[float, float, str]:
         value = values[name]
         # Rounded, so that the order of additions cannot decide a tie.
         score = np.inf if value is None else -metric.sign * float(f"{value:.12g}")
         return score, complexity[name], name
 
-    return sorted(values, key=standing)
+    return sorted(values, key=sort_key)
 
 
 def _recommend(
@@ -142,7 +142,7 @@ def _corrected(stage: Stage, standing: Standing, scored: Sequence[str]) -> float
     if len(rivals) < 2 or scored[0] == BASELINE:
         return None
     metric, value = standing.metric, standing.values[rivals[0]]
-    flattery = optimism(stage, metric, rivals)
-    if value is None or flattery is None:
+    luck = optimism(stage, metric, rivals)
+    if value is None or luck is None:
         return None
-    return float(np.clip(value - metric.sign * flattery, *metric.bounds))
+    return float(np.clip(value - metric.sign * luck, *metric.bounds))

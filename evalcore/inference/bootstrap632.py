@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.metrics.metric import Metric
+from evalcore.metrics.scoring import measure
 from evalcore.records import Array, Predictions
-from evalcore.scoring import measure
 
 _PAIRS = 100_000
 

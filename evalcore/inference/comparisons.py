@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
+from evalcore.documents.result import Comparison
 from evalcore.inference.classical import below, delong_se, holm, mcnemar, quantile
 from evalcore.inference.estimates import Estimate, positives_and_scores, uses_delong
 from evalcore.inference.intervals import heavy_tailed, too_few
 from evalcore.inference.stage import Stage
-from evalcore.results import Comparison
 
 _DEFAULT_MARGIN = 0.01
 

@@ -10,8 +10,8 @@ from evalcore.inference.classical import delong_se
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
+from evalcore.metrics.scoring import Scored, defined, measure, score_splits
 from evalcore.records import Array, Predictions
-from evalcore.scoring import Scored, defined, measure, score_splits
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from evalcore.documents.result import Score
 from evalcore.inference.classical import quantile, wilson
 from evalcore.inference.estimates import Estimate
 from evalcore.inference.stage import Stage
+from evalcore.metrics.scoring import defined
 from evalcore.records import Predictions
-from evalcore.results import Score
-from evalcore.scoring import defined
 
 MIN_UNITS = 5
 _FEW_EVENTS = 10  # below this many errors, their observed spread says little
@@ -49,9 +49,8 @@ def _tails(predictions: Predictions) -> tuple[float, float]:
         return 1.0, len(errors)
     squares = (errors / np.abs(errors).max()) ** 2
     spread = (squares - squares.mean()) ** 2
-    return float((squares**2).mean() / squares.mean() ** 2), float(
-        spread.sum() ** 2 / (spread**2).sum()
-    )
+    kurtosis = (squares**2).mean() / squares.mean() ** 2
+    return float(kurtosis), float(spread.sum() ** 2 / (spread**2).sum())
 
 
 def _unsound(stage: Stage, model: str, found: Estimate) -> str | None:

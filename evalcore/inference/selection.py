@@ -6,7 +6,7 @@ import numpy as np
 
 from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
-from evalcore.scoring import measure
+from evalcore.metrics.scoring import measure
 
 
 def optimism(stage: Stage, metric: Metric, order: Sequence[str]) -> float | None:

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from evalcore.metrics.scoring import in_blocks
 from evalcore.records import Array, Dataset, Predictions, Split, digest
 from evalcore.resampling.design import Family
 from evalcore.resampling.units import Units
-from evalcore.scoring import in_blocks
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from evalcore.documents.result import Comparison
 from evalcore.inference.comparisons import compare_all
 from evalcore.inference.estimates import Estimate
 from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import METRICS
 from evalcore.records import BASELINE
-from evalcore.results import Comparison
 
 ALPHA = 0.05
 # Guessing at random beats the commonest class on F1 or recall, and a constant answer has no MCC.

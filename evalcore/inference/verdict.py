@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from evalcore.documents.result import Verdict
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.standing import GUESS_PROOF
 from evalcore.records import BASELINE, Finding
-from evalcore.results import Verdict
 from evalcore.wording import listing, number, span
 
 

@@ -96,9 +96,7 @@ def _balanced_accuracy(s: Sample) -> Array:
 def _shares(s: Sample) -> tuple[Array, Array]:
     """Each class's share of the truth, and of the predictions."""
     true, predicted = s.support, s.confusion.sum(axis=1)
-    return ratio(true, true.sum(1, keepdims=True)), ratio(
-        predicted, predicted.sum(1, keepdims=True)
-    )
+    return ratio(true, true.sum(1)[:, None]), ratio(predicted, predicted.sum(1)[:, None])
 
 
 def _mcc(s: Sample) -> Array:

@@ -71,7 +71,7 @@ def build_model(name: str, options: ModelOptions, problem: Problem, seed: int) -
     preprocess = IGNORED if name == BASELINE else preprocess
     candidates = _candidates(name, options, seed)
     code = code_fingerprint((estimator, candidates))
-    complexity, cost = _standing(core)
+    complexity, cost = _complexity_and_cost(core)
     return Model(
         name,
         estimator,
@@ -192,7 +192,7 @@ def _libraries(parts: list[Any]) -> dict[str, str]:
     return {name: str(version) for name, version in versions.items() if version}
 
 
-def _standing(estimator: Any) -> tuple[float, float]:
+def _complexity_and_cost(estimator: Any) -> tuple[float, float]:
     """Its place in the catalog's order of complexity, and its cost. Strangers come last."""
     last = estimator.steps[-1][1] if isinstance(estimator, Pipeline) else estimator
     extra = 0.2 if last is not estimator else 0.0

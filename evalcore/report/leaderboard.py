@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 
-from evalcore.figures.definition import Run
-from evalcore.figures.scales import window
-from evalcore.results import Score
+from evalcore.documents.result import Score
+from evalcore.report.figures.definition import Run
+from evalcore.report.figures.scales import window
 
 COMPANIONS = {
     "binary": ("roc_auc", "accuracy", "precision", "recall", "average_precision"),

@@ -4,15 +4,15 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from evalcore.figures.drawing import take_picture
-from evalcore.figures.palette import model_looks
-from evalcore.figures.ranks import WIDTH, critical_difference
+from evalcore.documents.batch import BatchSummary
+from evalcore.documents.result import Result
 from evalcore.report import timelines
+from evalcore.report.figures.drawing import take_picture
+from evalcore.report.figures.palette import model_looks
+from evalcore.report.figures.ranks import WIDTH, critical_difference
 from evalcore.report.pages import font_notice, link, render
-from evalcore.results import Result
-from evalcore.store.batches import BatchSummary
 from evalcore.store.files import locked, write_atomically
-from evalcore.store.runs import batch_folder, list_runs, run_folder, unreadable_runs
+from evalcore.store.runs import batch_folder, run_folder, survey
 
 CHARTED_RUNS = 90
 RECENT_RUNS = 30
@@ -21,11 +21,8 @@ RECENT_RUNS = 30
 def write_listings(out: Path, name: str | None = None) -> None:
     """Write out/index.html, and the history of `name`, or of every evaluation when it is None."""
     with locked(out):
-        runs = list_runs(out)
+        runs, unreadable = survey(out)
         batches = sorted(batch_folder(out, "any").parent.glob("[!.]*/index.html"), reverse=True)
-        # Asking which runs are unreadable reads every run again, so only ask when some are.
-        unlisted = len(list(out.glob("[!.]*/[!.]*/"))) > len(runs) + len(batches)
-        unreadable = [run.folder for run in unreadable_runs(out)] if unlisted else []
         by_name: dict[str, list[Result]] = defaultdict(list)
         for run in runs:
             by_name[run.name].append(run)
@@ -69,7 +66,7 @@ def _history_path(out: Path, name: str) -> Path:
 
 
 def _report_link(run: Result, start: Path) -> str | None:
-    return link(Path(run.run_dir) / "report.html", start) if run.run_dir else None
+    return link(run.report_page, start) if run.run_dir else None
 
 
 def _history(runs: list[Result], unreadable: list[Path], folder: Path) -> str:
@@ -99,7 +96,7 @@ def _history(runs: list[Result], unreadable: list[Path], folder: Path) -> str:
         failures=[
             timelines.place(at, len(charted))
             for at, run in enumerate(charted)
-            if not all(gate.passed for gate in run.gates)
+            if not run.gates_passed
         ],
         report_link=partial(_report_link, start=folder),
     )

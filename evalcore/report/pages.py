@@ -10,10 +10,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evalcore import wording
-from evalcore.figures.drawing import Picture
-from evalcore.figures.scales import DPI, PAGE_DPI, percent
+from evalcore.documents.result import Result
 from evalcore.records import BASELINE
-from evalcore.results import Result
+from evalcore.report.figures.drawing import Picture
+from evalcore.report.figures.scales import DPI, PAGE_DPI, percent
 
 
 def render(template: str, **context: object) -> str:

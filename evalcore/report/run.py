@@ -4,13 +4,13 @@ import logging
 from itertools import zip_longest
 from pathlib import Path
 
-from evalcore.details import Details
-from evalcore.figures.definition import Run
-from evalcore.figures.drawing import Map, Picture, draw_run
-from evalcore.figures.registry import CHARTS
+from evalcore.documents.details import Details
+from evalcore.documents.result import Result
+from evalcore.report.figures.definition import Run
+from evalcore.report.figures.drawing import Map, Picture, draw_run
+from evalcore.report.figures.registry import CHARTS
 from evalcore.report.leaderboard import Footnotes, bars, companions
 from evalcore.report.pages import font_notice, render
-from evalcore.results import Result
 from evalcore.store.files import write_atomically
 
 # Of PNG bytes. Embedding adds a third, and the page's tables need the rest of the 3 MB.

@@ -7,10 +7,10 @@ import math
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from evalcore.figures.palette import Look
-from evalcore.figures.scales import padded, tick_labels
+from evalcore.documents.result import Ingredient, Result, Score
 from evalcore.records import BASELINE
-from evalcore.results import Result, Score
+from evalcore.report.figures.palette import Look
+from evalcore.report.figures.scales import padded, tick_labels
 
 CHANGES = ("data", "spec", "libraries")
 NO_SCORE = Score(value=None)
@@ -40,14 +40,9 @@ def place(position: float, runs: int) -> int:
     return round(1000 * (position + 0.5) / runs)
 
 
-def changes(runs: list[Result]) -> list[list[str]]:
+def changes(runs: list[Result]) -> list[list[Ingredient]]:
     """For each run, what differs from the one drawn before it, comparable or not."""
-
-    def state(run: Result) -> tuple[object, ...]:
-        return run.data.fingerprint, run.provenance.spec_fingerprint, run.provenance.versions
-
-    steps = (zip(CHANGES, state(a), state(b), strict=True) for a, b in pairwise(runs))
-    return [[], *([what for what, before, now in step if before != now] for step in steps)]
+    return [[], *(now.differences(before) for before, now in pairwise(runs))]
 
 
 def timelines(runs: list[Result], looks: dict[str, Look]) -> list[Timeline]:

@@ -1,4 +1,4 @@
-"""A table or a spec file, with overrides, becomes a validated spec; and back into YAML."""
+"""A table or a spec file, with overrides, becomes a validated spec."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -8,10 +8,9 @@ import yaml
 from evalcore.records import digest
 from evalcore.spec.loading import FRAME
 from evalcore.spec.model import ScoreSpec, Spec
-from evalcore.tables.sources import hide_password
+from evalcore.tables.files.sources import hide_password
 
 STORED_SPEC = "spec.yaml"
-_OBJECT = "<object "
 # These change where a run happens or what is checked, and no score.
 _INCIDENTAL = ("name", "data", "test_data", "gates", "mute", "dask", "timeout", "save_model")
 
@@ -36,7 +35,9 @@ def spec_fingerprint(spec: Spec | ScoreSpec) -> str:
 def command_line(spec: Spec | ScoreSpec) -> str | None:
     """With flags where they can say it all, and else through the spec in the run's folder."""
     keys = spec_keys(spec)
-    if spec.data == FRAME or _OBJECT in repr(keys):
+    objects: list[Any] = []
+    spec.model_dump(mode="json", fallback=objects.append)
+    if spec.data == FRAME or not all(hasattr(value, "tolist") for value in objects):
         return None
     words = ["foldwise", "run" if isinstance(spec, Spec) else "score", keys.pop("data")]
     if not any(keys.get("models", {}).values()):
@@ -66,4 +67,4 @@ _Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def _describe_object(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else f"{_OBJECT}{value!r}>"
+    return value.tolist() if hasattr(value, "tolist") else f"<object {value!r}>"

@@ -1,16 +1,52 @@
 """Files that other runs may be reading or writing at the same moment."""
 
 import csv
+import errno
 import io
+import os
+import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 
-from evalcore.execution.disk import replace_file, writing_to
+from evalcore.errors import FoldwiseError
 
+UNFINISHED = ".unfinished-"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+@contextmanager
+def writing_to(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        remedy = (
+            "The disk is full or over a limit. Free some space"
+            if error.errno in _NO_ROOM
+            else "Make it a folder that you can write to"
+        )
+        raise FoldwiseError(
+            f"Cannot write to {place}: {error.strerror or error}. {remedy}, or choose another "
+            "--out, and run again. Earlier runs are unharmed."
+        ) from error
+
+
+def replace_file(path: Path, data: bytes, *, scratch: Path, durable: bool) -> None:
+    """Write in `scratch`, a folder on the same disk, then rename."""
+    draft = scratch / f"{UNFINISHED}{secrets.token_hex(8)}"
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
 
 
 def write_atomically(path: Path, data: bytes | str) -> None:

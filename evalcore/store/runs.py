@@ -7,37 +7,25 @@ import logging
 import re
 import secrets
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import quote
 
 from pydantic import ValidationError
 
-from evalcore.details import Details
+from evalcore.documents.details import Details
+from evalcore.documents.result import FORMAT, Result, Stored
 from evalcore.errors import InputError
 from evalcore.records import digest
-from evalcore.results import FORMAT, Result, Stored
 from evalcore.store.files import csv_text, locked
-from evalcore.store.staging import clear_abandoned, remove, staged
+from evalcore.store.staging import clear_abandoned, remove
 
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = [
-    "Unreadable",
-    "batch_folder",
-    "list_runs",
-    "new_run_id",
-    "open_run",
-    "prune",
-    "run_folder",
-    "staged",
-    "unreadable_runs",
-    "write_run",
-]
-
+SERVED_AT = ".served-at"  # in the reports folder; holds the address that serves it
 _BATCHES = "batches"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}[0-9a-f]{4}")
 # "~" marks a name that was changed, so it may not pass through unchanged.
@@ -47,14 +35,6 @@ _NAME_BYTES = 120
 _SCORE_COLUMNS = ("value", "low", "high", "train", "reason")
 
 Document = TypeVar("Document", bound=Stored)
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    """A run that is damaged, or of a newer format. The reason names the folder."""
-
-    folder: Path
-    reason: str
 
 
 def new_run_id() -> str:
@@ -69,8 +49,16 @@ def batch_folder(out: Path, batch_id: str) -> Path:
     return out / _BATCHES / batch_id
 
 
+def web_address(page: Path, out: Path) -> str | None:
+    """For the Prefect UI, which cannot open files."""
+    if not (out / SERVED_AT).is_file():
+        return None
+    base = (out / SERVED_AT).read_text("utf-8").strip().rstrip("/")
+    return f"{base}/{quote(page.resolve().relative_to(out.resolve()).as_posix())}"
+
+
 def write_run(
-    stage: Path, result: Result, details: Details, spec_text: str, predictions: pd.DataFrame
+    draft: Path, result: Result, details: Details, spec_text: str, predictions: pd.DataFrame
 ) -> None:
     scores = [
         (name, metric, *(getattr(score, column) for column in _SCORE_COLUMNS))
@@ -84,8 +72,8 @@ def write_run(
         "metrics.csv": csv_text(("model", "metric", *_SCORE_COLUMNS), scores),
     }
     for file, text in texts.items():
-        (stage / file).write_bytes(text.encode())
-    with (stage / "predictions.parquet").open("wb") as parquet:
+        (draft / file).write_bytes(text.encode())
+    with (draft / "predictions.parquet").open("wb") as parquet:
         predictions.to_parquet(parquet, index=False)
 
 
@@ -94,16 +82,23 @@ def open_run(folder: Path) -> tuple[Result, Details]:
 
 
 def list_runs(out: Path, name: str | None = None) -> list[Result]:
-    """Oldest first. A run that cannot be read is left out, with a warning."""
-    results, unreadable = _survey(out, name)
-    for run in unreadable:
-        _warn_once(run.reason)
-    return results
+    return survey(out, name)[0]
 
 
-def unreadable_runs(out: Path, name: str | None = None) -> list[Unreadable]:
-    """What `list_runs` leaves out."""
-    return _survey(out, name)[1]
+def survey(out: Path, name: str | None = None) -> tuple[list[Result], list[Path]]:
+    """The runs, oldest first; and the folders of those that are damaged or of a newer format."""
+    results, unreadable = [], []
+    for folder in sorted(f for parent in _name_folders(out, name) for f in parent.glob("[!.]*/")):
+        try:
+            results.append(_open_result(folder))
+        except InputError as error:
+            # Other folders are not ours to judge, and a run may have been pruned a moment ago.
+            if _RUN_ID.fullmatch(folder.name) and folder.exists():
+                unreadable.append(folder)
+                _warn_once(str(error))
+    # Where the disk ignores case, two names can share a folder.
+    named = [result for result in results if name in (None, result.name)]
+    return sorted(named, key=lambda result: result.run_id), unreadable
 
 
 def prune(out: Path, name: str | None, keep: int) -> list[Result]:
@@ -121,7 +116,7 @@ def prune(out: Path, name: str | None, keep: int) -> list[Result]:
             by_name[run.name].append(run)
         doomed = []
         for runs in by_name.values():
-            passed = [run for run in runs if all(gate.passed for gate in run.gates)]
+            passed = [run for run in runs if run.gates_passed]
             kept = {run.run_dir for run in runs[-keep:] + passed[-1:]} if keep else set()
             doomed += [run for run in runs if run.run_dir not in kept]
         for run in doomed:
@@ -143,20 +138,6 @@ def _name_folders(out: Path, name: str | None) -> list[Path]:
     if name is not None:
         return [out / _folder_name(name)]
     return [folder for folder in out.glob("[!.]*/") if folder.name != _BATCHES]
-
-
-def _survey(out: Path, name: str | None) -> tuple[list[Result], list[Unreadable]]:
-    results, unreadable = [], []
-    for folder in sorted(f for parent in _name_folders(out, name) for f in parent.glob("[!.]*/")):
-        try:
-            results.append(_open_result(folder))
-        except InputError as error:
-            # Other folders are not ours to judge, and a run may have been pruned a moment ago.
-            if _RUN_ID.fullmatch(folder.name) and folder.exists():
-                unreadable.append(Unreadable(folder, str(error)))
-    # Where the disk ignores case, two names can share a folder.
-    named = [result for result in results if name in (None, result.name)]
-    return sorted(named, key=lambda result: result.run_id), unreadable
 
 
 def _open_result(folder: Path) -> Result:

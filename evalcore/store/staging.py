@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evalcore.execution.disk import writing_to
+from evalcore.store.files import writing_to
 
 _HIDDEN = ".staging-"
 
@@ -17,11 +17,11 @@ _HIDDEN = ".staging-"
 @contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Write into the yielded folder. It becomes `folder` only if the block ends well."""
-    with writing_to(folder.parent), _hidden_beside(folder) as stage:
-        stage.mkdir()
-        yield stage
-        _flush(stage)
-        stage.rename(folder)
+    with writing_to(folder.parent), _hidden_beside(folder) as draft:
+        draft.mkdir()
+        yield draft
+        _flush(draft)
+        draft.rename(folder)
 
 
 def remove(folder: Path) -> None:
@@ -31,11 +31,11 @@ def remove(folder: Path) -> None:
 
 def clear_abandoned(parent: Path) -> None:
     """Delete what killed runs left. A live run holds its lock, however slow it is."""
-    for stage in parent.glob(f"{_HIDDEN}*/"):
-        lock = stage.with_suffix(".lock")
+    for draft in parent.glob(f"{_HIDDEN}*/"):
+        lock = draft.with_suffix(".lock")
         with suppress(OSError):  # held, or another user's
             with FileLock(lock, blocking=False):
-                shutil.rmtree(stage, ignore_errors=True)
+                shutil.rmtree(draft, ignore_errors=True)
             lock.unlink()
 
 
@@ -55,9 +55,9 @@ def _hidden_beside(folder: Path) -> Iterator[Path]:
         lock.unlink(missing_ok=True)
 
 
-def _flush(stage: Path) -> None:
+def _flush(draft: Path) -> None:
     """So that a power cut cannot leave a listed run with empty files."""
-    for path in stage.rglob("*"):
+    for path in draft.rglob("*"):
         if path.is_file():
             with path.open("r+b") as file:
                 os.fsync(file.fileno())

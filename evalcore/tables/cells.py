@@ -36,7 +36,7 @@ def spell(value: Any) -> str | None:
     return str(value)
 
 
-def fold(text: str) -> str:
+def loose_key(text: str) -> str:
     """What two spellings share when they differ only in case, width or spaces."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 

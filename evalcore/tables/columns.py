@@ -26,7 +26,7 @@ from evalcore.tables.dates import Dates, find_dates
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.tables.numbers import (
     EITHER_WAY,
-    Habits,
+    Conventions,
     Numbers,
     are_whole,
     decimal_marks,
@@ -39,7 +39,7 @@ from evalcore.tables.table import Table
 from evalcore.wording import count, quoted
 
 
-def find_habits(table: Table, options: FileOptions) -> Habits:
+def find_conventions(table: Table, options: FileOptions) -> Conventions:
     votes: Counter[str] = Counter()
     gaps: set[str] = set()
     for cells in [cells[:5000] for cells in table.columns.values() if is_text(cells)][:100]:
@@ -57,7 +57,7 @@ def find_habits(table: Table, options: FileOptions) -> Habits:
     elif not votes and table.separator == ";":
         decimal = None
     marks = frozenset(options.na_values)
-    return Habits(decimal, bool(options.decimal), options.date_format, marks, frozenset(gaps))
+    return Conventions(decimal, bool(options.decimal), options.date_format, marks, frozenset(gaps))
 
 
 @dataclass(frozen=True)
@@ -68,12 +68,12 @@ class Source:
     cells: Cells
     rows: Array  # positions in the table
     table: Table
-    habits: Habits
+    conventions: Conventions
     notes: Notes
 
     @property
     def text(self) -> Cells:
-        return as_text(self.cells, MISSING | self.habits.na_values)
+        return as_text(self.cells, MISSING | self.conventions.na_values)
 
     @property
     def is_nested(self) -> bool:
@@ -99,12 +99,12 @@ def as_numbers(source: Source, insist: bool = False) -> Numbers | None:
     cells = source.cells
     if is_date(cells) or source.is_nested:
         return None
-    numbers = plain_numbers(cells, source.habits)
+    numbers = plain_numbers(cells, source.conventions)
     if numbers is None:
-        some = [text for text in sample(cells) if text not in source.habits.na_values]
+        some = [text for text in sample(cells) if text not in source.conventions.na_values]
         if not insist and sum(map(resembles_number, some)) < max(1, 0.3 * len(some)):
             return None
-        numbers = read_numbers(cells, source.habits)
+        numbers = read_numbers(cells, source.conventions)
     if not insist and (_are_codes(source, numbers) or not _mostly_numbers(source, numbers)):
         return None
     if numbers.decimal is None and (doubtful := matches(source.text, EITHER_WAY)).any():
@@ -181,8 +181,8 @@ def report_dirty(source: Source, dirty: Array, wanted: str) -> None:
 
 
 def as_dates(source: Source, insist: bool = False) -> Dates | None:
-    habits = source.habits
-    return find_dates(source.cells, habits.date_format, habits.na_values, insist)
+    conventions = source.conventions
+    return find_dates(source.cells, conventions.date_format, conventions.na_values, insist)
 
 
 def day_or_month(source: Source, dates: Dates) -> tuple[str, str]:
@@ -206,6 +206,6 @@ def is_prose(text: Cells) -> bool:
     return bool((words >= 3 and variety > 0.9) or (words >= 4 and len(set(some)) > 30))
 
 
-def settled(habits: Habits, numbers: Numbers) -> Habits:
-    """The habits by which more rows of this column are to be read."""
-    return replace(habits, decimal=numbers.decimal or ".", decimal_is_set=True)
+def with_decimal_fixed(conventions: Conventions, numbers: Numbers) -> Conventions:
+    """The conventions by which more rows of this column are to be read."""
+    return replace(conventions, decimal=numbers.decimal or ".", decimal_is_set=True)

@@ -12,7 +12,7 @@ from evalcore.records import Array, Kind
 from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, as_text, distinct_text, filled
 from evalcore.tables.dates import find_dates, read_dates
 from evalcore.tables.levels import matcher
-from evalcore.tables.numbers import Habits, read_numbers
+from evalcore.tables.numbers import Conventions, read_numbers
 from evalcore.tables.table import from_frame, match_name
 from evalcore.wording import quoted
 
@@ -20,7 +20,7 @@ from evalcore.wording import quoted
 @dataclass(frozen=True)
 class NumberRule:
     kind: ClassVar[Kind] = "numeric"
-    habits: Habits
+    habits: Conventions  # the name under which saved models hold it
     unit: str
 
     def read(self, cells: Cells) -> Array:

@@ -7,11 +7,11 @@ from evalcore.errors import InputError
 from evalcore.records import Dataset
 from evalcore.tables.conform import feature_frame
 from evalcore.tables.draft import Draft
-from evalcore.tables.features import Wish, why_useless
+from evalcore.tables.features import ColumnRequest, why_useless
+from evalcore.tables.files.reading import read_table
 from evalcore.tables.identifiers import has_identifying_name
 from evalcore.tables.options import TableOptions
-from evalcore.tables.outcome import read_outcome, settle_target
-from evalcore.tables.reading import read_table
+from evalcore.tables.outcome import make_target, read_outcome
 from evalcore.wording import count, listing, quoted
 
 FINDING_CODES = (
@@ -61,7 +61,10 @@ def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Da
     draft.read_roles(roles)
     alone = len(candidates) < 5 and sum(not has_identifying_name(n) for n in candidates) <= 1
     draft.read_features(
-        {name: Wish(types.get(name), name in listed or name in types, alone) for name in candidates}
+        {
+            name: ColumnRequest(types.get(name), name in listed or name in types, alone)
+            for name in candidates
+        }
     )
     _handle_gaps(draft, options)
     if options.duplicates == "drop":
@@ -69,14 +72,14 @@ def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Da
     _check_remains(draft)
     dropped = sorted(draft.notes.dropped.items(), key=lambda item: order.get(item[0], len(order)))
     draft.notes.dropped = dict(dropped)
-    settled = settle_target(target, draft.arrays["target"], options, draft.notes)
+    target_and_y = make_target(target, draft.arrays["target"], options, draft.notes)
     if not draft.features:
         why = listing(f"'{name}' ({reason})" for name, reason in dropped)
         raise InputError(
             f"{table.name} has no feature to predict '{target}' from. "
             + (f"Left out: {why}. Name some in --features." if why else "Check --separator.")
         )
-    return draft.finish(*settled)
+    return draft.finish(*target_and_y)
 
 
 def _handle_gaps(draft: Draft, options: TableOptions) -> None:

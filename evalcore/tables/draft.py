@@ -1,6 +1,6 @@
 """A Dataset in the making: columns are read, and rows left out, until it is finished."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
@@ -11,13 +11,13 @@ import pyarrow as pa
 
 from evalcore.errors import InputError
 from evalcore.records import Array, Dataset, Target, digest
-from evalcore.tables.columns import Source, find_habits
+from evalcore.tables.columns import Source, find_conventions
 from evalcore.tables.conform import Conform, LevelRule, feature_frame
-from evalcore.tables.features import Feature, Wish, read_feature, why_useless
+from evalcore.tables.features import ColumnRequest, Feature, read_feature, why_useless
+from evalcore.tables.files.sources import hide_password
 from evalcore.tables.notes import Notes
 from evalcore.tables.options import OutcomeOptions
 from evalcore.tables.roles import read_names, read_times
-from evalcore.tables.sources import hide_password
 from evalcore.tables.table import Table
 from evalcore.wording import count
 
@@ -28,17 +28,16 @@ class Draft:
     def __init__(self, table: Table, options: OutcomeOptions, target: str) -> None:
         self.table, self.options, self.target = table, options, target
         self.notes = table.notes
-        self.habits = find_habits(table, options)
+        self.conventions = find_conventions(table, options)
         self.rows = np.arange(len(table))
-        self.roles: dict[str, str] = {}  # id, group, fold or time -> column
-        self.arrays: dict[str, Any] = {}  # what is not a feature, with an entry for each row
+        self.arrays: dict[Hashable, Any] = {}  # what is not a feature, with an entry for each row
         self.features: dict[str, Feature] = {}
 
     def source(self, name: str) -> Source:
         cells = self.table.columns[name]
         if len(self.rows) < len(cells):
             cells = cells.take(self.rows)
-        return Source(name, cells, self.rows, self.table, self.habits, self.notes)
+        return Source(name, cells, self.rows, self.table, self.conventions, self.notes)
 
     def leave_out(self, mask: Array, code: str, column: str | None, why: str) -> None:
         if not (amount := int(mask.sum())):
@@ -53,7 +52,7 @@ class Draft:
         for name, feature in self.features.items():
             self.features[name] = replace(feature, values=feature.values[~mask])
 
-    def require(self, key: str, column: str, values: Any, code: str) -> None:
+    def require(self, key: Hashable, column: str, values: Any, code: str) -> None:
         """Keep an array, and only the rows that have a value in it."""
         self.arrays[key] = values
         self.leave_out(pd.isna(values), code, column, f"no usable '{column}'")
@@ -62,25 +61,25 @@ class Draft:
         for role, written in wanted.items():
             if written is None:
                 continue
-            name = self.roles[role] = self.table.find(written)
+            name = self.table.find(written)
             if name == self.target:
                 raise InputError(f"'{name}' cannot be both the target and the {role} column.")
             read = read_times if role == "time" else read_names
             self.require(role, name, read(self.source(name)), f"missing_{role}")
             self.notes.dropped[name] = f"the {role} column"
 
-    def read_features(self, wishes: Mapping[str, Wish]) -> None:
+    def read_features(self, requests: Mapping[str, ColumnRequest]) -> None:
         large = len(self.rows) > 100_000
 
         def read(name: str) -> tuple[Feature | str, Notes]:
             source = self.source(name).quietly()
             # The text of a large table outweighs its numbers, so it goes as soon as it is read.
             del self.table.columns[name]
-            return read_feature(source, wishes[name]), source.notes
+            return read_feature(source, requests[name]), source.notes
 
         with ThreadPoolExecutor(_THREADS) as threads:
-            readings = threads.map(read, wishes) if large else map(read, wishes)
-            for name, (feature, notes) in zip(wishes, readings, strict=True):
+            readings = threads.map(read, requests) if large else map(read, requests)
+            for name, (feature, notes) in zip(requests, readings, strict=True):
                 self.notes.add(notes)
                 if isinstance(feature, str):
                     self.notes.dropped[name] = feature

@@ -18,7 +18,7 @@ from evalcore.tables.columns import (
     is_prose,
     report_dirty,
     report_numbers,
-    settled,
+    with_decimal_fixed,
 )
 from evalcore.tables.conform import DateRule, LevelRule, NumberRule, Rule, TextRule
 from evalcore.tables.dates import Dates, resemble_dates
@@ -37,7 +37,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Wish:
+class ColumnRequest:
     """What the user said of a column."""
 
     kind: Kind | None = None
@@ -45,13 +45,13 @@ class Wish:
     alone: bool = False  # the only candidate, identifiers aside
 
 
-def read_feature(source: Source, wish: Wish) -> Feature | str:
+def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
     """The feature, or the reason why the column is not one."""
     if source.is_nested:
         return "holds lists or binary data"
     if source.cells.null_count == len(source.cells):
         return "empty"
-    kind = wish.kind
+    kind = request.kind
     declared = source.name in source.table.categorical
     # Row numbers start again in a test file.
     own = slice(np.searchsorted(source.rows, (source.table.appended or [len(source.table)])[0]))
@@ -59,15 +59,17 @@ def read_feature(source: Source, wish: Wish) -> Feature | str:
     if kind == "numeric" or not (kind or declared):
         if numbers := as_numbers(source, insist=bool(kind)):
             if not kind and (dates := _numbered_dates(source, numbers)):
-                return _dated(source, dates, wish)
-            if not wish.listed and numbers_identify(source.name, numbers.values[own], wish.alone):
+                return _dated(source, dates, request)
+            if not request.listed and numbers_identify(
+                source.name, numbers.values[own], request.alone
+            ):
                 return _identifier(source)
             return _numeric(source, numbers)
         if kind:
             raise InputError(f"'{source.name}' holds dates. Set {source.override('datetime')}.")
     if kind == "datetime" or not (kind or declared):
         if dates := as_dates(source, insist=bool(kind)):
-            return _dated(source, dates, wish)
+            return _dated(source, dates, request)
         if kind:
             raise InputError(
                 f"'{source.name}' does not hold dates: {source.cite(filled(source.cells))}. "
@@ -80,11 +82,11 @@ def read_feature(source: Source, wish: Wish) -> Feature | str:
                 f"'{source.name}' is free text, encoded with TF-IDF in each fold. "
                 f"Override with {source.override('categorical')}, or --drop."
             )
-        rule = TextRule(source.habits.na_values)
+        rule = TextRule(source.conventions.na_values)
         return Feature(rule.read(cells), rule)
-    if not wish.listed and text_identifies(source.name, cells[own]):
+    if not request.listed and text_identifies(source.name, cells[own]):
         return _identifier(source)
-    levels = read_levels(source.name, cells, source.habits, source.notes, verbatim=bool(kind))
+    levels = read_levels(source.name, cells, source.conventions, source.notes, verbatim=bool(kind))
     if not (kind or declared) and resemble_dates(sample(cells)):
         source.notes.decide(
             f"'{source.name}' resembles dates of no one known format, so it is read as "
@@ -92,7 +94,7 @@ def read_feature(source: Source, wish: Wish) -> Feature | str:
         )
     complete = not levels.isna().any()
     return Feature(
-        levels, LevelRule(tuple(levels.categories.tolist()), source.habits.na_values, complete)
+        levels, LevelRule(tuple(levels.categories.tolist()), source.conventions.na_values, complete)
     )
 
 
@@ -136,25 +138,25 @@ def _numeric(source: Source, numbers: Numbers) -> Feature:
         message = f"{count(infinite, 'infinite cell')} of '{name}' became missing."
         source.notes.repair("infinite_cells", name, infinite, message)
         values[~finite] = np.nan
-    habits = source.habits
-    if numbers.respelled or habits.decimal != ".":
-        habits = settled(habits, numbers)
-    return Feature(values, NumberRule(habits, numbers.unit))
+    conventions = source.conventions
+    if numbers.respelled or conventions.decimal != ".":
+        conventions = with_decimal_fixed(conventions, numbers)
+    return Feature(values, NumberRule(conventions, numbers.unit))
 
 
-def _dated(source: Source, dates: Dates, wish: Wish) -> Feature | str:
+def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | str:
     if dates.rival:
         problem, remedy = day_or_month(source, dates)
-        if wish.listed or wish.alone:
+        if request.listed or request.alone:
             raise InputError(f"{problem} {remedy}")
         source.notes.warn("ambiguous_dates", source.name, f"{problem} It was left out.", remedy)
         return "day and month cannot be told apart; set --date-format"
-    if dates.format and "%" in dates.format and dates.format != source.habits.date_format:
+    if dates.format and "%" in dates.format and dates.format != source.conventions.date_format:
         source.notes.decide(
             f"'{source.name}' holds dates like {dates.format}. Override with --date-format."
         )
     report_dirty(source, dates.dirty, "a date")
-    return Feature(dates.values, DateRule(dates.format, source.habits.na_values))
+    return Feature(dates.values, DateRule(dates.format, source.conventions.na_values))
 
 
 def why_useless(values: Any) -> str | None:

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, distinct_text, fold
+from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, distinct_text, loose_key
 from evalcore.tables.notes import Notes, excerpt
-from evalcore.tables.numbers import Habits
+from evalcore.tables.numbers import Conventions
 from evalcore.wording import count, quoted
 
 YES = frozenset({"1", "true", "t", "yes", "y", "positive", "pos", "on", "是", "有", "真", "阳性"})
@@ -31,7 +31,7 @@ def as_number(text: str) -> float | None:
 
 def level_key(text: str) -> str:
     """What the spellings of one level share. Codes keep their leading zeros."""
-    key = fold(text).rstrip(".。")
+    key = loose_key(text).rstrip(".。")
     if re.fullmatch(r"0\d+|\d{16,}|\d+e\d+", key) or (number := as_number(key)) is None:
         return key
     return as_written(repr(number + 0.0))
@@ -60,16 +60,18 @@ def matcher(levels: Sequence[str]) -> Callable[[str], int | None]:
 
 
 def read_levels(
-    name: str, cells: Cells, habits: Habits, notes: Notes, verbatim: bool = False
+    name: str, cells: Cells, conventions: Conventions, notes: Notes, verbatim: bool = False
 ) -> pd.Categorical:
     """Unless `verbatim`, spellings of one level are merged, and NA may mean missing."""
-    spellings, codes = distinct_text(cells, MISSING | habits.na_values)
+    spellings, codes = distinct_text(cells, MISSING | conventions.na_values)
     counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
     written = [as_written(spelling) for spelling in spellings]
     tally: Counter[str] = Counter()
     for level, amount in zip(written, counts.tolist(), strict=True):
         tally[level] += amount
-    for mark in habits.na_values | (set() if verbatim else _gaps(name, tally, habits, notes)):
+    for mark in conventions.na_values | (
+        set() if verbatim else _gaps(name, tally, conventions, notes)
+    ):
         del tally[mark]
 
     alike = defaultdict(list)
@@ -95,7 +97,7 @@ def read_levels(
     return pd.Categorical.from_codes(np.array([*recode, -1])[codes], pd.Index(levels, dtype="str"))
 
 
-def _gaps(name: str, tally: Counter[str], habits: Habits, notes: Notes) -> set[str]:
+def _gaps(name: str, tally: Counter[str], conventions: Conventions, notes: Notes) -> set[str]:
     """The marks like NA that mean missing here. Among EU and APAC, NA is North America."""
     marks = sorted(DOUBTFUL & tally.keys())
     if not marks:
@@ -107,7 +109,7 @@ def _gaps(name: str, tally: Counter[str], habits: Habits, notes: Notes) -> set[s
     def is_gap(mark: str) -> bool:
         if len(others) < 2 or (mark == "NA" and among_codes):
             return not others
-        return closed or mark in habits.gaps or tally[mark] < 0.15 * tally.total()
+        return closed or mark in conventions.gaps or tally[mark] < 0.15 * tally.total()
 
     gaps = {mark for mark in marks if is_gap(mark)}
     if gaps:

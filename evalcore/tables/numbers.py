@@ -30,14 +30,14 @@ _PLAIN = {
 _OTHER = {".": ",", ",": "."}
 EITHER_WAY = r"^\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D*$"
 _CURRENCIES = "$€£¥₹₩元"
-_DRESSED = re.compile(
+_WITH_SIGN_AND_UNIT = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>[{_CURRENCIES}]?) ?(?P<number>[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?)"
     r"(?P<minus>-?) ?(?P<after>(?:[^\W\d]|[%°$€£¥])[^\d\s]{0,7})?"
 )
 
 
 @dataclass(frozen=True)
-class Habits:
+class Conventions:
     """How a table writes its cells, as far as the user or its other columns tell."""
 
     decimal: str | None = "."  # None where it is in doubt
@@ -45,6 +45,9 @@ class Habits:
     date_format: str | None = None
     na_values: frozenset[str] = frozenset()
     gaps: frozenset[str] = frozenset()  # marks such as NA that were seen among numbers
+
+
+Habits = Conventions  # the name in models that format 1 saved
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ def decimal_marks(texts: Iterable[str]) -> Counter[str]:
     """How many of these numbers can be read with only one of the decimal marks."""
     votes: Counter[str] = Counter()
     for text in texts:
-        if ("." in text or "," in text) and (parts := _undress(text)):
+        if ("." in text or "," in text) and (parts := _split_number(text)):
             possible = [mark for mark in _PLAIN if re.fullmatch(_PLAIN[mark], parts[0])]
             if len(possible) == 1:
                 votes[possible[0]] += 1
@@ -71,24 +74,24 @@ def resembles_number(text: str) -> bool:
     return _read_one(text, ".") is not None
 
 
-def plain_numbers(cells: Cells, habits: Habits) -> Numbers | None:
+def plain_numbers(cells: Cells, conventions: Conventions) -> Numbers | None:
     """The quick reading of a column that holds nothing but numbers as programs write them."""
-    if is_number(cells) or habits.decimal == ".":
+    if is_number(cells) or conventions.decimal == ".":
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
             values = np.require(cells.cast(pa.float64(), safe=False).to_numpy(), requirements="W")
-            return Numbers(_without_marks(values, habits), np.zeros(len(values), bool))
+            return Numbers(_without_marks(values, conventions), np.zeros(len(values), bool))
     return None
 
 
-def read_numbers(cells: Cells, habits: Habits, unit: str | None = None) -> Numbers:
+def read_numbers(cells: Cells, conventions: Conventions, unit: str | None = None) -> Numbers:
     """`unit` is the one that cells may carry; by default, the one that they share."""
-    if quick := plain_numbers(cells, habits):
+    if quick := plain_numbers(cells, conventions):
         return quick
-    text = as_text(cells, NO_VALUE | habits.na_values)
-    if quick := plain_numbers(text, habits):
+    text = as_text(cells, NO_VALUE | conventions.na_values)
+    if quick := plain_numbers(text, conventions):
         return quick
-    votes = Counter() if habits.decimal_is_set else decimal_marks(sample(text))
-    decimal = votes.most_common(1)[0][0] if votes else habits.decimal
+    votes = Counter() if conventions.decimal_is_set else decimal_marks(sample(text))
+    decimal = votes.most_common(1)[0][0] if votes else conventions.decimal
     mark = decimal or "."
 
     plain = matches(text, f"^(?:{_PLAIN[mark]})$")
@@ -107,11 +110,11 @@ def read_numbers(cells: Cells, habits: Habits, unit: str | None = None) -> Numbe
     values[rest] = np.array(read)[codes]
     dirty = rest & np.isnan(values)
     respelled += int(np.isfinite(values[rest]).sum())
-    return Numbers(_without_marks(values, habits), dirty, decimal, unit, respelled)
+    return Numbers(_without_marks(values, conventions), dirty, decimal, unit, respelled)
 
 
-def _without_marks(values: Array, habits: Habits) -> Array:
-    for mark in habits.na_values:
+def _without_marks(values: Array, conventions: Conventions) -> Array:
+    for mark in conventions.na_values:
         with suppress(ValueError):
             values[values == float(mark)] = np.nan
     return values
@@ -129,7 +132,7 @@ def _shared_unit(readings: list[tuple[float, str] | None], counts: Array, bare: 
     return unit if amount >= 0.9 * (units.total() + (0 if unit in _CURRENCIES else bare)) else ""
 
 
-def _undress(text: str) -> tuple[str, int, str] | None:
+def _split_number(text: str) -> tuple[str, int, str] | None:
     """The digits, the sign and the unit."""
     if len(text) > 60:
         return None
@@ -139,7 +142,7 @@ def _undress(text: str) -> tuple[str, int, str] | None:
         text = text.replace("−", "-").replace("–", "-")
     text = re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", text)
     bracketed = text[:1] == "(" and text[-1:] == ")"
-    parts = _DRESSED.fullmatch(text[1:-1] if bracketed else text)
+    parts = _WITH_SIGN_AND_UNIT.fullmatch(text[1:-1] if bracketed else text)
     if not parts:
         return None
     negative = bracketed or parts["sign"] == "-" or bool(parts["minus"])
@@ -149,7 +152,7 @@ def _undress(text: str) -> tuple[str, int, str] | None:
 def _read_one(text: str, decimal: str) -> tuple[float, str] | None:
     if re.fullmatch(r"(?i)[-+]?(inf|infinity|∞)", text):
         return (-np.inf if text[0] == "-" else np.inf), ""
-    if parts := _undress(text):
+    if parts := _split_number(text):
         digits, sign, unit = parts
         for mark in (decimal, _OTHER[decimal]):
             if re.fullmatch(_PLAIN[mark], digits):

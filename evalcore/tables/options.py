@@ -25,6 +25,10 @@ class FileOptions(Options):
     )
     na_values: Names = Field([], description="More marks that mean a missing cell.")
 
+    def named_columns(self) -> list[str]:
+        """As the user wrote them, the one to predict first."""
+        return []
+
 
 class OutcomeOptions(FileOptions):
     problem: Problem | None = Field(None, description="The kind of problem. Default: inferred.")
@@ -50,6 +54,10 @@ class TableOptions(OutcomeOptions):
         "keep", description="Keep rows that repeat an earlier row, or drop them."
     )
 
+    def named_columns(self) -> list[str]:
+        roles = filter(None, (self.id, self.group, self.fold, self.time))
+        return [self.target, *roles, *self.drop, *self.features, *self.types]
+
 
 class PredictionOptions(OutcomeOptions):
     truth: str = Field(description="The column of true labels or numbers.")
@@ -60,3 +68,7 @@ class PredictionOptions(OutcomeOptions):
         description="Class probabilities: one column for each class, or one prefix for each "
         "model whose columns are named PREFIX + LABEL.",
     )
+
+    def named_columns(self) -> list[str]:
+        roles = filter(None, (self.id, self.group, self.fold))
+        return [self.truth, *roles, *self.scores, *self.predictions]

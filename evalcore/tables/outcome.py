@@ -9,7 +9,7 @@ import pandas as pd
 from evalcore.errors import InputError, suggest
 from evalcore.records import Array, Kind, Problem, Target
 from evalcore.tables import limits
-from evalcore.tables.cells import filled, fold, from_values, is_date, is_text, spell
+from evalcore.tables.cells import filled, from_values, is_date, is_text, loose_key, spell
 from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.levels import YES, as_number, level_key, matcher, read_levels
 from evalcore.tables.notes import Notes, excerpt
@@ -51,7 +51,7 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
     cells = source.cells
     if numbers and numbers.decimal == "," and not numbers.dirty.any():
         cells = from_values(numbers.values)
-    labels = read_levels(name, cells, source.habits, source.notes, verbatim)
+    labels = read_levels(name, cells, source.conventions, source.notes, verbatim)
     for merged in source.notes.repairs[repairs:]:
         source.notes.warn("label_spellings", name, merged.message, "Check that they are one class.")
     infinite = [level for level in labels.categories if re.fullmatch("-?(inf|Inf(inity)?)", level)]
@@ -71,11 +71,11 @@ def _is_measurement(name: str, numbers: Numbers) -> bool:
     levels = len(pd.unique(values))
     if levels <= 2:
         return False
-    few = limits.MAX_CLASSES if _CLASS_NAME.fullmatch(fold(name)) else _FEW_LEVELS
+    few = limits.MAX_CLASSES if _CLASS_NAME.fullmatch(loose_key(name)) else _FEW_LEVELS
     return not (are_whole(values) and levels <= min(few, len(values) / 2))
 
 
-def settle_target(
+def make_target(
     name: str, values: Any, options: OutcomeOptions, notes: Notes, more: tuple[str, ...] = ()
 ) -> tuple[Target, Array]:
     """The target of the rows that are used. `more` are classes that none of them has."""

@@ -10,24 +10,31 @@ import pandas as pd
 
 from evalcore.errors import InputError
 from evalcore.records import BASELINE, Array, Dataset, Predictions, Problem, Target
-from evalcore.tables.cells import DOUBTFUL, MISSING, distinct_text, filled, fold
+from evalcore.tables.cells import DOUBTFUL, MISSING, distinct_text, filled, loose_key
 from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.draft import Draft
-from evalcore.tables.features import Wish
+from evalcore.tables.features import ColumnRequest
+from evalcore.tables.files.reading import read_table
 from evalcore.tables.levels import as_written, level_key, matcher
 from evalcore.tables.notes import excerpt
 from evalcore.tables.numbers import are_whole
 from evalcore.tables.options import PredictionOptions
-from evalcore.tables.outcome import read_outcome, settle_target
+from evalcore.tables.outcome import make_target, read_outcome
 from evalcore.tables.probabilities import check_probabilities, find_probabilities
-from evalcore.tables.reading import read_table
 from evalcore.wording import quoted
 
 _MOST_FEATURE_CELLS = 20_000_000  # features serve only the report's slices
 
 
 @dataclass(frozen=True)
-class _Models:
+class _Output:
+    """The key of a model's column among a draft's arrays."""
+
+    column: str
+
+
+@dataclass(frozen=True)
+class _ModelColumns:
     scores: list[str]
     predictions: list[str]
     probabilities: dict[str, dict[str, str]]  # model -> label -> column
@@ -38,7 +45,7 @@ class _Models:
         return [*self.scores, *self.predictions, *spread]
 
 
-def load_predictions(
+def read_predictions(
     options: PredictionOptions, frame: pd.DataFrame | None = None
 ) -> tuple[Dataset, dict[str, Predictions]]:
     """Every model is scored on the same rows: those that have a truth and all predictions."""
@@ -56,16 +63,18 @@ def load_predictions(
     labels = outcome.categories.tolist() if isinstance(outcome, pd.Categorical) else []
     if not labels and (scores or options.probabilities):
         raise InputError("Scores and probabilities need classes. For numbers, use --predictions.")
-    models = _Models(scores, predicted, find_probabilities(draft, options.probabilities, labels))
+    models = _ModelColumns(
+        scores, predicted, find_probabilities(draft, options.probabilities, labels)
+    )
     _check_names(models, truth)
     for name in models.columns:
         source = draft.source(name)
         values = _labels(source, labels) if labels and name in predicted else _numbers(source)
-        draft.require(f"column {name}", name, values, "missing_prediction")
+        draft.require(_Output(name), name, values, "missing_prediction")
         draft.notes.dropped[name] = "a model's predictions"
 
     more = _more_classes(draft, models, labels, options) if labels else ()
-    target, y = settle_target(truth, draft.arrays["target"], options, draft.notes, more)
+    target, y = make_target(truth, draft.arrays["target"], options, draft.notes, more)
     if scores and target.problem != "binary":
         raise InputError(
             f"--scores is for two classes, and '{truth}' has {len(target.classes)}. "
@@ -95,9 +104,9 @@ def _problem(draft: Draft, options: PredictionOptions, predicted: list[str]) -> 
     return None
 
 
-def _check_names(models: _Models, truth: str) -> None:
+def _check_names(models: _ModelColumns, truth: str) -> None:
     names = [*models.scores, *models.predictions, *models.probabilities]
-    if BASELINE in map(fold, names):
+    if BASELINE in map(loose_key, names):
         raise InputError(f"'{BASELINE}' names the built-in baseline. Rename that column.")
     if truth in models.columns:
         raise InputError(f"'{truth}' is the truth. It cannot be a model's column too.")
@@ -121,7 +130,7 @@ def _labels(source: Source, labels: Sequence[str]) -> Array:
     """Predicted labels, spelled as the truth spells them."""
     if source.is_nested:
         raise InputError(f"'{source.name}' holds lists, not labels. Give one label in each cell.")
-    gaps = (MISSING | DOUBTFUL | source.habits.na_values) - set(labels)
+    gaps = (MISSING | DOUBTFUL | source.conventions.na_values) - set(labels)
     spellings, codes = distinct_text(source.cells, gaps)
     match = matcher(labels)
     unknown: dict[str, str] = {}
@@ -135,12 +144,12 @@ def _labels(source: Source, labels: Sequence[str]) -> Array:
 
 
 def _more_classes(
-    draft: Draft, models: _Models, labels: list[str], options: PredictionOptions
+    draft: Draft, models: _ModelColumns, labels: list[str], options: PredictionOptions
 ) -> tuple[str, ...]:
     """The classes that models speak of, whether or not a true label is one."""
     more = {label for columns in models.probabilities.values() for label in columns}
     for name in models.predictions:
-        values = draft.arrays[f"column {name}"]
+        values = draft.arrays[_Output(name)]
         said = set(pd.unique(values))
         if unknown := sorted(said - set(labels) - more):
             cited = draft.source(name).cite(pd.Series(values).isin(unknown).to_numpy())
@@ -157,9 +166,11 @@ def _more_classes(
     return tuple(more)
 
 
-def _assemble(draft: Draft, models: _Models, target: Target, y: Array) -> dict[str, Predictions]:
+def _assemble(
+    draft: Draft, models: _ModelColumns, target: Target, y: Array
+) -> dict[str, Predictions]:
     def column(name: str) -> Any:
-        return draft.arrays[f"column {name}"]
+        return draft.arrays[_Output(name)]
 
     rows = np.arange(len(y))
     given = {}
@@ -201,5 +212,5 @@ def _read_features(draft: Draft) -> None:
         # A doubt about a column that only slices the report must not stop the scoring.
         if cheap:
             with suppress(InputError):
-                draft.read_features({name: Wish()})
+                draft.read_features({name: ColumnRequest()})
     draft.notes.findings = findings

@@ -7,7 +7,7 @@ import numpy as np
 
 from evalcore.errors import InputError
 from evalcore.records import Array
-from evalcore.tables.cells import fold
+from evalcore.tables.cells import loose_key
 from evalcore.tables.columns import as_numbers
 from evalcore.tables.draft import Draft
 from evalcore.tables.levels import matcher
@@ -36,7 +36,7 @@ def find_probabilities(
         )
     models = {}
     for prefix in given:
-        starting = [name for name in columns if fold(name[: len(prefix)]) == fold(prefix)]
+        starting = [name for name in columns if loose_key(name[: len(prefix)]) == loose_key(prefix)]
         found = _by_label(starting, len(prefix), labels)
         if lacking := [label for label in labels if label not in found]:
             raise InputError(

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from evalcore.errors import InputError, suggest
 from evalcore.records import Array
-from evalcore.tables.cells import SPACES, Cells, as_text, fold, from_values
+from evalcore.tables.cells import SPACES, Cells, as_text, from_values, loose_key
 from evalcore.tables.limits import check_shape
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.wording import listing
@@ -43,10 +43,8 @@ class Table:
         return f"{self.unit}{'s' if len(rows) > 1 else ''} {listing(shown)}"
 
     def find(self, wanted: str) -> str:
-        if found := match_name(wanted, self.columns):
+        if found := column_named(wanted, list(self.columns)):
             return found
-        if fold(wanted) in ("first", "last"):
-            return list(self.columns)[0 if fold(wanted) == "first" else -1]
         if not self.has_header:
             hint = (
                 f"It seems to have no header, so its columns are column_1 to "
@@ -90,9 +88,14 @@ def match_name(wanted: str, names: Iterable[str]) -> str | None:
     """The name itself, or else the only one that differs from it in case or spaces."""
     if wanted in names:
         return wanted
-    key = fold(wanted)
-    alike = [name for name in names if fold(name) == key]
+    key = loose_key(wanted)
+    alike = [name for name in names if loose_key(name) == key]
     return alike[0] if len(alike) == 1 else None
+
+
+def column_named(wanted: str, names: Sequence[str]) -> str | None:
+    ends = {"first": names[0], "last": names[-1]}
+    return match_name(wanted, names) or ends.get(loose_key(wanted))
 
 
 def clean_names(written: Sequence[object], notes: Notes) -> list[str]:

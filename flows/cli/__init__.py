@@ -13,7 +13,7 @@ import click
 from evalcore.errors import FoldwiseError
 from foldwise.flows.cli import evaluating, operating, stored
 from foldwise.flows.cli.terminal import Warnings, complain
-from foldwise.flows.lost import ServerLostError
+from foldwise.flows.server import ServerLostError
 
 INTERRUPTED = 130
 

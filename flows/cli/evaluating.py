@@ -1,16 +1,13 @@
 """The commands that read a table: run, score, inspect and batch."""
 
-from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
-from types import ModuleType
 from typing import Any
 
 import click
 
 from evalcore.errors import InputError
-from evalcore.execution.executor import open_executor
+from evalcore.spec.loading import build_score_spec, build_spec
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.options import TableOptions
 from foldwise.flows.cli.flags import (
@@ -20,7 +17,7 @@ from foldwise.flows.cli.flags import (
     json_option,
     spec_flags,
 )
-from foldwise.flows.cli.terminal import ProgressBar, Terminal
+from foldwise.flows.cli.terminal import Terminal
 
 
 @click.command(short_help="Evaluate models and write the report.")
@@ -29,23 +26,7 @@ from foldwise.flows.cli.terminal import ProgressBar, Terminal
 @common_options
 def run(source: str, common: Common, **keys: Any) -> None:
     """Evaluate models and write the report. A flag overrides the spec."""
-    from evalcore.spec.loading import build_spec
-
-    terminal, bar, spec = Terminal(common.as_json), ProgressBar(), build_spec(source, keys)
-    with ExitStack() as stack:
-        engine = _start_engine(stack, common.no_prefect)
-        from foldwise.flows.cli.summaries import show_plan, show_result
-        from foldwise.tasks.run import Run, Settings
-
-        work = Run(spec, Settings(common.out, common.jobs, not common.no_cache, bar.show))
-        plan = work.plan
-        _check_writable(common.out)
-        with open_executor(common.jobs, spec.dask) as executor:
-            show_plan(terminal, plan.dataset, plan.design)
-            with bar:
-                result = engine().evaluate(work, executor)
-        terminal.result(result.model_dump_json(indent=2), lambda: show_result(terminal, result))
-    raise SystemExit(result.exit_status)
+    _evaluate(build_spec(source, keys), source, keys, common)
 
 
 @click.command(short_help="Score predictions that were made elsewhere.")
@@ -54,20 +35,7 @@ def run(source: str, common: Common, **keys: Any) -> None:
 @common_options
 def score(source: str, common: Common, **keys: Any) -> None:
     """Score predictions that were made elsewhere. Each column named is a model."""
-    from evalcore.spec.loading import build_score_spec
-
-    terminal, spec = Terminal(common.as_json), build_score_spec(source, keys)
-    with ExitStack() as stack:
-        engine = _start_engine(stack, common.no_prefect)
-        from foldwise.flows.cli.summaries import show_result, show_scored
-        from foldwise.tasks.run import Scoring, Settings
-
-        work = Scoring(spec, Settings(common.out, common.jobs, not common.no_cache))
-        show_scored(terminal, work.evaluation.result)
-        _check_writable(common.out)
-        result = engine().score(work)
-        terminal.result(result.model_dump_json(indent=2), lambda: show_result(terminal, result))
-    raise SystemExit(result.exit_status)
+    _evaluate(build_score_spec(source, keys), source, keys, common)
 
 
 @click.command(short_help="Show how a table is read. Fits nothing.")
@@ -77,13 +45,12 @@ def score(source: str, common: Common, **keys: Any) -> None:
 @ignored_options
 def inspect(source: str, as_json: bool, **keys: Any) -> None:
     """Show how a table is read, and what in it may fool a model. Fits nothing."""
-    from evalcore.spec.loading import build_spec
-
     terminal, spec = Terminal(as_json), build_spec(source, keys)
-    from evalcore import steps
+    from evalcore.analysis import summary
+    from evalcore.pipeline import steps
     from foldwise.flows.cli.summaries import show_inspection
 
-    seen = steps.inspect(spec, steps.load(spec))
+    seen = summary.inspect(steps.load(spec), spec.mute)
     terminal.result(
         seen.model_dump_json(indent=2), lambda: show_inspection(terminal, seen.data, seen.findings)
     )
@@ -98,42 +65,52 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
 
     A bad spec does not stop the rest.
     """
-    terminal, bar = Terminal(common.as_json), ProgressBar()
-    with ExitStack() as stack:
-        engine = _start_engine(stack, common.no_prefect)
-        from evalcore.batch import find_specs
-        from foldwise.flows.batching import Specs
-        from foldwise.flows.cli.summaries import show_batch
-        from foldwise.tasks.run import Settings
+    from foldwise.flows.server.connection import starting_server
 
-        paths, settings = (
-            find_specs(sources),
-            Settings(common.out, common.jobs, not common.no_cache, bar.show),
-        )
+    terminal = Terminal(common.as_json)
+    with starting_server(not common.no_prefect) as server:
+        from evalcore.batch import find_specs, run_batch
+        from evalcore.pipeline import driver, workers
+        from foldwise.flows.cli.watching import watching
+
+        paths, how = find_specs(sources), (common.out, common.jobs, not common.no_cache)
         _check_writable(common.out)
-        with open_executor(common.jobs, dask) as executor, bar:
-            summary = engine().batch(Specs(paths, settings, executor, dask))
-        terminal.result(summary.model_dump_json(indent=2), lambda: show_batch(terminal, summary))
-    raise SystemExit(summary.exit_status)
+        with watching(terminal, "batch"), workers.workers(common.jobs, dask):
+            if server is None:
+                run_batch(paths, lambda p: driver.run(build_spec(p, {"dask": dask}), *how), how[0])
+            else:
+                from foldwise.flows.batch import batch
+
+                server.run(batch, [*map(str, sources)], dask=dask or "", **_how(common))
 
 
-def _start_engine(stack: ExitStack, no_prefect: bool) -> Callable[[], ModuleType]:
-    """The server starts while the input is checked. The function given back waits for it."""
-    from foldwise.flows.connection import OneRunServer, connected
+def _evaluate(spec: Spec | ScoreSpec, source: str, keys: dict[str, Any], common: Common) -> None:
+    from foldwise.flows.server.connection import starting_server
 
-    server = None if no_prefect else OneRunServer(stack)
+    terminal = Terminal(common.as_json)
+    options = {key: value for key, value in keys.items() if value is not None} | {"name": spec.name}
+    with starting_server(not common.no_prefect) as server:
+        from evalcore.pipeline import driver, glance, workers
+        from foldwise.flows.cli.watching import watching
 
-    def engine() -> ModuleType:
-        if server is None:
-            from foldwise.flows import direct
+        glance.glance(spec)
+        _check_writable(common.out)
+        with watching(terminal, "run" if isinstance(spec, Spec) else "score"):
+            if server is None:
+                driver.run(spec, common.out, common.jobs, not common.no_cache)
+            elif isinstance(spec, Spec):
+                with workers.workers(common.jobs, spec.dask):  # they start while Prefect does
+                    from foldwise.flows.evaluate import evaluate
 
-            return direct
-        from foldwise.flows import recorded
+                    server.run(evaluate, source, options=options, **_how(common))
+            else:
+                from foldwise.flows.score import score
 
-        stack.enter_context(connected(server.address()))
-        return recorded
+                server.run(score, source, options=options, out=str(common.out))
 
-    return engine
+
+def _how(common: Common) -> dict[str, Any]:
+    return {"jobs": common.jobs or 0, "cache": not common.no_cache, "out": str(common.out)}
 
 
 def _check_writable(out: Path) -> None:

@@ -10,7 +10,7 @@ from foldwise.flows.cli.flags import out_option
 from foldwise.flows.cli.terminal import Terminal
 
 if TYPE_CHECKING:
-    from foldwise.flows.serving import Serving
+    from foldwise.flows.server.serve import Serving
 
 _PORT = click.IntRange(0, 65535)
 
@@ -22,7 +22,7 @@ def init(folder: Path) -> None:
 
     Files that are already there are left alone.
     """
-    from foldwise.flows.workspace import create_workspace
+    from foldwise.flows.cli.workspace import create_workspace
 
     terminal, (written, kept) = Terminal(), create_workspace(folder)
     terminal.say(f"Wrote {count(len(written), 'file')} in {folder.absolute()}.")
@@ -50,9 +50,9 @@ def serve(host: str, port: int, reports_port: int, out: Path) -> None:
 
     Where a Prefect server is configured, it is used in place of a new one.
     """
-    from foldwise.flows import serving
+    from foldwise.flows.server.serve import serve_workspace
 
-    serving.serve(out, host, port, reports_port, _announce)
+    serve_workspace(out, host, port, reports_port, _announce)
 
 
 def _announce(serving: "Serving") -> None:

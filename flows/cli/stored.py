@@ -72,8 +72,8 @@ def report(folder: Path, as_json: bool) -> None:
     """Rebuild report.html and the figures from what the run stored. Fits nothing."""
     from evalcore.store.runs import open_run
 
-    terminal, (result, _) = Terminal(as_json), open_run(folder)
-    from evalcore.steps import rebuild
+    terminal, (result, details), page = Terminal(as_json), open_run(folder), folder / "report.html"
+    from evalcore.report.run import write_report
 
-    page = rebuild(folder)
+    write_report(folder, result, details)
     terminal.result(result.model_dump_json(indent=2), lambda: terminal.labelled("Report", page))

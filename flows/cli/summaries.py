@@ -4,30 +4,32 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from evalcore.documents.batch import BatchSummary
+from evalcore.documents.result import DataSummary, Result
 from evalcore.records import Dataset, Finding
+from evalcore.report.plain import batch_rows, leaderboard
 from evalcore.resampling.design import Design
-from evalcore.results import DataSummary, Result
-from evalcore.store.batches import BatchSummary
 from evalcore.wording import count, listing, number, span
 from foldwise.flows.cli.terminal import SEVERITY_STYLES, Terminal
-from foldwise.tasks.links import report_page
-from foldwise.tasks.outcomes import batch_rows, leaderboard
 
 
-def show_plan(terminal: Terminal, dataset: Dataset, design: Design) -> None:
+def show_dataset(terminal: Terminal, dataset: Dataset) -> None:
     _show_table(terminal, dataset.source, len(dataset), dataset.kinds.values())
     _show_choices(terminal, dataset)
     if dataset.dropped:
         left = (f"{column} ({reason})" for column, reason in dataset.dropped.items())
         terminal.item("Left out", listing(left))
-    method = f"{design.description[:1].upper()}{design.description[1:]}. {design.reason or ''}"
-    terminal.item("Method", method.strip())
+
+
+def show_scored(terminal: Terminal, dataset: Dataset) -> None:
+    terminal.item("Table", f"{dataset.source}: {count(len(dataset), 'row')}")
+    _show_choices(terminal, dataset)
     terminal.say()
 
 
-def show_scored(terminal: Terminal, result: Result) -> None:
-    terminal.item("Table", f"{result.data.source}: {count(result.data.rows, 'row')}")
-    _show_choices(terminal, result.data)
+def show_design(terminal: Terminal, design: Design) -> None:
+    method = f"{design.description[:1].upper()}{design.description[1:]}. {design.reason or ''}"
+    terminal.item("Method", method.strip())
     terminal.say()
 
 
@@ -49,8 +51,8 @@ def show_result(terminal: Terminal, result: Result) -> None:
     if result.fits.computed or result.fits.reused:
         terminal.item("Fits", f"{result.fits.computed:,} computed, {result.fits.reused:,} reused")
     if result.saved_model:
-        terminal.labelled("Model    ", report_page(result).with_name(result.saved_model))
-    terminal.labelled("Report   ", report_page(result))
+        terminal.labelled("Model    ", result.report_page.with_name(result.saved_model))
+    terminal.labelled("Report   ", result.report_page)
 
 
 def show_inspection(terminal: Terminal, data: DataSummary, findings: Sequence[Finding]) -> None:
@@ -89,7 +91,7 @@ def _history_row(run: Result) -> list[str]:
         score = run.models[model].metrics[run.metric]
         value = f"{run.metric_info[run.metric].label} {number(score.value)}"
         interval = span(score.low, score.high)
-    gates = "passed" if all(gate.passed for gate in run.gates) else "FAILED"
+    gates = "passed" if run.gates_passed else "FAILED"
     started = f"{datetime.fromisoformat(run.provenance.created).astimezone():%Y-%m-%d %H:%M}"
     changed = ", ".join(run.changes.changed) if run.changes else ""
     cells = [model or "none", value, interval, gates if run.gates else "", changed]

@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from foldwise.tasks.text import printable
+from evalcore.wording import printable
 
 if TYPE_CHECKING:
     from evalcore.records import Severity
@@ -102,14 +102,12 @@ class ProgressBar:
         self._task = self._bar.add_task("starting", total=1.001)  # so that the clock runs on
         self._said = ("", 0)
 
-    def __enter__(self) -> None:
-        self._bar.start()
-
-    def __exit__(self, *exception: object) -> None:
+    def hide(self) -> None:
         if not self._bar.disable:
             self._bar.stop()
 
     def show(self, doing: str, share: float) -> None:
+        self._bar.start()
         self._bar.update(self._task, description=printable(doing), completed=share)
         stage = (doing, min(int(share * 4), 3))
         if self._bar.disable and stage != self._said:

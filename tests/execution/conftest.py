@@ -1,6 +1,6 @@
 import pytest
 
-from evalcore.execution.executor import open_executor
+from evalcore.execution.opening import open_executor
 
 
 @pytest.fixture(scope="package")

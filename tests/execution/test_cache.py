@@ -1,13 +1,14 @@
 import os
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
 
 from evalcore.execution.cache import FoldCache
-from evalcore.execution.executor import open_executor
-from evalcore.records import FoldResult, Predictions, Target, Trial
+from evalcore.execution.opening import open_executor
+from evalcore.fitting.results import FitWarning, FoldResult, Trial
+from evalcore.records import Predictions, Target
 from tests.execution.workloads import (
     MODELS_FILE,
     fits_logged,
@@ -22,14 +23,12 @@ from tests.execution.workloads import (
 TARGET = Target("y", "binary", ("否", "是"), 1)
 SCORES = np.asfortranarray([[0.25, 0.75], [np.inf, -0.5], [1 / 3, 2 / 3]], dtype=np.float32)
 RESULT = FoldResult(
-    {
-        "test": Predictions(TARGET, np.arange(3), np.array([1, 0, 1]), None, SCORES, True),
-        "空\n": Predictions(TARGET, np.arange(0), np.empty(0), np.empty(0)),
-    },
+    test=Predictions(TARGET, np.arange(3), np.array([1, 0, 1]), None, SCORES, True),
+    permuted={"空\n": Predictions(TARGET, np.arange(0), np.empty(0), np.empty(0))},
     chosen={"C": 0.1, "核": None},
-    trials=(Trial({"C": 0.1}, 0.9, None),),
+    trials=[Trial({"C": 0.1}, 0.9, None)],
     threshold=0.3,
-    warnings=("convergence: slow",),
+    warnings=[FitWarning("convergence", "slow")],
     seconds=1.5,
 )
 
@@ -47,11 +46,8 @@ def refitted(plan, executor, cache):
 def test_an_entry_comes_back_as_it_went_in(cache):
     cache.put("key", RESULT)
     found = cache.get("key", TARGET)
-    assert vars(replace(found, parts={})) == vars(replace(RESULT, parts={}, reused=True))
-    assert list(found.parts) == list(RESULT.parts)
-    for name, part in RESULT.parts.items():
-        np.testing.assert_equal(vars(found.parts[name]), vars(part))
-    assert found.parts["test"].scores.dtype == np.float32
+    np.testing.assert_equal(asdict(found), asdict(replace(RESULT, reused=True)))
+    assert found.test.scores.dtype == np.float32
 
 
 def test_any_flipped_bit_or_lost_tail_reads_as_missing(cache):
@@ -129,7 +125,7 @@ def test_a_reused_fold_takes_the_positive_class_of_the_new_run(executor, cache):
     run(planned(["linear"], positive="yes"), executor, cache)
     plan = planned(["linear"], positive="no")
     results = run(plan, executor, cache)
-    assert {(r.reused, r.parts["test"].target) for r in results} == {(True, plan.dataset.target)}
+    assert {(r.reused, r.test.target) for r in results} == {(True, plan.dataset.target)}
 
 
 def test_editing_the_users_file_refits_its_model(executor, cache, tmp_path):

@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 import evalcore
-from evalcore.store.runs import list_runs, unreadable_runs
+from evalcore.store.runs import list_runs, survey
 from tests.execution.workloads import (
     is_gone,
     table,
@@ -93,7 +93,7 @@ def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
     stop(process.pid)
     finish(process, status)
     wait_for(lambda: all(map(is_gone, family)), 30)
-    assert list_runs(tmp_path / "reports") == unreadable_runs(tmp_path / "reports") == []
+    assert list_runs(tmp_path / "reports") == survey(tmp_path / "reports")[1] == []
 
     kept = len(cached(tmp_path))
     resumed = finish(start(tmp_path, "--jobs", "2"))

@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -12,10 +13,12 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_info
 
 from evalcore.errors import FoldwiseError, InputError
-from evalcore.execution.executor import Stopped, open_executor
+from evalcore.execution.executor import Stopped
+from evalcore.execution.opening import open_executor
 from evalcore.execution.running import run_jobs
 from evalcore.fitting.worker import run_job
 from tests.execution.workloads import (
+    TIMEOUT,
     fits_logged,
     is_gone,
     jobs_of,
@@ -37,7 +40,7 @@ def test_workers_give_what_this_process_gives_on_each_table_in_turn(executor):
         assert os.getpid() not in {result.process for result in results}
 
 
-def test_an_idle_worker_helps_with_another_workers_batch(executor, tmp_path):
+def test_an_idle_worker_helps_with_another_workers_bundle(executor, tmp_path):
     def meet(name):
         (tmp_path / name).touch()
         wait_for(lambda: len(list(tmp_path.iterdir())) == 2)
@@ -51,10 +54,10 @@ def test_an_idle_worker_helps_with_another_workers_batch(executor, tmp_path):
 def test_calls_from_many_threads_get_their_own_results(executor):
     plan = planned(["linear", "tree"], folds=6)
     with ThreadPoolExecutor(6) as threads:
-        batches = threads.map(
-            lambda batch: run_jobs(plan.dataset, batch.jobs, executor, None, None), plan.batches
+        bundles = threads.map(
+            lambda bundle: run_jobs(plan.dataset, bundle.jobs, executor, None, None), plan.bundles
         )
-    assert numbers([result for batch in batches for result in batch]) == numbers(
+    assert numbers([result for bundle in bundles for result in bundle]) == numbers(
         run(plan, executor)
     )
 
@@ -97,12 +100,20 @@ def test_a_job_that_always_crashes_costs_only_itself(executor, tmp_path, act, ca
 
 def test_a_timeout_stops_c_code_once_and_does_not_count_start_up(tmp_path):
     plan = planned({"m": troublemaker(tmp_path, "hang", at=[1])})
-    # Importing scikit-learn takes about as long as this limit, or longer.
-    with open_executor(1) as fresh:
-        stopped, *others = run(plan, fresh, timeout=1, model="m")
-    assert "timeout of 1 s" in stopped.error
-    assert [result.error for result in others] == [None, None]
-    assert fits_logged(tmp_path) == 3
+    [hanging, *others] = jobs_of(plan, "m")
+
+    def start_slowly():
+        (tmp_path / "starting").touch()
+        while not (tmp_path / "late").exists():
+            time.sleep(0.02)
+
+    with open_executor(1, when_idle=start_slowly) as fresh:
+        wait_for((tmp_path / "starting").exists)
+        threading.Timer(TIMEOUT + 1, (tmp_path / "late").touch).start()
+        [stopped] = run_jobs(plan.dataset, [hanging], fresh, None, TIMEOUT)
+        assert f"timeout of {TIMEOUT} s" in stopped.error
+        assert fits_logged(tmp_path) == 1  # it was stopped in its fit, and not before
+        assert len(numbers(run_jobs(plan.dataset, others, fresh, None, None))) == 2
 
 
 def test_a_vast_timeout_is_as_good_as_none(executor):
@@ -161,7 +172,7 @@ def test_a_script_with_no_main_guard_and_its_own_estimator(tmp_path):
         """
 import os
 from sklearn.linear_model import LogisticRegression
-from evalcore.execution.executor import open_executor
+from evalcore.execution.opening import open_executor
 from tests.execution.workloads import numbers, planned, run
 
 class Mine(LogisticRegression):

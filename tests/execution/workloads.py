@@ -9,11 +9,12 @@ import pandas as pd
 import psutil
 
 from evalcore.execution.running import run_jobs
-from evalcore.planning import make_plan
+from evalcore.fitting.planning import make_plan
 from evalcore.spec.model import Spec
 from evalcore.tables.dataset import load_dataset
 
 MODELS_FILE = Path(__file__).with_name("troublemakers.py")
+TIMEOUT = 4  # seconds, for a job that hangs: it only has to reach its fit in that time
 
 
 def table(seed=0, rows=120):
@@ -37,7 +38,7 @@ def planned(models, frame=None, **keys):
 
 
 def jobs_of(plan, model=None):
-    jobs = [job for batch in plan.batches for job in batch.jobs]
+    jobs = [job for bundle in plan.bundles for job in bundle.jobs]
     return [job for job in jobs if model in (None, job.model.name)]
 
 
@@ -47,7 +48,7 @@ def run(plan, executor, cache=None, timeout=None, model=None):
 
 def numbers(results):
     assert [result.error for result in results] == [None] * len(results)
-    return [result.parts["test"].scores.tolist() for result in results]
+    return [result.test.scores.tolist() for result in results]
 
 
 def fits_logged(log):

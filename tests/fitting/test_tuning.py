@@ -50,6 +50,7 @@ def test_on_noise_one_neighbour_fools_632_but_not_632_plus(run):
     assert result.method.oob_share == pytest.approx(0.368, abs=0.01)
 
 
+@pytest.mark.slow
 def test_tuning_under_the_bootstrap_does_not_favour_one_neighbour(run, monkeypatch):
     def share_of_one_neighbour():
         keys = {"method": "bootstrap", "repeats": 4, "metric": "accuracy", "inner_folds": 3}
@@ -112,6 +113,7 @@ def test_a_threshold_is_applied_or_tuned_for_costs(run):
     assert tuned.metrics["cost"].value < 0.6 * plain.metrics["cost"].value
 
 
+@pytest.mark.slow
 def test_the_saved_model_predicts_from_raw_rows(tmp_path):
     frame = samples.classes(gap=4).assign(colour=["red", "blue"] * 100).round(3).astype({"x2": str})
     frame.loc[3, "x2"] = "?"

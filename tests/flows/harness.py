@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from foldwise.flows.workspace import create_workspace
+from foldwise.flows.cli.workspace import create_workspace
 
 BIN = Path(sys.executable).parent
 QUICK = ["--models", "linear", "--folds", "3", "--no-curves", "--jobs", "2"]
@@ -49,7 +49,6 @@ class Paired(LogisticRegression):
         while len(list(HERE.glob("paired-*"))) < 2:
             assert time.monotonic() < deadline, "no other process is fitting"
             time.sleep(0.05)
-        time.sleep(0.1)
         return super().fit(X, y)
 
 
@@ -114,8 +113,6 @@ class Workspace:
             env=self.env | (env or {}),
             encoding="utf-8",
             start_new_session=True,
-            # A test run in the background may have inherited an ignored Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             **pipes | options,
         )
 

@@ -1,6 +1,7 @@
 """The flows, as a running Prefect server records them."""
 
 import json
+import os
 import re
 import threading
 from datetime import datetime
@@ -13,8 +14,9 @@ import pandas as pd
 import pytest
 
 from tests.flows.harness import QUICK, Served, finish, press_ctrl_c, sample, wait_for
+from tests.samples import ROOT
 
-OPERATIONS = Path(__file__).parents[2] / "docs" / "operations.md"
+OPERATIONS = ROOT / "docs" / "operations.md"
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +72,50 @@ def test_folds_are_task_runs_that_overlap_in_different_processes(served):
     assert "data:image/png;base64," in shown["markdown"]["data"]
 
 
+def test_the_command_runs_the_deployed_flow_and_its_tasks_do_the_work(served):
+    """The table comes down a pipe that stays empty until `load` is seen to be running."""
+    workspace = served.workspace
+    os.mkfifo(pipe := workspace.folder / "piped.csv")
+    process = workspace.start("run", pipe, "--target", "y", *QUICK, "--save-model")
+    (run,) = wait_for(lambda: served.runs_named("piped"), "the flow run")
+    (reading,) = wait_for(lambda: served.of_run("task_runs", run["id"]), "the first task")
+    assert reading["name"] == "load" and not reading["end_time"]
+    sample().to_csv(pipe, index=False)
+    assert finish(process).returncode == 0
+
+    deployed = served.get("/deployments/name/evaluate/on-demand")
+    assert run["flow_id"] == deployed["flow_id"]
+    assert set(run["parameters"]) == set(deployed["parameter_openapi_schema"]["properties"])
+    tasks = task_runs(served, run["id"])
+    names = {task["id"]: task["name"] for task in tasks}
+    edges = {
+        task["name"]: {names[up["id"]] for ups in task["task_inputs"].values() for up in ups}
+        for task in tasks
+    }
+    folds = [f"train fold {fold} of 3" for fold in (1, 2, 3)]
+    assert edges == {fold: {"split"} for fold in folds} | {
+        "load": set(),
+        "split": {"load"},
+        "aggregate": {"split", *folds},
+        "refit": {"split", "aggregate"},
+        "gate": {"refit"},
+        "report": {"gate"},
+    }
+
+
+def test_a_fault_that_only_the_whole_table_shows_fails_its_task_and_exits_2(served):
+    done = served.workspace.run("run", "small.csv", "--target", "y", "--folds", 999, "--name", "k")
+    assert done.returncode == 2
+    assert "999 folds cannot be made" in done.stderr and "Traceback" not in done.stderr
+    (run,) = served.runs_named("k")
+    assert run["state"]["message"].startswith("999 folds")
+
+    def states():
+        return {task["name"]: task["state_name"] for task in served.of_run("task_runs", run["id"])}
+
+    wait_for(lambda: states() == {"load": "Completed", "split": "Failed"}, "the task runs", 30)
+
+
 def test_a_corrupted_night_fails_the_flow_run_and_a_webhook_hears_of_it(served):
     workspace, heard = served.workspace, []
 
@@ -119,7 +165,7 @@ def test_a_batch_runs_subflows_and_one_broken_spec_stops_nothing(served):
     assert [Path(result["run_dir"], "report.html").is_file() for result in results] == [True] * 3
     assert re.search(r"broken.*absent", Path(summary["index"]).read_text("utf-8"), re.S)
 
-    (parent,) = served.runs_named("batch of 4 specs")
+    (parent,) = served.runs_named("batch of specs")
     assert parent["state"]["message"] == "1 of 4 specs failed: broken.yaml."
     children = served.post(
         "/flow_runs/filter", flow_runs={"parent_flow_run_id": {"any_": [parent["id"]]}}
@@ -189,7 +235,7 @@ def test_bad_input_in_a_deployment_fails_with_its_plain_message(served):
 
 
 def test_a_worker_runs_a_deployment_from_prefect_yaml_on_dask(served, workspace):
-    """In a second workspace, which takes the deployments over; so this test comes last."""
+    """In a second workspace, whose deployments have names of their own."""
     pool = {"env": served.env, "program": "prefect"}
     with (workspace.home / "worker.log").open("w") as log:
         worker = workspace.start(
@@ -201,12 +247,14 @@ def test_a_worker_runs_a_deployment_from_prefect_yaml_on_dask(served, workspace)
         )
     wait_for(lambda: served.client.get("/work_pools/foldwise").is_success, "the work pool")
     project = workspace.folder / "prefect.yaml"
-    project.write_text(project.read_text().replace("name: on-demand", "name: by-worker"))
+    project.write_text(project.read_text().replace("  - name: ", "  - name: worker-"))
     deployed = workspace.run("--no-prompt", "deploy", "--all", **pool)
     assert deployed.returncode == 0, deployed.stdout + deployed.stderr
 
     source = workspace.spec("worked.yaml")
-    state = served.ended(served.launch("evaluate/by-worker", source=source, dask="local", jobs=1))
+    state = served.ended(
+        served.launch("evaluate/worker-on-demand", source=source, dask="local", jobs=1)
+    )
     assert state["name"] == "Completed", state["message"]
     (predictions,) = workspace.folder.glob("reports/worked/*/predictions.parquet")
     assert len(pd.read_parquet(predictions)) == 2 * 150

@@ -1,6 +1,7 @@
 """A small, seeded run of the calibration study."""
 
 import pandas as pd
+import pytest
 
 from benchmarks.calibration import Cell, study, summarise
 from evalcore.inference import stage
@@ -12,6 +13,7 @@ def figures(scenarios):
     return summarise(pd.concat(study(Cell("auto", name, 100, "linear"), 25) for name in scenarios))
 
 
+@pytest.mark.slow
 def test_intervals_cover_without_being_needlessly_wide_and_ties_stay_unclear():
     cells = figures(SCENARIOS)
     assert 92 <= cells.coverage.mean() <= 99
@@ -20,6 +22,7 @@ def test_intervals_cover_without_being_needlessly_wide_and_ties_stay_unclear():
     assert cells.clear.mean() <= 8
 
 
+@pytest.mark.slow
 def test_the_study_catches_an_uncorrected_t(monkeypatch):
     monkeypatch.setattr(stage, "corrected_se", lambda spread, splits, _: spread / splits**0.5)
     assert figures(["balanced"]).clear.mean() > 25

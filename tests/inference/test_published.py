@@ -80,6 +80,7 @@ def test_yardsticks_figures(shared, published, keys):
     assert metrics["average_precision"].value == pytest.approx(0.9465570, abs=1e-7)
 
 
+@pytest.mark.slow
 def test_leave_one_out_as_in_islr(run, shared, published, tmp_path):
     models = "".join(
         f"  d{degree}:\n    estimator: sklearn.linear_model.LinearRegression\n"

@@ -87,6 +87,7 @@ def test_the_baseline_is_met_even_on_a_metric_that_it_lacks(run, metric):
     assert run(samples.classes(gap=3), folds=5, metric=metric).result.verdict.clear
 
 
+@pytest.mark.slow
 def test_the_best_of_20_equal_models_loses_most_of_its_flattery():
     best, corrected = [], []
     for seed in range(12):

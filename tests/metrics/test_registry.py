@@ -10,8 +10,8 @@ from sklearn import metrics as sk
 
 from evalcore.metrics import labels
 from evalcore.metrics.registry import METRICS
+from evalcore.metrics.scoring import measure, score_splits
 from evalcore.records import Predictions, Target
-from evalcore.scoring import measure, score_splits
 
 TARGETS = {
     "binary": Target("y", "binary", ("no", "yes"), 1),

@@ -66,11 +66,11 @@ def python_names():
 
 
 def surface():
-    from evalcore.diagnoses.registry import CODES
+    from evalcore.analysis.diagnoses.registry import CODES
+    from evalcore.documents.batch import BatchSummary
+    from evalcore.documents.result import Result
     from evalcore.metrics.registry import METRICS
     from evalcore.models.catalog import CATALOG
-    from evalcore.results import Result
-    from evalcore.store.batches import BatchSummary
 
     return {
         "flags": flags(),

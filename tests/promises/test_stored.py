@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evalcore import steps
+from evalcore.pipeline import steps
 from evalcore.store.runs import open_run
 from tests import samples
 
@@ -59,7 +59,7 @@ def test_its_spec_still_runs_and_pairs_with_it(old_run, run):
     (old_run.parent / "again.yaml").write_text(spec.replace("DataFrame", "t.csv"), encoding="utf-8")
     frame.to_csv(old_run.parent / "t.csv", index=False)
     evaluation = run(old_run.parent / "again.yaml")
-    changes = steps.judge(evaluation, old_run.parents[1]).result.changes
+    changes = steps.gate(evaluation, old_run.parents[1]).result.changes
     assert (changes.run_id, changes.paired) == (old_run.name, True)
 
 
@@ -83,7 +83,7 @@ def test_a_saved_model_predicts_what_it_did(name):
 
 
 def test_a_workspaces_deployments_still_load(tmp_path, monkeypatch):
-    from foldwise.flows.deployments import read_deployments
+    from foldwise.flows.server.deployments import read_deployments
 
     shutil.copy(FORMAT1 / "prefect.yaml", tmp_path)
     monkeypatch.chdir(tmp_path)

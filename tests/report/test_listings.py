@@ -5,14 +5,14 @@ from urllib.request import url2pathname
 
 import pytest
 
-from evalcore import results as r
 from evalcore.batch import publish_batch
-from evalcore.figures.palette import model_looks
+from evalcore.documents import result as r
+from evalcore.documents.batch import BatchEntry
+from evalcore.report.figures.palette import model_looks
 from evalcore.report.listings import write_listings
 from evalcore.report.timelines import changes, timelines
-from evalcore.store.batches import BatchEntry
 from evalcore.store.runs import run_folder
-from tests.figures.samples import sample_run, with_score
+from tests.report.figures.samples import sample_run, with_score
 
 NAME = "客户 & <u>churn</u> #1 50%?"
 SAMPLE = sample_run()

@@ -1,15 +1,14 @@
 """Reports of real evaluations, in a real browser."""
 
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
 import evalcore
 from evalcore.report.run import write_report
 from evalcore.store.runs import open_run
+from tests.samples import ROOT
 
-DATA = Path(__file__).parents[2] / "data"
+DATA = ROOT / "data"
 QUICK = {"models": ["linear", "tree"], "folds": 3, "repeats": 1, "jobs": 1}
 ALWAYS = {"scores", "differences", "spread", "learning"}
 CLASSES = {"confusion", "roc", "precision_recall", "calibration", "class_shares"}

@@ -4,12 +4,12 @@ import pickle
 import subprocess
 import sys
 
-from evalcore import results as r
-from evalcore.details import Details
+from evalcore.documents import result as r
+from evalcore.documents.details import Details
 from evalcore.records import Finding
 from evalcore.report import run as report
 from evalcore.report.run import main_figures, summary_html, write_report
-from tests.figures.samples import AWKWARD, changed, sample_run, with_score
+from tests.report.figures.samples import AWKWARD, changed, sample_run, with_score
 
 
 def written(folder, run):

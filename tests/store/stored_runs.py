@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from evalcore.details import Details
-from evalcore.results import Result
-from evalcore.store.runs import new_run_id, run_folder, staged, write_run
+from evalcore.documents.details import Details
+from evalcore.documents.result import Result
+from evalcore.store.runs import new_run_id, run_folder, write_run
+from evalcore.store.staging import staged
 
 
 def make_result(name="churn", scores=None, *, passed=None, higher=True, table=None):

@@ -11,7 +11,8 @@ import pytest
 
 from evalcore.errors import FoldwiseError
 from evalcore.store.files import csv_text, locked, write_atomically
-from evalcore.store.runs import list_runs, staged
+from evalcore.store.runs import list_runs
+from evalcore.store.staging import staged
 from tests.store.stored_runs import make_result, store
 
 HALF_WRITTEN = """

@@ -1,12 +1,12 @@
 import re
-from pathlib import Path
 
 import pytest
 
-from evalcore.results import Result
-from evalcore.store.batches import BatchSummary
+from evalcore.documents.batch import BatchSummary
+from evalcore.documents.result import Result
+from tests.samples import ROOT
 
-MANUAL = Path(__file__).parents[2] / "docs" / "formats.md"
+MANUAL = ROOT / "docs" / "formats.md"
 
 
 @pytest.mark.parametrize("document", [Result, BatchSummary])

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evalcore.details import Details
+from evalcore.documents.details import Details
 from evalcore.errors import InputError
-from evalcore.store.runs import list_runs, open_run, prune, run_folder, unreadable_runs
+from evalcore.store.runs import list_runs, open_run, prune, run_folder, survey
 from tests.store.stored_runs import make_result, store
 
 AWKWARD = ["..", ".", "a/b", "a_b", "a\\b", "/etc", "index.html", "INDEX.HTML", ".cache", ".lock"]
@@ -74,8 +74,7 @@ def test_an_unreadable_run_is_named_and_kept_and_blocks_nothing(tmp_path, caplog
     good = store(tmp_path, make_result())
     assert ids(list_runs(tmp_path, "churn")) == [good.name]
     assert str(bad) in caplog.text
-    [unreadable] = unreadable_runs(tmp_path)
-    assert unreadable.folder == bad
+    assert survey(tmp_path)[1] == [bad]
     with pytest.raises(InputError, match=reason):
         open_run(bad)
     prune(tmp_path, None, 0)
@@ -95,7 +94,7 @@ def test_other_things_in_the_folder_are_not_runs(tmp_path):
     (tmp_path / "notes/drafts").mkdir(parents=True)
     (tmp_path / "batches" / folder.name).mkdir(parents=True)
     assert ids(list_runs(tmp_path)) == [folder.name]
-    assert unreadable_runs(tmp_path) == []
+    assert survey(tmp_path)[1] == []
     assert list_runs(tmp_path / "nowhere") == []
 
 

@@ -5,12 +5,12 @@ from sklearn.metrics import roc_auc_score
 
 from evalcore.errors import InputError
 from evalcore.tables.options import PredictionOptions
-from evalcore.tables.predictions import load_predictions
+from evalcore.tables.predictions import read_predictions
 
 
 def score(columns, **keys):
     options = PredictionOptions(data="frame", truth="y", **keys)
-    return load_predictions(options, pd.DataFrame(columns))
+    return read_predictions(options, pd.DataFrame(columns))
 
 
 def test_scores_are_for_the_positive_class():
@@ -120,7 +120,7 @@ def test_yardstick_example(shared):
         probabilities="Class2,Class1",
         predictions="predicted",
     )
-    dataset, models = load_predictions(options)
+    dataset, models = read_predictions(options)
     assert np.mean(models["predicted"].prediction == dataset.y) == 0.838
     auc = roc_auc_score(dataset.y == 0, models["model"].scores[:, 0])
     assert auc == pytest.approx(0.939313857389967)

@@ -1,0 +1,1 @@
+"""What the predictions show: the result, its findings and its figures' tables."""

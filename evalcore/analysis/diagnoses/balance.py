@@ -1,0 +1,104 @@
+"""Classes and splits that are too uneven to take at face value."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evalcore.analysis.diagnoses.case import Case, Check
+from evalcore.analysis.figure_tables.profiles import chance_shift, columns_of, profile, shift
+from evalcore.records import Finding
+from evalcore.wording import count, listing, quoted
+
+_RARE = 10
+
+
+def imbalance(case: Case) -> Iterator[Finding]:
+    target = case.dataset.target
+    if not target.classes:
+        return
+    shares = np.bincount(case.dataset.y) / len(case.dataset)
+    if shares.max() >= 0.8:
+        ranked_by_it = case.appraisal and case.appraisal.metric.name in ("accuracy", "error_rate")
+        yield Finding(
+            "imbalance",
+            "serious" if ranked_by_it and shares.max() >= 0.9 else "warning",
+            (target.name,),
+            f"Always answering '{target.classes[shares.argmax()]}' is right {shares.max():.1%} of "
+            "the time, so an accuracy near that is worthless.",
+            "Judge by roc_auc, average_precision or balanced_accuracy, and consider --threshold.",
+        )
+
+
+def rare_class(case: Case) -> Iterator[Finding]:
+    dataset, design = case.dataset, case.design
+    if not (classes := dataset.target.classes):
+        return
+    counts = np.bincount(dataset.y, minlength=len(classes))
+    folds = sum(s.repeat == 0 for s in design.splits) if design and design.method == "kfold" else 0
+    if len(rare := np.flatnonzero(counts < max(_RARE, folds if folds <= 20 else 0))):
+        named = listing(f"'{classes[k]}' has {count(counts[k], 'row')}" for k in rare)
+        yield Finding(
+            "rare_class",
+            "warning",
+            (dataset.target.name,),
+            f"{named}: too few to learn from or to score well. Every class is kept.",
+            "Collect more rows, or merge rare classes.",
+        )
+    if design and case.trains and design.method != "exhaustive":
+        untrained: set[int] = set()
+        for split in design.all_splits[-200:]:
+            untrained |= set(
+                np.flatnonzero(np.bincount(dataset.y[split.train], minlength=len(classes)) == 0)
+            )
+        reported = [design.final] if design.final else design.splits
+        tested = np.concatenate([dataset.y[split.test] for split in reported])
+        untested = set(range(len(classes))) - set(np.unique(tested))
+        for absent, where in ((untrained, "some training sets"), (untested, "the test rows")):
+            if absent:
+                yield Finding(
+                    "absent_class",
+                    "warning",
+                    (dataset.target.name,),
+                    f"There is no {quoted(classes[k] for k in sorted(absent))} in {where}.",
+                    "The scores say little about such a class. Collect more of it, or merge it.",
+                )
+
+
+def skipped_splits(case: Case) -> Iterator[Finding]:
+    if case.design and (skipped := case.design.skipped):
+        yield Finding(
+            "skipped_splits",
+            "warning",
+            (),
+            f"{skipped:,} of {skipped + len(case.design.splits):,} splits had one class to train "
+            "on or nothing to test, and were left out for every model.",
+            "The scores describe the other splits. Stratified k-fold avoids most such splits.",
+        )
+
+
+def train_test_shift(case: Case) -> Iterator[Finding]:
+    design, dataset = case.design, case.dataset
+    if not design or not case.trains or (case.shuffles and dataset.in_test_file is None):
+        return
+    split = design.all_splits[-1]
+    train, test = columns_of(dataset, split.train), columns_of(dataset, split.test)
+    moved = {name: shift(profile(column), test[name]) for name, column in train.items()}
+    limit = max(0.1, 1.1 * chance_shift(len(split.train), len(split.test)))
+    if names := sorted((n for n in moved if moved[n][0] > limit), key=lambda n: -moved[n][0]):
+        yield Finding(
+            "train_test_shift",
+            "warning",
+            tuple(names[:10]),
+            f"The test rows differ from the training rows in {quoted(names)}. In '{names[0]}', "
+            f"{moved[names[0]][1]}.",
+            "If future rows will look like the test rows, the scores are the honest ones. If not, "
+            "check how the split was made.",
+        )
+
+
+CHECKS = (
+    Check(("imbalance",), imbalance),
+    Check(("rare_class", "absent_class"), rare_class),
+    Check(("skipped_splits",), skipped_splits),
+    Check(("train_test_shift",), train_test_shift),
+)

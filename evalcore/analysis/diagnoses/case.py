@@ -1,0 +1,39 @@
+"""What a check may look at."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from evalcore.fitting.results import ModelFits
+from evalcore.inference.appraisal import Appraisal
+from evalcore.inference.stage import Stage
+from evalcore.records import Dataset, Finding
+from evalcore.resampling.design import Design
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A check says nothing when what it needs is absent, as it is in `inspect` and `score`."""
+
+    dataset: Dataset
+    design: Design | None = None
+    stage: Stage | None = None
+    appraisal: Appraisal | None = None
+    fits: Mapping[str, ModelFits] = field(default_factory=dict)
+
+    @property
+    def trains(self) -> bool:
+        """False for predictions made elsewhere, whose features and splits are unknown."""
+        return self.design is None or self.design.method != "given"
+
+    @property
+    def shuffles(self) -> bool:
+        design = self.design
+        return design is None or not (
+            design.chronological or design.method in ("predefined", "given")
+        )
+
+
+@dataclass(frozen=True)
+class Check:
+    codes: tuple[str, ...]
+    run: Callable[[Case], Iterable[Finding]]

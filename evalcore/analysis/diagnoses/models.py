@@ -1,0 +1,148 @@
+"""What the fits and the scores themselves give away."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evalcore.analysis.diagnoses.case import Case, Check
+from evalcore.analysis.figure_tables.classes import calibration_bins
+from evalcore.metrics.scoring import measure, score_splits
+from evalcore.records import BASELINE, Finding
+from evalcore.wording import count, number
+
+
+def no_better_than_baseline(case: Case) -> Iterator[Finding]:
+    appraisal = case.appraisal
+    if not appraisal or not appraisal.focus or appraisal.beat_baseline:
+        return
+    if appraisal.reported.values[appraisal.focus] is not None:
+        constant = "guessing" if case.dataset.target.classes else "always predicting the mean"
+        yield Finding(
+            "no_better_than_baseline",
+            "serious",
+            (),
+            f"On {appraisal.metric.label}, no model is clearly better than {constant}.",
+            "The features may hold no signal, or the rows may be too few to show it.",
+        )
+
+
+def unstable_folds(case: Case) -> Iterator[Finding]:
+    stage, appraisal = case.stage, case.appraisal
+    if not (stage and appraisal and appraisal.focus and stage.family == "folds"):
+        return
+    metric, held = appraisal.metric, stage.models[appraisal.focus]
+    scored = score_splits([metric], held.parts, stage.repeats, spread=True)
+    folds = scored.splits[0][np.isfinite(scored.splits[0])]
+    large = 0.05 if metric.perfect == 1 else 0.2 * abs(scored.values[0])
+    if len(folds) < 5 or folds.std(ddof=1) <= large:
+        return
+    drawn = measure([metric], held.pooled, stage.draws(200, budget=1e6))[0]
+    se = stage.sampling_error(drawn)
+    expected = se * np.sqrt(stage.once.sum() * len(stage.splits) / len(stage.rows))
+    if folds.std(ddof=1) > 2.2 * expected:
+        yield Finding(
+            "unstable_folds",
+            "warning",
+            (),
+            f"The {metric.label} of {appraisal.focus} varies between splits by "
+            f"{number(folds.std(ddof=1))} (standard deviation), where their size explains "
+            f"{number(expected)}.",
+            "The splits differ in kind, or the fit is erratic. Look at the weakest slices.",
+        )
+
+
+def poor_calibration(case: Case) -> Iterator[Finding]:
+    if not (case.stage and case.appraisal and (model := case.appraisal.focus)):
+        return
+    pooled = case.stage.models[model].pooled
+    if not pooled.probabilistic or model not in case.appraisal.beat_baseline:
+        return
+    said, happened, rows = calibration_bins(case.stage, pooled)
+    error = np.average(np.abs(said - happened), weights=rows)
+    noise = np.average(np.sqrt(said * (1 - said) / rows), weights=rows)
+    if error > 0.05 + noise:
+        yield Finding(
+            "poor_calibration",
+            "warning",
+            (),
+            f"The probabilities of {model} are off by {error:.2f} on average. Its ranking of rows "
+            "can still be good.",
+            "If the probabilities are used as such, wrap it in CalibratedClassifierCV.",
+        )
+
+
+def fit_warnings(case: Case) -> Iterator[Finding]:
+    remedies = {
+        "convergence": ("did not converge", "Raise max_iter in its params, or regularise it more."),
+        "setting_failed": ("could not try a grid setting", "Take that setting out of its grid."),
+    }
+    for name, fits in case.fits.items():
+        folds = fits.of("fold")
+        for code, (what, remedy) in remedies.items():
+            said = [[w for w in fit.result.warnings if w.code == code] for fit in folds]
+            if said := [warnings for warnings in said if warnings]:
+                example = said[0][0].message[:200]
+                message = (
+                    f"{name} {what} in {len(said):,} of {count(len(folds), 'split')}: {example}"
+                )
+                yield Finding(code, "warning", (), message, remedy)
+        if failed := [fit for fit in fits.fits if fit.result.error]:
+            yield Finding(
+                "curve_failed",
+                "info",
+                (),
+                f"{name} failed in {count(len(failed), 'fit')} made only for curves, so those "
+                f"points are not drawn: {failed[0].result.error}",
+                "Its scores are not affected.",
+            )
+
+
+def raw_threshold(case: Case) -> Iterator[Finding]:
+    for name, fits in case.fits.items():
+        fit = fits.of("fold")[0]
+        tested = fit.result.test
+        if isinstance(fit.job.tuning.threshold, float) and tested and not tested.probabilistic:
+            yield Finding(
+                "raw_threshold",
+                "warning",
+                (),
+                f"{name} gives no probabilities, so the threshold cuts its decision scores, which "
+                "are on another scale.",
+                "Tune the threshold for a metric, or wrap the model in CalibratedClassifierCV.",
+            )
+
+
+def grid_edge(case: Case) -> Iterator[Finding]:
+    for name, fits in case.fits.items():
+        folds = fits.of("fold")
+        for key, values in fits.model.options.grid.items() if name != BASELINE else ():
+            numbers = [v for v in values if isinstance(v, int | float) and not isinstance(v, bool)]
+            if len(numbers) < 2:
+                continue
+            # None, as in max_depth, is the open end of a grid; nothing lies below 0 or 1.
+            edges = {} if None in values else {"largest": max(numbers)}
+            if min(numbers) != 0 and not (
+                min(numbers) == 1 and all(isinstance(v, int) for v in numbers)
+            ):
+                edges["smallest"] = min(numbers)
+            for side, edge in edges.items():
+                chosen = sum(fit.result.chosen.get(key) == edge for fit in folds)
+                if chosen > len(folds) / 2:
+                    yield Finding(
+                        "grid_edge",
+                        "warning",
+                        (),
+                        f"{name} chose the {side} {key} in its grid ({edge:g}) in {chosen:,} of "
+                        f"{count(len(folds), 'split')}, so a better value may lie beyond.",
+                        f"Extend the grid of {key} past {edge:g}.",
+                    )
+
+
+CHECKS = (
+    Check(("no_better_than_baseline",), no_better_than_baseline),
+    Check(("unstable_folds",), unstable_folds),
+    Check(("poor_calibration",), poor_calibration),
+    Check(("convergence", "setting_failed", "curve_failed"), fit_warnings),
+    Check(("raw_threshold",), raw_threshold),
+    Check(("grid_edge",), grid_edge),
+)

@@ -1,0 +1,27 @@
+"""Every check, and the findings that they raise together."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from evalcore.analysis.diagnoses import balance, dependence, leaks, models
+from evalcore.analysis.diagnoses.case import Case
+from evalcore.errors import InputError, suggest
+from evalcore.records import Finding, Severity
+from evalcore.tables.dataset import FINDING_CODES
+
+CHECKS = (*leaks.CHECKS, *dependence.CHECKS, *balance.CHECKS, *models.CHECKS)
+CODES = (*FINDING_CODES, *(code for check in CHECKS for code in check.codes))
+
+
+def check_muted(mute: Sequence[str]) -> None:
+    for code in mute:
+        if code not in CODES:
+            raise InputError(f"`mute` names no finding '{code}'. {suggest(code, CODES)}")
+
+
+def diagnose(case: Case, mute: Sequence[str]) -> tuple[list[Finding], list[str]]:
+    """The findings, the most severe first, and the codes of those that were muted."""
+    raised = [*case.dataset.findings, *(found for check in CHECKS for found in check.run(case))]
+    raised.sort(key=lambda finding: get_args(Severity).index(finding.severity))
+    muted = sorted({finding.code for finding in raised} & set(mute))
+    return [finding for finding in raised if finding.code not in mute], muted

@@ -1,0 +1,85 @@
+"""Gathers every table that the report draws."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from evalcore.analysis.figure_tables import classes, fit_curves, profiles, rows
+from evalcore.documents.details import Curve, Details, ModelDetails
+from evalcore.fitting.planning import one_feature
+from evalcore.fitting.results import ModelFits
+from evalcore.inference.appraisal import Appraisal
+from evalcore.inference.stage import Stage
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.scoring import by_split
+from evalcore.records import BASELINE
+from evalcore.resampling.design import Design
+
+
+def gather_details(
+    design: Design,
+    choosing: Stage,
+    reported: Stage,
+    appraisal: Appraisal,
+    fits: Mapping[str, ModelFits],
+) -> Details:
+    dataset, metric = reported.dataset, appraisal.metric
+    models = {}
+    for name in appraisal.order:
+        tables = _prediction_tables(choosing, reported, name, metric)
+        if name in fits:
+            tables = _with_fit_tables(tables, choosing, fits[name], metric)
+        models[name] = tables
+    focus = appraisal.focus
+    pooled = reported.models[focus].pooled if focus else None
+    feature = one_feature(dataset) if fits else None
+    return Details(
+        models=models,
+        focus=focus,
+        feature=feature,
+        points=rows.scatter(dataset.features[feature].to_numpy(), dataset.y) if feature else None,
+        worst=rows.worst_rows(dataset, pooled) if pooled else [],
+        slices=rows.weakest_slices(reported, pooled) if pooled else None,
+        shares=profiles.split_shares(dataset, design),
+        profile={name: profiles.profile(c) for name, c in profiles.columns_of(dataset).items()},
+    )
+
+
+def _prediction_tables(choosing: Stage, stage: Stage, model: str, metric: Metric) -> ModelDetails:
+    held = stage.models[model]
+    shown = classes.shown_classes(held.pooled)
+    curves = {name: classes.roc(stage, held, label) for name, label in shown.items()}
+    parts = choosing.models[model].parts[:200] if choosing.family != "rows" else []
+    scores = by_split([metric], parts)[0]
+    return ModelDetails(
+        by_split=scores[np.isfinite(scores)].tolist(),
+        roc={name: curve for name, curve in curves.items() if curve},
+        precision_recall={
+            name: classes.precision_recall(held.pooled, label)
+            for name, label in shown.items()
+            if curves[name] and model != BASELINE  # pooled, its constant scores would only mislead
+        },
+        calibration=classes.calibration(stage, held.pooled),
+        thresholds=classes.thresholds(held.pooled),
+        predicted=rows.predicted_against_actual(held.pooled),
+    )
+
+
+def _with_fit_tables(
+    tables: ModelDetails, stage: Stage, fits: ModelFits, metric: Metric
+) -> ModelDetails:
+    fitted = None
+    for fit in fits.of("whole"):
+        drawn = fit.result.probe
+        if fit.job.probe is not None and drawn is not None and drawn.prediction is not None:
+            fitted = Curve(x=fit.job.probe.iloc[:, 0].tolist(), y=drawn.prediction.tolist())
+    tuned_for = fits.fits[0].job.tuning.metrics[0]
+    return tables.model_copy(
+        update={
+            "learning": fit_curves.learning_curve(stage, fits, metric),
+            "validation": fit_curves.validation_curves(fits, metric, tuned_for),
+            "fitted": fitted,
+            "bias_variance": fit_curves.bias_variance(stage.dataset, fits),
+            "importance": fit_curves.importance(stage, fits, metric),
+        }
+    )

@@ -1,0 +1,1 @@
+"""The JSON files that runs and batches store."""

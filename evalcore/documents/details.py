@@ -1,0 +1,134 @@
+"""`details.json`: the table behind each figure. Its size does not grow with the rows.
+
+With `result.json`, this is all that a report is drawn from. Scores are on the ranking metric.
+"""
+
+from typing import Literal
+
+from evalcore.documents.result import Stored
+
+
+class Curve(Stored):
+    """A line, with a 95% band where one exists."""
+
+    x: list[float]
+    y: list[float]
+    low: list[float] | None = None
+    high: list[float] | None = None
+
+
+class ThresholdTable(Stored):
+    threshold: list[float]
+    precision: list[float | None]
+    recall: list[float]
+    f1: list[float]
+    fpr: list[float]
+
+
+class Scatter(Stored):
+    x: list[float]
+    y: list[float]
+
+
+class LearningCurve(Stored):
+    """x is the number of training rows."""
+
+    train: Curve
+    held_out: Curve
+    splits: int  # how many of the splits it was measured on
+    more_data: Literal["likely", "unlikely", "unknown"]
+    text: str
+
+
+class ValidationCurve(Stored):
+    parameter: str
+    values: list[str]  # in order; drawn evenly spaced
+    train: list[float | None]
+    held_out: list[float | None]
+    spread: list[float | None]  # standard deviation of the held-out score across splits
+    inner: bool  # scored on the inner folds of tuning
+
+
+class BiasVariance(Stored):
+    """Noise is counted in the bias. Under 0/1 loss the parts need not add up to the total."""
+
+    loss: Literal["squared", "zero_one"]
+    total: float
+    bias: float
+    variance: float
+
+
+class Importance(Stored):
+    """How much worse the held-out score gets when a column is shuffled."""
+
+    column: str
+    value: float
+    low: float | None
+    high: float | None
+
+
+class ModelDetails(Stored):
+    by_split: list[float] = []  # at most 200; empty where single splits mean nothing
+    roc: dict[str, Curve] = {}  # class -> curve: the positive class, or each against the rest
+    precision_recall: dict[str, Curve] = {}  # x is recall; keyed like `roc`
+    calibration: Curve | None = None  # of the positive class, or of the top class's confidence
+    thresholds: ThresholdTable | None = None
+    predicted: Scatter | None = None  # x is the truth; at most 1,500 rows
+    learning: LearningCurve | None = None
+    validation: list[ValidationCurve] = []
+    fitted: Curve | None = None  # over the one feature, fitted on all rows
+    bias_variance: BiasVariance | None = None
+    importance: list[Importance] = []  # the largest first; at most 25
+
+
+class WorstRow(Stored):
+    row: int  # position among the table's data rows, from 0
+    id: str | None
+    truth: str
+    prediction: str
+    miss: float | None  # the absolute error, or the probability given to the true class
+    cells: dict[str, str]  # a few of the row's features
+
+
+class Slice(Stored):
+    column: str
+    level: str  # a category, or a band such as "18 to 25"
+    rows: int
+    value: float
+    low: float | None
+    high: float | None
+
+
+class Slices(Stored):
+    metric: str  # a key of Result.metric_info: error_rate or mae
+    overall: float
+    weakest: list[Slice]
+
+
+class SplitShares(Stored):
+    split: int
+    part: Literal["validation", "test"]
+    train_rows: int
+    test_rows: int
+    train: list[float]  # class shares in class order; for regression, the target's mean alone
+    test: list[float]
+
+
+class ColumnProfile(Stored):
+    """Enough of a column's distribution to tell later whether it has shifted."""
+
+    missing: float
+    cuts: list[float] = []  # numeric: `shares` has the share of values at or below each cut
+    levels: list[str] = []  # categorical: `shares` has the share of each common level
+    shares: list[float] = []
+
+
+class Details(Stored):
+    models: dict[str, ModelDetails] = {}
+    focus: str | None = None  # the model that `worst` and `slices` describe
+    feature: str | None = None  # regression on one numeric feature: its name and its points
+    points: Scatter | None = None
+    worst: list[WorstRow] = []
+    slices: Slices | None = None
+    shares: list[SplitShares] = []  # the first 30 splits, and the final test
+    profile: dict[str, ColumnProfile] = {}

@@ -1,0 +1,215 @@
+"""`result.json`. Stored runs must open for ever: add keys with defaults, and never change one."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from evalcore.records import Finding, Kind, Problem, Repair
+
+FORMAT = 1
+Ingredient = Literal["data", "spec", "libraries"]
+
+
+class Stored(BaseModel):
+    # Refusing NaN here is what keeps the JSON strict and undefined values explicit.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class DataSummary(Stored):
+    source: str
+    rows: int
+    target: str
+    problem: Problem
+    classes: dict[str, int]  # empty for regression
+    positive: str | None
+    mean: float | None  # of a numeric target
+    features: dict[str, Kind]
+    dropped: dict[str, str]
+    decisions: list[str]
+    repairs: list[Repair]
+    fingerprint: str
+
+
+class Inspection(Stored):
+    """What `inspect --json` prints."""
+
+    data: DataSummary
+    findings: list[Finding]
+
+
+class MethodSummary(Stored):
+    name: str  # never "auto"; "given" for predictions made elsewhere
+    splits: int
+    description: str  # "stratified 10-fold cross-validation, repeated 5 times"
+    reason: str | None = None  # why `auto` chose it, and keys that it did not use
+    skipped: int = 0  # splits that could not be trained; not counted in `splits`
+    repeats: int = 1
+    interval: str  # how the intervals were made, in words
+    final_test: bool = False  # models were chosen on validation rows; values are of the test rows
+    fingerprint: str  # of the held-out rows, split by split, with their truth
+    oob_share: float | None = None
+
+
+class MetricInfo(Stored):
+    label: str
+    higher_is_better: bool
+
+
+class Score(Stored):
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    train: float | None = None
+    reason: str | None = None  # why the value or the interval is missing, or a caveat on them
+    se: float | None = None
+    validation: float | None = None  # with a final test: the score that models were chosen on
+    oob: float | None = None  # bootstrap only, as is the next
+    e632: float | None = None
+    best_split: float | None = None  # exhaustive only; optimistic
+
+
+class ClassScores(Stored):
+    support: int
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    fpr: float | None
+    roc_auc: float | None
+
+
+class SplitChoice(Stored):
+    """What tuning chose inside one split."""
+
+    split: int
+    params: dict[str, Any]
+    threshold: float | None
+
+
+class ModelResult(Stored):
+    status: Literal["ok", "failed"]
+    error: str | None = None
+    estimator: str = ""
+    fit: Literal["underfit", "good", "overfit"] | None = None  # None without training scores
+    fit_evidence: str | None = None  # with what to change
+    confusion: list[list[int]] | None = None  # summed over every held-out prediction
+    per_class: dict[str, ClassScores] = {}
+    metrics: dict[str, Score] = {}
+    tuning: list[SplitChoice] = []
+    seconds: float = 0.0  # of fitting and predicting, over the splits
+
+
+class Comparison(Stored):
+    """`a` minus `b` on the ranking metric, where `a` stands higher on the leaderboard."""
+
+    a: str
+    b: str
+    difference: float | None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    p_adjusted: float | None = None
+    test: str
+    margin: float | None = None
+    p_negligible: float | None = None  # that the difference is within the margin
+    reason: str | None = None
+
+
+class Verdict(Stored):
+    best: str | None  # None when no model has a score
+    clear: bool
+    recommended: str | None
+    text: str
+    beats_baseline: bool = False
+    corrected: float | None = None  # the best score, allowing for its having been picked
+
+
+class GateResult(Stored):
+    metric: str
+    passed: bool
+    message: str
+    model: str | None = None
+
+
+class FitCounts(Stored):
+    computed: int = 0
+    reused: int = 0
+
+
+class Provenance(Stored):
+    created: str  # ISO 8601, with the offset
+    seed: int
+    versions: dict[str, str]
+    spec_fingerprint: str
+    command: str | None  # repeats the run; None for a frame, or for estimators given as objects
+
+
+class ColumnShift(Stored):
+    column: str
+    distance: float  # 0 (alike) to 1 (disjoint)
+    message: str
+
+
+class ScoreChange(Stored):
+    model: str
+    before: float
+    now: float
+    low: float | None  # of now minus before
+    high: float | None
+
+
+class Changes(Stored):
+    """What differs from the last comparable run, on the ranking metric."""
+
+    run_id: str
+    text: str
+    paired: bool  # the same held-out rows
+    changed: list[Ingredient]
+    scores: list[ScoreChange]
+    columns: list[ColumnShift]
+
+
+class Result(Stored):
+    format: int = FORMAT
+    name: str
+    run_id: str  # starts with the time in UTC, so ids sort in order
+    run_dir: str | None = None
+    verdict: Verdict
+    data: DataSummary
+    method: MethodSummary
+    metric: str
+    metric_info: dict[str, MetricInfo]  # the ranking metric first
+    models: dict[str, ModelResult]  # in leaderboard order; failed ones last
+    comparisons: list[Comparison]
+    findings: list[Finding]  # the most severe first
+    muted: list[str] = []  # codes of findings that were raised, but muted
+    gates: list[GateResult] = []
+    changes: Changes | None = None
+    fits: FitCounts = FitCounts()
+    saved_model: str | None = None  # a file in the run's folder
+    provenance: Provenance
+
+    @property
+    def gates_passed(self) -> bool:
+        return all(gate.passed for gate in self.gates)
+
+    @property
+    def exit_status(self) -> int:
+        failed = any(model.status == "failed" for model in self.models.values())
+        return int(failed) if self.gates_passed else 3
+
+    @property
+    def report_page(self) -> Path:
+        return Path(self.run_dir or "", "report.html")
+
+    def differences(self, other: "Result") -> list[Ingredient]:
+        same: dict[Ingredient, bool] = {
+            "data": self.data.fingerprint == other.data.fingerprint,
+            "spec": self.provenance.spec_fingerprint == other.provenance.spec_fingerprint,
+            "libraries": self.provenance.versions == other.provenance.versions,
+        }
+        return [what for what in same if not same[what]]

@@ -1,0 +1,179 @@
+"""Worker processes on this machine, each driven by a thread of its own."""
+
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from queue import SimpleQueue
+from typing import Any
+
+from evalcore.errors import FoldwiseError
+from evalcore.execution.executor import Done, Executor, Stopped
+from evalcore.execution.local import worker_loop
+from evalcore.execution.local.process import TimedOut, WorkerDied, WorkerProcess
+from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.results import FoldResult
+from evalcore.records import Dataset
+
+
+class _Worker:
+    """A process that is replaced when it dies, and remembers which dataset it holds."""
+
+    def __init__(self, when_idle: Callable[[], None] | None) -> None:
+        self._when_idle = when_idle
+        self._process: WorkerProcess | None = None
+        self._holds: weakref.ref[Dataset] | None = None
+        self._lock = threading.Lock()
+        self._retired = False
+
+    def start(self) -> WorkerProcess:
+        with self._lock:
+            if self._retired:
+                raise Stopped
+            if self._process is None or not self._process.alive:
+                try:
+                    self._process, self._holds = WorkerProcess(self._when_idle), None
+                except OSError as error:
+                    raise FoldwiseError(
+                        f"A worker process could not be started: {error}. Try fewer --jobs."
+                    ) from error
+            return self._process
+
+    def retire(self) -> None:
+        with self._lock:
+            self._retired = True
+            if self._process is not None:
+                self._process.kill()
+
+    def apply(self, function: Callable[[Any], Any], item: Any) -> Any:
+        try:
+            return self.start().call(function, item)
+        except WorkerDied:
+            return self.start().call(function, item)
+
+    def fit(self, dataset: Dataset, timeout: float | None, job: FitJob) -> FoldResult:
+        for _ in range(2):
+            try:
+                return self._fit_once(dataset, timeout, job)
+            except WorkerDied as death:
+                cause = death
+            except TimedOut as error:
+                return FoldResult(error=str(error), seconds=timeout or 0.0)
+        return FoldResult(error=f"{cause} It was tried twice.")
+
+    def _fit_once(self, dataset: Dataset, timeout: float | None, job: FitJob) -> FoldResult:
+        process = self.start()
+        if self._holds is None or self._holds() is not dataset:
+            self._holds = None
+            process.call(worker_loop.hold)  # none first, so that it never holds two
+            process.call(worker_loop.hold, dataset)
+            self._holds = weakref.ref(dataset)
+        try:
+            return process.call(worker_loop.fit_held, job, timeout=timeout)
+        except (WorkerDied, TimedOut):
+            raise
+        except Exception as error:  # noqa: BLE001 - pickling runs the model's own code
+            return unsendable(error)
+
+
+def unsendable(error: Exception) -> FoldResult:
+    return FoldResult(
+        error=f"The model cannot be sent to a worker: {type(error).__name__}: {error}"[:1000]
+    )
+
+
+@dataclass(eq=False)
+class _Order:
+    """The work of one call. Its items stay with one worker, unless another has nothing to do."""
+
+    work: Callable[[_Worker, Any], Any]
+    waiting: deque[tuple[int, Any]]
+    ended: SimpleQueue[tuple[int, Any] | BaseException] = field(default_factory=SimpleQueue)
+    owner: _Worker | None = None
+
+
+class LocalExecutor(Executor):
+    def __init__(self, workers: int, when_idle: Callable[[], None] | None = None) -> None:
+        self.workers = workers
+        self._pool = [_Worker(when_idle) for _ in range(workers)]
+        self._orders: list[_Order] = []
+        self._changed = threading.Condition()
+        self._closed = False
+        for worker in self._pool:
+            threading.Thread(target=self._drive, args=(worker,), daemon=True).start()
+
+    def fit(
+        self, dataset: Dataset, jobs: Sequence[FitJob], timeout: float | None, done: Done
+    ) -> None:
+        self._run(
+            lambda worker, job: worker.fit(dataset, timeout, job),
+            jobs,
+            lambda position, result: done(jobs[position], result),
+        )
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        values = list(items)
+        self._run(lambda worker, item: worker.apply(function, item), values, values.__setitem__)
+        return values
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for order in self._orders:
+                order.ended.put(Stopped())
+            self._changed.notify_all()
+        for worker in self._pool:
+            worker.retire()
+
+    def _run(
+        self,
+        work: Callable[[_Worker, Any], Any],
+        items: Sequence[Any],
+        receive: Callable[[int, Any], None],
+    ) -> None:
+        order = _Order(work, deque(enumerate(items)))
+        with self._changed:
+            if self._closed:
+                raise Stopped
+            self._orders.append(order)
+            self._changed.notify_all()
+        try:
+            for _ in range(len(items)):
+                outcome = order.ended.get()
+                if isinstance(outcome, BaseException):
+                    raise outcome
+                receive(*outcome)
+        finally:
+            with self._changed:
+                self._orders.remove(order)
+
+    def _drive(self, worker: _Worker) -> None:
+        # A failure to start is met again, and reported, by the first piece of work.
+        with suppress(FoldwiseError):
+            worker.start()
+        while self._work_once(worker):
+            pass
+        worker.retire()
+
+    def _work_once(self, worker: _Worker) -> bool:
+        with self._changed:
+            order = self._changed.wait_for(lambda: self._closed or self._choose(worker))
+            if not isinstance(order, _Order):
+                return False
+            order.owner = order.owner or worker
+            position, item = order.waiting.popleft()
+        try:
+            order.ended.put((position, order.work(worker, item)))
+        except BaseException as error:  # noqa: BLE001 - raised again in the caller's thread
+            order.ended.put(error)
+        return True
+
+    def _choose(self, worker: _Worker) -> _Order | None:
+        """Its own order, whose preprocessing it holds; else a new one; else it helps another."""
+        return min(
+            (order for order in self._orders if order.waiting),
+            key=lambda order: (order.owner is not worker, order.owner is not None),
+            default=None,
+        )

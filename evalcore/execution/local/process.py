@@ -1,0 +1,119 @@
+"""One worker process, seen from outside.
+
+It is a loky process on a pipe of its own. A loky pool would add semaphores, which leak noisily
+after `kill -9`, and would restart a worker for holding a large table.
+"""
+
+import os
+import pickle
+import signal
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing import Pipe, resource_tracker
+from typing import Any
+
+import cloudpickle
+import psutil
+from loky.backend import get_context
+from loky.backend import resource_tracker as loky_tracker
+
+from evalcore.errors import FoldwiseError
+from evalcore.execution.local.worker_loop import answer_requests
+
+# Sums come out differently on different numbers of threads, and the workers fill the cores anyway.
+_ONE_THREAD = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "BLIS_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "NUMEXPR_NUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "LOKY_MAX_CPU_COUNT",
+    ),
+    "1",
+)
+_LONGEST_POLL = 2_000_000  # seconds; more overflows the system call
+_STARTING = threading.Lock()
+
+
+class WorkerDied(FoldwiseError):
+    """The message says how."""
+
+
+class TimedOut(FoldwiseError):
+    """The worker was killed for taking too long."""
+
+
+class WorkerProcess:
+    """On Linux it dies with the thread that made it, so that thread must outlive it."""
+
+    def __init__(self, when_idle: Callable[[], None] | None) -> None:
+        self._connection, theirs = Pipe()
+        self._killing = threading.Lock()
+        self._process = get_context("loky").Process(
+            target=answer_requests,
+            args=(theirs, os.getpid(), when_idle),
+            env=_ONE_THREAD,
+            daemon=True,
+        )
+        with _STARTING, theirs:
+            _hold_back_interrupts()
+            self._process.start()
+        self.alive = True
+
+    def call(self, function: Callable[..., Any], *args: Any, timeout: float | None = None) -> Any:
+        request = cloudpickle.dumps((function, args))
+        if timeout is not None:
+            self.call(bool)  # it may be busy importing, which must not count
+        try:
+            self._connection.send_bytes(request)
+            del request  # it may be a whole table
+            if timeout is not None and not self._connection.poll(min(timeout, _LONGEST_POLL)):
+                raise TimedOut(
+                    f"It passed the timeout of {timeout:g} s and was stopped. "
+                    "Raise `timeout`, or make the model cheaper."
+                )
+            reply = self._connection.recv_bytes()
+        except (EOFError, OSError):
+            self._process.join(1)  # the pipe can close just before the exit status is set
+            self.kill()
+            raise WorkerDied(_cause_of_death(self._process.exitcode)) from None
+        except BaseException:
+            self.kill()  # or its late reply would be taken for the answer to the next request
+            raise
+        value, error = pickle.loads(reply)
+        if error is not None:
+            raise error
+        return value
+
+    def kill(self) -> None:
+        """With any processes that a model started. May be called from any thread."""
+        with self._killing:
+            if self.alive and self._process.exitcode is None:
+                with suppress(psutil.NoSuchProcess):
+                    process = psutil.Process(self._process.pid)
+                    for member in (process, *process.children(recursive=True)):
+                        with suppress(psutil.NoSuchProcess):
+                            member.kill()
+                self._process.join(5)
+            self.alive = False
+
+
+def _hold_back_interrupts() -> None:
+    """A child inherits this thread's mask, so Ctrl-C prints no traceback while Python starts."""
+    if os.name == "posix":
+        # Starting a tracker clears the mask, so they go first.
+        resource_tracker.ensure_running()
+        loky_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+
+
+def _cause_of_death(status: int | None) -> str:
+    if status is None or status >= 0:
+        return f"The worker process exited with status {status}."
+    name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
+    hint = " That is often for lack of memory: try fewer --jobs." if name == "SIGKILL" else ""
+    return f"The worker process was killed by {name}.{hint}"

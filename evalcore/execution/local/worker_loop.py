@@ -1,0 +1,66 @@
+"""The inside of a worker process: it answers one request at a time until it is killed."""
+
+import ctypes
+import gc
+import os
+import pickle
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+
+import cloudpickle
+
+from evalcore.execution.local.orphans import exit_with
+from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.results import FoldResult
+from evalcore.records import Dataset
+
+_PR_SET_PDEATHSIG = 1
+_IDLE_SECONDS = 0.2
+
+_held: list[Dataset] = []
+
+
+def answer_requests(
+    connection: Connection, parent: int, when_idle: Callable[[], None] | None
+) -> None:
+    """A request is a function and its arguments. A reply is a value and an exception."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if sys.platform == "linux":  # only the kernel can stop C code that holds the interpreter's lock
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    exit_with(parent)
+    # Standard output may be carrying JSON, so whatever a model prints goes to standard error.
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    import evalcore.fitting.worker  # noqa: F401 - while the parent reads the table
+
+    gc.freeze()  # or each full collection walks every object of the libraries
+    try:
+        while True:
+            if when_idle and not connection.poll(_IDLE_SECONDS):
+                when_idle()
+                when_idle = None
+            connection.send_bytes(_answer(connection.recv_bytes()))
+    except (EOFError, OSError):
+        os._exit(0)
+
+
+def hold(*dataset: Dataset) -> None:
+    _held[:] = dataset
+
+
+def fit_held(job: FitJob) -> FoldResult:
+    from evalcore.fitting.worker import run_job
+
+    return run_job(_held[0], job)
+
+
+def _answer(request: bytes) -> bytes:
+    try:
+        function, arguments = pickle.loads(request)
+        return cloudpickle.dumps((function(*arguments), None))
+    except Exception as error:  # noqa: BLE001 - raised again in the parent
+        error.add_note(f"In the worker:\n{traceback.format_exc()}")
+        return cloudpickle.dumps((None, error))

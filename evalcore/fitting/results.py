@@ -1,0 +1,81 @@
+"""What fits give back."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from evalcore.fitting.jobs import FitJob, Role
+from evalcore.records import Predictions
+
+if TYPE_CHECKING:
+    from evalcore.models.building import Model
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One candidate of a search, scored inside a training fold."""
+
+    params: dict[str, Any]  # JSON values
+    train: float | None
+    validation: float | None
+
+
+@dataclass(frozen=True)
+class FitWarning:
+    code: Literal["convergence", "setting_failed"]  # of the finding that it becomes
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    """What one fit gave. With an error, it holds no predictions."""
+
+    test: Predictions | None = None
+    train: Predictions | None = None
+    probe: Predictions | None = None
+    unpermuted: Predictions | None = None  # some test rows, and then the same rows ...
+    permuted: Mapping[str, Predictions] = field(default_factory=dict)  # with a column shuffled
+    chosen: dict[str, Any] = field(default_factory=dict)  # JSON values
+    trials: Sequence[Trial] = ()
+    threshold: float | None = None
+    warnings: Sequence[FitWarning] = ()
+    seconds: float = 0.0
+    error: str | None = None
+    pickled_model: bytes | None = None  # only for the refit that is saved; never cached
+    process: int | None = None  # the worker's pid; None when reused from the cache
+    reused: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    job: FitJob
+    result: FoldResult
+
+
+@dataclass(frozen=True, eq=False)
+class ModelFits:
+    """Every fit of one model, in the order of their splits."""
+
+    model: Model
+    fits: Sequence[Fit]
+
+    def of(self, role: Role) -> list[Fit]:
+        return [fit for fit in self.fits if fit.job.role == role]
+
+    def points(self, role: Role) -> dict[int, list[Fit]]:
+        """The points of a curve at which every fit succeeded."""
+        points = defaultdict(list)
+        for fit in self.of(role):
+            points[fit.job.point].append(fit)
+        return {
+            k: fits for k, fits in sorted(points.items()) if not any(f.result.error for f in fits)
+        }
+
+
+def predictions_of(
+    fits: Sequence[Fit], part: Literal["test", "train", "unpermuted"]
+) -> list[Predictions]:
+    return [found for fit in fits if (found := getattr(fit.result, part))]

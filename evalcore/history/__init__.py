@@ -1,0 +1,1 @@
+"""A run beside earlier runs: what changed, and the gates."""

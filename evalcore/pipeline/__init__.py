@@ -1,0 +1,1 @@
+"""The steps of a run, and the plain driver that calls them in order."""

@@ -1,0 +1,44 @@
+"""The steps with no Prefect: for `evalcore.evaluate`, `--no-prefect` and the tests."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+
+from evalcore.documents.result import Result
+from evalcore.execution.cache import FoldCache
+from evalcore.execution.executor import Executor
+from evalcore.pipeline import steps
+from evalcore.pipeline.evaluation import Evaluation
+from evalcore.pipeline.workers import workers
+from evalcore.spec.model import ScoreSpec, Spec
+
+
+def evaluate(
+    spec: Spec,
+    executor: Executor,
+    cache: FoldCache | None = None,
+    frame: pd.DataFrame | None = None,
+) -> Evaluation:
+    plan = steps.split(spec, steps.load(spec, frame))
+    threads = ThreadPoolExecutor(executor.workers + 1)
+    try:
+        folds = steps.train_each(
+            plan, executor.workers, lambda b: threads.submit(steps.train, plan, b, executor, cache)
+        )
+    finally:
+        threads.shutdown(wait=False)  # waiting would hold up Ctrl-C
+    return steps.refit(plan, steps.aggregate(plan, folds), executor)
+
+
+def score(spec: ScoreSpec, frame: pd.DataFrame | None = None) -> Evaluation:
+    return steps.score(spec, *steps.load_predictions(spec, frame))
+
+
+def run(spec: Spec | ScoreSpec, out: Path, jobs: int | None = None, cache: bool = True) -> Result:
+    """All the way to the report."""
+    if isinstance(spec, ScoreSpec):
+        return steps.report(steps.gate(score(spec), out), out)
+    with workers(jobs, spec.dask) as executor:
+        evaluation = evaluate(spec, executor, FoldCache(out) if cache else None)
+        return steps.report(steps.gate(evaluation, out), out, executor)

@@ -1,0 +1,84 @@
+"""What `evaluate` and `score` return."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from evalcore.analysis.evidence import Evidence
+from evalcore.documents.details import Details
+from evalcore.documents.result import Result
+from evalcore.history.gates import judge
+from evalcore.report.publishing import publish
+from evalcore.report.run import summary_html
+
+
+@dataclass(eq=False, repr=False)
+class Evaluation:
+    """A finished evaluation. Nothing is written or drawn until `save` is called.
+
+    Its methods and `verdict` are public; its fields are not.
+    """
+
+    result: Result
+    details: Details
+    evidence: Evidence
+    pickled_model: bytes | None = None
+
+    @property
+    def verdict(self) -> str:
+        """Which model to choose and how sure that is, in plain words."""
+        return self.result.verdict.text
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of `result.json`."""
+        return self.result.model_dump(mode="json")
+
+    def save(self, out: str | Path = "reports") -> Path:
+        """Compare with earlier runs in `out`, write the run and its report, and give its folder."""
+        folder = Path(out).expanduser()
+        judged = judge(self.result, self.evidence, folder)
+        self.result = publish(judged, self.details, self.evidence, self.pickled_model, folder)
+        return Path(str(self.result.run_dir))
+
+    def leaderboard(self) -> pd.DataFrame:
+        """A row for each model, best first: the ranking metric with its interval, then the rest."""
+        rows = {}
+        for name, model in self.result.models.items():
+            values = {metric: score.value for metric, score in model.metrics.items()}
+            if ranking := model.metrics.get(self.result.metric):
+                values = {
+                    self.result.metric: None,
+                    "low": ranking.low,
+                    "high": ranking.high,
+                } | values
+            rows[name] = values | {"fit": model.fit, "status": model.status, "error": model.error}
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
+
+    def metrics(self) -> pd.DataFrame:
+        """A row for each model and metric, with its interval and its training score."""
+        return pd.DataFrame(
+            {"model": name, "metric": metric} | score.model_dump()
+            for name, model in self.result.models.items()
+            for metric, score in model.metrics.items()
+        )
+
+    def comparisons(self) -> pd.DataFrame:
+        """A row for each pair of models."""
+        return pd.DataFrame(self.to_dict()["comparisons"])
+
+    def findings(self) -> pd.DataFrame:
+        """A row for each finding, the most severe first."""
+        columns = ["code", "severity", "columns", "message", "remedy"]
+        return pd.DataFrame(self.to_dict()["findings"], columns=columns)
+
+    def predictions(self) -> pd.DataFrame:
+        """A row for each held-out prediction: the content of `predictions.parquet`."""
+        return self.evidence.predictions_table()
+
+    def __repr__(self) -> str:
+        return f"<Evaluation '{self.result.name}': {self.verdict}>"
+
+    def _repr_html_(self) -> str:
+        return summary_html(self.result)

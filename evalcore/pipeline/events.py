@@ -1,0 +1,38 @@
+"""What a run tells whoever is watching. A flow's parameters cannot carry a listener."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from evalcore.documents.batch import BatchSummary
+from evalcore.documents.result import Result
+from evalcore.records import Dataset
+from evalcore.resampling.design import Design
+
+
+@dataclass(frozen=True)
+class Progress:
+    name: str
+    doing: str
+    trained: float = 1.0  # the share of the fits that is done
+
+
+Event = Dataset | Design | Progress | Result | BatchSummary
+Listener = Callable[[Event], None]
+
+_listeners: ContextVar[tuple[Listener, ...]] = ContextVar("listeners", default=())
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    token = _listeners.set((*_listeners.get(), listener))
+    try:
+        yield
+    finally:
+        _listeners.reset(token)
+
+
+def tell(event: Event) -> None:
+    for listener in _listeners.get():
+        listener(event)

@@ -1,0 +1,124 @@
+"""The steps of a run, in order. Each is a Prefect task, and a line of the plain driver."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any, Protocol
+
+import pandas as pd
+
+from evalcore.analysis.diagnoses.registry import check_muted
+from evalcore.analysis.evidence import Evidence, from_fits, from_predictions
+from evalcore.analysis.summary import summarise
+from evalcore.documents.result import Result
+from evalcore.execution.cache import FoldCache
+from evalcore.execution.executor import Executor
+from evalcore.execution.running import run_jobs
+from evalcore.fitting.planning import Bundle, Plan, make_plan
+from evalcore.fitting.results import Fit
+from evalcore.history.gates import check_gated_models, judge
+from evalcore.pipeline.evaluation import Evaluation
+from evalcore.pipeline.events import Progress, tell
+from evalcore.records import Dataset, Predictions
+from evalcore.report.publishing import publish
+from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.tables.dataset import load_dataset
+from evalcore.tables.predictions import read_predictions
+
+
+class Pending(Protocol):
+    """A `train` step under way: a thread's future, or Prefect's."""
+
+    def result(self) -> list[Fit]: ...
+    def add_done_callback(self, fn: Callable[[Any], None], /) -> None: ...
+
+
+def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
+    check_muted(spec.mute)
+    tell(dataset := load_dataset(spec, frame))
+    return dataset
+
+
+def load_predictions(
+    spec: ScoreSpec, frame: pd.DataFrame | None = None
+) -> tuple[Dataset, Mapping[str, Predictions]]:
+    check_muted(spec.mute)
+    dataset, given = read_predictions(spec, frame)
+    check_gated_models(spec, list(given))
+    tell(dataset)
+    return dataset, given
+
+
+def split(spec: Spec, dataset: Dataset) -> Plan:
+    check_gated_models(spec, list(spec.models))
+    plan = make_plan(spec, dataset)
+    tell(plan.design)
+    return plan
+
+
+def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None) -> list[Fit]:
+    results = run_jobs(plan.dataset, bundle.jobs, executor, cache, plan.spec.timeout)
+    return [*map(Fit, bundle.jobs, results)]
+
+
+def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) -> list[list[Fit]]:
+    """One bundle more is under way than there are workers, so that none idles between two."""
+    ended: SimpleQueue[Pending] = SimpleQueue()
+    costs: dict[Pending, float] = {}
+    done, total = 0.0, sum(bundle.cost for bundle in plan.bundles)
+    tell(Progress(plan.spec.name, "training", 0))
+    for turn in range(len(plan.bundles) + workers):
+        if turn < len(plan.bundles):
+            costs[pending := submit(plan.bundles[turn])] = plan.bundles[turn].cost
+            pending.add_done_callback(ended.put)
+        if turn >= workers:
+            (finished := ended.get()).result()
+            done += costs[finished]
+            tell(Progress(plan.spec.name, "training", done / total))
+    return [pending.result() for pending in costs]
+
+
+def aggregate(plan: Plan, folds: Sequence[list[Fit]]) -> Evaluation:
+    tell(Progress(plan.spec.name, "scoring"))
+    return _evaluation(from_fits(plan, [fit for fits in folds for fit in fits]))
+
+
+def score(spec: ScoreSpec, dataset: Dataset, given: Mapping[str, Predictions]) -> Evaluation:
+    return _evaluation(from_predictions(spec, dataset, given))
+
+
+def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
+    """Fit the recommended model on all rows. If that fails, the evaluation is still kept."""
+    result = evaluation.result
+    if not plan.spec.save_model or result.verdict.recommended is None:
+        return evaluation
+    model = next(model for model in plan.models if model.name == result.verdict.recommended)
+    job = replace(plan.whole_job(model), keep_model=True, score_training=False)
+    [fitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
+    update: dict[str, object] = {
+        "fits": result.fits.model_copy(update={"computed": result.fits.computed + 1})
+    }
+    if fitted.error:
+        error = f"The refit on all rows failed, so no model was saved: {fitted.error}"
+        failed = result.models[model.name].model_copy(update={"status": "failed", "error": error})
+        update["models"] = result.models | {model.name: failed}
+    return replace(
+        evaluation, result=result.model_copy(update=update), pickled_model=fitted.pickled_model
+    )
+
+
+def gate(evaluation: Evaluation, out: Path) -> Evaluation:
+    return replace(evaluation, result=judge(evaluation.result, evaluation.evidence, out))
+
+
+def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:
+    tell(Progress(evaluation.result.name, "writing the report"))
+    parts = evaluation.result, evaluation.details, evaluation.evidence, evaluation.pickled_model
+    tell(result := publish(*parts, out, executor.map if executor else None))
+    return result
+
+
+def _evaluation(evidence: Evidence) -> Evaluation:
+    result, details = summarise(evidence)
+    return Evaluation(judge(result, evidence, None), details, evidence)

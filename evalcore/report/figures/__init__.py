@@ -1,0 +1,6 @@
+"""A run's tables become PNGs."""
+
+
+def load_drawing_code() -> None:
+    """For a worker with time to spare: importing matplotlib takes longer than drawing."""
+    from evalcore.report.figures import canvas, drawing  # noqa: F401

@@ -1,0 +1,72 @@
+"""Which classes are taken for which."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from evalcore.report.figures.definition import Run, Subject, chart, each
+from evalcore.report.figures.palette import INK
+from evalcore.report.figures.scales import percent
+
+if TYPE_CHECKING:
+    from evalcore.report.figures.canvas import Canvas
+
+ROOMY = 10  # classes; past it a cell has room for its count alone, and one model is drawn
+MOST = 50
+# White text is only legible on the darker of the models' colours.
+DARK = {"#0072b2", "#332288", "#882255"}
+
+
+def _with_matrix(run: Run) -> list[Subject]:
+    models = [name for name in run.contenders if run.result.models[name].confusion]
+    return each(models if len(run.result.data.classes) <= ROOMY else run.foremost(models))
+
+
+@chart(
+    "predictions",
+    "Confusion matrix",
+    "Rows are the truth and columns the prediction, so the diagonal is right and the rest are "
+    "mistakes. Cells count held-out predictions; shades and percentages are shares of the row.",
+    _with_matrix,
+)
+def confusion(canvas: Canvas, run: Run, model: str) -> str:
+    matrix = run.result.models[model].confusion or []
+    classes = list(run.result.data.classes)
+    totals = [sum(row) for row in matrix]
+    kept = sorted(sorted(range(len(classes)), key=lambda at: -totals[at])[:MOST])
+    counts = [[matrix[truth][called] for called in kept] for truth in kept]
+    shares = [[n / (totals[t] or 1) for n in row] for t, row in zip(kept, counts, strict=True)]
+    names = [classes[at] for at in kept]
+    roomy = len(kept) <= ROOMY
+    size = 9 if len(kept) <= 5 else 8 if roomy else 7
+    digits = len(f"{max(map(max, counts)):,}")
+    cell = max(0.44 if roomy else 0.21, digits * size / 110 + 0.05)
+    canvas.width = max(canvas.width, len(kept) * cell + (1.7 if roomy else 2.3))
+    height = max(0.36, 1.7 / len(kept)) if roomy else 0.2
+    colour = run.looks[model].colour
+    canvas.title = f"{model}: confusion matrix"
+    canvas.shades(shares, colour)
+    canvas.rows(names, "Truth", height, size)
+    canvas.columns(names, "Prediction", size)
+    for row, truth in enumerate(kept):
+        for column, (amount, share) in enumerate(zip(counts[row], shares[row], strict=True)):
+            if amount or roomy:
+                text = f"{amount:,}"
+                if roomy and totals[truth] and (amount or len(kept) <= 3):
+                    text += f"\n{percent(share)}"
+                ink = "white" if colour in DARK and share > 0.6 else INK
+                canvas.text(column, row, text, size, ha="center", colour=ink)
+    canvas.note = _note(run, sum(totals), len(kept))
+    right = sum(matrix[at][at] for at in range(len(matrix)))
+    return f"{right:,} of {sum(totals):,} held-out predictions are on the diagonal"
+
+
+def _note(run: Run, predictions: int, shown: int) -> str | None:
+    data, notes = run.result.data, []
+    if predictions > data.rows:
+        notes.append(f"{predictions:,} predictions: a row counts each time it was held out.")
+    if shown < len(data.classes):
+        notes.append(f"The {shown} largest of {len(data.classes):,} classes.")
+    if shown > ROOMY and len(run.contenders) > 1:
+        notes.append("The other models' matrices are in result.json.")
+    return " ".join(notes) or None

@@ -1,0 +1,98 @@
+"""What a figure is. Definitions import no matplotlib: they draw on the canvas they are given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from evalcore.documents.details import Details, ModelDetails
+from evalcore.documents.result import Result, Score
+from evalcore.records import BASELINE
+from evalcore.report.figures.palette import Look, model_looks
+
+Section = Literal["comparison", "predictions", "fit", "weaknesses", "splits"]
+# What one panel is about: (), a model, a class, or a model and one of its parameters.
+Subject = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that a report is drawn from."""
+
+    result: Result
+    details: Details
+
+    @cached_property
+    def looks(self) -> dict[str, Look]:
+        return model_looks(self.result.models)
+
+    @property
+    def metric_label(self) -> str:
+        return self.label(self.result.metric)
+
+    def label(self, metric: str) -> str:
+        info = self.result.metric_info.get(metric)
+        return info.label if info else metric
+
+    @property
+    def metric_axis(self) -> str:
+        higher = self.result.metric_info[self.result.metric].higher_is_better
+        return f"{self.metric_label} ({'higher' if higher else 'lower'} is better)"
+
+    def score(self, model: str, metric: str | None = None) -> Score:
+        return self.result.models[model].metrics.get(
+            metric or self.result.metric, Score(value=None)
+        )
+
+    def tables(self, model: str) -> ModelDetails:
+        return self.details.models.get(model) or ModelDetails()
+
+    @cached_property
+    def finished(self) -> list[str]:
+        return [name for name, model in self.result.models.items() if model.status == "ok"]
+
+    @cached_property
+    def contenders(self) -> list[str]:
+        """The models worth a panel of their own: the baseline only when it is all there is."""
+        return [name for name in self.finished if name != BASELINE] or self.finished
+
+    def having(self, table: Callable[[ModelDetails], object]) -> list[str]:
+        return [name for name in self.contenders if table(self.tables(name))]
+
+    def foremost(self, models: Sequence[str]) -> list[str]:
+        """The one to draw where there is room for one, or none of none."""
+        recommended = self.result.verdict.recommended
+        return [name for name in models if name == recommended] or list(models[:1])
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    section: Section
+    title: str
+    reading: str  # how to read it
+    subjects: Callable[[Run], list[Subject]]  # one panel each; none where it does not apply
+    draw: Callable[..., str]  # (canvas, run, *subject) -> alt text, which tells what was drawn
+
+
+CHARTS: dict[str, Chart] = {}
+
+
+def chart(
+    section: Section, title: str, reading: str, subjects: Callable[[Run], list[Subject]]
+) -> Callable[[Callable[..., str]], Callable[..., str]]:
+    """Register a figure under the name of the function that draws it."""
+
+    def register(draw: Callable[..., str]) -> Callable[..., str]:
+        CHARTS[draw.__name__] = Chart(draw.__name__, section, title, reading, subjects, draw)
+        return draw
+
+    return register
+
+
+def once(applies: object) -> list[Subject]:
+    return [()] if applies else []
+
+
+def each(names: Sequence[str]) -> list[Subject]:
+    return [(name,) for name in names]

@@ -1,0 +1,93 @@
+"""From a run to its PNGs, in this process or in workers."""
+
+import math
+import re
+import struct
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from evalcore.records import digest
+from evalcore.report.figures.definition import Run, Subject
+from evalcore.report.figures.registry import CHARTS
+
+if TYPE_CHECKING:
+    from evalcore.report.figures.canvas import Canvas
+
+Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
+
+HALF, THIRD = 4.65, 3.3  # inches: two or three panels across a page, and one across a phone
+# A worker pays for importing matplotlib and for its copy of the run, so it gets several panels.
+PANELS_A_JOB, MOST_JOBS = 7, 8
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One PNG of a chart."""
+
+    chart: str
+    subject: Subject
+    width: float
+
+    @property
+    def file_name(self) -> str:
+        """ASCII, and distinct even where the file system ignores case."""
+        words = [re.sub("[^a-z0-9_]+", "", part.lower())[:40] for part in self.subject]
+        if tuple(words) != self.subject:
+            words.append(digest(self.subject)[:6])
+        return "-".join(filter(None, [self.chart, *words])) + ".png"
+
+
+@dataclass(frozen=True)
+class Picture:
+    file_name: str
+    png: bytes
+    alt: str
+    note: str | None
+    missing: frozenset[str]  # characters that no installed font could draw
+
+    @property
+    def pixels(self) -> tuple[int, int]:
+        return struct.unpack(">II", self.png[16:24])
+
+
+def plan_panels(run: Run) -> list[Panel]:
+    panels: list[Panel] = []
+    for name, chart in CHARTS.items():
+        subjects = chart.subjects(run)
+        width = HALF if len(subjects) in (1, 2, 4) else THIRD
+        panels += [Panel(name, subject, width) for subject in subjects]
+    return panels
+
+
+def draw_run(run: Run, map_: Map | None = None) -> dict[str, list[Picture]]:
+    """The pictures of each chart that applies, in page order."""
+    panels = plan_panels(run)
+    count = min(MOST_JOBS, math.ceil(len(panels) / PANELS_A_JOB))
+    jobs = [panels[start::count] for start in range(count)]
+    drawn = (map_ or map)(partial(_draw_panels, run), jobs)
+    by_file = {picture.file_name: picture for pictures in drawn for picture in pictures}
+    charts: dict[str, list[Picture]] = {}
+    for panel in panels:
+        charts.setdefault(panel.chart, []).append(by_file[panel.file_name])
+    return charts
+
+
+def take_picture(file_name: str, width: float, draw: Callable[["Canvas"], str]) -> Picture:
+    # Imported late, so that a process that hands the drawing to workers never pays for it.
+    from evalcore.report.figures.canvas import Canvas
+
+    canvas = Canvas(width)
+    description = " ".join(draw(canvas).split()).removesuffix(".")
+    png = canvas.png()
+    alt = f"{canvas.title}. {description}."
+    return Picture(file_name, png, alt, canvas.note, frozenset(canvas.missing))
+
+
+def _draw_panels(run: Run, panels: list[Panel]) -> list[Picture]:
+    def picture(panel: Panel) -> Picture:
+        draw = CHARTS[panel.chart].draw
+        return take_picture(panel.file_name, panel.width, lambda c: draw(c, run, *panel.subject))
+
+    return [picture(panel) for panel in panels]

@@ -1,0 +1,71 @@
+"""Rows of rows with their intervals, the form that several figures take."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from evalcore.report.figures.palette import HOLLOW, MUTED, Look
+from evalcore.wording import number, span
+
+if TYPE_CHECKING:
+    from evalcore.report.figures.canvas import Canvas
+
+
+@dataclass(frozen=True)
+class IntervalRow:
+    name: str
+    look: Look
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+
+def draw_intervals(
+    canvas: Canvas,
+    rows: list[IntervalRow],
+    label: str,
+    limits: tuple[float, float],
+    *,
+    reference: float | None = None,
+    signed: bool = False,
+) -> str:
+    """Returns the same in words."""
+    canvas.rows([item.name for item in rows])
+    canvas.row_values(["" if e.value is None else number(e.value, signed=signed) for e in rows])
+    canvas.x_axis(label, limits)
+    if reference is not None:
+        canvas.guide([reference] * 2, [-0.5, len(rows) - 0.5])
+    any_bare = False
+    for row, item in enumerate(rows):
+        if item.value is None:
+            canvas.text(limits[0], row, " undefined", colour=MUTED)
+        elif not mark_off_scale(canvas, row, item.value, item.look, limits):
+            # A plain dot with no line would pass for a very sure estimate.
+            bare = item.low is None or item.high is None
+            any_bare |= bare
+            if not bare:
+                canvas.line([item.low, item.high], [row] * 2, Look(item.look.colour))
+            style = HOLLOW if bare else {}
+            canvas.dots([item.value], [row], item.look, markersize=7, **style)
+    if any_bare:
+        canvas.key("no sound interval", Look(MUTED), linestyle="none", marker="o", **HOLLOW)
+    return "; ".join(
+        f"{e.name} undefined"
+        if e.value is None
+        else f"{e.name} {number(e.value, signed=signed)} ({span(e.low, e.high, signed=signed)})"
+        for e in rows
+    )
+
+
+def mark_off_scale(
+    canvas: Canvas, row: int, value: float, look: Look, limits: tuple[float, float]
+) -> bool:
+    low, high = limits
+    if low <= value <= high:
+        return False
+    inset = 0.02 * (high - low)
+    edge, arrow, side = (low + inset, "<", "left") if value < low else (high - inset, ">", "right")
+    canvas.dots([edge], [row], look, marker=arrow, markersize=7, clip_on=False)
+    canvas.text(edge, row, "   off the scale   ", 8, ha=side, colour=MUTED)
+    return True

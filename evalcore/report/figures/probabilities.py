@@ -1,0 +1,188 @@
+"""How well scores rank the classes, and whether probabilities mean what they say."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from evalcore.documents.details import Curve
+from evalcore.report.figures.definition import Run, Subject, chart, each, once
+from evalcore.report.figures.palette import INK, MUTED, Look
+from evalcore.report.figures.scales import padded
+from evalcore.wording import number
+
+if TYPE_CHECKING:
+    from evalcore.report.figures.canvas import Canvas
+
+UNIT = (-0.02, 1.02)
+MOST_CLASSES = 6
+MOST_CALIBRATED = 4  # these lines zigzag, so more cannot be followed
+
+
+def _measured(run: Run, model: str, metric: str) -> float | None:
+    """The score that a curve of held-out predictions shows: a bootstrap's is out of bag."""
+    score = run.score(model, metric)
+    return score.value if score.oob is None else score.oob
+
+
+def _auc(run: Run, model: str, label: str) -> float | None:
+    if run.result.data.problem == "binary":
+        return _measured(run, model, "roc_auc")
+    scores = run.result.models[model].per_class.get(label)
+    return scores.roc_auc if scores else None
+
+
+def _hardest_first(run: Run, model: str, labels: list[str]) -> list[str]:
+    return sorted(labels, key=lambda label: 2 if (auc := _auc(run, model, label)) is None else auc)
+
+
+def _classes(run: Run, table: str) -> list[Subject]:
+    for model in run.foremost(run.having(lambda tables: getattr(tables, table))):
+        labels = list(getattr(run.tables(model), table))
+        few = len(labels) <= MOST_CLASSES
+        return each(labels if few else _hardest_first(run, model, labels)[:3])
+    return []
+
+
+def _overlay(canvas: Canvas, run: Run, curves: dict[str, Curve], **style: object) -> None:
+    banded = run.foremost(list(curves))  # overlapping bands turn to mud
+    for model, curve in reversed(curves.items()):  # the leader ends up on top
+        canvas.curve(curve, run.looks[model], band=model in banded, **style)
+    if len(curves) > 1 and curves[banded[0]].low:
+        canvas.note = f"The band is that of {banded[0]}."
+    elif len(run.tables(banded[0]).roc) > MOST_CLASSES and not curves[banded[0]].low:
+        canvas.note = f"These are the classes that {banded[0]} finds hardest."
+
+
+def _of_class(run: Run, table: str, label: str) -> dict[str, Curve]:
+    found = {model: getattr(run.tables(model), table) for model in run.contenders}
+    return {model: curves[label] for model, curves in found.items() if label in curves}
+
+
+def _keys(canvas: Canvas, run: Run, values: dict[str, float | None], unit: str) -> str:
+    labels = [m if v is None else f"{m}, {unit} {number(v)}" for m, v in values.items()]
+    for model, label in zip(values, labels, strict=True):
+        canvas.key(label, run.looks[model])
+    return "; ".join(labels)
+
+
+def _class_title(run: Run, kind: str, label: str) -> str:
+    if run.result.data.problem == "binary":
+        return f"{kind}, with {label} as positive"
+    return f"{kind}: {label} against the rest"
+
+
+def _roc_axes(canvas: Canvas) -> None:
+    canvas.guide([0, 1], [0, 1])
+    canvas.y_axis("True positive rate", UNIT)
+    canvas.x_axis("False positive rate", UNIT)
+
+
+@chart(
+    "predictions",
+    "ROC",
+    "Each point is a threshold: the share of positives caught against the share of negatives "
+    "falsely flagged. Nearer the top left is better, the diagonal is chance, and a band is a 95% "
+    "interval.",
+    lambda run: _classes(run, "roc"),
+)
+def roc(canvas: Canvas, run: Run, label: str) -> str:
+    curves = _of_class(run, "roc", label)
+    canvas.title = _class_title(run, "ROC", label)
+    _overlay(canvas, run, curves)
+    _roc_axes(canvas)
+    return _keys(canvas, run, {model: _auc(run, model, label) for model in curves}, "AUC")
+
+
+@chart(
+    "predictions",
+    "Precision and recall",
+    "How many of the flagged rows are right, as more of the positives are caught. Higher is "
+    "better. The dashed line is the share of positives, which guessing would reach.",
+    lambda run: _classes(run, "precision_recall"),
+)
+def precision_recall(canvas: Canvas, run: Run, label: str) -> str:
+    curves = _of_class(run, "precision_recall", label)
+    data = run.result.data
+    canvas.title = _class_title(run, "Precision and recall", label)
+    _overlay(canvas, run, curves)
+    # Held-out rows may hold the classes in other shares than the whole table does.
+    per_class = run.result.models[next(iter(curves))].per_class
+    sizes = {name: scores.support for name, scores in per_class.items()} or data.classes
+    canvas.guide([0, 1], [sizes[label] / sum(sizes.values())] * 2)
+    canvas.y_axis("Precision", UNIT)
+    canvas.x_axis("Recall", UNIT)
+    binary = data.problem == "binary"
+    areas = {m: _measured(run, m, "average_precision") if binary else None for m in curves}
+    return _keys(canvas, run, areas, "AP")
+
+
+@chart(
+    "predictions",
+    "ROC of every class",
+    "One line for each class against all the others. The dark line is the class that the model "
+    "separates worst.",
+    lambda run: each(run.foremost(run.having(lambda tables: len(tables.roc) > MOST_CLASSES))),
+)
+def roc_by_class(canvas: Canvas, run: Run, model: str) -> str:
+    curves, look = run.tables(model).roc, run.looks[model]
+    hardest, *others = _hardest_first(run, model, list(curves))
+    canvas.title = f"{model}: ROC of each of {len(curves):,} classes"
+    for label in others:
+        canvas.curve(curves[label], look, band=False, linewidth=0.8, alpha=0.45)
+    canvas.curve(curves[hardest], Look(INK), band=False)
+    _roc_axes(canvas)
+    worst = f"{hardest}, AUC {number(_auc(run, model, hardest))}"
+    canvas.key(worst, Look(INK))
+    canvas.key("other classes", look, linewidth=0.8)
+    return f"The hardest class is {worst}"
+
+
+@chart(
+    "predictions",
+    "Calibration",
+    "Rows are grouped by predicted probability. On the diagonal, a probability means what it "
+    "says; below it the model promises too much, and above it too little.",
+    lambda run: once(run.having(lambda tables: tables.calibration)),
+)
+def calibration(canvas: Canvas, run: Run) -> str:
+    models = run.having(lambda tables: tables.calibration)
+    shown = list(dict.fromkeys(run.foremost(models) + models))[:MOST_CALIBRATED]
+    curves = {m: curve for m in models if m in shown and (curve := run.tables(m).calibration)}
+    binary = run.result.data.problem == "binary"
+    about = run.result.data.positive if binary else "the most likely class"
+    canvas.title = f"Calibration of the probability of {about}"
+    canvas.guide([0, 1], [0, 1])
+    _overlay(canvas, run, curves, marker="o", markersize=4, linewidth=1.3)
+    if len(shown) < len(models):
+        canvas.note = f"The leading {len(shown)} of {len(models)} models. {canvas.note or ''}"
+    canvas.y_axis("Observed share", UNIT)
+    canvas.x_axis("Predicted probability", UNIT)
+    return _keys(canvas, run, {m: _measured(run, m, "brier") for m in curves}, "Brier")
+
+
+@chart(
+    "predictions",
+    "Thresholds",
+    "What moving the cut-off would do: raising it trades recall for precision. A threshold picked "
+    "from this figure will look a little better here than on new rows.",
+    lambda run: each(run.foremost(run.having(lambda tables: tables.thresholds))),
+)
+def thresholds(canvas: Canvas, run: Run, model: str) -> str:
+    table = run.tables(model).thresholds
+    assert table is not None
+    colour = run.looks[model].colour
+    lines: dict[str, tuple[Sequence[float | None], Look]] = {
+        "precision": (table.precision, Look(colour)),
+        "recall": (table.recall, Look(colour, (4, 2))),
+        "F1": (table.f1, Look(INK)),
+        "false positive rate": (table.fpr, Look(MUTED, (1, 1.5))),
+    }
+    canvas.title = f"{model}: calling a row {run.result.data.positive}, by threshold"
+    for label, (values, look) in lines.items():
+        canvas.line(table.threshold, values, look, linewidth=1.4)
+        canvas.key(label, look, linewidth=1.4)
+    canvas.y_axis("Rate", UNIT)
+    canvas.x_axis("Threshold", padded(table.threshold, 0.02))
+    best, at = max(zip(table.f1, table.threshold, strict=True))
+    return f"F1 peaks at {number(best)}, at a threshold of {number(at)}"

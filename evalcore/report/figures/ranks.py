@@ -1,0 +1,52 @@
+"""Demšar's critical-difference diagram. It is of a batch, so it is not among a run's figures."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from evalcore.report.figures.palette import INK, MUTED, Look, model_looks
+from evalcore.wording import count, listing
+
+if TYPE_CHECKING:
+    from evalcore.report.figures.canvas import Canvas
+
+WIDTH = 5.2
+
+
+class Ranks(Protocol):
+    @property
+    def tables(self) -> Sequence[str]: ...
+    @property
+    def mean_ranks(self) -> Mapping[str, float]: ...
+    @property
+    def critical_difference(self) -> float: ...
+    @property
+    def groups(self) -> Sequence[Sequence[str]]: ...
+
+
+def critical_difference(canvas: Canvas, ranking: Ranks) -> str:
+    """Each model's line runs from its name to its rank, then up through the bars that join it."""
+    ranks, distance = ranking.mean_ranks, ranking.critical_difference
+    groups = [group for group in ranking.groups if len(group) > 1]
+    looks = model_looks(ranks)
+    start, top = 0.85, -0.6 - 0.4 * len(groups)
+    canvas.title = f"Mean rank over {count(len(ranking.tables), 'table')}"
+    canvas.rows(list(ranks))
+    canvas.row_values([f"{rank:.2f}" for rank in ranks.values()])
+    canvas.x_axis(
+        "Mean rank (1 is best)", (start, max(len(ranks), 1 + distance) + 0.15), whole=True
+    )
+    canvas.axes.set_ylim(len(ranks) - 0.5, top - 1.3)
+    canvas.plot_height *= (len(ranks) - top + 0.8) / len(ranks)
+    for row, (name, rank) in enumerate(ranks.items()):
+        canvas.line([start, rank, rank], [row, row, top], Look(looks[name].colour), linewidth=1)
+        canvas.dots([rank], [row], looks[name], markersize=7)
+    for level, group in enumerate(groups):
+        ends = [ranks[group[0]] - 0.04, ranks[group[-1]] + 0.04]
+        canvas.line(ends, [top + 0.3 + 0.4 * level] * 2, Look(INK), linewidth=3.5)
+    ruler = {"marker": "|", "markeredgewidth": 1.2, "linewidth": 1.2}
+    canvas.line([1, 1 + distance], [top - 0.45] * 2, Look(MUTED), **ruler)
+    canvas.text(1, top - 0.95, f"critical difference {distance:.2f}", colour=MUTED)
+    joined = "".join(f". The data cannot tell apart {listing(group)}" for group in groups)
+    return ", ".join(f"{name} {rank:.2f}" for name, rank in ranks.items()) + joined

@@ -1,0 +1,51 @@
+"""Where a model does worst, and what it leans on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from evalcore.report.figures.definition import Run, chart, each, once
+from evalcore.report.figures.intervals import IntervalRow, draw_intervals
+from evalcore.report.figures.scales import padded
+
+if TYPE_CHECKING:
+    from evalcore.report.figures.canvas import Canvas
+
+MOST_COLUMNS = 15
+
+
+def _reach(rows: list[IntervalRow], reference: float) -> tuple[float, float]:
+    return padded([reference, *(end for row in rows for end in (row.value, row.low, row.high))])
+
+
+@chart(
+    "weaknesses",
+    "Weakest slices",
+    "The groups of rows with the largest error, with 95% intervals; the dashed line is the error "
+    "over all rows. They are the worst of many, so some stand out by chance.",
+    lambda run: once(run.details.focus and run.details.slices and run.details.slices.weakest),
+)
+def slices(canvas: Canvas, run: Run) -> str:
+    found, model = run.details.slices, run.details.focus
+    assert found is not None and model is not None
+    look, label = run.looks[model], run.label(found.metric)
+    rows = [
+        IntervalRow(f"{s.column}:\n{s.level}", look, s.value, s.low, s.high) for s in found.weakest
+    ]
+    canvas.title = f"{model}: {label} in its weakest slices"
+    return draw_intervals(canvas, rows, label, _reach(rows, found.overall), reference=found.overall)
+
+
+@chart(
+    "weaknesses",
+    "Permutation importance",
+    "How much worse the held-out score gets when one column is shuffled. Columns that stand in for "
+    "each other both look unimportant, and importance is not cause.",
+    lambda run: each(run.having(lambda tables: tables.importance)),
+)
+def importance(canvas: Canvas, run: Run, model: str) -> str:
+    found, look = run.tables(model).importance[:MOST_COLUMNS], run.looks[model]
+    rows = [IntervalRow(i.column, look, i.value, i.low, i.high) for i in found]
+    canvas.title = f"{model}: the columns it leans on"
+    label = f"Worsening of {run.metric_label}"
+    return draw_intervals(canvas, rows, label, _reach(rows, 0), reference=0, signed=True)

@@ -1,0 +1,68 @@
+"""A result in a few plain words and cells, for the terminal and the Prefect UI alike."""
+
+from pathlib import Path
+
+from evalcore.documents.batch import BatchEntry, BatchSummary
+from evalcore.documents.result import Result, Score
+from evalcore.wording import count, listing, number, span
+
+_MORE_METRICS = {
+    "binary": ("accuracy", "f1"),
+    "multiclass": ("accuracy", "f1"),
+    "regression": ("mae", "r2"),
+}
+
+
+def leaderboard(result: Result) -> list[list[str]]:
+    """The header, then a row for each model."""
+    info = result.metric_info
+    more = [m for m in _MORE_METRICS[result.data.problem] if m != result.metric and m in info]
+    labels = [info[metric].label for metric in (result.metric, *more)]
+    rows = [["Model", labels[0], "95% interval", *labels[1:], "Note"]]
+    for name, model in result.models.items():
+        if model.status == "failed":
+            rows.append([name, *[""] * (len(more) + 2), "failed"])
+            continue
+        main, *others = (model.metrics.get(m, Score(value=None)) for m in (result.metric, *more))
+        notes = [
+            "recommended" if name == result.verdict.recommended else "",
+            model.fit if model.fit != "good" and name != "baseline" else "",
+        ]
+        values = [number(score.value) for score in others]
+        note = ", ".join(filter(None, notes))
+        rows.append([name, number(main.value), span(main.low, main.high), *values, note])
+    return rows
+
+
+def batch_rows(summary: BatchSummary) -> list[list[str]]:
+    return [["Spec", "Recommended", "Score", "Outcome"], *map(_batch_row, summary.entries)]
+
+
+def _batch_row(entry: BatchEntry) -> list[str]:
+    name, result = Path(entry.spec).name, entry.result
+    if result is None:
+        return [name, "", "", f"Failed: {entry.error}"]
+    model, score = result.verdict.recommended, ""
+    if model:
+        value = result.models[model].metrics[result.metric].value
+        score = f"{result.metric_info[result.metric].label} {number(value)}"
+    return [name, model or "none", score, failure(result) or "Done"]
+
+
+def failed_gates(result: Result) -> str:
+    return " ".join(gate.message for gate in result.gates if not gate.passed)
+
+
+def failure(outcome: Result | BatchSummary) -> str | None:
+    """Why the exit status is not 0."""
+    if isinstance(outcome, BatchSummary):
+        bad = [Path(entry.spec).name for entry in outcome.entries if entry.exit_status]
+        total = count(len(outcome.entries), "spec")
+        return f"{len(bad)} of {total} failed: {listing(bad)}." if bad else None
+    reasons = [f"A gate failed. {gates}"] if (gates := failed_gates(outcome)) else []
+    reasons += [
+        f"The model '{name}' failed: {model.error}"
+        for name, model in outcome.models.items()
+        if model.status == "failed"
+    ]
+    return " ".join(reasons) or None

@@ -1,0 +1,39 @@
+"""An assembled run is written into the reports folder."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from evalcore.analysis.evidence import Evidence
+from evalcore.documents.details import Details
+from evalcore.documents.result import Result
+from evalcore.report.listings import write_listings
+from evalcore.report.run import write_report
+from evalcore.spec.recording import spec_yaml
+from evalcore.store.runs import new_run_id, run_folder, write_run
+from evalcore.store.staging import staged
+
+MODEL_FILE = "model.pkl"
+
+
+def publish(
+    result: Result,
+    details: Details,
+    evidence: Evidence,
+    pickled_model: bytes | None,
+    out: Path,
+    map_: Callable[..., Any] | None = None,
+) -> Result:
+    run_id = new_run_id() if result.run_dir else result.run_id  # saving again makes another run
+    folder = run_folder(out.absolute(), result.name, run_id)
+    saved_model = MODEL_FILE if pickled_model else None
+    result = result.model_copy(
+        update={"run_id": run_id, "run_dir": str(folder), "saved_model": saved_model}
+    )
+    with staged(folder) as draft:
+        write_run(draft, result, details, spec_yaml(evidence.spec), evidence.predictions_table())
+        if pickled_model:
+            (draft / MODEL_FILE).write_bytes(pickled_model)
+        write_report(draft, result, details, map_)
+    write_listings(out, result.name)
+    return result

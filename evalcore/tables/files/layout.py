@@ -1,0 +1,275 @@
+"""Where the column names and the data are, among titles, units, totals and notes."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from evalcore.errors import InputError
+from evalcore.tables.cells import (
+    DOUBTFUL,
+    MISSING,
+    NO_VALUE,
+    SPACES,
+    as_text,
+    filled,
+    is_text,
+    looks_like_value,
+    loose_key,
+    spell,
+)
+from evalcore.tables.notes import Notes, excerpt
+from evalcore.tables.numbers import Conventions, read_numbers
+from evalcore.tables.table import Table, clean_names
+from evalcore.wording import count
+
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|合 ?计|总 ?计|小计|汇总|平均值?)\W*"
+)
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: list[str]
+
+    @property
+    def words(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    header: Row | None
+    first_line: int  # of the data
+
+
+def tidy_rows(rows: Sequence[tuple[int, Sequence[str]]]) -> list[Row]:
+    tidy = (Row(line, [cell.strip(SPACES) for cell in cells]) for line, cells in rows)
+    return [row for row in tidy if row.words]
+
+
+def is_note(text: str) -> bool:
+    """Whether a lone cell reads as a remark, and not as the start of a row that was cut off."""
+    return not looks_like_value(text) and bool(re.search(r"^[#`(*\x1a]|[:：]|\S \S+ \S", text))
+
+
+def find_layout(
+    rows: list[Row], name: str, header_line: int | None, expected: str | None, notes: Notes
+) -> Layout:
+    """`rows` are the first of the file. `expected` is a name that a header would hold."""
+    if not rows:
+        raise InputError(f"{name} is empty. Check the export that made it.")
+    lengths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    width = lengths.most_common(1)[0][0] if lengths else 1
+    body = [row for row in rows[len(rows) // 3 :] if len(row.cells) == width] or rows
+    valued = [at for at in range(width) if _holds_values(body, at)]
+    if header_line is None:
+        header = _find_header(rows, body, valued, expected)
+    else:
+        header = next((row for row in rows if row.line == header_line), None)
+        if header_line and not header:
+            raise InputError(f"Line {header_line} of {name} holds no names. Check --header.")
+
+    if header:
+        above = [row for row in rows if row.line < header.line]
+        below = [row for row in rows if row.line > header.line]
+        if header_line is None and _is_units(below, valued):
+            units = below.pop(0)
+            shown = excerpt(" ".join(units.words))
+            message = f"Line {units.line} of {name} ('{shown}') was taken for units and left out."
+            notes.repair("units_row", None, 1, message)
+        names = _names(header, below, width, notes)
+    else:
+        start = next((row for row in rows if not _is_title(row, width)), rows[0])
+        above, below = rows[: rows.index(start)], rows[rows.index(start) :]
+        names = [f"column_{at + 1}" for at in range(width)]
+    if not below:
+        raise InputError(f"{name} has a header but no rows. Check the export that made it.")
+    if above:
+        shown = excerpt(" ".join(above[0].words))
+        message = f"{count(len(above), 'line')} above the table in {name} left out ('{shown}')."
+        notes.repair("title_rows", None, len(above), message)
+    if header_line is None and (above or not header):
+        found = f"its header on line {header.line}" if header else "no header"
+        notes.decide(f"{name} has {found}. Override with --header LINE, or 0 for none.")
+    return Layout(names, header, below[0].line)
+
+
+def _column(rows: Sequence[Row], at: int) -> list[str]:
+    return [row.cells[at] for row in rows if at < len(row.cells)]
+
+
+def _holds_values(body: list[Row], at: int) -> bool:
+    cells = [cell for cell in _column(body[-40:], at) if cell not in NO_VALUE]
+    return sum(map(looks_like_value, cells)) > 0.6 * len(cells)
+
+
+def _is_title(row: Row, width: int) -> bool:
+    lone = len(row.words) == 1 and width > 1 and not looks_like_value(row.words[0])
+    return lone or (len(row.cells) != width and row.words[0].startswith("#"))
+
+
+def _recurring(row: Row, rows: list[Row]) -> int:
+    """How many of a row's words are found again further down their columns."""
+    below = [other for other in rows if other.line > row.line and other.cells != row.cells]
+    return sum(
+        cell in _column(below, at)
+        for at, cell in enumerate(row.cells)
+        if cell not in NO_VALUE and not looks_like_value(cell)
+    )
+
+
+def _find_header(
+    rows: list[Row], body: list[Row], valued: list[int], expected: str | None
+) -> Row | None:
+    usual = float(np.median([len(row.words) for row in body]))
+    width = len(body[0].cells)
+    full = [
+        row
+        for row in rows[:60]
+        if (len(row.words) > usual / 2 or (len(row.cells) == width == 2 and not row.cells[0]))
+        and not (len(row.cells) != width and row.words[0].startswith("#"))
+    ]
+    if not full:
+        return None
+
+    def is_data(row: Row) -> bool:
+        cells = [row.cells[at] for at in valued if at < len(row.cells)]
+        cells = [cell for cell in cells if cell not in NO_VALUE]
+        if valued and cells:
+            return sum(map(looks_like_value, cells)) >= len(cells) / 2
+        return _recurring(row, rows) >= len(row.words) / 2
+
+    if expected and not looks_like_value(expected):
+        named = [row for row in full if loose_key(expected) in map(loose_key, row.cells)]
+        once = len({tuple(row.cells) for row in named}) == 1
+        if once and (named[0] is full[0] or not is_data(named[0])):
+            return named[0]
+    first = next((at for at, row in enumerate(full) if is_data(row)), len(full))
+    fullest = max(full, key=lambda row: len(row.words))
+    if valued and fullest in full[first:] and not is_data(fullest):
+        return fullest  # below export details that hold numbers
+    if first:
+        # Names fill more columns than group names above them or units below them do.
+        near = full[:first] if valued else full[: min(first, 2)]
+        return max(near, key=lambda row: min(len(set(row.words)), width))
+    return full[0] if _counts_columns(full[0]) else None
+
+
+def _counts_columns(row: Row) -> bool:
+    """Whether a row is 0, 1, 2 ... or 2019, 2020, 2021 ..., with a name or two beside."""
+    numbers = [int(cell) for cell in row.words if cell.isdecimal() and len(cell) < 9]
+    steady = len(numbers) >= 3 and set(np.diff(numbers)) == {1}
+    named = not any(looks_like_value(cell) for cell in row.words if not cell.isdecimal())
+    return steady and named and (numbers[0] == 0 or numbers[0] > 1900 or len(numbers) >= 8)
+
+
+def _is_units(below: list[Row], valued: list[int]) -> bool:
+    if len(below) < 3:
+        return False
+    row = below[0]
+    units = [row.cells[at] for at in valued if at < len(row.cells)]
+    beside = len(row.words) - sum(map(bool, units))
+    found = sum(unit not in MISSING | DOUBTFUL for unit in units)
+    if any(looks_like_value(cell) for cell in row.words) or _recurring(row, below):
+        return False
+    return found >= (2 if beside else 1)
+
+
+def _names(header: Row, below: list[Row], width: int, notes: Notes) -> list[str]:
+    written = [re.sub(r"^# (?!of\b)", "", header.cells[0]), *header.cells[1:]]
+    while len(written) > width and not written[-1]:
+        written.pop()
+    if len(written) == width - 1 and all(len(row.cells) == width for row in below):
+        first = _column(below, 0)
+        numbered = all(map(str.isdecimal, first)) or not any(map(looks_like_value, first))
+        if any(_column(below, width - 1)) and len(set(first)) == len(first) > 2 and numbered:
+            notes.decide("The header is one name short, so the first column holds row names.")
+            written.insert(0, "")
+    if not any(cell for row in below for cell in row.cells[len(written) :]):
+        written += [""] * (width - len(written))
+    return clean_names(written, notes)
+
+
+def trim(table: Table, header: Row | None) -> None:
+    """Leave out the rows that are not data, and the columns with neither a name nor a value."""
+    empty = np.ones(len(table), bool)
+    # Numbers first: they need no trimming, and leave few rows to look at.
+    for cells in sorted(table.columns.values(), key=is_text):
+        if empty.any():
+            cells = cells if empty.all() else cells.filter(empty)
+            empty[empty] = ~filled(as_text(cells, [""]) if is_text(cells) else cells)
+    message = f"{count(int(empty.sum()), 'empty row')} of {table.name} left out."
+    table.notes.repair("empty_rows", None, empty.sum(), message)
+    table.keep(~empty)
+    if header:
+        _drop_repeated_headers(table, header)
+    _drop_footer(table)
+    blank = [
+        name
+        for name, cells in table.columns.items()
+        if (name.startswith("Unnamed: ") or not header)
+        and not as_text(cells[:20], [""]).drop_null()
+        and not as_text(cells, [""]).drop_null()
+    ]
+    for name in blank:
+        del table.columns[name]
+    message = f"{count(len(blank), 'column')} of {table.name} with no name and no values left out."
+    table.notes.repair("empty_columns", None, len(blank), message)
+
+
+def _drop_repeated_headers(table: Table, header: Row) -> None:
+    repeats = np.ones(len(table), bool)
+    named = zip(table.columns.values(), header.cells, strict=False)
+    for cells, name in sorted(named, key=lambda pair: is_text(pair[0])):
+        if name and repeats.any():
+            same = is_text(cells) and not all(map(looks_like_value, header.words))
+            repeats &= same and pc.equal(as_text(cells, ()), name).fill_null(False).to_numpy()
+    if repeats.any():
+        message = f"The header comes again at {table.where(np.flatnonzero(repeats))}; left out."
+        table.notes.repair("repeated_header", None, repeats.sum(), message)
+        table.keep(~repeats)
+
+
+def _drop_footer(table: Table) -> None:
+    for _ in range(min(20, len(table) - 2)):
+        last = [(spell(cells[-1].as_py()) or "").strip(SPACES) for cells in table.columns.values()]
+        words = [cell for cell in last if cell]
+        if len(words) == 1 and len(last) > 2 and is_note(words[0]):
+            code, what = "note_rows", "a note"
+        elif _is_total(table, last):
+            code, what = "total_row", "a row of totals"
+        else:
+            return
+        place = table.where(np.array([len(table) - 1]))
+        shown = excerpt(" ".join(words))
+        table.notes.repair(code, None, 1, f"Left out {what} at {place} ('{shown}').")
+        table.keep(np.arange(len(table)) < len(table) - 1)
+
+
+def _is_total(table: Table, last: list[str]) -> bool:
+    pairs = [
+        (cell, cells) for cell, cells in zip(last, table.columns.values(), strict=True) if cell
+    ]
+    label, labels = pairs[0]
+    if labelled := bool(_TOTAL.fullmatch(loose_key(label))):
+        above = as_text(labels[:-1])
+        if pc.any(pc.equal(above, label)).as_py():
+            return False
+        if len(pairs) < len(last) or looks_like_value(above[0].as_py() or ""):
+            return True
+    elif len(pairs) == len(last) or len(table) < 10:
+        return False
+
+    def adds_up(at: int) -> bool:
+        values = read_numbers(pairs[at][1], Conventions()).values
+        summed = np.count_nonzero(np.nan_to_num(values[:-1])) > 1
+        return bool(summed and np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-4))
+
+    sums = map(adds_up, range(labelled, len(pairs)))
+    return any(sums) if labelled else all(sums)

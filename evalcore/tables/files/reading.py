@@ -1,0 +1,75 @@
+"""The one way in: any location or frame becomes a Table. Content tells the format."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from evalcore.errors import InputError
+from evalcore.tables.files.database import read_query
+from evalcore.tables.files.decoding import decode
+from evalcore.tables.files.delimited import read_delimited
+from evalcore.tables.files.sources import local_file, short_name
+from evalcore.tables.files.structured import read_arff, read_json, read_parquet
+from evalcore.tables.files.workbook import read_workbook
+from evalcore.tables.options import FileOptions
+from evalcore.tables.table import Table, column_named, from_frame
+
+
+def read_table(
+    options: FileOptions, expected: str | None = None, frame: pd.DataFrame | None = None
+) -> Table:
+    """`expected` is a column's name, which helps to find the header and the sheet."""
+    name = short_name(options.data)
+    if frame is not None:
+        table = from_frame(frame, name)
+    elif options.query:
+        table = read_query(options.data, options.query)
+    else:
+        with local_file(options.data) as path:
+            table = _read_file(path, name, options, expected)
+    if not len(table) or not table.columns:
+        raise InputError(f"There are no rows in {table.name}. Check the export that made it.")
+    return table
+
+
+def may_lack_columns(options: FileOptions, location: str) -> bool:
+    """Judged by the top of a local file. A pipe, a URL or a query is read only once."""
+    path, named = Path(location), options.named_columns()
+    if "://" in location or options.query or path.is_fifo() or path.is_char_device():
+        return False
+    if not path.is_file():
+        return True
+    with suppress(InputError), local_file(location, head_only=True) as head:
+        if location == options.data:
+            columns = list(_read_file(head, path.name, options, named[0], head_only=True).columns)
+            return not (columns and all(column_named(name, columns) for name in named))
+    return False
+
+
+def _read_file(
+    path: Path, name: str, options: FileOptions, expected: str | None, head_only: bool = False
+) -> Table:
+    with path.open("rb") as binary:
+        magic = binary.read(16)
+    if magic.startswith(b"PAR1") and not magic.decode("latin-1").isprintable():
+        return read_parquet(path, name, head_only)
+    if magic.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        return read_workbook(path, name, options, expected)
+    if magic.startswith(b"SQLite format 3"):
+        raise InputError(f"{name} is a SQLite database. Add --query 'SELECT * FROM a_table'.")
+
+    file = decode(path, name, options.encoding)
+    start = "".join(file.head).lstrip()
+    if re.match(r"(?i)<(!doctype|html|\?xml|table)|%PDF", start):
+        raise InputError(f"{name} is a web page or a document, not a table. Export it as CSV.")
+    if re.match(r'\{\s*"|\[\s*[{\]]', start):
+        table = read_json(file)
+    elif re.search(r"(?im)^\s*@relation\s", start) or name.lower().endswith(".arff"):
+        table = read_arff(file)
+    else:
+        table = read_delimited(file, options, expected)
+    if not options.encoding and file.encoding != "utf-8-sig":
+        table.notes.decide(f"{name} was read as {file.encoding} text. Override with --encoding.")
+    return table

@@ -1,0 +1,165 @@
+"""A location becomes a local file of unpacked bytes. Secrets stay out of what is shown."""
+
+import bz2
+import gzip
+import lzma
+import os
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from evalcore.errors import InputError, suggest
+from evalcore.tables.limits import check_bytes
+from evalcore.wording import quoted
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_PASSWORD = re.compile(r"^(?!https?://[^:/]*:\d+/)(.*?://[^:/]*:)([^?]*|[^@]*)(?=@)")
+_SECRET_PARAMETER = re.compile(
+    r"(?i)((?:[?&;]|%3B)[\w-]*(?:password|passwd|pwd|token|secret|key|sig|signature|credential)"
+    r"(?:=|%3D))([^&;]*)"
+)
+_HEAD_BYTES = 1 << 19
+_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+
+
+def hide_password(location: str) -> str:
+    """The location without its secrets. A `${VARIABLE}` is not one, and stays."""
+
+    def hide(match: re.Match[str]) -> str:
+        return match[0] if _VARIABLE.fullmatch(match[2]) else f"{match[1]}***"
+
+    if "://" not in location:
+        return location
+    return _SECRET_PARAMETER.sub(hide, _PASSWORD.sub(hide, location))
+
+
+def short_name(location: str) -> str:
+    return hide_password(location) if "://" in location else Path(location).name or location
+
+
+def expand(location: str) -> str:
+    """Fill each `${VARIABLE}` from the environment."""
+
+    def value(match: re.Match[str]) -> str:
+        if match[1] not in os.environ:
+            raise InputError(
+                f"{hide_password(location)} needs the environment variable {match[1]}. Set it."
+            )
+        in_login = "@" in location[match.end() :]
+        return quote(os.environ[match[1]], safe="") if in_login else os.environ[match[1]]
+
+    return _VARIABLE.sub(value, location)
+
+
+def safe_cause(error: BaseException, location: str) -> str:
+    """The first line of a library's message, less any secret that it repeats."""
+    text = str(error).strip() or type(error).__name__
+    secrets = [os.environ.get(name, "") for name in _VARIABLE.findall(location)]
+    for pattern in (_PASSWORD, _SECRET_PARAMETER):
+        secrets += [match[2] for match in pattern.finditer(expand(location))]
+    for secret in sorted(filter(None, secrets), key=len, reverse=True):
+        text = text.replace(secret, "***").replace(quote(secret, safe=""), "***")
+    return hide_password(text.splitlines()[0])[:300].rstrip(".")
+
+
+@contextmanager
+def local_file(location: str, head_only: bool = False) -> Iterator[Path]:
+    """With `head_only`, a long file is cut at the end of a line near its start."""
+    name = short_name(location)
+    with ExitStack() as stack:
+
+        def spool(stream: Any) -> Path:
+            path = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "table"
+            with stream as source, path.open("wb") as copy:
+                if head_only:
+                    copy.write(source.read(_HEAD_BYTES) + source.readline(_HEAD_BYTES))
+                while not head_only and (block := source.read(1 << 22)):
+                    check_bytes(copy.tell() + len(block), name)
+                    copy.write(block)
+            return path
+
+        path = _download(location, spool) if "://" in location else _existing(location)
+        try:
+            if not path.is_file():  # a pipe can be read only once
+                path = spool(path.open("rb"))
+            check_bytes(path.stat().st_size, name)
+            if packed := _packed_stream(path, name, stack):
+                path = spool(packed)
+            elif head_only and not _is_parquet(path):
+                path = spool(path.open("rb"))
+        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError):
+            raise InputError(f"{name} is cut short or damaged. Save or copy it again.") from None
+        except OSError as error:
+            raise InputError(f"{name} cannot be read: {error.strerror or error}.") from None
+        yield path
+
+
+def _is_parquet(path: Path) -> bool:
+    """Its column names are at its end."""
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
+
+
+def _existing(location: str) -> Path:
+    path = Path(location).expanduser()
+    try:
+        if path.is_dir():
+            raise InputError(f"{location} is a folder. Give the table's file.")
+        if path.exists():
+            return path
+        beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
+    except OSError as error:
+        raise InputError(f"{location} cannot be read: {error.strerror}.") from None
+    hint = suggest(path.name, beside)
+    raise InputError(
+        f"There is no file {location}. {hint if hint.startswith('Did') else 'Check the path.'}"
+    )
+
+
+def _download(location: str, spool: Any) -> Path:
+    import aiohttp
+    import fsspec
+
+    url, name = expand(location), short_name(location)
+    scheme = url.partition("://")[0]
+    if scheme not in fsspec.available_protocols():
+        raise InputError(f"{name} is not the URL of a file. For a database, add --query.")
+    settings: dict[str, Any] = {}
+    if scheme in ("http", "https"):
+        patience = aiohttp.ClientTimeout(sock_connect=15, sock_read=60)
+        settings = {"block_size": 0, "client_kwargs": {"timeout": patience, "trust_env": True}}
+    try:
+        filesystem, path = fsspec.url_to_fs(url, **settings)
+        return spool(filesystem.open(path, "rb"))
+    except InputError:
+        raise
+    except (OSError, ImportError, ValueError, aiohttp.ClientError) as error:
+        cause = error.__cause__ or error
+        why = "not found" if type(cause) is FileNotFoundError else safe_cause(cause, location)
+        raise InputError(f"{name} cannot be fetched: {why}. Check the URL.") from None
+
+
+def _packed_stream(path: Path, name: str, stack: ExitStack) -> Any:
+    with path.open("rb") as file:
+        start = file.read(8)
+    for magic, unpack in _PACKINGS.items():
+        if start.startswith(magic):
+            return unpack(path)
+    if not start.startswith(b"PK\3\4"):
+        return None
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    check_bytes(sum(member.file_size for member in archive.infolist()), name)
+    members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
+    if {"[Content_Types].xml", "mimetype"} & set(members):  # a workbook
+        return None
+    if len(members) != 1:
+        raise InputError(f"{name} holds {quoted(members)}. Unpack it and give one table.")
+    if archive.getinfo(members[0]).flag_bits & 1:
+        raise InputError(f"{name} is locked with a password. Unpack it first.")
+    return archive.open(members[0])

@@ -1,0 +1,108 @@
+"""A sheet of an xlsx, xls or ods workbook."""
+
+import re
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evalcore.errors import InputError, suggest
+from evalcore.tables import limits
+from evalcore.tables.cells import Cells, from_text, from_values, spell
+from evalcore.tables.files.layout import find_layout, tidy_rows, trim
+from evalcore.tables.notes import Notes
+from evalcore.tables.options import FileOptions
+from evalcore.tables.table import Table, match_name
+from evalcore.wording import quoted
+
+
+def read_workbook(path: Path, name: str, options: FileOptions, expected: str | None) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    notes = Notes()
+    _check_extent(path, name)
+    try:
+        with path.open("rb") as file:
+            book = CalamineWorkbook.from_filelike(file)
+        sheet = _choose_sheet(book, name, options.sheet, expected, notes)
+        grid = sheet.to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise InputError(
+            f"{name} cannot be opened as a workbook ({error}). "
+            "Save it again, without a password, as xlsx or CSV."
+        ) from None
+    limits.check_shape(len(grid), sheet.width, name)
+    layout = find_layout(tidy_rows(_head(grid)), name, options.header, expected, notes)
+    body = grid[layout.first_line - 1 :]
+    columns = dict(zip(layout.names, map(_column, zip(*body, strict=True)), strict=True))
+    table = Table(name, columns, np.arange(layout.first_line, len(grid) + 1), "row", notes)
+    table.has_header = layout.header is not None
+    trim(table, layout.header)
+    return table
+
+
+def _head(grid: list[list[Any]]) -> list[tuple[int, list[str]]]:
+    return [(n, [spell(cell) or "" for cell in row]) for n, row in enumerate(grid[:200], 1)]
+
+
+def _column(values: tuple[Any, ...]) -> Cells:
+    if all(type(value) in (int, float) or value == "" for value in values):
+        return from_values([None if value == "" else value for value in values])
+    return from_text([_spell_number(v) if type(v) is float else spell(v) or None for v in values])
+
+
+def _spell_number(value: float) -> str | None:
+    """A fourth decimal keeps a number among text from being taken for thousands."""
+    return re.sub(r"^(-?\d+\.\d{3})$", r"\g<1>0", spell(value) or "") or None
+
+
+def _choose_sheet(
+    book: Any, name: str, wanted: str | None, expected: str | None, notes: Notes
+) -> Any:
+    names = book.sheet_names
+    if wanted is not None:
+        if found := match_name(wanted, names):
+            return book.get_sheet_by_name(found)
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+            return book.get_sheet_by_index(int(wanted) - 1)
+        raise InputError(f"Sheet '{wanted}' is not in {name}. {suggest(wanted, names)}")
+    if len(names) == 1:
+        return book.get_sheet_by_index(0)
+
+    sheets = [book.get_sheet_by_name(sheet) for sheet in names]
+    if not sheets:
+        raise InputError(f"{name} has no sheets. Check the export that made it.")
+    # A data dictionary names the target too, but it is far shorter than the data.
+    candidates = [sheet for sheet in sheets if _mentions(sheet, expected)] or sheets
+    longest = max(sheet.height for sheet in candidates)
+    chosen = next(sheet for sheet in candidates if sheet.height >= longest / 5)
+    others = quoted(other for other in names if other != chosen.name)
+    notes.decide(f"Read the sheet '{chosen.name}' of {name}, not {others}. Override with --sheet.")
+    return chosen
+
+
+def _mentions(sheet: Any, expected: str | None) -> bool:
+    rows = tidy_rows(_head(sheet.to_python(nrows=20)))
+    widest = max(rows, key=lambda row: len(row.words), default=None)
+    return bool(expected and widest and match_name(expected, widest.words))
+
+
+def _check_extent(path: Path, name: str) -> None:
+    """One stray cell in a far corner would make the reader fill all the memory."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        for member in archive.namelist():
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
+                continue
+            with archive.open(member) as xml:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(4096))
+            if corner:
+                width = sum((c - 64) * 26**at for at, c in enumerate(reversed(corner[1])))
+                if width * int(corner[2]) > limits.MAX_SHEET_CELLS:
+                    raise InputError(
+                        f"A sheet of {name} reaches cell {(corner[1] + corner[2]).decode()}, past "
+                        f"the limit of {limits.MAX_SHEET_CELLS:,} cells. Delete the stray cells, "
+                        "or save the table as CSV."
+                    )

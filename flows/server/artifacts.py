@@ -1,0 +1,102 @@
+"""What a run shows in the Prefect UI, and the event that a failed gate sends."""
+
+import re
+import time
+from base64 import b64encode
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import cast
+from uuid import UUID
+
+import httpx
+from prefect.artifacts import (
+    create_link_artifact,
+    create_markdown_artifact,
+    create_progress_artifact,
+    update_progress_artifact,
+)
+from prefect.events import emit_event
+
+from evalcore.documents.batch import BatchSummary
+from evalcore.documents.result import Result
+from evalcore.pipeline.events import Event, Progress
+from evalcore.records import digest
+from evalcore.report.plain import batch_rows, failed_gates, failure, leaderboard
+from evalcore.report.run import main_figures
+from evalcore.store.runs import web_address
+from evalcore.wording import count, markdown
+
+GATE_EVENT = "foldwise.gate.failed"
+PROGRESS_SECONDS = 3
+
+
+class ProgressArtifact:
+    """A listener."""
+
+    def __init__(self, name: str) -> None:
+        self._id = cast(UUID, create_progress_artifact(0.0, f"{_key(name)}-progress", "0% trained"))
+        self._due = time.monotonic() + PROGRESS_SECONDS
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Progress) and (event.trained > 0.9999 or time.monotonic() > self._due):
+            share = event.trained
+            with suppress(httpx.HTTPError):  # the fits need no server, and it may come back
+                update_progress_artifact(self._id, round(100 * share, 1), f"{share:.0%} trained")
+            self._due = time.monotonic() + PROGRESS_SECONDS
+
+
+def show_result(result: Result, out: Path) -> None:
+    page = result.report_page
+    link = web_address(page, out)
+    if gates := failed_gates(result):
+        emit_event(
+            GATE_EVENT,
+            resource={
+                "prefect.resource.id": f"foldwise.evaluation.{result.name}",
+                "prefect.resource.name": result.name,
+            },
+            payload={"message": gates, "report": link or str(page), "run_id": result.run_id},
+        )
+    parts = [f"**{markdown(result.verdict.text)}**", _opener(page, link)]
+    parts.append(_table(leaderboard(result)))
+    notes = [f"Gate {'passed' if g.passed else 'FAILED'}: {g.message}" for g in result.gates]
+    notes += [f"{name} failed: {m.error}" for name, m in result.models.items() if m.error]
+    notes += [f"{found.severity.capitalize()}: {found.message}" for found in result.findings]
+    parts.append("\n".join(f"- {markdown(note)}" for note in notes))
+    parts += [
+        f"![{markdown(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"
+        for figure in main_figures(page.parent)
+    ]
+    _publish(result.name, f"Recommended: {result.verdict.recommended or 'none'}", parts, link)
+
+
+def show_batch(summary: BatchSummary, out: Path) -> None:
+    page = Path(str(summary.index))
+    link = web_address(page, out)
+    headline = failure(summary) or f"{count(len(summary.entries), 'spec')} done."
+    _publish("batch", headline, [_opener(page, link), _table(batch_rows(summary))], link)
+
+
+def _opener(page: Path, link: str | None) -> str:
+    return f"[Open the report]({link})" if link else f"Report: {markdown(str(page))}"
+
+
+def _table(rows: Iterable[list[str]]) -> str:
+    header, *body = ([markdown(cell) for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
+
+
+def _publish(name: str, headline: str, parts: list[str], link: str | None) -> None:
+    # The report is written by now. A server that is gone is reported as the flow run ends.
+    with suppress(httpx.TransportError):
+        create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(headline))
+        if link:
+            opener = f"[Open the report]({link})"
+            create_link_artifact(link, "Open the report", f"{_key(name)}-report", opener)
+
+
+def _key(name: str) -> str:
+    """Keys allow only these characters; a fingerprint keeps other names apart."""
+    slug = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")
+    return slug if slug == name.replace("_", "-") else f"{slug}-{digest(name)[:6]}".strip("-")

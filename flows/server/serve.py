@@ -1,0 +1,127 @@
+"""`foldwise serve`: a Prefect server with its UI, a runner of the deployments, and the reports."""
+
+import asyncio
+import os
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from evalcore.errors import FoldwiseError, InputError
+from evalcore.store.files import write_atomically
+from evalcore.store.runs import SERVED_AT
+from foldwise.flows.server import SERVE_PID
+from foldwise.flows.server.connection import (
+    PASSWORD,
+    SERVING_LOCK,
+    SERVING_URL,
+    Address,
+    configured_url,
+    connected,
+    new_password,
+)
+from foldwise.flows.server.embedded import (
+    FOR_SERVING,
+    LOOPBACK,
+    NO_TELEMETRY,
+    EmbeddedServer,
+    make_home,
+    server_home,
+)
+from foldwise.flows.server.reports import serving_reports
+
+POLL_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Serving:
+    ui: str
+    reports: str
+    password: str
+    own_server: bool
+    deployments: dict[str, list[str]]  # the schedules of each, in words
+
+
+def serve_workspace(
+    out: Path, host: str, port: int, reports_port: int, ready: Callable[[Serving], None]
+) -> None:
+    """Runs until Ctrl-C."""
+    if not Path("prefect.yaml").is_file():
+        raise InputError(
+            f"There is no prefect.yaml in {Path.cwd()}. Run `foldwise init` to make a workspace."
+        )
+    home, everywhere = server_home(), host == "0.0.0.0"
+    shown = socket.gethostname() if everywhere else host
+    make_home(home)
+    os.environ.update(NO_TELEMETRY)
+    # A schedule that was taken out of prefect.yaml must stop firing.
+    os.environ["PREFECT_DEPLOYMENTS_CLEAR_SCHEDULES_ON_EMPTY"] = "true"
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(FileLock(home / SERVING_LOCK, timeout=1))
+        except Timeout:
+            raise InputError("`foldwise serve` is already running in this workspace.") from None
+        (home / SERVING_URL).unlink(missing_ok=True)
+        password = _stored_password(home / PASSWORD)
+        listener = stack.enter_context(_listen(host, reports_port, "--reports-port"))
+        server = None
+        if not configured_url():
+            _listen(host, port, "--port").close()
+            log = stack.enter_context((home / "server.log").open("w+b"))
+            server = EmbeddedServer(home, password, FOR_SERVING, log, (host, port))
+            stack.callback(server.stop)
+
+        from prefect.settings import get_current_settings
+
+        from foldwise.flows.server.deployments import describe_schedules, read_deployments
+
+        deployments = read_deployments(out)
+        address, ui = None, str(get_current_settings().ui_url)
+        if server:
+            port = server.port()
+            address = Address(f"http://{LOOPBACK if everywhere else host}:{port}/api", password)
+            ui = f"http://{shown}:{port}"
+            write_atomically(home / SERVING_URL, address.url)
+            stack.callback((home / SERVING_URL).unlink, missing_ok=True)
+        stack.enter_context(connected(address, patient=server is None))
+
+        reports = f"http://{shown}:{listener.getsockname()[1]}"
+        out.mkdir(parents=True, exist_ok=True)
+        write_atomically(out / SERVED_AT, reports)
+        stack.enter_context(serving_reports(out, password, listener))
+
+        from prefect.runner import Runner
+
+        runner = Runner(name="foldwise", query_seconds=POLL_SECONDS)
+        for deployment in deployments:
+            runner.add_deployment(deployment)
+        os.environ[SERVE_PID] = str(os.getpid())
+        signal.signal(signal.SIGINT, runner.handle_sigterm)
+        schedules = {each.full_name: describe_schedules(each) for each in deployments}
+        ready(Serving(ui, reports, password, server is not None, schedules))
+        asyncio.run(runner.start())
+
+
+def _stored_password(file: Path) -> str:
+    if not file.exists():
+        file.touch(mode=0o600)
+        file.write_text(new_password(), "utf-8")
+    password = file.read_text("utf-8").strip()
+    user, _, secret = password.partition(":")
+    if not (user and secret and password.isascii()):
+        raise InputError(f"{file} must hold user:password, in ASCII. Delete it to get a new one.")
+    return password
+
+
+def _listen(host: str, port: int, flag: str) -> socket.socket:
+    try:
+        return socket.create_server((host, port))
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        raise FoldwiseError(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another {flag} or --host."
+        ) from None

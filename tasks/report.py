@@ -1,0 +1,27 @@
+"""Checking the gates against earlier runs, and writing the report."""
+
+import logging
+from pathlib import Path
+
+from evalcore.documents.result import Result
+from evalcore.execution.executor import Executor
+from evalcore.pipeline import steps
+from evalcore.pipeline.evaluation import Evaluation
+from evalcore.store.runs import web_address
+from foldwise.tasks import log, step
+
+
+@step("gate")
+def gate(evaluation: Evaluation, out: Path) -> Evaluation:
+    judged = steps.gate(evaluation, out)
+    for checked in judged.result.gates:
+        log(checked.message, logging.INFO if checked.passed else logging.ERROR)
+    return judged
+
+
+@step("report")
+def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:
+    result = steps.report(evaluation, out, executor)
+    log(result.verdict.text)
+    log(f"Report: {web_address(result.report_page, out) or result.report_page}")
+    return result

@@ -1,0 +1,32 @@
+"""Fitting: the folds, and the model that is saved."""
+
+import logging
+from datetime import UTC, datetime
+
+from evalcore.execution.cache import FoldCache
+from evalcore.execution.executor import Executor
+from evalcore.fitting.planning import Bundle, Plan
+from evalcore.fitting.results import Fit
+from evalcore.pipeline import steps
+from evalcore.wording import count, listing
+from foldwise.tasks import log, step
+
+
+@step("train {bundle.label}")
+def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None) -> list[Fit]:
+    started = _now()
+    fits = steps.train(plan, bundle, executor, cache)
+    reused = sum(fit.result.reused for fit in fits)
+    processes = sorted({fit.result.process for fit in fits if fit.result.process})
+    where = f" in process {listing(processes)}" if processes else ""
+    log(f"{count(len(fits) - reused, 'fit')} from {started} to {_now()}{where}; {reused} reused.")
+    for model, error in {f.job.model.name: f.result.error for f in fits if f.result.error}.items():
+        log(f"{model} failed: {error}", logging.WARNING)
+    return fits
+
+
+refit = step("refit")(steps.refit)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -1,0 +1,174 @@
+"""Invented runs with every optional part filled, in shapes that real fits would be slow to give."""
+
+from itertools import combinations
+
+import numpy as np
+
+from evalcore.documents import details as d
+from evalcore.documents import result as r
+from evalcore.records import BASELINE, Finding
+from evalcore.report.figures.definition import Run
+
+AWKWARD = [
+    "$\\frac{a$",
+    "_hidden",
+    "<img src=x onerror=alert(1)>",
+    "随机森林（调参后）",
+    "a very long name " * 8 + "one",
+    "=SUM(A1:A9)",
+]
+
+
+def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age", scale=1.0):
+    """With no classes it is a regression. `word` names the target, a column and a parameter."""
+    rng = np.random.default_rng(0)
+    names = [*models, BASELINE]
+    metric = "roc_auc" if classes else "rmse"
+    steps = {name: 0.4 if name == BASELINE else 0.01 * at for at, name in enumerate(names)}
+    values = {name: scale * (0.9 - s if classes else 0.5 + s) for name, s in steps.items()}
+    matrices = {name: _confusion(len(classes), rng) for name in names}
+    sizes = dict(zip(classes, matrices[BASELINE].sum(axis=1).tolist(), strict=True))
+    problem = "regression" if not classes else "binary" if len(classes) == 2 else "multiclass"
+    result = r.Result(
+        name=word,
+        run_id="20300101-020000-000000abcd",
+        verdict=r.Verdict(best=names[0], clear=False, recommended=names[0], text=f"On {word}."),
+        data=r.DataSummary(
+            source=f"{word}.csv",
+            rows=sum(sizes.values()) or 60,
+            target=word,
+            problem=problem,
+            classes=sizes,
+            positive=classes[1] if problem == "binary" else None,
+            mean=None if classes else scale,
+            features={word: "numeric"},
+            dropped={word: word},
+            decisions=[word],
+            repairs=[],
+            fingerprint="data",
+        ),
+        method=r.MethodSummary(
+            name="kfold", splits=30, description="30-fold", interval="t", fingerprint="splits"
+        ),
+        metric=metric,
+        metric_info={metric: r.MetricInfo(label=metric.upper(), higher_is_better=bool(classes))},
+        models={
+            name: r.ModelResult(
+                status="ok",
+                estimator=word,
+                fit="good",
+                fit_evidence=word,
+                confusion=matrices[name].tolist() or None,
+                per_class=_per_class(classes, matrices[name]),
+                metrics={metric: _score(values[name], scale)},
+                tuning=[
+                    r.SplitChoice(split=s, params={word: s % 3}, threshold=0.4) for s in range(5)
+                ],
+            )
+            for name in names
+        },
+        comparisons=[_pair(a, b, values[a] - values[b], scale) for a, b in combinations(names, 2)],
+        findings=[Finding("imbalance", "warning", (word,), word, word)],
+        provenance=r.Provenance(
+            created="2030-01-01T02:00:00+00:00",
+            seed=0,
+            versions={"foldwise": "1"},
+            spec_fingerprint="spec",
+            command=f"foldwise run {word}.csv",
+        ),
+    )
+    x = np.linspace(0, scale, 60)
+    points = d.Scatter(x=x.tolist(), y=(x + rng.normal(0, scale / 9, 60)).tolist())
+    shares = [size / result.data.rows for size in sizes.values()] or [scale]
+    details = d.Details(
+        models={name: _tables(classes, values[name], word, points, rng) for name in names},
+        focus=names[0],
+        feature=None if classes else word,
+        points=None if classes else points,
+        worst=[d.WorstRow(row=3, id=word, truth=word, prediction=word, miss=1, cells={word: word})],
+        slices=d.Slices(
+            metric=metric,
+            overall=0.1,
+            weakest=[d.Slice(column=word, level=word, rows=40, value=0.3, low=0.2, high=0.45)],
+        ),
+        shares=[
+            d.SplitShares(
+                split=s, part="test", train_rows=9, test_rows=3, train=shares, test=shares
+            )
+            for s in range(30)
+        ],
+    )
+    return Run(result, details)
+
+
+def changed(run, **fields):
+    return Run(run.result.model_copy(update=fields), run.details)
+
+
+def with_score(run, model, score):
+    scored = run.result.models[model].model_copy(update={"metrics": {run.result.metric: score}})
+    return changed(run, models=run.result.models | {model: scored})
+
+
+def _score(value, scale):
+    others = {"low": -2, "high": 2, "train": 4, "oob": -1, "e632": 1, "validation": 1.5}
+    return r.Score(value=value, **{name: value + by * scale / 100 for name, by in others.items()})
+
+
+def _pair(a, b, gap, scale):
+    ends = {"low": gap - scale / 50, "high": gap + scale / 50, "margin": scale / 100}
+    chances = {"p_value": 0.2, "p_adjusted": 0.4, "p_negligible": 0.5}
+    return r.Comparison(a=a, b=b, difference=gap, test="corrected t", **ends, **chances)
+
+
+def _confusion(size, rng):
+    return rng.poisson(0.4, (size, size)) + 120 * np.eye(size, dtype=int)
+
+
+def _per_class(classes, matrix):
+    rates = {"precision": 0.9, "recall": 0.8, "f1": 0.85, "fpr": None, "roc_auc": 0.9}
+    return {
+        label: r.ClassScores(support=int(row.sum()), tp=1, fp=2, fn=3, tn=4, **rates)
+        for label, row in zip(classes, matrix, strict=True)
+    }
+
+
+def _curve(x, y):
+    return d.Curve(x=list(x), y=list(y), low=list(y * 0.95), high=list(y * 1.05))
+
+
+def _tables(classes, value, word, points, rng):
+    unit, rows, rise = np.linspace(0, 1, 21), [20, 50, 100], np.array([0.8, 0.95, 1])
+    shown = classes[1:] if len(classes) == 2 else classes
+    falling = list(1 - unit)
+    table = {"precision": [*unit[:-1], None], "recall": falling, "f1": falling, "fpr": falling}
+    return d.ModelDetails(
+        by_split=rng.normal(value, value / 50, 30).tolist(),
+        roc={label: _curve(unit, 0.95 * unit ** rng.uniform(0.05, 0.4)) for label in shown},
+        precision_recall={label: _curve(unit, 0.95 - unit**4 / 2) for label in shown},
+        calibration=_curve(unit[::4], 0.95 * unit[::4] ** 1.2) if classes else None,
+        thresholds=d.ThresholdTable(threshold=list(unit), **table) if len(shown) == 1 else None,
+        predicted=None if classes else points,
+        fitted=None if classes else d.Curve(x=points.x, y=points.x),
+        learning=d.LearningCurve(
+            train=_curve(rows, value * 1.05 * rise**-0.1),
+            held_out=_curve(rows, value * rise),
+            splits=3,
+            more_data="likely",
+            text=word,
+        ),
+        validation=[
+            d.ValidationCurve(
+                parameter=word,
+                values=["0.001", word, "None"],
+                train=[value, value * 1.05, None],
+                held_out=[value * 0.9, value, None],
+                spread=[value / 50, None, None],
+                inner=True,
+            )
+        ],
+        bias_variance=d.BiasVariance(
+            loss="squared", total=value * 1.5, bias=value, variance=value / 2
+        ),
+        importance=[d.Importance(column=word, value=value / 9, low=None, high=None)],
+    )
