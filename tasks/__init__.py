@@ -28,7 +28,7 @@ class Step(Generic[P, R]):
         self._task = decorate(plainly(function))
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self._task(*map(_unopened, args), **kwargs)
+        return self._task(*map(_unopened, args), **kwargs, return_state=True).result()
 
     def submit(self, *args: P.args, **kwargs: P.kwargs) -> PrefectFuture[R]:
         return self._task.submit(*map(_unopened, args), **kwargs)
