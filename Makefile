@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test quick lint lock schema
+.PHONY: setup demo test quick test-lowest lint lock schema
 
 setup: .venv/installed
 
@@ -18,6 +18,15 @@ test: setup
 
 quick: setup
 	$(BIN)/pytest -n 2 -q -m "not slow"
+
+# Our own dependencies at their lower bounds; the tools and the libraries under test float.
+test-lowest:
+	uv venv --quiet --clear --python $(PYTHON) build/lowest
+	uv pip compile --quiet --python $(PYTHON) --resolution lowest-direct --no-deps --extra dask \
+		--output-file build/lowest/bounds.txt pyproject.toml
+	uv pip install --quiet --compile-bytecode --python build/lowest --editable ".[dev]" \
+		--constraint build/lowest/bounds.txt
+	build/lowest/bin/pytest -n 2 --dist loadfile
 
 # mypy cannot follow an editable install, so it gets the installed layout as links.
 lint: setup

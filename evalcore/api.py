@@ -1,7 +1,7 @@
 """Evaluating from Python, with no Prefect and no files."""
 
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -10,36 +10,56 @@ from evalcore.execution.opening import open_executor
 from evalcore.pipeline import driver
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
+from evalcore.spec.model import Spec
+from evalcore.tables.frames import Frames, to_frame, with_column
 
-TableSource: TypeAlias = pd.DataFrame | str | PathLike[str]
 
+def evaluate(data: Any, target: Any = None, *, jobs: int | None = None, **keys: Any) -> Evaluation:
+    """Compare models on a table, a table's path or a spec's path.
 
-def evaluate(
-    data: TableSource, target: str | None = None, *, jobs: int | None = None, **keys: Any
-) -> Evaluation:
-    """Compare models on a DataFrame, a table's path or a spec's path.
-
-    Keyword names are the spec's keys, and `models` may hold estimator objects. `jobs` is the number
-    of worker processes; it changes no number. Bad input raises InputError.
+    A table is a pandas, polars or Arrow table, or an array. `target` is a column's name, or the
+    values themselves. Keyword names are the spec's keys, and may hold scikit-learn's objects:
+    estimators in `models`, a splitter in `cv`, a scorer in `metric`. `jobs` is the number of worker
+    processes; it changes no number. Bad input raises InputError.
     """
-    source, frame = _source(data)
-    spec = build_spec(source, keys | {"target": target})
+    spec, frames = spec_and_frames(data, keys | {"target": target})
     with open_executor(jobs, spec.dask) as executor:
-        return driver.evaluate(spec, executor, frame=frame)
+        return driver.evaluate(spec, executor, frames=frames)
 
 
-def score(data: TableSource, truth: str | None = None, **keys: Any) -> Evaluation:
+def score(data: Any, truth: str | None = None, **keys: Any) -> Evaluation:
     """Judge predictions made elsewhere, named by `scores`, `predictions` or `probabilities`."""
-    source, frame = _source(data)
+    frame = None if _is_path(data) else to_frame(data)[0]
+    source = str(data) if frame is None else FRAME
     return driver.score(build_score_spec(source, keys | {"truth": truth}), frame)
 
 
-def _source(data: TableSource) -> tuple[str, pd.DataFrame | None]:
-    if isinstance(data, pd.DataFrame):
-        return FRAME, data
-    if not isinstance(data, str | PathLike):
-        raise InputError(
-            f"The table is a {type(data).__name__}. Give a path, or a pandas DataFrame that "
-            "holds the target as a column."
-        )
-    return str(data), None
+def spec_and_frames(data: Any, keys: dict[str, Any]) -> tuple[Spec, Frames]:
+    """Values given in place of a column's name become columns."""
+    keys, test = dict(keys), keys.get("test_data")
+    frame, container = (None, "pandas") if _is_path(data) else to_frame(data)
+    for role in ("target", "group", "time"):
+        if hasattr(values := keys.get(role), "__len__") and not isinstance(values, str):
+            if frame is None:
+                raise InputError(f"With a file, `{role}` must be the name of one of its columns.")
+            keys[role] = _free_name(frame, getattr(values, "name", None), role)
+            frame = with_column(frame, keys[role], values)
+    test_frame = None
+    if isinstance(test, tuple) and len(test) == 2:
+        test_frame = with_column(to_frame(test[0])[0], str(keys["target"]), test[1])
+    elif test is not None and not _is_path(test):
+        test_frame = to_frame(test)[0]
+    keys["test_data"] = test if test_frame is None else FRAME
+    spec = build_spec(str(data) if frame is None else FRAME, keys)
+    return spec, Frames(frame, test_frame, container)  # type: ignore[arg-type]
+
+
+def _is_path(data: Any) -> bool:
+    return isinstance(data, str | PathLike)
+
+
+def _free_name(frame: pd.DataFrame, own: object, role: str) -> str:
+    name = own if isinstance(own, str) and own and own not in frame.columns else role
+    while name in frame.columns:
+        name += "_"
+    return name

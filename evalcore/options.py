@@ -8,7 +8,11 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 class Options(BaseModel):
     model_config = ConfigDict(
-        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
+        frozen=True,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        ser_json_inf_nan="constants",  # a model's own settings may be NaN or infinite
     )
 
 

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 Array = NDArray[Any]
 Problem = Literal["binary", "multiclass", "regression"]
 Kind = Literal["numeric", "categorical", "datetime", "text"]
+Container = Literal["pandas", "series", "array", "vector", "sparse", "arrow", "polars"]
 Severity = Literal["serious", "warning", "info"]
 
 BASELINE = "baseline"
@@ -64,6 +65,23 @@ class Target:
     problem: Problem
     classes: tuple[str, ...] = ()
     positive: int | None = None
+    labels: tuple[Any, ...] = field(default=(), compare=False)  # as pandas holds them: 1, True, "a"
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    """A frame's feature columns, before anything was read into them."""
+
+    features: pd.DataFrame  # with its own labels, dtypes and index
+    names: tuple[str, ...]  # ours, for each of those columns
+    container: Container  # what the frame was made from
+    groups: Array | None = None
+
+    @cached_property
+    def fingerprint(self) -> str:
+        import joblib
+
+        return str(joblib.hash((self.features, self.container, self.groups), "sha1"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +105,8 @@ class Dataset:
     repairs: tuple[Repair, ...] = ()
     findings: tuple[Finding, ...] = ()
     conform: Callable[[pd.DataFrame], pd.DataFrame] | None = None  # raw rows -> like `features`
+    original: Original | None = None  # None for a file ...
+    plain_dtypes: Mapping[str, str] = field(default_factory=dict)  # whose columns pandas types so
 
     def __len__(self) -> int:
         return len(self.y)

@@ -4,6 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from evalcore.execution.cache import FoldCache
+from evalcore.execution.executor import Executor
+from evalcore.fitting.planning import Plan
+from evalcore.fitting.results import Fit
 from evalcore.pipeline.events import listening
 from evalcore.pipeline.steps import train_each
 from evalcore.pipeline.workers import workers
@@ -13,7 +16,7 @@ from foldwise.flows.server.artifacts import ProgressArtifact
 from foldwise.flows.server.recording import conclude, flow
 from foldwise.tasks.aggregate import aggregate
 from foldwise.tasks.report import gate, report
-from foldwise.tasks.split import load, split
+from foldwise.tasks.split import load, revise, split
 from foldwise.tasks.train import refit, train
 
 
@@ -68,9 +71,15 @@ def evaluate(
         dataset = load(spec)
         plan = split(spec, dataset)
         with listening(ProgressArtifact(spec.name)):
-            trained = train_each(
-                plan, executor.workers, lambda b: train.submit(plan, b, executor, fold_cache)
-            )
+            trained = _train(plan, executor, fold_cache)
+            while plan.provisional:  # the fits so far may call for more
+                plan = revise(plan, trained)
+                trained += _train(plan, executor, fold_cache)
         evaluation = refit(plan, aggregate(plan, trained), executor)
         result = report(gate(evaluation, reports), reports, executor)
     return conclude(result, reports)
+
+
+def _train(plan: Plan, executor: Executor, cache: FoldCache | None) -> list[list[Fit]]:
+    """A `train` task for each bundle of the plan, in parallel."""
+    return train_each(plan, executor.workers, lambda b: train.submit(plan, b, executor, cache))

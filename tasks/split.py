@@ -31,6 +31,9 @@ def split(spec: Spec, dataset: Dataset) -> Plan:
     return plan
 
 
+revise = step("revise")(steps.revise)
+
+
 def _log_reading(dataset: Dataset) -> None:
     log(f"Read {count(len(dataset), 'row')} from {dataset.source}.")
     for line in (*dataset.decisions, *(repair.message for repair in dataset.repairs)):

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import ThreadpoolController
 
+from evalcore.api import spec_and_frames
 from evalcore.execution.executor import Executor
 from evalcore.fitting.worker import run_job
 from evalcore.pipeline import driver, steps
-from evalcore.spec.loading import FRAME, build_spec
 from tests.samples import ROOT
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -69,16 +69,11 @@ class InProcess(Executor):
                 done(job, run_job(dataset, job))
 
 
-def spec_and_frame(data, keys):
-    frame = data if isinstance(data, pd.DataFrame) else None
-    return build_spec(FRAME if frame is not None else data, keys), frame
-
-
 @pytest.fixture(scope="session")
 def plan_for():
     def plan(data, **keys):
-        spec, frame = spec_and_frame(data, keys)
-        return steps.split(spec, steps.load(spec, frame))
+        spec, frames = spec_and_frames(data, keys)
+        return steps.split(spec, steps.load(spec, frames))
 
     return plan
 
@@ -91,7 +86,7 @@ def run():
     def evaluate(data, **keys):
         if isinstance(data, pd.DataFrame):
             keys = {"target": "y", "models": ["linear"]} | keys
-        spec, frame = spec_and_frame(data, {"curves": False} | keys)
-        return driver.evaluate(spec, executor, frame=frame)
+        spec, frames = spec_and_frames(data, {"curves": False} | keys)
+        return driver.evaluate(spec, executor, frames=frames)
 
     return evaluate

@@ -13,6 +13,7 @@ from evalcore.fitting.planning import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.metrics.metric import Metric
+from evalcore.models.building import Model
 from evalcore.records import BASELINE, Array, Dataset, Predictions, Split
 from evalcore.resampling.design import Design
 from evalcore.resampling.methods import check_groups
@@ -30,6 +31,7 @@ class Evidence:
     fits: Mapping[str, ModelFits] = field(default_factory=dict)  # of the models that finished
     errors: Mapping[str, str] = field(default_factory=dict)
     counts: FitCounts = field(default_factory=FitCounts)
+    models: Mapping[str, Model] = field(default_factory=dict)  # failed ones too
 
     @property
     def dataset(self) -> Dataset:
@@ -81,14 +83,16 @@ class Evidence:
 def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
     by_model = defaultdict(list)
     for fit in finished:
-        by_model[fit.job.model.name].append(fit)
+        by_model[fit.job.model].append(fit)
     design, fits, errors = plan.design, {}, {}
     for model in plan.models:
-        own = ModelFits(model, sorted(by_model[model.name], key=lambda fit: fit.job.index))
+        own = ModelFits(model, sorted(by_model[model], key=lambda fit: fit.job.index))
         needed = own.of("fold") + (own.of("whole") if design.family == "bootstrap" else [])
         # Averaging the splits that happened to work would flatter the model.
         if failed := [fit.result.error for fit in needed if fit.result.error]:
             errors[model.name] = f"{failed[0]} (in {len(failed):,} of {len(needed):,} fits)"
+            if model.raw_fault:
+                errors[model.name] = _failed_twice(model.raw_fault, failed[0])
         elif model.error:
             errors[model.name] = model.error
         else:
@@ -102,13 +106,20 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
     models = {name: held_out(own, slice(total)) for name, own in fits.items()}
     if BASELINE in models and not isinstance(plan.measures.threshold, Metric):
         models[BASELINE] = _steady(models[BASELINE], design)
-    choosing = Stage(plan.dataset, design.family, design.splits, models, seed)
+    choosing = Stage(plan.dataset, design.family, design.splits, models, seed, design.unsound)
     if design.final:
         models = {name: held_out(own, slice(total, None)) for name, own in fits.items()}
         final = Stage(plan.dataset, "rows", [design.final], models, seed)
-    reused = [fit.result.reused for fit in finished]
+    reused = [fit.result.reused for fit in finished if fit.job.model in plan.models]
     counts = FitCounts(computed=reused.count(False), reused=reused.count(True))
-    return Evidence(plan.spec, design, plan.measures, choosing, final, fits, errors, counts)
+    every = {model.name: model for model in plan.models}
+    return Evidence(plan.spec, design, plan.measures, choosing, final, fits, errors, counts, every)
+
+
+def _failed_twice(as_given: str, preprocessed: str) -> str:
+    if as_given == preprocessed:
+        return as_given
+    return f"{as_given} (With foldwise's preprocessing it fails too: {preprocessed:.200})"
 
 
 def from_predictions(

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from evalcore.documents.result import (
     Result,
     SplitChoice,
 )
+from evalcore.fitting.inputs import columns_of, describe_inputs
 from evalcore.fitting.jobs import library_versions
 from evalcore.fitting.results import predictions_of
 from evalcore.inference import intervals
@@ -132,10 +134,10 @@ def _models(
         best_split = _best_splits(evidence, name, metrics)
         fits = evidence.fits.get(name)
         folds = fits.of("fold") if fits else []
-        tuned = [f for f in folds if f.result.chosen or isinstance(f.job.tuning.threshold, Metric)]
+        tuned = [fit for fit in folds if fit.job.tuned_for or fit.result.rounds]
         models[name] = ModelResult(
             status="ok",
-            estimator=fits.model.description if fits else "",
+            **_what_was_fitted(evidence, name),
             fit=fit[name][0] if name in fit else None,
             fit_evidence=fit[name][1] if name in fit else None,
             confusion=confusion,
@@ -150,13 +152,31 @@ def _models(
                 for m in metrics
             },
             tuning=[
-                SplitChoice(split=f.job.index, params=f.result.chosen, threshold=f.result.threshold)
+                SplitChoice(
+                    split=f.job.index,
+                    params=f.result.chosen,
+                    threshold=f.result.threshold,
+                    rounds=f.result.rounds,
+                )
                 for f in tuned[-_CHOICES_LISTED:]
             ],
             seconds=round(sum(f.result.seconds for f in folds), 3),
         )
     return models | {
-        name: ModelResult(status="failed", error=why) for name, why in evidence.errors.items()
+        name: ModelResult(status="failed", error=why, **_what_was_fitted(evidence, name))
+        for name, why in evidence.errors.items()
+    }
+
+
+def _what_was_fitted(evidence: Evidence, name: str) -> dict[str, Any]:
+    if not (model := evidence.models.get(name)):
+        return {}
+    given, columns = describe_inputs(model, evidence.dataset), columns_of(model, evidence.dataset)
+    return {
+        "estimator": model.description,
+        "preprocess": given and model.preprocess,
+        "given": given,
+        "features": list(columns) if list(columns) != list(evidence.dataset.kinds) else None,
     }
 
 

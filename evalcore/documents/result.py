@@ -88,12 +88,16 @@ class SplitChoice(Stored):
     split: int
     params: dict[str, Any]
     threshold: float | None
+    rounds: int | None = None  # at which early stopping ended
 
 
 class ModelResult(Stored):
     status: Literal["ok", "failed"]
     error: str | None = None
     estimator: str = ""
+    preprocess: Literal["scaled", "unscaled", "none", "raw"] | None = None
+    given: str | None = None  # the same in words, with any columns that differ from the run's
+    features: list[str] | None = None  # its columns, where they are not `data.features`
     fit: Literal["underfit", "good", "overfit"] | None = None  # None without training scores
     fit_evidence: str | None = None  # with what to change
     confusion: list[list[int]] | None = None  # summed over every held-out prediction

@@ -18,6 +18,7 @@ import numpy as np
 from evalcore.fitting.results import FitWarning, FoldResult, Trial
 from evalcore.records import Predictions, Target
 from evalcore.store.files import replace_file, writing_to
+from evalcore.usercode.imports import file_fingerprint
 
 _RECORDS = {kind.__name__: kind for kind in (FoldResult, Predictions, Trial, FitWarning)}
 _KIND = ""  # the key that tells a record from a dict: no column or setting has an empty name
@@ -31,13 +32,16 @@ class FoldCache:
         self._prepared = False
 
     def get(self, key: str, target: Target) -> FoldResult | None:
-        """None if the entry is missing or damaged."""
+        """None if the entry is missing or damaged, or if code that its fit ran has changed."""
         try:
             entry = (self.folder / key).read_bytes()
             checksum, body = entry[:4], entry[4:]
-            return _decode(body, target) if checksum == _checksum(key, body) else None
+            result = _decode(body, target) if checksum == _checksum(key, body) else None
         except (OSError, ValueError, KeyError, TypeError):
             return None
+        if result and all(file_fingerprint(file) == then for file, then in result.code.items()):
+            return result
+        return None
 
     def put(self, key: str, result: FoldResult) -> None:
         """Failures are not kept, since their cause may be gone by the next run."""

@@ -1,15 +1,14 @@
-"""Fitting one estimator on some rows, and asking it about others."""
+"""A fitted estimator, and asking it about rows. Saved models name this class, and its fields."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+import sklearn
 
-from evalcore.models.building import IGNORED, Model
-from evalcore.models.recipe import Recipe
-from evalcore.records import Array, Dataset, Predictions, Target, digest
+from evalcore.models.anatomy import last_step
+from evalcore.records import Array, Predictions, Target
 
 # These predict the most probable class, so one call gives both. Others, such as SVC, may not.
 _PREDICTS_ARGMAX = {
@@ -22,62 +21,25 @@ _PREDICTS_ARGMAX = {
 }
 
 
-@dataclass(eq=False)
-class Training:
-    """Preprocessed training rows. Every model of a fold shares them."""
-
-    dataset: Dataset
-    recipe: Recipe | None
-    inputs: Any
-    y: Array  # classes are renumbered from 0 without gaps, as some libraries demand
-    present: Array  # the class that each of those numbers stands for
-    _encoded: dict[str, Any] = field(default_factory=dict)
-
-    @staticmethod
-    def prepare(dataset: Dataset, rows: Array, preprocess: str, seed: int) -> "Training":
-        y, present = dataset.y[rows], np.empty(0, int)
-        if classify := bool(dataset.target.classes):
-            present, y = np.unique(y, return_inverse=True)
-        if preprocess == IGNORED:
-            return Training(dataset, None, np.zeros((len(rows), 1)), y, present)
-        frame = dataset.features.take(rows)
-        if preprocess == "none":
-            return Training(dataset, None, frame, y, present)
-        recipe = Recipe(preprocess == "scaled", classify, seed)
-        inputs = _frozen(recipe.fit_transform(frame, y))
-        # Cross-fitted target encodings are for fitting only; any other matrix also scores the rows.
-        encoded = {} if recipe.many else {digest(rows): inputs}
-        return Training(dataset, recipe, inputs, _frozen(y), present, encoded)
-
-    def encode(self, rows: Array) -> Any:
-        if self.recipe is None and isinstance(self.inputs, np.ndarray):
-            return np.zeros((len(rows), 1))
-        key = digest(rows)
-        if key not in self._encoded:
-            frame = self.dataset.features.take(rows)
-            self._encoded[key] = _frozen(self.recipe.transform(frame)) if self.recipe else frame
-        return _shallow_copy(self._encoded[key])
-
-
 @dataclass(frozen=True, eq=False)
 class Fitted:
     target: Target
-    recipe: Recipe | None
+    recipe: Any  # what turns a frame into the estimator's input; None passes it on
     estimator: Any
-    present: Array
+    present: Array  # the class that each of the estimator's numbers stands for
     threshold: float | None = None
-
-    def predict_rows(self, training: Training, rows: Array) -> Predictions:
-        return self._predict(training.encode(rows), rows, training.dataset.y[rows])
+    written: bool = False  # whether it knows the classes by their labels instead
+    config: dict[str, Any] | None = None  # scikit-learn's
+    rounds: int | None = None  # at which early stopping ended
 
     def predict_frame(self, frame: pd.DataFrame) -> Predictions:
         """For rows that are not in the Dataset: `rows` and `truth` only count them."""
         inputs = self.recipe.transform(frame) if self.recipe else frame
-        return self._predict(inputs, np.arange(len(frame)), np.zeros(len(frame), int))
+        return self.predict_inputs(inputs, np.arange(len(frame)), np.zeros(len(frame), int))
 
-    def _predict(self, inputs: Any, rows: Array, truth: Array) -> Predictions:
+    def predict_inputs(self, inputs: Any, rows: Array, truth: Array) -> Predictions:
         if not self.target.classes:
-            numbers = _finite(self.estimator.predict(inputs)).reshape(len(rows))
+            numbers = _finite(self._ask("predict", inputs)).reshape(len(rows))
             return Predictions(self.target, rows, truth, numbers)
         scores, probabilistic = self._scores(inputs, len(rows))
         kind = type(self.estimator)
@@ -88,7 +50,7 @@ class Fitted:
         ):
             labels = scores.argmax(axis=1)
         else:
-            labels = self._labels(inputs, len(rows))
+            labels = self._classes(self._ask("predict", inputs)).reshape(len(rows))
         predictions = Predictions(self.target, rows, truth, labels, scores, probabilistic)
         if self.threshold is None:
             return predictions
@@ -96,56 +58,41 @@ class Fitted:
             raise ValueError("a threshold needs predict_proba or decision_function")
         return predictions.at_threshold(self.threshold)
 
-    def _labels(self, inputs: Any, rows: int) -> Array:
-        given = np.asarray(self.estimator.predict(inputs)).reshape(rows)
-        if not np.isin(given, np.arange(len(self.present))).all():
-            raise ValueError("predict returned values that were not among the labels given to fit")
-        return self.present[given.astype(int)]
+    def _ask(self, method: str, inputs: Any) -> Any:
+        with sklearn.config_context(**self.config or {}):
+            return getattr(self.estimator, method)(own_copy(inputs))
+
+    def _classes(self, labels: Any) -> Array:
+        """The classes that the estimator means."""
+        known: dict[Any, int] = dict(enumerate(self.present))
+        if self.written:
+            known = {
+                key: at for at, own in enumerate(self.target.labels) for key in (str(own), own)
+            }
+        codes, said = pd.factorize(np.asarray(labels).ravel(), use_na_sentinel=False)
+        if unknown := [label for label in said.tolist() if label not in known]:
+            raise ValueError(f"it gave {unknown[0]!r}, which is not among the labels given to fit")
+        return np.array([known[label] for label in said.tolist()], int)[codes]
 
     def _scores(self, inputs: Any, rows: int) -> tuple[Array | None, bool]:
         """A column for every class, in the one class order, whichever classes training saw."""
         probabilistic = hasattr(self.estimator, "predict_proba")
         if probabilistic:
-            given = _finite(self.estimator.predict_proba(inputs))
+            given = _finite(self._ask("predict_proba", inputs))
             if given.ndim != 2 or given.min() < -1e-6 or np.abs(given.sum(axis=1) - 1).max() > 1e-3:
                 raise ValueError("predict_proba must give a column for each class, summing to 1")
         elif hasattr(self.estimator, "decision_function"):
-            given = _finite(self.estimator.decision_function(inputs))
+            given = _finite(self._ask("decision_function", inputs))
             given = np.column_stack([-given, given]) if given.size == rows else given
-            last = (
-                self.estimator.steps[-1][1] if hasattr(self.estimator, "steps") else self.estimator
-            )
-            if len(self.present) > 2 and getattr(last, "decision_function_shape", "") == "ovo":
+            shape = getattr(last_step(self.estimator), "decision_function_shape", "")
+            if len(self.present) > 2 and shape == "ovo":
                 return None, False  # its columns are pairs of classes
         else:
             return None, False
-        order = np.asarray(getattr(self.estimator, "classes_", range(len(self.present))), int)
+        own = getattr(self.estimator, "classes_", None)
         scores = np.full((rows, len(self.target.classes)), 0.0 if probabilistic else -1e30)
-        scores[:, self.present[order]] = given
+        scores[:, self.present if own is None else self._classes(own)] = given
         return scores, probabilistic
-
-
-def fit(model: Model, params: dict[str, Any], training: Training) -> Fitted:
-    estimator = clone(model.estimator)
-    if params:
-        chosen = {model.paths[key]: clone(value, safe=False) for key, value in params.items()}
-        estimator.set_params(**chosen)
-    if len(training.present):
-        _renumber_class_weights(estimator, training)
-    estimator.fit(_shallow_copy(training.inputs), training.y)
-    return Fitted(training.dataset.target, training.recipe, estimator, training.present)
-
-
-def _renumber_class_weights(estimator: Any, training: Training) -> None:
-    """Users weight classes by label, and the estimator sees them by number."""
-    classes = training.dataset.target.classes
-    for path, weights in estimator.get_params().items():
-        if path.endswith("class_weight") and isinstance(weights, dict):
-            by_label = {str(label): weight for label, weight in weights.items()}
-            if unknown := set(by_label) - set(classes):
-                raise ValueError(f"class_weight names {sorted(unknown)}; the classes are {classes}")
-            renumbered = {n: by_label.get(classes[k], 1.0) for n, k in enumerate(training.present)}
-            estimator.set_params(**{path: renumbered})
 
 
 def _finite(values: Any) -> Array:
@@ -155,11 +102,8 @@ def _finite(values: Any) -> Array:
     return numbers
 
 
-def _frozen(matrix: Array) -> Array:
-    """One model must not be able to change what the next is given."""
-    matrix.flags.writeable = False
-    return matrix
-
-
-def _shallow_copy(inputs: Any) -> Any:
-    return inputs.copy(deep=False) if isinstance(inputs, pd.DataFrame) else inputs
+def own_copy(inputs: Any) -> Any:
+    """What an estimator may change without harm to the next call."""
+    if isinstance(inputs, pd.DataFrame | pd.Series):
+        return inputs.copy(deep=False)
+    return inputs.copy() if isinstance(inputs, np.ndarray) and inputs.flags.writeable else inputs

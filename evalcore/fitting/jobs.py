@@ -49,6 +49,17 @@ class FitJob:
         return bool(self.model.candidates) and not self.params
 
     @property
+    def tuned_for(self) -> list[Metric]:
+        """The metrics that its fit depends on."""
+        threshold = self.tuning.threshold
+        metrics = [*self.tuning.metrics] if self.searches else []
+        return metrics + ([threshold] if isinstance(threshold, Metric) else [])
+
+    @property
+    def runs_user_code(self) -> bool:
+        return not self.model.only_sklearn or any(m.whole_weights for m in self.tuned_for)
+
+    @property
     def cost(self) -> float:
         training = self.split.training
         rows = training if isinstance(training, int) else len(training)
@@ -58,23 +69,26 @@ class FitJob:
 
 def job_key(dataset: Dataset, job: FitJob) -> str | None:
     """Equal keys mean equal results. None means that the job must not be cached."""
-    threshold = job.tuning.threshold
-    metrics = [*job.tuning.metrics] if job.searches else []
-    metrics += [threshold] if isinstance(threshold, Metric) else []
+    model, threshold, metrics = job.model, job.tuning.threshold, job.tuned_for
     if job.keep_model or None in (job.model.fingerprint, *(m.fingerprint for m in metrics)):
         return None
+    renumbered = model.labelling == "positive_last"
     return digest(
         _code_state(),
         dataset.fingerprint,
         dataset.target.problem,
         dataset.target.classes,
-        # Which class is positive changes a fit only through a threshold or a tuning metric.
-        dataset.target.positive if metrics or threshold is not None else None,
-        job.model.fingerprint,
+        dataset.target.labels,
+        # Which class is positive changes a fit only through a threshold, a metric or its labels.
+        dataset.target.positive if metrics or threshold is not None or renumbered else None,
+        (model.fingerprint, model.preprocess, model.columns, model.labelling, model.stops_early),
+        (dataset.plain_dtypes, dataset.original and dataset.original.fingerprint)
+        if model.raw
+        else None,
         job.split.fingerprint,
         (job.seed, job.params, job.score_training, job.permute, job.probe is not None),
         [(m.name, m.fingerprint, m.higher_is_better, m.needs) for m in metrics],
-        (job.tuning.folds, job.tuning.gap) if metrics else None,
+        (job.tuning.folds, job.tuning.gap) if metrics or model.stops_early else None,
         "tuned" if isinstance(threshold, Metric) else threshold,
     )
 

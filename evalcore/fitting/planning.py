@@ -8,17 +8,21 @@ import numpy as np
 import pandas as pd
 
 from evalcore.errors import InputError
+from evalcore.fitting.inputs import fall_back, with_inputs
 from evalcore.fitting.jobs import FitJob, Tuning
+from evalcore.fitting.results import Fit
 from evalcore.fitting.tuning import evenly
 from evalcore.models.building import Model, build_model
 from evalcore.models.options import ModelOptions
 from evalcore.records import BASELINE, Dataset, Split
 from evalcore.resampling.bootstrap import resample
+from evalcore.resampling.custom import Splitter
 from evalcore.resampling.design import Design
 from evalcore.resampling.methods import can_train, make_design
 from evalcore.resampling.units import Units, shuffled_by_stratum
 from evalcore.spec.measures import Measures, resolve_measures
 from evalcore.spec.model import Spec
+from evalcore.tables.as_given import groups_given, labels_given
 
 _MOST_FOLD_BUNDLES = 100  # past this, splits are so small that a task for each would cost more
 _SHARED_BUNDLES = 20
@@ -47,7 +51,8 @@ class Plan:
     design: Design
     measures: Measures
     models: tuple[Model, ...]
-    bundles: tuple[Bundle, ...] = ()
+    bundles: tuple[Bundle, ...] = ()  # those that are yet to be trained
+    provisional: bool = False  # whether their fits may show that more are needed
 
     def job(self, model: Model, split: Split) -> FitJob:
         threshold = self.measures.threshold
@@ -74,21 +79,54 @@ class Plan:
 def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     measures = resolve_measures(spec, dataset.target)
     entries = {**spec.models, BASELINE: ModelOptions()}
-    design = make_design(dataset, spec.method, spec)
+    design = make_design(dataset, spec.method, spec, _splitter(spec, dataset))
     measures = _rankable(measures, dataset, design)
-    problem = dataset.target.problem
-    models = tuple(build_model(name, entry, problem, spec.seed) for name, entry in entries.items())
+    models = tuple(
+        with_inputs(build_model(name, entry, dataset.target, spec.seed), dataset)
+        for name, entry in entries.items()
+    )
+    if (original := dataset.original) and not any(model.raw for model in models):
+        index_only = replace(original, features=original.features.iloc[:, :0], names=())
+        dataset = replace(dataset, original=index_only)  # or each worker would get both copies
     plan = Plan(spec, dataset, design, measures, models)
+    return replace(plan, bundles=_bundles(plan), provisional=any(m.fallback for m in models))
+
+
+def revise_plan(plan: Plan, fits: Sequence[Fit]) -> Plan:
+    """A pipeline that cannot take the table as given is fitted again, behind our preprocessing."""
+    needed = [fit for fit in fits if fit.job.role in ("fold", "whole") and fit.result.raised]
+    faults = {fit.job.model: str(fit.result.error) for fit in reversed(needed)}
+    again = {
+        model: fall_back(model, plan.dataset, faults[model])
+        for model in plan.models
+        if model.fallback and model in faults
+    }
+    bundles = _bundles(replace(plan, models=tuple(again.values()))) if again else ()
+    return replace(
+        plan,
+        provisional=False,
+        models=tuple(again.get(model, model) for model in plan.models),
+        bundles=tuple(replace(bundle, label=f"{bundle.label}, again") for bundle in bundles),
+    )
+
+
+def _bundles(plan: Plan) -> tuple[Bundle, ...]:
     bundles = [*_fold_bundles(plan), *_extra_bundles(plan)]
     # Rounded, so that folds of nearly one size keep their order.
-    bundles.sort(key=lambda bundle: -round(math.log2(bundle.cost) * 4))
-    return replace(plan, bundles=tuple(bundles))
+    return tuple(sorted(bundles, key=lambda bundle: -round(math.log2(bundle.cost) * 4)))
 
 
 def one_feature(dataset: Dataset) -> str | None:
     """The feature's name, in a regression on one number."""
     alone = not dataset.target.classes and list(dataset.kinds.values()) == ["numeric"]
     return next(iter(dataset.kinds)) if alone else None
+
+
+def _splitter(spec: Spec, dataset: Dataset) -> Splitter | None:
+    if spec.cv is None:
+        return None
+    features = dataset.original.features if dataset.original else dataset.features
+    return Splitter(spec.cv, features, labels_given(dataset), groups_given(dataset))
 
 
 def _rankable(measures: Measures, dataset: Dataset, design: Design) -> Measures:
@@ -149,7 +187,17 @@ def _whole_jobs(plan: Plan) -> Iterator[list[FitJob]]:
         column = plan.dataset.features[feature]
         probe = pd.DataFrame({feature: np.linspace(column.min(), column.max(), 200)})
     if probe is not None or plan.design.family == "bootstrap":
-        yield [replace(plan.whole_job(model), probe=probe) for model in plan.working]
+        yield [
+            replace(plan.whole_job(m), probe=_probe_for(m, plan.dataset, probe))
+            for m in plan.working
+        ]
+
+
+def _probe_for(model: Model, dataset: Dataset, probe: pd.DataFrame | None) -> pd.DataFrame | None:
+    if probe is None or not (model.raw and dataset.original):
+        return probe
+    own = dataset.original.features.columns
+    return probe.set_axis(own, axis=1) if len(own) == 1 else None
 
 
 def _learning_jobs(plan: Plan) -> Iterator[list[FitJob]]:

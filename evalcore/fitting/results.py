@@ -42,11 +42,19 @@ class FoldResult:
     trials: Sequence[Trial] = ()
     threshold: float | None = None
     warnings: Sequence[FitWarning] = ()
+    rounds: int | None = None  # at which early stopping ended
+    unused: Sequence[str] = ()  # columns that the model's own column transformers drop
+    code: Mapping[str, str] = field(default_factory=dict)  # files that ran -> their fingerprints
     seconds: float = 0.0
     error: str | None = None
     pickled_model: bytes | None = None  # only for the refit that is saved; never cached
     process: int | None = None  # the worker's pid; None when reused from the cache
     reused: bool = False
+
+    @property
+    def raised(self) -> bool:
+        """The model itself gave the error, and was not killed or timed out."""
+        return self.error is not None and self.process is not None
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,8 +19,9 @@ class SavedModel:
 
     @property
     def classes_(self) -> Array:
-        """Whole-number labels are numbers again, as pandas would read them."""
-        classes = self._fitted.target.classes
+        if labels := self._fitted.target.labels:
+            return pd.Series(labels).to_numpy()
+        classes = self._fitted.target.classes  # all that a model of the first release holds
         whole = all(c.removeprefix("-").isdecimal() and str(int(c)) == c for c in classes)
         return np.array([int(c) for c in classes]) if whole else np.array(classes, object)
 

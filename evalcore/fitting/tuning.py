@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.fitting.fitted import Training, fit
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FitWarning, Trial
+from evalcore.fitting.training import Training, fit
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure, score_one
 from evalcore.records import Array, Dataset, Predictions
@@ -99,13 +99,13 @@ def _attempt_all(dataset: Dataset, job: FitJob, threshold: float | None) -> list
         raise ValueError("the training fold is too small to tune in")
     attempts = [_Attempt(p) for p in (job.model.candidates if job.searches else [job.params])]
     for split in usable:
-        training = Training.prepare(dataset, split.train, job.model.preprocess, job.seed)
-        seen = split.train[evenly(len(split.train), _TRAINING_ROWS_SCORED)]
+        training = Training.prepare(dataset, split.train, job)
+        seen = training.rows[evenly(len(training.rows), _TRAINING_ROWS_SCORED)]
         for attempt in (attempt for attempt in attempts if not attempt.error):
             try:
                 fitted = replace(fit(job.model, attempt.params, training), threshold=threshold)
-                attempt.held_out.append(fitted.predict_rows(training, split.test))
-                attempt.training.append(fitted.predict_rows(training, seen))
+                attempt.held_out.append(training.predict(fitted, split.test))
+                attempt.training.append(training.predict(fitted, seen))
             except ValueError as error:  # how estimators refuse a setting; it is reported
                 attempt.error = error
     return attempts

@@ -4,19 +4,24 @@ import os
 import random
 import time
 import warnings
+from contextlib import nullcontext
 from dataclasses import replace
 
 import cloudpickle
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from evalcore.fitting.fitted import Fitted, Training, fit
+from evalcore.fitting.fitted import Fitted
+from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.saved import SavedModel
+from evalcore.fitting.training import Training, fit
 from evalcore.fitting.tuning import as_json, choose
-from evalcore.models.building import IGNORED
-from evalcore.records import Array, Dataset, Predictions, digest
+from evalcore.models.anatomy import dropped_columns
+from evalcore.records import BASELINE, Array, Dataset, Predictions, digest
+from evalcore.tables.as_given import row_reader
+from evalcore.usercode.imports import importing_from
 
 TRAINING_ROWS_SCORED = 10_000
 _PERMUTED_ROWS = 2_000
@@ -26,16 +31,13 @@ _last_training: dict[str, Training] = {}
 
 def run_job(dataset: Dataset, job: FitJob) -> FoldResult:
     started = time.perf_counter()
-    # For estimators that draw from the global generators, having no random_state.
-    random.seed(job.seed)
-    np.random.seed(job.seed)  # noqa: NPY002
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("ignore")
         warnings.simplefilter("always", ConvergenceWarning)
         try:
-            result = _fit_and_predict(dataset, job)
+            result = _attempt(dataset, job)
         except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as the model's failure
-            result = FoldResult(error=f"{type(error).__name__}: {error}"[:1000])
+            result = FoldResult(error=_explained(error, job))
     unconverged = sorted({str(warning.message).partition("\n")[0] for warning in caught})
     return replace(
         result,
@@ -45,39 +47,65 @@ def run_job(dataset: Dataset, job: FitJob) -> FoldResult:
     )
 
 
-def _fit_and_predict(dataset: Dataset, job: FitJob) -> FoldResult:
+def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
+    model = job.model
+    with importing_from([*model.folders]) if model.folders else nullcontext():
+        try:
+            result, fitted = _fit_and_predict(dataset, job)
+        except Exception as error:
+            if model.labelling != "written":
+                raise
+            # It may need numbers, as a step that averages the target does.
+            numbered = replace(job, model=replace(model, labelling="sorted"))
+            try:
+                result, fitted = _fit_and_predict(dataset, numbered)
+            except Exception:  # noqa: BLE001 - the first error is the one that the user would see
+                raise error from None
+    if not job.keep_model:
+        return result
+    saved = SavedModel(row_reader(dataset, columns_of(model, dataset), model.raw), fitted)
+    return replace(result, pickled_model=cloudpickle.dumps(saved))
+
+
+def _explained(error: BaseException, job: FitJob) -> str:
+    text = f"{type(error).__name__}: {error}"[:1000]
+    if job.model.preprocess == "scaled" and "negative" in text.lower():
+        text += " Its columns were scaled to a mean of 0: set `preprocess: unscaled`."
+    return text
+
+
+def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Fitted]:
+    # For estimators that draw from the global generators, having no random_state.
+    random.seed(job.seed)
+    np.random.seed(job.seed)  # noqa: NPY002
     choice = choose(dataset, job)
-    rows = job.split.train
-    training = _training(dataset, rows, job)
+    training = _training(dataset, job.split.train, job)
     fitted = replace(fit(job.model, choice.params, training), threshold=choice.threshold)
-    test, scored = job.split.test, _some(rows, TRAINING_ROWS_SCORED, job.seed)
+    test, scored = job.split.test, _some(training.rows, TRAINING_ROWS_SCORED, job.seed)
     result = FoldResult(
-        test=fitted.predict_rows(training, test) if len(test) else None,
-        train=fitted.predict_rows(training, scored) if job.score_training else None,
+        test=training.predict(fitted, test) if len(test) else None,
+        train=training.predict(fitted, scored) if job.score_training else None,
         probe=None if job.probe is None else fitted.predict_frame(job.probe),
         chosen=as_json(choice.params) if job.searches else {},
         trials=choice.trials,
         threshold=choice.threshold,
         warnings=choice.warnings,
+        rounds=fitted.rounds,
+        unused=dropped_columns(fitted.estimator) if job.model.preprocess in ("raw", "none") else (),
     )
-    if job.permute:
-        result = _with_permuted(result, dataset, fitted, job)
-    if job.keep_model:
-        assert dataset.conform is not None
-        saved = SavedModel(dataset.conform, fitted)
-        result = replace(result, pickled_model=cloudpickle.dumps(saved))
-    return result
+    return _with_permuted(result, training, fitted, job) if job.permute else result, fitted
 
 
 def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:
     """The models of a fold arrive one after another, so the last preprocessing is kept."""
-    if job.model.preprocess in ("none", IGNORED):
-        return Training.prepare(dataset, rows, job.model.preprocess, job.seed)
-    key = digest(dataset.fingerprint, dataset.target, rows, job.model.preprocess, job.seed)
+    model = job.model
+    if model.name == BASELINE or model.stops_early or model.preprocess in ("none", "raw"):
+        return Training.prepare(dataset, rows, job)
+    form = model.preprocess, model.columns, model.labelling
+    key = digest(dataset.fingerprint, dataset.target, rows, form, job.seed)
     if (training := _last_training.get(key)) is None:
         _last_training.clear()
-        training = Training.prepare(dataset, rows, job.model.preprocess, job.seed)
-        _last_training[key] = training
+        training = _last_training[key] = Training.prepare(dataset, rows, job)
     return training
 
 
@@ -87,14 +115,18 @@ def _some(rows: Array, most: int, seed: int) -> Array:
     return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
-def _with_permuted(result: FoldResult, dataset: Dataset, fitted: Fitted, job: FitJob) -> FoldResult:
-    rows = _some(job.split.test, _PERMUTED_ROWS, job.seed)
-    frame, generator = dataset.features.take(rows), np.random.default_rng(job.seed)
+def _with_permuted(
+    result: FoldResult, training: Training, fitted: Fitted, job: FitJob
+) -> FoldResult:
+    dataset, rows = training.dataset, _some(job.split.test, _PERMUTED_ROWS, job.seed)
+    frame, generator = training.frame(rows), np.random.default_rng(job.seed)
 
-    def predict(shuffle: str | None) -> Predictions:
+    def predict(shuffle: int | None) -> Predictions:
         variant = frame.copy(deep=False)
         if shuffle is not None:
-            variant[shuffle] = frame[shuffle].array.take(generator.permutation(len(rows)))
+            order = generator.permutation(len(rows))
+            variant.isetitem(shuffle, frame.iloc[order, shuffle].set_axis(frame.index))
         return replace(fitted.predict_frame(variant), rows=rows, truth=dataset.y[rows])
 
-    return replace(result, unpermuted=predict(None), permuted={n: predict(n) for n in frame})
+    permuted = {name: predict(at) for at, name in enumerate(columns_of(job.model, dataset))}
+    return replace(result, unpermuted=predict(None), permuted=permuted)

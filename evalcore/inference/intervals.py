@@ -32,7 +32,9 @@ def to_score(stage: Stage, model: str, found: Estimate) -> Score:
 
 def too_few(stage: Stage) -> str | None:
     noun = "groups" if stage.grouped else "rows"
-    return f"fewer than {MIN_UNITS} {noun} were held out" if stage.units < MIN_UNITS else None
+    return (
+        f"fewer than {MIN_UNITS} {noun} were held out" if stage.units < MIN_UNITS else stage.unsound
+    )
 
 
 def heavy_tailed(predictions: Predictions) -> bool:

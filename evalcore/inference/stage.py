@@ -30,6 +30,7 @@ class Stage:
     splits: Sequence[Split]
     models: Mapping[str, HeldOut]
     seed: int
+    unsound: str | None = None  # why these splits allow no interval
 
     @property
     def grouped(self) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,12 @@ def custom_metric(
     higher_is_better: bool,
     needs: Needs,
     fingerprint: str | None,
+    arguments: Callable[[Predictions], tuple[Array, Array]] | None = None,
 ) -> Metric:
+    arguments = arguments or partial(_arguments, needs=needs)
+
     def compute(sample: Sample) -> Array:
-        truth, output = _arguments(sample.predictions, needs)
+        truth, output = arguments(sample.predictions)
         drawn = (np.repeat(np.arange(len(truth)), row.astype(int)) for row in sample.weights)
         return np.array([call(truth[rows], output[rows]) for rows in drawn])
 
@@ -38,7 +42,7 @@ def custom_metric(
 
     def complaint(sample: Sample) -> str | None:
         try:
-            function(*_arguments(sample.predictions, needs))
+            function(*arguments(sample.predictions))
         except (ArithmeticError, ValueError) as error:
             return f"your function raised {type(error).__name__}: {error}"
         return None

@@ -1,26 +1,31 @@
-"""A spec's entry becomes an unfitted estimator. Nothing is called before it has been checked."""
+"""A spec's entry becomes a Model: an unfitted estimator, and what it is to be given."""
 
-import inspect
 import math
 import sys
 from dataclasses import dataclass, field
 from typing import Any
 
-from sklearn.base import clone, is_classifier, is_regressor
+import sklearn
+from sklearn.base import is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
+from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import ParameterGrid, ParameterSampler
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils import get_tags
 
 from evalcore.errors import InputError, suggest
+from evalcore.models import boosters
+from evalcore.models.anatomy import last_step, parts_of
 from evalcore.models.catalog import CATALOG
-from evalcore.models.options import ModelOptions
-from evalcore.records import BASELINE, Problem, digest
-from evalcore.usercode import code_fingerprint, file_reference, find
+from evalcore.models.labels import Labelling, choose_labelling
+from evalcore.models.making import FactoryError, Maker
+from evalcore.models.options import ModelOptions, Preprocess
+from evalcore.records import Problem, Target, digest
+from evalcore.usercode.finding import UserCode
+from evalcore.usercode.fingerprints import code_fingerprint
 
 MAX_CANDIDATES = 1_000
-IGNORED = "ignored"  # the baseline's preprocessing: it looks at no feature
-_VERBOSITY = {"verbose", "verbosity"}
 _LINEAR_MODULE = "sklearn.linear_model"
 
 
@@ -30,127 +35,137 @@ class Model:
     estimator: Any = None  # unfitted; None when building it failed
     description: str = ""
     error: str | None = None
-    preprocess: str = "scaled"
     options: ModelOptions = field(default_factory=ModelOptions)
+    preprocess: Preprocess = "scaled"
+    fallback: Preprocess | None = None  # what it gets if it cannot take the raw table
+    raw_fault: str | None = None  # why it got its fallback
+    columns: tuple[str, ...] | None = None  # None for all
+    labelling: Labelling = "sorted"
     candidates: tuple[dict[str, Any], ...] = ()  # settings to tune over, under the user's names
     paths: dict[str, str] = field(default_factory=dict)  # the user's names -> set_params names
+    stops_early: bool = False
+    was_fitted: bool = False
+    config: dict[str, Any] = field(default_factory=dict)  # scikit-learn's
+    folders: tuple[str, ...] = ()  # that its code may import from
+    only_sklearn: bool = True  # whether it holds no other code
     complexity: float = math.inf
     cost: float = 10.0
     fingerprint: str | None = None
     libraries: dict[str, str] = field(default_factory=dict)  # versions, beyond scikit-learn
 
+    @property
+    def raw(self) -> bool:
+        return self.preprocess == "raw"
 
-class _FactoryError(Exception):
-    """The user's own function raised: that model fails, and the others go on."""
 
-
-def build_model(name: str, options: ModelOptions, problem: Problem, seed: int) -> Model:
-    sources: list[str] = []
+def build_model(name: str, options: ModelOptions, target: Target, seed: int) -> Model:
     given = name if options.estimator is None else options.estimator
     try:
-        core = _estimator(given, options.params, problem, sources)
-        steps = [_make(s.transformer, s.params, "transform", sources) for s in options.steps]
-    except _FactoryError as error:
+        # A user's file may change scikit-learn's config. That holds for its own model alone.
+        with sklearn.config_context(), UserCode() as code:
+            maker = Maker(code, target.problem)
+            core = maker.estimator(given, options.params)
+            steps = [maker.step(step.transformer, step.params) for step in options.steps]
+            estimator = _assembled(given, steps, core, target.problem)
+            paths = _paths(estimator, {**options.validation_curve, **options.grid})
+            current = estimator.get_params()
+            grid = {
+                key: [maker.value(value, current.get(paths[key])) for value in values]
+                for key, values in options.grid.items()
+            }
+            config = sklearn.get_config()
+        _prepare(estimator, seed)
+        stops_early = _stops_early(last_step(estimator), options)
+    except FactoryError as error:
         return Model(name, description=str(given), error=str(error))
     except InputError as error:
         raise InputError(f"Model '{name}': {error}") from error
-    _check_problem(name, core, problem)
-    if type(core).__module__.startswith("lightgbm") and not _VERBOSITY & set(core.get_params()):
-        core.set_params(verbose=-1)  # it prints a line for each tree, which would bury the result
-    entry = CATALOG.get(given) if isinstance(given, str) else None
-    estimator = core
-    if entry and entry.scale_target and problem == "regression":
-        estimator = TransformedTargetRegressor(core, transformer=StandardScaler())
-    if steps:
-        estimator = make_pipeline(*steps, estimator)
-    known = estimator.get_params()
-    unseeded = [k for k, v in known.items() if k.split("__")[-1] == "random_state" and v is None]
-    estimator.set_params(**dict.fromkeys(unseeded, seed))
-    by_columns = any(isinstance(value, ColumnTransformer) for value in known.values())
-    preprocess: str = options.preprocess or ("none" if by_columns else "scaled")
-    preprocess = IGNORED if name == BASELINE else preprocess
-    candidates = _candidates(name, options, seed)
-    code = code_fingerprint((estimator, candidates))
+    _check_problem(name, core, target.problem)
+    preprocess, fallback = _preprocessing(options, core, steps)
+    labelling = choose_labelling(estimator, grid, target, preprocess == "raw")
+    candidates = _candidates(name, grid, options.budget, seed)
+    fingerprint = code_fingerprint((estimator, candidates, paths, config))
     complexity, cost = _complexity_and_cost(core)
+    packages = _packages((estimator, grid))
     return Model(
         name,
         estimator,
-        " → ".join(type(part).__name__ for part in (*steps, core)),
-        preprocess=preprocess,
+        " → ".join(map(_description, (*steps, core))),
         options=options,
+        preprocess=preprocess,
+        fallback=fallback,
+        labelling=labelling,
         candidates=candidates,
-        paths={key: _path(name, key, known) for key in (*options.grid, *options.validation_curve)},
+        paths=paths,
+        stops_early=stops_early,
+        was_fitted=maker.was_fitted,
+        config=config,
+        folders=tuple(code.folders),
+        only_sklearn=not (packages or code.folders or preprocess == "raw"),
         complexity=complexity + 0.1 * bool(candidates) + 0.2 * min(len(steps), 4),
         cost=cost,
-        fingerprint=code and digest(code, sources, preprocess),
-        libraries=_libraries([core, *steps]),
+        fingerprint=fingerprint and digest(fingerprint, code.fingerprint),
+        libraries={
+            package: str(version)
+            for package in sorted(packages)
+            if (version := getattr(sys.modules.get(package), "__version__", None))
+        },
     )
 
 
-def _estimator(given: Any, params: dict[str, Any], problem: Problem, sources: list[str]) -> Any:
-    if not isinstance(given, str) or "." in given:
-        return _make(given, params, "predict", sources)
-    if given not in CATALOG:
-        raise InputError(
-            f"'{given}' is not a short name. {suggest(given, CATALOG)} Any other estimator goes "
-            "by its import path, such as sklearn.svm.SVC."
-        )
-    entry = CATALOG[given]
-    path = entry.regressor if problem == "regression" else entry.classifier
-    if path is None:
-        raise InputError(f"{given} predicts classes, and the target is a number. Try linear.")
-    return _make(f"sklearn.{path}", entry.params | params, "predict", sources)
+def _assembled(given: Any, steps: list[Any], core: Any, problem: Problem) -> Any:
+    entry = CATALOG.get(given) if isinstance(given, str) else None
+    if entry and entry.scale_target and problem == "regression":
+        core = TransformedTargetRegressor(core, transformer=StandardScaler())
+    if any(hasattr(step, "fit_resample") for step in steps):
+        from imblearn import pipeline  # its samplers act on training rows alone
+
+        return pipeline.make_pipeline(*steps, core)
+    return make_pipeline(*steps, core) if steps else core
 
 
-def _make(given: Any, params: dict[str, Any], method: str, sources: list[str]) -> Any:
-    """A class, an instance, or a function that is the user's own and returns one."""
-    found, trusted = given, not isinstance(given, str) or bool(file_reference(given))
-    if isinstance(given, str):
-        found, source = find(given)
-        sources.append(source)
-    params = {key: _value(value, sources) for key, value in params.items()}
-    if trusted and inspect.isfunction(found):
-        try:
-            found, params = found(**params), {}
-        except Exception as error:
-            raise _FactoryError(f"{type(error).__name__}: {error}") from error
-    if not all(hasattr(found, needed) for needed in ("fit", method, "get_params")):
-        raise InputError(
-            f"'{given}' is not a scikit-learn-compatible "
-            f"{'transformer' if method == 'transform' else 'estimator'}: it needs fit, {method} "
-            "and get_params. Name such a class (deriving from BaseEstimator gives get_params), "
-            "or a function in your own file that returns one."
-        )
-    if inspect.isclass(found):
-        accepted = inspect.signature(found).parameters
-        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values()):
-            _check_names(found.__name__, params, list(accepted))
-    else:
-        _check_names(type(found).__name__, params, list(found.get_params()))
-    try:
-        made = clone(found(**params) if inspect.isclass(found) else found)
-        if not inspect.isclass(found):
-            made.set_params(**params)
-        return made
-    except (TypeError, ValueError, RuntimeError, AttributeError) as error:
-        raise InputError(f"'{given}' cannot be built: {error}. Check its `params`.") from error
+def _prepare(estimator: Any, seed: int) -> None:
+    for part in parts_of(estimator):
+        if part.get_params(deep=False).get("random_state", seed) is None:
+            part.set_params(random_state=seed)
+        if booster := boosters.booster_of(part):
+            boosters.check_settings(part, booster.settings(part, {}))
+            booster.prepare(part, seed)
 
 
-def _value(value: Any, sources: list[str]) -> Any:
-    """A parameter may itself be {estimator: path, params: ...} or {function: path}."""
-    if isinstance(value, dict) and "estimator" in value and set(value) <= {"estimator", "params"}:
-        return _make(value["estimator"], value.get("params") or {}, "fit", sources)
-    if isinstance(value, dict) and set(value) == {"function"}:
-        function, source = find(str(value["function"]))
-        sources.append(source)
-        return function
-    return value
+def _stops_early(last: Any, options: ModelOptions) -> bool:
+    if options.early_stopping:
+        if not (booster := boosters.any_booster_of(last)):
+            raise InputError(
+                f"`early_stopping` is for boosting, LightGBM, XGBoost and CatBoost, and this is "
+                f"{type(last).__name__}. If it has such a setting, put that under `params`."
+            )
+        booster.stop_after(last, options.early_stopping)
+        return True
+    library = boosters.booster_of(last)
+    asked = {key for key, value in last.get_params().items() if value is not None}
+    asked |= {key.rpartition("__")[2] for key in options.grid}
+    return bool(library and asked & set(library.patience))
 
 
-def _check_names(owner: str, params: dict[str, Any], known: list[str]) -> None:
-    for key in params:
-        if key not in known:
-            raise InputError(f"{owner} has no parameter '{key}'. {suggest(key, known)}")
+def _preprocessing(
+    options: ModelOptions, core: Any, steps: list[Any]
+) -> tuple[Preprocess, Preprocess | None]:
+    """What it gets, and what it gets if it fails on that."""
+    if options.preprocess:
+        return options.preprocess, None
+    parts = list(parts_of((steps, core)))
+    if any(isinstance(part, FrozenEstimator) for part in parts):
+        return "raw", None  # it would take any other numbers for the ones that it was fitted on
+    if any(isinstance(part, ColumnTransformer) for part in parts):
+        return "raw", "none"
+    if any(isinstance(part, Pipeline | FeatureUnion) for part in parts_of(core)):
+        return "raw", "scaled"
+    if not steps and (booster := boosters.any_booster_of(core)) and booster.wants_categories(core):
+        return "none", None
+    first = [*steps, core][0]
+    counts = hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.positive_only
+    return "unscaled" if counts else "scaled", None
 
 
 def _check_problem(name: str, estimator: Any, problem: Problem) -> None:
@@ -162,39 +177,61 @@ def _check_problem(name: str, estimator: Any, problem: Problem) -> None:
         )
 
 
-def _path(name: str, key: str, known: dict[str, Any]) -> str:
+def _paths(estimator: Any, grid: dict[str, list[Any]]) -> dict[str, str]:
     """A bare name means the last step that has such a parameter."""
-    matches = [key] if key in known else [path for path in known if path.endswith(f"__{key}")]
-    if not matches:
-        short = {path.split("__")[-1] for path in known}
-        raise InputError(f"Model '{name}' has no parameter '{key}'. {suggest(key, sorted(short))}")
-    return matches[-1]
+    current = estimator.get_params()
+    known = {path: path for path in current}
+    bare = {key.rpartition("__")[2]: values for key, values in grid.items()}
+    for prefix, part in {"": estimator, **{f"{k}__": v for k, v in current.items()}}.items():
+        if grid and (booster := boosters.booster_of(part)):
+            known |= {prefix + k: prefix + v for k, v in booster.settings(part, bare).items()}
+    paths = {}
+    for key in grid:
+        matches = [key] if key in known else [path for path in known if path.endswith(f"__{key}")]
+        if not matches:
+            names = sorted({path.rpartition("__")[2] for path in known})
+            raise InputError(f"it has no parameter '{key}'. {suggest(key, names)}")
+        paths[key] = known[matches[-1]]
+    return paths
 
 
-def _candidates(name: str, options: ModelOptions, seed: int) -> tuple[dict[str, Any], ...]:
-    if not options.grid:
+def _candidates(
+    name: str, grid: dict[str, list[Any]], budget: int | None, seed: int
+) -> tuple[dict[str, Any], ...]:
+    if not grid:
         return ()
-    size = math.prod(len(values) for values in options.grid.values())
-    tried = min(size, options.budget or size)
+    size = math.prod(len(values) for values in grid.values())
+    tried = min(size, budget or size)
     if tried > MAX_CANDIDATES:
         raise InputError(
             f"Model '{name}' would try {tried:,} settings in each fold, and the limit is "
             f"{MAX_CANDIDATES:,}. Set `budget: 50` for a random search."
         )
     if tried < size:
-        return tuple(ParameterSampler(options.grid, tried, random_state=seed))
-    return tuple(ParameterGrid(options.grid))
+        return tuple(ParameterSampler(grid, tried, random_state=seed))
+    return tuple(ParameterGrid(grid))
 
 
-def _libraries(parts: list[Any]) -> dict[str, str]:
-    names = {type(part).__module__.partition(".")[0] for part in parts} - {"sklearn"}
-    versions = {name: getattr(sys.modules.get(name), "__version__", None) for name in sorted(names)}
-    return {name: str(version) for name, version in versions.items() if version}
+def _description(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline):
+        return " → ".join(
+            _description(step) for _, step in estimator.steps if step != "passthrough"
+        )
+    return type(estimator).__name__
+
+
+def _packages(value: Any) -> set[str]:
+    """Those of its estimators and of the functions among their settings, but for scikit-learn."""
+    parts = list(parts_of(value))
+    settings = [setting for part in parts for setting in part.get_params(deep=False).values()]
+    code = [*map(type, parts), *filter(callable, settings)]
+    modules = (getattr(getattr(item, "func", item), "__module__", None) or "" for item in code)
+    return {module.partition(".")[0] for module in modules} - {"sklearn", "numpy", "builtins", ""}
 
 
 def _complexity_and_cost(estimator: Any) -> tuple[float, float]:
     """Its place in the catalog's order of complexity, and its cost. Strangers come last."""
-    last = estimator.steps[-1][1] if isinstance(estimator, Pipeline) else estimator
+    last = last_step(estimator)
     extra = 0.2 if last is not estimator else 0.0
     lineage = type(last).__mro__
     for place, (name, entry) in enumerate(CATALOG.items()):

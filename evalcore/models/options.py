@@ -4,8 +4,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from evalcore.options import Options
+from evalcore.options import Names, Options
 
+Preprocess = Literal["scaled", "unscaled", "none", "raw"]
 Values = Annotated[
     list[Any],
     BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value),
@@ -14,7 +15,9 @@ Values = Annotated[
 
 
 class StepOptions(Options):
-    transformer: Any = Field(description="An import path, or file.py:name.")
+    transformer: Any = Field(
+        description="An import path, or file.py:name. It may be a sampler of imbalanced-learn."
+    )
     params: dict[str, Any] = Field({}, description="Its parameters.")
 
 
@@ -32,9 +35,17 @@ class ModelOptions(Options):
     validation_curve: dict[str, Values] = Field(
         {}, description="Values to draw a validation curve over, without tuning."
     )
-    preprocess: Literal["scaled", "unscaled", "none"] | None = Field(
+    preprocess: Preprocess | None = Field(
         None,
         description="scaled: impute, encode and standardise. unscaled: leave numbers at their "
-        "size. none: pass the typed DataFrame. Default: scaled, or none for a pipeline that "
-        "holds a ColumnTransformer.",
+        "size. none: pass the typed DataFrame. raw: pass the table as given. Default: raw for a "
+        "pipeline, and else scaled.",
+    )
+    features: Names = Field([], description="The only columns that this model gets.")
+    drop: Names = Field([], description="Columns that this model does not get.")
+    early_stopping: int | None = Field(
+        None,
+        ge=1,
+        description="Stop boosting after this many rounds without gain, on rows held out inside "
+        "the training fold.",
     )

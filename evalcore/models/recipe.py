@@ -4,6 +4,7 @@ The numeric and one-hot parts equal scikit-learn's SimpleImputer, StandardScaler
 They are written out because those cost more than a small model's fit, on every split.
 """
 
+import re
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from evalcore.records import Array
 MAX_ONE_HOT = 50
 MAX_WORDS = 200
 # Chinese has no spaces, so each of its characters is a token.
-_TOKEN = r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]{2,}"
+_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]{2,}")
 
 
 class Recipe:
@@ -38,8 +39,8 @@ class Recipe:
             if kind == "category":
                 levels = Levels(frame[name])
                 (self.one_hot if len(levels) <= MAX_ONE_HOT else self.many)[name] = levels
-            elif kind not in ("f", "M") and frame[name].str.contains(r"\w\w").any():
-                words = TfidfVectorizer(max_features=MAX_WORDS, token_pattern=_TOKEN)
+            elif kind not in ("f", "M") and any(map(_WORD.search, frame[name].dropna())):
+                words = TfidfVectorizer(max_features=MAX_WORDS, token_pattern=_WORD.pattern)
                 self.texts[name] = words.fit(frame[name].fillna(""))
         numbers = self._numbers(frame, self._fit_target_encoder(frame, y))
         self._fit_numbers(numbers)
@@ -88,7 +89,10 @@ class Recipe:
             if self.scale:
                 np.copyto(block, self.medians[span], where=np.isnan(block))
                 self.means[span] = block.mean(axis=0)
-                self.spreads[span] = np.where(np.ptp(block, axis=0) > 0, block.std(axis=0), 1.0)
+                # A spread that rounding alone could leave must not be scaled up.
+                spreads, rounding = block.std(axis=0), len(block) * np.finfo(float).eps
+                varies = spreads > rounding * np.abs(self.means[span])
+                self.spreads[span] = np.where(varies, spreads, 1.0)
 
     def _assemble(self, frame: pd.DataFrame, numbers: Array) -> Array:
         np.copyto(numbers, self.medians, where=np.isnan(numbers))

@@ -8,27 +8,37 @@ import pandas as pd
 from evalcore.documents.result import Result
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
+from evalcore.fitting.planning import Plan
+from evalcore.fitting.results import Fit
 from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.workers import workers
 from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.tables.frames import Frames
 
 
 def evaluate(
     spec: Spec,
     executor: Executor,
     cache: FoldCache | None = None,
-    frame: pd.DataFrame | None = None,
+    frames: Frames | None = None,
 ) -> Evaluation:
-    plan = steps.split(spec, steps.load(spec, frame))
+    plan = steps.split(spec, steps.load(spec, frames))
     threads = ThreadPoolExecutor(executor.workers + 1)
-    try:
-        folds = steps.train_each(
+
+    def train(plan: Plan) -> list[list[Fit]]:
+        return steps.train_each(
             plan, executor.workers, lambda b: threads.submit(steps.train, plan, b, executor, cache)
         )
+
+    try:
+        trained = train(plan)
+        while plan.provisional:
+            plan = steps.revise(plan, trained)
+            trained += train(plan)
     finally:
         threads.shutdown(wait=False)  # waiting would hold up Ctrl-C
-    return steps.refit(plan, steps.aggregate(plan, folds), executor)
+    return steps.refit(plan, steps.aggregate(plan, trained), executor)
 
 
 def score(spec: ScoreSpec, frame: pd.DataFrame | None = None) -> Evaluation:

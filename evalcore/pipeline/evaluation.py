@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from evalcore.analysis.evidence import Evidence
@@ -74,8 +75,14 @@ class Evaluation:
         return pd.DataFrame(self.to_dict()["findings"], columns=columns)
 
     def predictions(self) -> pd.DataFrame:
-        """A row for each held-out prediction: the content of `predictions.parquet`."""
-        return self.evidence.predictions_table()
+        """A row for each held-out prediction: the content of `predictions.parquet`.
+
+        For a frame, each has its row's label in the index, so that `.join(frame)` works.
+        """
+        table, dataset = self.evidence.predictions_table(), self.evidence.dataset
+        if dataset.original:
+            table.index = dataset.original.features.index[np.searchsorted(dataset.rows, table.row)]
+        return table
 
     def __repr__(self) -> str:
         return f"<Evaluation '{self.result.name}': {self.verdict}>"

@@ -8,9 +8,10 @@ from evalcore.history.gates import check_gated_models
 from evalcore.models.building import build_model
 from evalcore.models.options import ModelOptions
 from evalcore.pipeline import steps
+from evalcore.records import Target
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.files.reading import may_lack_columns
-from evalcore.usercode import file_reference
+from evalcore.usercode.finding import file_reference
 
 
 def glance(spec: Spec | ScoreSpec) -> None:
@@ -31,7 +32,7 @@ def glance(spec: Spec | ScoreSpec) -> None:
 def _may_build(name: str, options: ModelOptions) -> bool:
     if located := file_reference(str(options.estimator)):
         return located[0].is_file()  # the user's code is run once, by `split`
-    for problem in ("binary", "regression"):
+    for target in (Target("", "binary"), Target("", "regression")):
         with suppress(InputError):
-            return bool(build_model(name, options, problem, seed=0))
+            return bool(build_model(name, options, target, seed=0))
     return False

@@ -15,7 +15,7 @@ from evalcore.documents.result import Result
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.execution.running import run_jobs
-from evalcore.fitting.planning import Bundle, Plan, make_plan
+from evalcore.fitting.planning import Bundle, Plan, make_plan, revise_plan
 from evalcore.fitting.results import Fit
 from evalcore.history.gates import check_gated_models, judge
 from evalcore.pipeline.evaluation import Evaluation
@@ -24,6 +24,7 @@ from evalcore.records import Dataset, Predictions
 from evalcore.report.publishing import publish
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.dataset import load_dataset
+from evalcore.tables.frames import Frames
 from evalcore.tables.predictions import read_predictions
 
 
@@ -34,9 +35,9 @@ class Pending(Protocol):
     def add_done_callback(self, fn: Callable[[Any], None], /) -> None: ...
 
 
-def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
+def load(spec: Spec, frames: Frames | None = None) -> Dataset:
     check_muted(spec.mute)
-    tell(dataset := load_dataset(spec, frame))
+    tell(dataset := load_dataset(spec, frames))
     return dataset
 
 
@@ -64,6 +65,8 @@ def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | Non
 
 def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) -> list[list[Fit]]:
     """One bundle more is under way than there are workers, so that none idles between two."""
+    if not plan.bundles:
+        return []
     ended: SimpleQueue[Pending] = SimpleQueue()
     costs: dict[Pending, float] = {}
     done, total = 0.0, sum(bundle.cost for bundle in plan.bundles)
@@ -79,9 +82,13 @@ def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) ->
     return [pending.result() for pending in costs]
 
 
-def aggregate(plan: Plan, folds: Sequence[list[Fit]]) -> Evaluation:
+def revise(plan: Plan, trained: Sequence[list[Fit]]) -> Plan:
+    return revise_plan(plan, [fit for fits in trained for fit in fits])
+
+
+def aggregate(plan: Plan, trained: Sequence[list[Fit]]) -> Evaluation:
     tell(Progress(plan.spec.name, "scoring"))
-    return _evaluation(from_fits(plan, [fit for fits in folds for fit in fits]))
+    return _evaluation(from_fits(plan, [fit for fits in trained for fit in fits]))
 
 
 def score(spec: ScoreSpec, dataset: Dataset, given: Mapping[str, Predictions]) -> Evaluation:

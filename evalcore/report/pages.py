@@ -14,6 +14,7 @@ from evalcore.documents.result import Result
 from evalcore.records import BASELINE
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI, percent
+from evalcore.report.plain import inputs
 
 
 def render(template: str, **context: object) -> str:
@@ -85,6 +86,7 @@ def _environment() -> Environment:
         probability=_probability,
         moment=_moment,
         headline=_headline,
+        inputs=inputs,
         data_address=_data_address,
         shown_size=_shown_size,
     )

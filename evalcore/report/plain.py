@@ -1,5 +1,6 @@
 """A result in a few plain words and cells, for the terminal and the Prefect UI alike."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from evalcore.documents.batch import BatchEntry, BatchSummary
@@ -32,6 +33,15 @@ def leaderboard(result: Result) -> list[list[str]]:
         note = ", ".join(filter(None, notes))
         rows.append([name, number(main.value), span(main.low, main.high), *values, note])
     return rows
+
+
+def inputs(result: Result) -> list[str]:
+    """What the models were given, those that got the same together."""
+    alike = defaultdict(list)
+    for name, model in result.models.items():
+        if model.given:
+            alike[model.given].append(name)
+    return [f"{listing(names, most=50)}: {given}." for given, names in alike.items()]
 
 
 def batch_rows(summary: BatchSummary) -> list[list[str]]:

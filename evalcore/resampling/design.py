@@ -22,6 +22,7 @@ class Design:
     method: str = ""
     reason: str | None = None
     skipped: int = 0
+    unsound: str | None = None  # why its splits allow no interval
 
     @property
     def all_splits(self) -> tuple[Split, ...]:

@@ -38,7 +38,7 @@ def kfold(dataset: Dataset, options: SplitOptions) -> Design:
     description = f"{'stratified' if stratify else 'shuffled'} {folds}-fold cross-validation"
     if repeats > 1:
         description += f", repeated {repeats} times"
-    return Design(description + _then_test(final), "folds", splits, final)
+    return Design(description + then_test(final), "folds", splits, final)
 
 
 def time_series(dataset: Dataset, options: SplitOptions) -> Design:
@@ -55,7 +55,7 @@ def time_series(dataset: Dataset, options: SplitOptions) -> Design:
     description = f"{folds} time-series splits with {window}"
     description += f" and a gap of {gap:,}" if gap else ""
     description += " (rows taken in file order)" if dataset.times is None else ""
-    return Design(description + _then_test(final), "folds", splits, final, chronological=True)
+    return Design(description + then_test(final), "folds", splits, final, chronological=True)
 
 
 def predefined(dataset: Dataset, options: SplitOptions) -> Design:
@@ -82,7 +82,7 @@ def predefined(dataset: Dataset, options: SplitOptions) -> Design:
     if final and set(names) <= _VALIDATION_MARKS and len(splits) == 1:
         final = Split(final.test, final.train, tuning=splits[0])
         splits = (Split(splits[0].test, splits[0].train, tuning=splits[0]),)
-    description = count(len(splits), "predefined split") + _then_test(final)
+    description = count(len(splits), "predefined split") + then_test(final)
     return Design(description, "folds" if len(splits) > 1 else "rows", splits, final)
 
 
@@ -144,5 +144,5 @@ def _forward(
     )
 
 
-def _then_test(final: Split | None) -> str:
+def then_test(final: Split | None) -> str:
     return f", then a final test on {count(len(final.test), 'untouched row')}" if final else ""

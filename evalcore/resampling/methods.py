@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalcore.errors import InputError
 from evalcore.records import Dataset, Split
@@ -11,6 +11,9 @@ from evalcore.resampling.design import Design, Method
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units
 from evalcore.wording import count, listing, quoted
+
+if TYPE_CHECKING:
+    from evalcore.resampling.custom import Splitter
 
 METHODS = {
     method.name: method
@@ -30,7 +33,7 @@ METHODS = {
         Method("predefined", folds.predefined),
     )
 }
-_WITH_TEST_FILE = ("predefined", "kfold", "time_series", "train_validation_test")
+_WITH_TEST_FILE = ("predefined", "kfold", "time_series", "train_validation_test", "cv")
 
 # Up to this many rows: the method, its settings, and why.
 _BY_SIZE: tuple[tuple[float, str, dict[str, Any], str], ...] = (
@@ -42,9 +45,15 @@ _BY_SIZE: tuple[tuple[float, str, dict[str, Any], str], ...] = (
 )
 
 
-def make_design(dataset: Dataset, method: str, options: SplitOptions) -> Design:
+def make_design(
+    dataset: Dataset, method: str, options: SplitOptions, splitter: "Splitter | None" = None
+) -> Design:
     notes = []
-    if method == "auto":
+    if splitter and method != "auto":
+        raise InputError(f"`cv` and the method {method} both say how to split. Leave one out.")
+    if splitter:
+        method = "cv"
+    elif method == "auto":
         method, settings, why = _choose(dataset, options)
         unset = {key: value for key, value in settings.items() if getattr(options, key) is None}
         options = options.model_copy(update=unset)
@@ -54,9 +63,10 @@ def make_design(dataset: Dataset, method: str, options: SplitOptions) -> Design:
             f"The method {method} cannot use `test_data`. "
             f"Use {listing(_WITH_TEST_FILE, last='or')}."
         )
-    if unused := _unused_keys(dataset, METHODS[method], options):
+    chosen = Method("cv", splitter.design, ("cv", "test_size")) if splitter else METHODS[method]
+    if unused := _unused_keys(dataset, chosen, options):
         notes.append(f"{method} does not use {quoted(unused)} here.")
-    design = _checked(dataset, replace(METHODS[method].make(dataset, options), method=method))
+    design = _checked(dataset, replace(chosen.make(dataset, options), method=method))
     grouped = ", keeping each group on one side" if dataset.groups is not None else ""
     reason = " ".join(notes) or None
     return replace(design, reason=reason, description=design.description + grouped)
@@ -124,7 +134,7 @@ def _checked(dataset: Dataset, design: Design) -> Design:
             f"With {design.description}, the training rows are empty or all of one class. "
             "Use another method, or more rows of the rarer class."
         )
-    if design.method == "predefined" or dataset.in_test_file is not None:
+    if design.method in ("predefined", "cv") or dataset.in_test_file is not None:
         check_groups(dataset, design.all_splits)
     family = "rows" if design.family == "folds" and len(usable) == 1 else design.family
     return replace(design, splits=usable, family=family, skipped=len(design.splits) - len(usable))

@@ -1,10 +1,30 @@
 """The spec keys that say how to split."""
 
-from pydantic import Field
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
 
 from evalcore.options import Options
 
 MAX_SPLITS = 20_000
+
+
+class SplitterOptions(Options):
+    splitter: Any = Field(description="An import path, or file.py:name.")
+    params: dict[str, Any] = Field({}, description="Its parameters.")
+
+
+def _splitter(cv: Any) -> Any:
+    if isinstance(cv, str):
+        cv = int(cv) if cv.isdecimal() else {"splitter": cv}
+    if isinstance(cv, dict):
+        return SplitterOptions.model_validate(cv)
+    if cv is None or hasattr(cv, "split") or (isinstance(cv, int) and cv >= 2):
+        return cv
+    if not isinstance(cv, Iterable) or not (pairs := list(cv)):
+        raise ValueError("give a splitter, pairs of row positions, or a number of folds from 2")
+    return pairs
 
 
 class SplitOptions(Options):
@@ -27,5 +47,10 @@ class SplitOptions(Options):
     )
     window: int | None = Field(
         None, ge=1, description="Train on only this many of the latest time steps."
+    )
+    cv: Annotated[Any, BeforeValidator(_splitter)] = Field(
+        None,
+        description="Your own splits, in place of `method`: a splitter's import path, or a number "
+        "of folds as scikit-learn makes them.",
     )
     seed: int = Field(0, ge=0, lt=2**32, description="Fixes every random choice.")

@@ -11,9 +11,10 @@ from pydantic_core import ErrorDetails
 from evalcore.errors import InputError, suggest
 from evalcore.models.options import ModelOptions, StepOptions
 from evalcore.options import Options
+from evalcore.resampling.options import SplitterOptions
 from evalcore.spec.model import Costs, CustomMetric, Gate, ScoreSpec, Spec
 from evalcore.spec.yaml_file import read_yaml
-from evalcore.usercode import file_reference
+from evalcore.usercode.finding import file_reference
 
 AnySpec = TypeVar("AnySpec", Spec, ScoreSpec)
 
@@ -22,6 +23,7 @@ _NESTED: dict[str, type[Options]] = {
     "steps": StepOptions,
     "models": ModelOptions,
     "gates": Gate,
+    "cv": SplitterOptions,
     "costs": Costs,
     "custom_metrics": CustomMetric,
 }
@@ -74,7 +76,7 @@ def _anchored(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
     for key, value in keys.items():
         if key in ("data", "test_data") and isinstance(value, str | Path) and value != FRAME:
             anchored[key] = _location(str(value), folder)
-        elif key in ("models", "custom_metrics"):
+        elif key in ("models", "custom_metrics") or (key == "cv" and isinstance(value, str | dict)):
             anchored[key] = _code_anchored(value, folder)
     return anchored
 

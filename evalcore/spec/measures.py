@@ -9,7 +9,9 @@ from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
 from evalcore.records import Target, digest
 from evalcore.spec.model import CustomMetric, JudgingOptions
-from evalcore.usercode import code_fingerprint, find
+from evalcore.spec.scorers import is_scorer, scorer_metric
+from evalcore.usercode.finding import UserCode
+from evalcore.usercode.fingerprints import code_fingerprint
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ def resolve_measures(spec: JudgingOptions, target: Target) -> Measures:
     every = METRICS | {"f_beta": labels.f_beta(spec.beta)}
     if spec.costs:
         every["cost"] = labels.cost(spec.costs.fp, spec.costs.fn)
-    every |= {name: _custom(name, options) for name, options in spec.custom_metrics.items()}
+    every |= {name: _custom(name, options, target) for name, options in spec.custom_metrics.items()}
     usable = {name: metric for name, metric in every.items() if target.problem in metric.problems}
     for name in (spec.metric, spec.threshold, *(gate.metric for gate in spec.gates)):
         if isinstance(name, str) and name not in usable:
@@ -46,12 +48,15 @@ def resolve_measures(spec: JudgingOptions, target: Target) -> Measures:
     return Measures(tuple(usable.values()), tuple(usable[name] for name in rankings), threshold)
 
 
-def _custom(name: str, options: CustomMetric) -> Metric:
+def _custom(name: str, options: CustomMetric, target: Target) -> Metric:
     function, fingerprint = options.function, None
     if isinstance(function, str):
-        function, source = find(function)
-        code = code_fingerprint(function)
-        fingerprint = code and digest(code, source)
+        with UserCode() as code:
+            function = code.find(function)
+        own = code_fingerprint(function)
+        fingerprint = own and digest(own, code.fingerprint)
+    if is_scorer(function):
+        return scorer_metric(name, function, options.higher_is_better, options.needs, target)
     if not callable(function):
         raise InputError(
             f"The metric '{name}' is not a function. Name one as my_metrics.py:profit."

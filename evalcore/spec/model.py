@@ -1,5 +1,6 @@
 """The spec. Its fields are the YAML keys, the flags, the help text and the JSON Schema."""
 
+import itertools
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
@@ -13,6 +14,7 @@ from evalcore.options import Names, Options, split_commas
 from evalcore.records import BASELINE
 from evalcore.resampling.methods import METHODS
 from evalcore.resampling.options import SplitOptions
+from evalcore.spec.scorers import as_custom_metric, is_scorer
 from evalcore.tables.options import PredictionOptions, TableOptions
 
 if TYPE_CHECKING:
@@ -81,6 +83,18 @@ class JudgingOptions(Options):
     mute: Names = Field([], description="Codes of findings to leave out.")
     gates: list[Gate] = Field([], description="Checks that fail the run, with exit status 3.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _takes_a_scorer(cls, keys: Any) -> Any:
+        if not (isinstance(keys, dict) and callable(scorer := keys.get("metric"))):
+            return keys
+        if not is_scorer(scorer):
+            raise ValueError("A function as `metric` needs its direction. Wrap it in make_scorer")
+        name, entry = as_custom_metric(scorer)
+        name += "_scorer" if name in (*METRICS, "cost") else ""
+        customs = {**keys.get("custom_metrics", {}), name: entry}
+        return keys | {"metric": name, "custom_metrics": customs}
+
     @model_validator(mode="after")
     def _names_known_metrics(self) -> Self:
         if taken := set(self.custom_metrics) & {*METRICS, "cost"}:
@@ -95,16 +109,20 @@ class JudgingOptions(Options):
 
 
 def _models_by_name(value: Any) -> Any:
-    """Accept a list of names, and an estimator in place of a whole entry."""
-    value = split_commas(value)
+    """Accept one model or a list, and an estimator in place of a whole entry."""
+    value = split_commas(value) if isinstance(value, str | dict | list | tuple) else [value]
     pairs = list(value.items()) if isinstance(value, dict) else []
     for item in value if isinstance(value, list | tuple) else []:
         if isinstance(item, dict):
             pairs += item.items()
         elif isinstance(item, str):
             pairs.append((item.replace(":", ".").split(".")[-1], item))
+        elif isinstance(item, tuple) and len(item) == 2:
+            pairs.append(item)
         else:
-            pairs.append((getattr(item, "__name__", type(item).__name__), item))
+            name = getattr(item, "__name__", type(item).__name__)
+            names = (f"{name}_{n}" if n > 1 else name for n in itertools.count(1))
+            pairs.append((next(n for n in names if n not in dict(pairs)), item))
     if len({str(name) for name, _ in pairs}) < len(pairs):
         raise ValueError(
             "two models have the same name. Give each its own, as name: {estimator: ...}"

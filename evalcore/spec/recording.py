@@ -18,6 +18,8 @@ _INCIDENTAL = ("name", "data", "test_data", "gates", "mute", "dask", "timeout", 
 def spec_keys(spec: Spec | ScoreSpec) -> dict[str, Any]:
     """Plain data with no password. An object given from Python is recorded by its repr."""
     keys = spec.model_dump(exclude_defaults=True, mode="json", fallback=_describe_object)
+    if isinstance(pairs := keys.get("cv"), list) and len(repr(pairs)) > 100_000:
+        keys["cv"] = f"<{len(pairs):,} splits, {digest(pairs)}>"  # too long to load again
     keys |= {key: hide_password(keys[key]) for key in ("data", "test_data") if key in keys}
     if isinstance(spec, Spec):
         keys.setdefault("models", {name: {} for name in spec.models})
@@ -37,7 +39,9 @@ def command_line(spec: Spec | ScoreSpec) -> str | None:
     keys = spec_keys(spec)
     objects: list[Any] = []
     spec.model_dump(mode="json", fallback=objects.append)
-    if spec.data == FRAME or not all(hasattr(value, "tolist") for value in objects):
+    if FRAME in (spec.data, keys.get("test_data")) or not all(
+        hasattr(value, "tolist") for value in objects
+    ):
         return None
     words = ["foldwise", "run" if isinstance(spec, Spec) else "score", keys.pop("data")]
     if not any(keys.get("models", {}).values()):

@@ -11,6 +11,7 @@ from evalcore.errors import InputError
 from evalcore.records import Array, Kind
 from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, as_text, distinct_text, filled
 from evalcore.tables.dates import find_dates, read_dates
+from evalcore.tables.frames import new_rows
 from evalcore.tables.levels import matcher
 from evalcore.tables.numbers import Conventions, read_numbers
 from evalcore.tables.table import from_frame, match_name
@@ -89,7 +90,7 @@ class Conform:
     has_header: bool = True
 
     def __call__(self, rows: pd.DataFrame) -> pd.DataFrame:
-        frame = pd.DataFrame(rows)
+        frame = new_rows(rows)
         if not self.has_header:
             frame = frame.rename(columns=lambda c: f"column_{c + 1}" if isinstance(c, int) else c)
         columns = from_frame(frame, "the rows").columns

@@ -1,17 +1,22 @@
 """A table and its options become a Dataset."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from evalcore.errors import InputError
-from evalcore.records import Dataset
+from evalcore.records import Container, Dataset, Original
+from evalcore.tables.cells import spell
 from evalcore.tables.conform import feature_frame
 from evalcore.tables.draft import Draft
 from evalcore.tables.features import ColumnRequest, why_useless
 from evalcore.tables.files.reading import read_table
+from evalcore.tables.frames import Frames, stacked
 from evalcore.tables.identifiers import has_identifying_name
 from evalcore.tables.options import TableOptions
 from evalcore.tables.outcome import make_target, read_outcome
+from evalcore.tables.table import column_named, match_name
 from evalcore.wording import count, listing, quoted
 
 FINDING_CODES = (
@@ -24,9 +29,12 @@ FINDING_CODES = (
 )
 
 
-def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Dataset:
-    """With a frame, `options.data` is only a label."""
-    table = read_table(options, options.target, frame)
+def load_dataset(options: TableOptions, frames: Frames | None = None) -> Dataset:
+    """With a frame, `options.data` or `options.test_data` is only a label."""
+    frames = frames or Frames()
+    table = read_table(options, options.target, frames.data)
+    table.has_header &= frames.container not in ("array", "sparse", "vector")
+    given = [(frames.data, list(table.columns))]
     target = table.find(options.target)
     types = {table.find(name): kind for name, kind in options.types.items()}
     listed = {table.find(name) for name in options.features}
@@ -44,7 +52,8 @@ def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Da
     ]
     if options.test_data:
         second = options.model_copy(update={"data": options.test_data, "query": None})
-        test = read_table(second, options.target)
+        test = read_table(second, options.target, frames.test)
+        given.append((frames.test, list(test.columns)))
         lacking = table.append(test)
         if needed := [name for name in lacking if name in {target, *steering, *candidates}]:
             raise InputError(
@@ -79,7 +88,44 @@ def load_dataset(options: TableOptions, frame: pd.DataFrame | None = None) -> Da
             f"{table.name} has no feature to predict '{target}' from. "
             + (f"Left out: {why}. Name some in --features." if why else "Check --separator.")
         )
-    return draft.finish(*target_and_y)
+    dataset = draft.finish(*target_and_y)
+    whole = [(frame, names) for frame, names in given if frame is not None]
+    if len(whole) < len(given):
+        return dataset
+    group = options.group and column_named(options.group, given[0][1])
+    return _with_original(dataset, whole, candidates, group, frames.container)
+
+
+def _with_original(
+    dataset: Dataset,
+    given: list[tuple[pd.DataFrame, list[str]]],
+    candidates: list[str],
+    group: str | None,
+    container: Container,
+) -> Dataset:
+    """`given` has each frame, with our names for its columns."""
+
+    def columns(wanted: list[str]) -> pd.DataFrame:
+        frame = stacked(
+            [
+                frame.iloc[
+                    :, pd.Index([*names]).get_indexer([match_name(w, names) for w in wanted])
+                ]
+                for frame, names in ((frame, dict.fromkeys(names)) for frame, names in given)
+            ]
+        )
+        return frame.take(dataset.rows) if len(dataset) < len(frame) else frame
+
+    target = dataset.target
+    if target.classes:
+        first_of_class = np.unique(dataset.y, return_index=True)[1]
+        labels = columns([target.name]).iloc[first_of_class, 0].tolist()
+        as_text = [spell(label) for label in labels]
+        if as_text == list(target.classes) and len(set(map(type, labels))) == 1:
+            target = replace(target, labels=tuple(labels))
+    groups = columns([group]).iloc[:, 0].to_numpy() if group else None
+    original = Original(columns(candidates), tuple(candidates), container, groups)
+    return replace(dataset, target=target, original=original)
 
 
 def _handle_gaps(draft: Draft, options: TableOptions) -> None:
@@ -89,7 +135,7 @@ def _handle_gaps(draft: Draft, options: TableOptions) -> None:
         if options.missing == "drop":
             incomplete |= gaps
         elif amount := int(gaps.sum()):
-            message = f"'{name}' has {count(amount, 'missing cell')}, filled in inside each fold."
+            message = f"'{name}' has {count(amount, 'missing cell')}."
             draft.notes.repair("missing_cells", name, amount, message)
     draft.leave_out(incomplete, "incomplete_rows", None, "a missing feature (--missing drop)")
 

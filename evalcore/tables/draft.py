@@ -124,6 +124,7 @@ class Draft:
             repairs=self.notes.summed_repairs(),
             findings=tuple(self.notes.findings),
             conform=Conform(rules, self.table.has_header),
+            plain_dtypes={n: f.plain_dtype for n, f in self.features.items() if f.plain_dtype},
         )
 
 

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from evalcore.errors import InputError
-from evalcore.records import Kind
-from evalcore.tables.cells import filled, sample
+from evalcore.records import Array, Kind
+from evalcore.tables.as_given import are_booleans
+from evalcore.tables.cells import filled, is_number, sample
 from evalcore.tables.columns import (
     Source,
     as_dates,
@@ -24,7 +26,7 @@ from evalcore.tables.conform import DateRule, LevelRule, NumberRule, Rule, TextR
 from evalcore.tables.dates import Dates, resemble_dates
 from evalcore.tables.identifiers import name_words, numbers_identify, text_identifies
 from evalcore.tables.levels import read_levels
-from evalcore.tables.numbers import Numbers
+from evalcore.tables.numbers import Numbers, are_whole
 from evalcore.wording import count
 
 _DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
@@ -34,6 +36,7 @@ _DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
 class Feature:
     values: Any  # a NumPy or pandas array
     rule: Rule
+    plain_dtype: str | None = None  # what pandas would give, where that differs from `values`
 
 
 @dataclass(frozen=True)
@@ -93,9 +96,9 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
             "categories. Override with --date-format."
         )
     complete = not levels.isna().any()
-    return Feature(
-        levels, LevelRule(tuple(levels.categories.tolist()), source.conventions.na_values, complete)
-    )
+    names = tuple(levels.categories.tolist())
+    plain = None if declared else "bool" if complete and are_booleans(names) else "str"
+    return Feature(levels, LevelRule(names, source.conventions.na_values, complete), plain)
 
 
 def _numbered_dates(source: Source, numbers: Numbers) -> Dates | None:
@@ -118,7 +121,7 @@ def _identifier(source: Source) -> str:
     source.notes.warn(
         "identifier",
         source.name,
-        f"'{source.name}' names or numbers the rows, so it was left out of the features.",
+        f"'{source.name}' names or numbers the rows, so foldwise leaves it out of the features.",
         f"To use it all the same, list it in --features or in `types`. To lock the test set by "
         f"it, set --id '{source.name}'.",
         "info",
@@ -141,7 +144,15 @@ def _numeric(source: Source, numbers: Numbers) -> Feature:
     conventions = source.conventions
     if numbers.respelled or conventions.decimal != ".":
         conventions = with_decimal_fixed(conventions, numbers)
-    return Feature(values, NumberRule(conventions, numbers.unit))
+    plain = "int64" if finite.all() and _written_as_integers(source, values) else None
+    return Feature(values, NumberRule(conventions, numbers.unit), plain)
+
+
+def _written_as_integers(source: Source, values: Array) -> bool:
+    if is_number(source.cells):
+        return bool(pa.types.is_integer(source.cells.type))
+    digits = all(text.lstrip("+-").isdecimal() for text in sample(source.cells, 50))
+    return digits and are_whole(values) and np.abs(values).max() < 2**53
 
 
 def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | str:

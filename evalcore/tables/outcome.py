@@ -9,6 +9,7 @@ import pandas as pd
 from evalcore.errors import InputError, suggest
 from evalcore.records import Array, Kind, Problem, Target
 from evalcore.tables import limits
+from evalcore.tables.as_given import plain_values
 from evalcore.tables.cells import filled, from_values, is_date, is_text, loose_key, spell
 from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.levels import YES, as_number, level_key, matcher, read_levels
@@ -100,11 +101,12 @@ def make_target(
             f"{limits.MAX_CLASSES}. Merge rare ones, or set --problem regression for numbers."
         )
     y = values.set_categories(classes).codes.astype(np.int64)
+    labels = tuple(plain_values(classes))
     if len(classes) == 2:
         if options.problem != "binary":
             notes.decide(f"'{name}' has two classes, so the problem is binary.")
         positive = _positive(name, classes, y, options.positive, notes)
-        return Target(name, "binary", tuple(classes), positive), y
+        return Target(name, "binary", tuple(classes), positive, labels), y
 
     if options.problem == "binary" or options.positive is not None:
         raise InputError(
@@ -116,7 +118,7 @@ def make_target(
         what = "different whole numbers" if numeric else "classes"
         override = " Override with --problem regression." if numeric else ""
         notes.decide(f"'{name}' has {len(classes)} {what}, so the problem is multiclass.{override}")
-    return Target(name, "multiclass", tuple(classes)), y
+    return Target(name, "multiclass", tuple(classes), labels=labels), y
 
 
 def _one_value(name: str, value: str | None) -> InputError:

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from evalcore.errors import InputError
-from evalcore.records import BASELINE, Array, Dataset, Predictions, Problem, Target
+from evalcore.records import BASELINE, Array, Dataset, Original, Predictions, Problem, Target
 from evalcore.tables.cells import DOUBTFUL, MISSING, distinct_text, filled, loose_key
 from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.draft import Draft
@@ -82,7 +82,8 @@ def read_predictions(
         )
     given = _assemble(draft, models, target, y)
     _read_features(draft)
-    return draft.finish(target, y), given
+    index_only = None if frame is None else Original(frame.iloc[draft.rows, :0], (), "pandas")
+    return replace(draft.finish(target, y), original=index_only), given
 
 
 def _problem(draft: Draft, options: PredictionOptions, predicted: list[str]) -> Problem | None:

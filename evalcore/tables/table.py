@@ -128,6 +128,9 @@ def from_frame(frame: pd.DataFrame, name: str) -> Table:
     for column, (_, values) in zip(clean_names(written, table.notes), frame.items(), strict=True):
         plain = isinstance(values.dtype, np.dtype) and values.dtype.kind in "iuf"
         table.columns[column] = from_values(values.to_numpy() if plain else values)
-        if isinstance(values.dtype, pd.CategoricalDtype):
+        arrow_type = getattr(values.dtype, "pyarrow_dtype", None)
+        if isinstance(values.dtype, pd.CategoricalDtype) or isinstance(
+            arrow_type, pa.DictionaryType
+        ):
             table.categorical.add(column)
     return table

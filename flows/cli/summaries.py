@@ -7,7 +7,7 @@ from datetime import datetime
 from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import DataSummary, Result
 from evalcore.records import Dataset, Finding
-from evalcore.report.plain import batch_rows, leaderboard
+from evalcore.report.plain import batch_rows, inputs, leaderboard
 from evalcore.resampling.design import Design
 from evalcore.wording import count, listing, number, span
 from foldwise.flows.cli.terminal import SEVERITY_STYLES, Terminal
@@ -39,6 +39,8 @@ def show_result(terminal: Terminal, result: Result) -> None:
     rows = leaderboard(result)
     terminal.table(rows, range(1, len(rows[0]) - 1), bold=result.verdict.recommended or "")
     terminal.say()
+    for index, line in enumerate(inputs(result)):
+        terminal.item("" if index else "Given", line)
     for name, model in result.models.items():
         if model.status == "failed":
             terminal.item("Failed", f"{name}: {model.error}", "bold red")

@@ -12,6 +12,7 @@ from evalcore.execution.running import run_jobs
 from evalcore.fitting.planning import make_plan
 from evalcore.spec.model import Spec
 from evalcore.tables.dataset import load_dataset
+from evalcore.tables.frames import Frames
 
 MODELS_FILE = Path(__file__).with_name("troublemakers.py")
 TIMEOUT = 4  # seconds, for a job that hangs: it only has to reach its fit in that time
@@ -34,7 +35,7 @@ def troublemaker(log, act="nothing", *, at=(), always=False, file=MODELS_FILE):
 def planned(models, frame=None, **keys):
     keys = {"method": "kfold", "folds": 3, "curves": False, **keys}
     spec = Spec(name="t", data="t.csv", target="y", models=models, **keys)
-    return make_plan(spec, load_dataset(spec, table() if frame is None else frame))
+    return make_plan(spec, load_dataset(spec, Frames(table() if frame is None else frame)))
 
 
 def jobs_of(plan, model=None):

@@ -42,7 +42,8 @@ def test_thousands_of_levels_keep_their_signal_and_leak_none(run, effect, low, h
 
 
 @pytest.mark.parametrize(
-    "words", [("really good stuff", "quite bad stuff"), ("非常好的东西", "很差的东西")]
+    "words",
+    [("really good stuff", "quite bad stuff"), ("非常好的东西", "很差的东西"), ("好", "差")],
 )
 def test_text_is_encoded(run, words):
     frame = samples.classes(gap=0)

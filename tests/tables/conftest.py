@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from evalcore.tables.dataset import load_dataset
+from evalcore.tables.frames import Frames
 from evalcore.tables.options import TableOptions
 
 
@@ -13,7 +14,7 @@ def load(tmp_path):
     def load(table, name="table.csv", target="y", **keys):
         if isinstance(table, dict | pd.DataFrame):
             frame = pd.DataFrame(table) if isinstance(table, dict) else table
-            return load_dataset(TableOptions(data="frame", target=target, **keys), frame)
+            return load_dataset(TableOptions(data="frame", target=target, **keys), Frames(frame))
         if isinstance(table, str | bytes):
             content, table = table, tmp_path / name
             table.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -114,7 +114,7 @@ def importance(stage: Stage, fits: ModelFits, metric: Metric) -> list[Importance
     if not (intact := _point(stage, metric, predictions_of(permuted, "unpermuted"))):
         return []
     found = []
-    for column in stage.dataset.features:
+    for column in permuted[0].result.permuted:
         if shuffled := _point(stage, metric, [fit.result.permuted[column] for fit in permuted]):
             value, reach = _gain(metric, shuffled, intact)
             low, high = defined(value - reach), defined(value + reach)

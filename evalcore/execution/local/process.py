@@ -35,6 +35,7 @@ _ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+_SAFE_PATH = {"PYTHONSAFEPATH": "1"}  # or a random.py in the working folder would be imported
 _LONGEST_POLL = 2_000_000  # seconds; more overflows the system call
 _STARTING = threading.Lock()
 
@@ -56,7 +57,7 @@ class WorkerProcess:
         self._process = get_context("loky").Process(
             target=answer_requests,
             args=(theirs, os.getpid(), when_idle),
-            env=_ONE_THREAD,
+            env=_ONE_THREAD | _SAFE_PATH,
             daemon=True,
         )
         with _STARTING, theirs:
@@ -106,8 +107,14 @@ def _hold_back_interrupts() -> None:
     """A child inherits this thread's mask, so Ctrl-C prints no traceback while Python starts."""
     if os.name == "posix":
         # Starting a tracker clears the mask, so they go first.
-        resource_tracker.ensure_running()
-        loky_tracker.ensure_running()
+        lacking = _SAFE_PATH.keys() - os.environ.keys()
+        os.environ.update({name: _SAFE_PATH[name] for name in lacking})  # they take no `env`
+        try:
+            resource_tracker.ensure_running()
+            loky_tracker.ensure_running()
+        finally:
+            for name in lacking:
+                del os.environ[name]
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 

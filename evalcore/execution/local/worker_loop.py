@@ -2,13 +2,18 @@
 
 import ctypes
 import gc
+import multiprocessing
 import os
 import pickle
 import signal
 import sys
 import traceback
 from collections.abc import Callable
+from dataclasses import replace
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import ForkingPickler
+from types import FunctionType
+from typing import Any
 
 import cloudpickle
 
@@ -16,11 +21,13 @@ from evalcore.execution.local.orphans import exit_with
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FoldResult
 from evalcore.records import Dataset
+from evalcore.usercode.imports import ExecutedFiles
 
 _PR_SET_PDEATHSIG = 1
 _IDLE_SECONDS = 0.2
 
 _held: list[Dataset] = []
+_executed = ExecutedFiles()
 
 
 def answer_requests(
@@ -34,13 +41,18 @@ def answer_requests(
     # Standard output may be carrying JSON, so whatever a model prints goes to standard error.
     os.dup2(2, 1)
     sys.stdout = sys.stderr
+    gc.disable()  # collections would take a quarter of the time of the imports
     import evalcore.fitting.worker  # noqa: F401 - while the parent reads the table
 
+    _allow_process_pools()
+    _executed.start()
     gc.freeze()  # or each full collection walks every object of the libraries
+    gc.enable()
     try:
         while True:
             if when_idle and not connection.poll(_IDLE_SECONDS):
-                when_idle()
+                with _executed.paused():
+                    when_idle()
                 when_idle = None
             connection.send_bytes(_answer(connection.recv_bytes()))
     except (EOFError, OSError):
@@ -54,7 +66,20 @@ def hold(*dataset: Dataset) -> None:
 def fit_held(job: FitJob) -> FoldResult:
     from evalcore.fitting.worker import run_job
 
-    return run_job(_held[0], job)
+    result = run_job(_held[0], job)
+    return replace(result, code=dict(_executed.fingerprints)) if job.runs_user_code else result
+
+
+def _allow_process_pools() -> None:
+    """A model may start processes, and send them functions that only this one can import."""
+
+    def by_value(pickler: ForkingPickler, value: Any) -> Any:
+        is_code = isinstance(value, FunctionType | type)
+        return (pickle.loads, (cloudpickle.dumps(value),)) if is_code else NotImplemented
+
+    os.environ.pop("PYTHONSAFEPATH", None)
+    multiprocessing.current_process().daemon = False
+    ForkingPickler.reducer_override = by_value  # type: ignore[method-assign, assignment]
 
 
 def _answer(request: bytes) -> bytes:

@@ -48,7 +48,11 @@ def _head(grid: list[list[Any]]) -> list[tuple[int, list[str]]]:
 
 def _column(values: tuple[Any, ...]) -> Cells:
     if all(type(value) in (int, float) or value == "" for value in values):
-        return from_values([None if value == "" else value for value in values])
+        # A sheet holds only floats. As in pandas, whole ones are integers.
+        numbers = (
+            None if v == "" else int(v) if v % 1 == 0 and abs(v) < 2**53 else v for v in values
+        )
+        return from_values([*numbers])
     return from_text([_spell_number(v) if type(v) is float else spell(v) or None for v in values])
 
 

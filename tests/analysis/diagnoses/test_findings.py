@@ -9,6 +9,7 @@ from evalcore.analysis.summary import inspect
 from evalcore.errors import InputError
 from evalcore.pipeline import steps
 from evalcore.spec.loading import FRAME, build_spec
+from evalcore.tables.frames import Frames
 from tests import samples
 from tests.samples import findings
 
@@ -16,7 +17,9 @@ from tests.samples import findings
 def inspected(data, **keys):
     frame = data if isinstance(data, pd.DataFrame) else None
     spec = build_spec(data if frame is None else FRAME, {"target": "y"} | keys)
-    return {found.code: found for found in inspect(steps.load(spec, frame), spec.mute).findings}
+    return {
+        found.code: found for found in inspect(steps.load(spec, Frames(frame)), spec.mute).findings
+    }
 
 
 @pytest.mark.parametrize(

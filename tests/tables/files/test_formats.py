@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from evalcore.errors import InputError
 from evalcore.tables import limits
 from evalcore.tables.dataset import load_dataset
+from evalcore.tables.frames import Frames
 from evalcore.tables.options import TableOptions
 
 
@@ -113,7 +114,7 @@ def test_a_table_survives_each_format(tmp_path_factory, file, frame):
     pd.testing.assert_frame_equal(read.features, expected, check_exact=True)
     assert [read.target.classes[at] for at in read.y] == frame["y"].tolist()
     assert read.ids.tolist() == frame["key"].tolist()
-    given_frame = load_dataset(TableOptions(data="frame", target="y", id="key"), frame)
+    given_frame = load_dataset(TableOptions(data="frame", target="y", id="key"), Frames(frame))
     assert read.fingerprint == given_frame.fingerprint
 
 

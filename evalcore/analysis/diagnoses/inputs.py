@@ -1,0 +1,77 @@
+"""What was done to the user's own model, and what it made of its columns."""
+
+from collections.abc import Iterator
+
+from evalcore.analysis.diagnoses.case import Case, Check
+from evalcore.fitting.inputs import columns_of
+from evalcore.models.anatomy import selectors_of
+from evalcore.records import Finding
+from evalcore.wording import quoted
+
+
+def refitted(case: Case) -> Iterator[Finding]:
+    for name, fits in case.fits.items():
+        if fits.model.was_fitted:
+            yield Finding(
+                "refitted",
+                "warning",
+                (),
+                f"{name} was already fitted. It was fitted afresh on each split, so the scores are "
+                "those of its settings, and say nothing of what it had learnt.",
+                "To score it as it is, wrap it in scikit-learn's FrozenEstimator, and use rows "
+                "that it has not seen.",
+            )
+
+
+def preprocessed(case: Case) -> Iterator[Finding]:
+    for name, fits in case.fits.items():
+        if fault := fits.model.raw_fault:
+            preprocess = fits.model.preprocess
+            yield Finding(
+                "preprocessed",
+                "warning",
+                (),
+                f"{name} cannot take the table as given ({fault.splitlines()[0]:.160}), so it was "
+                f"scored behind foldwise's preprocessing.",
+                f"To keep that, set its `preprocess: {preprocess}`, and ship it with --save-model. "
+                "Otherwise give the pipeline an imputer and an encoder of its own.",
+            )
+
+
+def unused_columns(case: Case) -> Iterator[Finding]:
+    for name, fits in case.fits.items():
+        dropped = set.intersection(*(set(fit.result.unused) for fit in fits.of("fold")))
+        if unused := [
+            column for column in columns_of(fits.model, case.dataset) if column in dropped
+        ]:
+            yield Finding(
+                "unused_columns",
+                # A list of names leaves columns out on purpose more often than a selector does.
+                "warning" if selectors_of(fits.model.estimator) else "info",
+                tuple(unused),
+                f"{name} never uses {quoted(unused)}: its column transformer selects none of them.",
+                "If that is not meant, widen the selection, or set remainder='passthrough'.",
+            )
+
+
+def identifiers_given(case: Case) -> Iterator[Finding]:
+    left_out = [name for name, why in case.dataset.dropped.items() if why == "identifier"]
+    for name, fits in case.fits.items():
+        used = set(columns_of(fits.model, case.dataset)) - set(fits.of("fold")[0].result.unused)
+        if given := [column for column in left_out if column in used]:
+            yield Finding(
+                "identifier",
+                "warning",
+                tuple(given),
+                f"{name} gets the table as given, and so also {quoted(given)}, which names or "
+                "numbers the rows. It can only memorise that, or learn the rows' order.",
+                "Leave it out with `drop`.",
+            )
+
+
+CHECKS = (
+    Check(("refitted",), refitted),
+    Check(("preprocessed",), preprocessed),
+    Check(("unused_columns",), unused_columns),
+    Check((), identifiers_given),
+)

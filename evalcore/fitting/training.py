@@ -1,0 +1,167 @@
+"""Training rows in the form that a model takes, and fitting an estimator on them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sklearn
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import get_routing_for_object
+from sklearn.utils.validation import has_fit_parameter
+
+from evalcore.fitting.fitted import Fitted, own_copy
+from evalcore.fitting.inputs import columns_of
+from evalcore.fitting.jobs import FitJob
+from evalcore.models.anatomy import last_step, parts_of, unfitted_copy
+from evalcore.models.boosters import any_booster_of, booster_of
+from evalcore.models.building import Model
+from evalcore.models.labels import translate_settings
+from evalcore.models.native import NativeRecipe
+from evalcore.models.recipe import Recipe
+from evalcore.records import BASELINE, Array, Dataset, Predictions, digest
+from evalcore.resampling.folds import inner_splits
+from evalcore.tables.as_given import InContainer, feature_rows, groups_given, labels_given
+
+
+@dataclass(eq=False)
+class Training:
+    """Models of a fold that take the same form share one."""
+
+    dataset: Dataset
+    model: Model  # the first of them
+    rows: Array
+    present: Array  # the classes among those rows, in the order that the estimator numbers them
+    watched: Array | None  # rows held out for early stopping
+    recipe: Any = None
+    inputs: Any = None
+    _encoded: dict[str, Any] = field(default_factory=dict)
+
+    @staticmethod
+    def prepare(dataset: Dataset, rows: Array, job: FitJob) -> "Training":
+        model, watched, target = job.model, None, dataset.target
+        if model.stops_early:
+            inner = inner_splits(dataset, rows, job.tuning.folds, job.seed, job.tuning.gap)[-1]
+            rows, watched = inner.train, inner.test
+        present = np.unique(dataset.y[rows]) if target.classes else np.empty(0, int)
+        if watched is not None and target.classes:
+            watched = watched[np.isin(dataset.y[watched], present)]
+        if model.labelling == "positive_last" and target.positive == 0:
+            present = present[::-1]
+        training = Training(dataset, model, rows, present, watched)
+        training._fit_recipe(job.seed)
+        return training
+
+    def frame(self, rows: Array) -> pd.DataFrame:
+        model = self.model
+        return feature_rows(self.dataset, rows, columns_of(model, self.dataset), model.raw)
+
+    def encode(self, rows: Array) -> Any:
+        if self.model.name == BASELINE:
+            return np.zeros((len(rows), 1))
+        if (key := digest(rows)) not in self._encoded:
+            frame = self.frame(rows)
+            self._encoded[key] = self._shared(
+                self.recipe.transform(frame) if self.recipe else frame
+            )
+        return self._encoded[key]
+
+    def labels(self, rows: Array) -> Any:
+        """Classes are renumbered from 0 without gaps, as some libraries demand, unless written."""
+        if self.model.labelling != "written":
+            y = self.dataset.y[rows]
+            return pd.Index(self.present).get_indexer(y) if len(self.present) else y
+        y, original = labels_given(self.dataset)[rows], self.dataset.original
+        if not self.model.raw or self.recipe:
+            return y
+        index = original.features.index[rows] if original else rows
+        return pd.Series(y, index, name=self.dataset.target.name)
+
+    def predict(self, fitted: Fitted, rows: Array) -> Predictions:
+        return fitted.predict_inputs(self.encode(rows), rows, self.dataset.y[rows])
+
+    def _fit_recipe(self, seed: int) -> None:
+        model, dataset = self.model, self.dataset
+        container = dataset.original.container if model.raw and dataset.original else "pandas"
+        if model.name == BASELINE:
+            pass
+        elif model.preprocess in ("scaled", "unscaled"):
+            self.recipe = Recipe(model.preprocess == "scaled", bool(dataset.target.classes), seed)
+        elif container != "pandas":
+            self.recipe = InContainer(container)
+        elif booster_of(model.estimator):
+            own = zip(self.frame(self.rows[:0]), columns_of(model, dataset), strict=True)
+            texts = [label for label, name in own if dataset.kinds.get(name) == "text"]
+            self.recipe = NativeRecipe(model.estimator, texts, seed)
+        if not hasattr(self.recipe, "fit_transform"):
+            self.inputs = self.encode(self.rows)
+            return
+        y = dataset.y[self.rows]
+        y = np.searchsorted(np.sort(self.present), y) if len(self.present) else y
+        self.inputs = self._shared(self.recipe.fit_transform(self.frame(self.rows), y))
+        # Cross-fitted target encodings are for fitting only; any other matrix also scores the rows.
+        if not getattr(self.recipe, "many", None):
+            self._encoded[digest(self.rows)] = self.inputs
+
+    def _shared(self, inputs: Any) -> Any:
+        """One model must not be able to change the matrix that the next is given."""
+        if isinstance(self.recipe, Recipe):
+            inputs.flags.writeable = False
+        return inputs
+
+
+def fit(model: Model, params: dict[str, Any], training: Training) -> Fitted:
+    estimator, target = unfitted_copy(model.estimator), training.dataset.target
+    if params:
+        chosen = {model.paths[key]: clone(value, safe=False) for key, value in params.items()}
+        estimator.set_params(**chosen)
+    written = model.labelling == "written"
+    if present := training.present.tolist():
+        seen_as = {k: target.labels[k] if written else n for n, k in enumerate(present)}
+        translate_settings(estimator, target, seen_as)
+    if isinstance(training.recipe, NativeRecipe) and (booster := booster_of(estimator)):
+        booster.meet(estimator, training.inputs)
+    fitted = Fitted(
+        target, training.recipe, estimator, training.present, written=written, config=model.config
+    )
+    inputs, y = own_copy(training.inputs), training.labels(training.rows)
+    with sklearn.config_context(**model.config):
+        if training.watched is not None:
+            watched = own_copy(training.encode(training.watched)), training.labels(training.watched)
+            return replace(fitted, rounds=_fit_watching(estimator, inputs, y, *watched))
+        if training.dataset.groups is None:
+            estimator.fit(inputs, y)
+        else:
+            _fit_with_groups(estimator, inputs, y, training)
+    return fitted
+
+
+def _fit_watching(estimator: Any, inputs: Any, y: Any, watched: Any, watched_y: Any) -> int:
+    """The watched rows pass through the steps before the booster, but through no sampler."""
+    while isinstance(estimator, Pipeline):
+        for _, step in estimator.steps[:-1]:
+            if hasattr(step, "fit_resample"):
+                inputs, y = step.fit_resample(inputs, y)
+            elif step not in (None, "passthrough"):
+                inputs, watched = step.fit_transform(inputs, y), step.transform(watched)
+        estimator = estimator.steps[-1][1]
+    booster = any_booster_of(last_step(estimator))
+    assert booster
+    return booster.fit_watching(estimator, inputs, y, (watched, watched_y))
+
+
+def _fit_with_groups(estimator: Any, inputs: Any, y: Any, training: Training) -> None:
+    """Only metadata routing carries them to a splitter that lies deeper than the top."""
+    splitters = [getattr(part, "cv", None) for part in parts_of(estimator)]
+    asking = [cv for cv in splitters if get_routing_for_object(cv).consumes("split", ["groups"])]
+    routed = sklearn.get_config()["enable_metadata_routing"]
+    if routed:
+        wanted = asking or get_routing_for_object(estimator).consumes("fit", ["groups"])
+    else:
+        is_search = hasattr(estimator, "refit") and hasattr(splitters[0], "split")
+        wanted = asking or is_search or has_fit_parameter(estimator, "groups")
+        routed = bool(asking) and not (is_search and asking == splitters[:1])
+    groups = groups_given(training.dataset) if wanted else None
+    with sklearn.config_context(enable_metadata_routing=routed):
+        estimator.fit(inputs, y, **{} if groups is None else {"groups": groups[training.rows]})

@@ -1,0 +1,107 @@
+"""How an estimator sees the classes, and the settings that name one."""
+
+import inspect
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from typing import Any, Literal
+
+from sklearn.frozen import FrozenEstimator
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from evalcore.models.anatomy import library_of, parts_of
+from evalcore.records import Target
+
+# As the table has them; numbered from 0 in sorted order; or with the positive class as 1.
+Labelling = Literal["written", "sorted", "positive_last"]
+
+_BY_CLASS = ("class_weight", "class_weights", "sampling_strategy")
+_ONE_CLASS = ("pos_label", "constant")
+_GRIDS = ("param_grid", "param_distributions", "search_spaces")
+
+
+def choose_labelling(
+    estimator: Any, grid: Mapping[str, Sequence[Any]], target: Target, raw: bool
+) -> Labelling:
+    parts = list(parts_of((estimator, grid)))
+    if any(isinstance(part, FrozenEstimator) for part in parts):
+        return "written"
+    settings = [pair for part in parts for pair in _settings(part.get_params(deep=False))]
+    settings += _settings({"param_grid": dict(grid)})
+    if target.positive is not None and any(_means_one(*pair, target) for pair in settings):
+        return "positive_last"
+    if any("xgboost" in library_of(part) for part in parts):
+        return "sorted"  # it refuses any other labels
+    return "written" if raw or any(_names_a_class(part, target) for part in parts) else "sorted"
+
+
+def translate_settings(estimator: Any, target: Target, seen_as: Mapping[int, Any]) -> None:
+    """Users name a class by its label. `seen_as` has what the estimator calls each class."""
+    positions = {label: at for at, label in enumerate(target.labels)}
+    positions |= {text: at for at, text in enumerate(target.classes)}
+
+    def position(label: Any) -> int | None:
+        return positions.get(str(label), positions.get(label))
+
+    def translated(key: str, value: Any) -> Any:
+        name = key.rpartition("__")[2]
+        if name in _GRIDS and isinstance(value, list):
+            return [translated(key, grid) for grid in value]
+        if name in _GRIDS and isinstance(value, dict):
+            lists = {k: v for k, v in value.items() if isinstance(v, list | tuple)}
+            return value | {k: [translated(k, item) for item in v] for k, v in lists.items()}
+        if name in _BY_CLASS and isinstance(value, dict):
+            by_class = {position(label): item for label, item in value.items()}
+            if unknown := [label for label in value if position(label) is None]:
+                raise ValueError(f"{name} names {unknown}; the classes are {target.classes}")
+            if name == "sampling_strategy":
+                return {seen: by_class[at] for at, seen in seen_as.items() if at in by_class}
+            return {seen: by_class.get(at, 1.0) for at, seen in seen_as.items()}
+        if name in _ONE_CLASS and isinstance(value, str | int | float):
+            return seen_as.get(-1 if (at := position(value)) is None else at, value)
+        if name == "scoring" and "pos_label" in getattr(value, "_kwargs", ()):
+            value = copy(value)
+            value._kwargs = {k: translated(k, v) for k, v in value._kwargs.items()}
+        return value
+
+    for part in parts_of(estimator):
+        for key, value in part.get_params(deep=False).items():
+            if (new := translated(key, value)) is not value:
+                part.set_params(**{key: new})
+
+
+def positive_label(scorer: Any) -> Any:
+    """The class that a scorer of scikit-learn counts as positive; None if it needs none."""
+    declared = inspect.signature(scorer._score_func).parameters.get("pos_label")
+    averaged = scorer._kwargs.get("average", "binary") != "binary"
+    return scorer._kwargs.get("pos_label", declared.default if declared and not averaged else None)
+
+
+def _settings(params: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each bare name and value, those in a search's grid included."""
+    for key, value in params.items():
+        if key not in _GRIDS:
+            yield key, value
+            continue
+        for grid in value if isinstance(value, list) else [value]:
+            for path, values in dict(grid).items():
+                listed = values if isinstance(values, list | tuple) else [values]
+                yield from ((path.rpartition("__")[2], item) for item in listed)
+
+
+def _means_one(key: str, value: Any, target: Target) -> bool:
+    """Whether a setting is about "the positive class", and expects it to be called 1."""
+    if key == "scale_pos_weight":
+        return value is not None
+    if key == "scoring" and isinstance(value, str) and value in get_scorer_names():
+        value = get_scorer(value)
+    if key == "scoring" and hasattr(value, "_score_func"):
+        return positive_label(value) == 1 and 1 not in target.labels
+    return False
+
+
+def _names_a_class(part: Any, target: Target) -> bool:
+    """A setting of the user's own estimator, whose name tells nothing."""
+    values = part.get_params(deep=False).values()
+    is_theirs = type(part).__module__.partition(".")[0] not in ("sklearn", "lightgbm", "catboost")
+    named = (label for v in values for label in (v if isinstance(v, dict | list | tuple) else [v]))
+    return is_theirs and any(isinstance(label, str) and label in target.labels for label in named)

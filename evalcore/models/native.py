@@ -1,0 +1,68 @@
+"""A frame for LightGBM, XGBoost or CatBoost: only what they would refuse is changed.
+
+Saved models name this class.
+"""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.models.anatomy import library_of
+from evalcore.models.boosters import booster_of, named_columns
+from evalcore.models.recipe import Recipe
+from evalcore.records import Array
+
+_MISSING = "(missing)"
+_REFUSED_IN_NAMES = re.compile(r'[\[\]{}":,<]')
+
+
+class NativeRecipe:
+    """Numbers and their gaps stay. Words are categories. Dates and free text are encoded."""
+
+    def __init__(self, estimator: Any, texts: list[Any], seed: int) -> None:
+        self._estimator, self._texts, self._seed = estimator, texts, seed
+        self.fills_gaps = "catboost" in library_of(estimator)  # it takes only text as a level
+
+    def fit_transform(self, frame: pd.DataFrame, y: Array) -> pd.DataFrame:
+        booster, estimator = booster_of(self._estimator), vars(self).pop("_estimator")
+        assert booster
+        self.own_texts = named_columns(estimator, ["text_features"], frame)
+        listed = set(named_columns(estimator, booster.categories, frame)) - set(self.own_texts)
+        self.dates = [
+            name for name in frame if frame[name].dtype.kind == "M" and name not in listed
+        ]
+        self.texts = [name for name in self._texts if name not in {*listed, *self.own_texts}]
+        words = {name for name in frame if frame[name].dtype.kind in "OU"} | listed
+        self.levels = {
+            name: self._words(frame[name]).astype("category").cat.categories
+            for name in frame
+            if name in words and name not in {*self.texts, *self.own_texts}
+        }
+        self.rest = Recipe(scale=False, classify=False, seed=self._seed)
+        if self.dates or self.texts:
+            self.rest.fit_transform(frame[self.dates + self.texts], y)
+        return self.transform(frame)
+
+    def transform(self, frame: pd.DataFrame) -> pd.DataFrame:
+        encoded = self.dates + self.texts
+        kept = frame.drop(columns=encoded)
+        for name in self.own_texts:
+            kept[name] = frame[name].fillna("").astype(object)
+        for name, levels in self.levels.items():
+            words = self._words(frame[name])
+            if not self.fills_gaps:  # a level that training never saw is missing
+                words = pd.Categorical.from_codes(levels.get_indexer(words), levels)
+            kept[name] = words.astype("category")
+        if encoded:
+            numbers = pd.DataFrame(self.rest.transform(frame[encoded]), frame.index)
+            kept = pd.concat([kept, numbers.add_prefix("encoded ")], axis=1)
+        if not self.fills_gaps and any(_REFUSED_IN_NAMES.search(str(name)) for name in kept):
+            kept.columns = np.arange(kept.shape[1]).astype(str)
+        return kept
+
+    def _words(self, column: pd.Series) -> pd.Series:
+        if column.dtype.kind == "f":
+            column = column.map("{:.15g}".format, na_action="ignore")
+        return column.astype("str").fillna(_MISSING) if self.fills_gaps else column

@@ -1,0 +1,109 @@
+"""The table as a user's own pipeline expects it. Saved models name the classes here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.errors import InputError
+from evalcore.records import Array, Container, Dataset
+from evalcore.tables.conform import Conform
+from evalcore.tables.frames import in_container, new_rows
+from evalcore.wording import quoted
+
+_BOOLEANS = {"True": True, "TRUE": True, "true": True}
+_BOOLEANS |= {"False": False, "FALSE": False, "false": False}
+
+
+def column_names(dataset: Dataset, raw: bool) -> Sequence[str]:
+    return dataset.original.names if raw and dataset.original else list(dataset.kinds)
+
+
+def feature_rows(dataset: Dataset, rows: Array, names: Sequence[str], raw: bool) -> pd.DataFrame:
+    """Typed as foldwise reads them; or, if `raw`, as they were given."""
+    frame = dataset.original.features if raw and dataset.original else dataset.features
+    if len(names) < frame.shape[1]:
+        frame = frame.iloc[:, pd.Index(column_names(dataset, raw)).get_indexer(names)]
+    frame = frame.take(rows)
+    return _plainly_typed(frame, dataset.plain_dtypes) if raw and not dataset.original else frame
+
+
+def row_reader(dataset: Dataset, names: Sequence[str], raw: bool) -> Callable[[Any], pd.DataFrame]:
+    """What turns new rows into the like of `feature_rows`."""
+    if raw and dataset.original:
+        return OwnColumns(tuple(feature_rows(dataset, np.arange(0), names, raw).columns))
+    assert isinstance(dataset.conform, Conform)
+    conform = replace(dataset.conform, rules={n: dataset.conform.rules[n] for n in names})
+    return PlainlyTyped(conform, dataset.plain_dtypes) if raw else conform
+
+
+def plain_values(texts: Sequence[str]) -> list[Any]:
+    """Labels or names from a file, as pandas would read them."""
+    if all(text.removeprefix("-").isdecimal() and str(int(text)) == text for text in texts):
+        return [int(text) for text in texts]
+    return [_BOOLEANS[text] for text in texts] if are_booleans(texts) else list(texts)
+
+
+def are_booleans(texts: Sequence[str]) -> bool:
+    return len(texts) == 2 and {_BOOLEANS.get(text) for text in texts} == {True, False}
+
+
+def labels_given(dataset: Dataset) -> Array:
+    """The target of each row, as it was written."""
+    labels = dataset.target.labels
+    return pd.Series(labels).to_numpy()[dataset.y] if labels else dataset.y
+
+
+def groups_given(dataset: Dataset) -> Array | None:
+    """scikit-learn sorts groups, and 10 sorts before 9 as text."""
+    if dataset.original:
+        return dataset.original.groups
+    if dataset.groups is None:
+        return None
+    codes, names = pd.factorize(dataset.groups)
+    return pd.Series(plain_values(names)).to_numpy()[codes]
+
+
+@dataclass(frozen=True)
+class InContainer:
+    """In the place of a Recipe, for a table that was no pandas frame."""
+
+    container: Container
+
+    def transform(self, frame: pd.DataFrame) -> Any:
+        return in_container(frame, self.container)
+
+
+@dataclass(frozen=True)
+class OwnColumns:
+    labels: tuple[Any, ...]
+
+    def __call__(self, rows: Any) -> pd.DataFrame:
+        frame = new_rows(rows)
+        if isinstance(frame.columns, pd.RangeIndex) and len(frame.columns) == len(self.labels):
+            frame = frame if 0 in self.labels else frame.set_axis(list(self.labels), axis=1)
+        if lacking := [label for label in self.labels if label not in frame.columns]:
+            raise InputError(f"The rows lack {quoted(lacking)}. Give every feature of the model.")
+        return frame.loc[:, list(self.labels)]
+
+
+@dataclass(frozen=True)
+class PlainlyTyped:
+    conform: Conform
+    dtypes: Mapping[str, str]
+
+    def __call__(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return _plainly_typed(self.conform(rows), self.dtypes)
+
+
+def _plainly_typed(frame: pd.DataFrame, dtypes: Mapping[str, str]) -> pd.DataFrame:
+    frame = frame.copy(deep=False)
+    for name in frame.columns.intersection(list(dtypes)):
+        column, dtype = frame[name], dtypes[name]
+        if dtype == "bool":
+            frame[name] = column.astype(object).map(_BOOLEANS)
+        elif dtype != "int64" or (column % 1 == 0).all():  # new rows may have gaps or fractions
+            frame[name] = column.astype(dtype)
+    return frame
