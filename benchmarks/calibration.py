@@ -1,47 +1,41 @@
-"""Do the intervals cover the truth, and are winners named only when there is one?
+"""Do intervals cover the truth, and is a winner named, or a cost bounded, only rightly?
 
-Usage: python -m benchmarks.calibration [--tables 200] [--methods auto,holdout] [--csv FILE]
+Usage: python -m benchmarks.calibration real|synthetic|noise|time [--tables 50] [--methods auto]
 
-Splits, intervals, tests and verdicts come from the product's own functions. The truth is the score,
-on 20,000 fresh rows, of the model fitted on all of the table's rows.
+The truth is the score, on the whole population, of the model fitted on all of the table's rows.
 """
 
 import argparse
-from collections.abc import Callable
+import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
 import pandas as pd
-import sklearn
 from joblib import Parallel, delayed
 
-from benchmarks.scenarios import LEARNERS, SCENARIOS, Draw, constant, five_point_gap
+from benchmarks import real_tables
+from benchmarks.no_signal import noise_study
+from benchmarks.scenarios import SCENARIOS, Draw, five_point_gap
+from benchmarks.time_order import time_study
+from benchmarks.trial import METHODS, Trial, unseen
 from evalcore.errors import InputError
-from evalcore.inference.appraisal import Appraisal, appraise
-from evalcore.inference.stage import HeldOut, Stage
+from evalcore.metrics.constants import answer_for, best_constant
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
 from evalcore.records import BASELINE
-from evalcore.resampling.methods import make_design
-from evalcore.resampling.options import SplitOptions
 
-METHODS = {
-    "auto": ("auto", {}),
-    "10-fold": ("kfold", {}),
-    "holdout": ("holdout", {}),
-    "holdout x 10": ("holdout", {"repeats": 10}),
-    "leave-one-out": ("leave_one_out", {}),
-    "bootstrap": ("bootstrap", {"repeats": 50}),
-}
-# The first that is defined ranks the models, as it does by default.
+# The first ranks the models, as it does by default.
 MEASURED = {
     "binary": ("roc_auc", "balanced_accuracy", "accuracy", "recall", "f1", "brier"),
     "multiclass": ("balanced_accuracy", "accuracy", "f1", "roc_auc", "brier"),
     "regression": ("rmse", "mae", "r2"),
 }
 FRESH_ROWS = 20_000
-SIZES = (100, 500)
+REAL = real_tables.SEEN | real_tables.UNSEEN
+CONTEST = "ridge+forest+booster"
 
 
 @dataclass(frozen=True)
@@ -49,54 +43,49 @@ class Cell:
     method: str
     scenario: str
     rows: int
-    learner: str
-
-
-def evaluate(
-    draw: Draw, method: str, learner: Callable, names: tuple[str, ...], seed: int
-) -> Appraisal:
-    dataset, k, (name, keys) = draw.dataset(), len(draw.target.classes), METHODS[method]
-    design, every = make_design(dataset, name, SplitOptions(seed=seed, **keys)), dataset.rows
-
-    def held_out(fit: Callable, block: int) -> HeldOut:
-        x = draw.blocks[block]
-        pairs = [(split.train, split.test) for split in design.splits] + [(every, every)]
-        *parts, apparent = (draw.predictions(fit(x[a], draw.y[a], k), block, b) for a, b in pairs)
-        return HeldOut(parts, apparent)
-
-    with sklearn.config_context(skip_parameter_validation=True):
-        models = {
-            "a": held_out(learner, 0),
-            "b": held_out(learner, 1),
-            BASELINE: held_out(constant, 0),
-        }
-    metrics = [METRICS[name] for name in names]
-    stage = Stage(dataset, design.family, design.splits, models, seed)
-    return appraise(stage, None, metrics, metrics[:2], {BASELINE: 0, "a": 1, "b": 1})
+    learners: str
 
 
 def study(cell: Cell, tables: int) -> pd.DataFrame:
     """A row for each table, model and metric."""
-    population, learner, rows = SCENARIOS[cell.scenario], LEARNERS[cell.learner], []
-    rng = np.random.default_rng([list(SCENARIOS).index(cell.scenario), cell.rows])
-    fresh = population(rng, FRESH_ROWS)
-    names = MEASURED[fresh.target.problem]
+    rng, rows = np.random.default_rng([zlib.crc32(cell.scenario.encode()), cell.rows]), []
+    if cell.scenario in REAL:
+        population: Callable = partial(real_tables.sample, REAL[cell.scenario])
+        fresh = real_tables.population(REAL[cell.scenario])
+    else:
+        population = SCENARIOS[cell.scenario]
+        fresh = population(rng, FRESH_ROWS)
     for seed in range(tables):
         draw = population(rng, cell.rows)
         try:
-            appraisal = evaluate(draw, cell.method, learner, names, seed)
+            rows += _against_truth(Trial(draw, cell.method, cell.learners, seed), fresh)
         except InputError:  # a hold-out took every row of the rare class
             continue
-        for block, model in enumerate("ab"):
-            fitted = learner(draw.blocks[block], draw.y, len(draw.target.classes))
-            unseen = fresh.predictions(fitted, block, np.arange(FRESH_ROWS))
-            truths = measure([METRICS[name] for name in names], unseen)[:, 0]
-            for name, truth in zip(names, truths, strict=True):
-                score = appraisal.scores[model][name].model_dump(include={"value", "low", "high"})
-                rows.append(
-                    vars(cell) | score | {"metric": name, "truth": truth, "clear": appraisal.clear}
-                )
-    return pd.DataFrame(rows).astype(dict.fromkeys(("value", "low", "high"), float))
+    table = pd.DataFrame(rows).assign(**vars(cell))
+    return table.astype(dict.fromkeys(("value", "low", "high", "holds"), float))
+
+
+def _against_truth(trial: Trial, fresh: Draw) -> list[dict]:
+    draw, names, every = trial.draw, MEASURED[fresh.target.problem], np.arange(len(fresh.y))
+    found, metrics = trial.appraise(names), [METRICS[name] for name in names]
+    said = {n: fresh.predictions(unseen(draw, fresh, *e), every) for n, e in trial.entrants.items()}
+    said[BASELINE] = answer_for(best_constant(found.metric, draw.target, draw.y), every, fresh.y)
+    truths = {model: measure(metrics, predictions)[:, 0] for model, predictions in said.items()}
+    merit = {model: found.metric.sign * truth[0] for model, truth in truths.items()}
+    regret = max(merit[model] for model in trial.entrants) - merit[found.recommended or BASELINE]
+    bound = found.max_regret
+    verdict = {
+        "clear": found.clear,
+        "holds": None if bound is None else regret <= bound,
+        "decided": found.clear or (bound is not None and bound <= found.margin),
+        "fits": len(trial.design.splits),
+    }
+    return [
+        found.scores[model][name].model_dump(include={"value", "low", "high"})
+        | {"model": trial.entrants[model][0], "metric": name, "truth": truth, **verdict}
+        for model in trial.entrants
+        for name, truth in zip(names, truths[model], strict=True)
+    ]
 
 
 def summarise(rows: pd.DataFrame) -> pd.DataFrame:
@@ -104,62 +93,90 @@ def summarise(rows: pd.DataFrame) -> pd.DataFrame:
 
     def figures(group: pd.DataFrame) -> pd.Series:
         given = group.dropna(subset="low")
-        needed = 2 * (given.value - given.truth).abs().quantile(0.95)
+        misses = (given.value - given.truth).abs()
+        needed = 2 * np.quantile(misses, 0.95, method="median_unbiased") if len(given) else np.nan
         return pd.Series(
             {
                 "coverage": 100 * given.truth.between(given.low - 1e-9, given.high + 1e-9).mean(),
                 "width": (given.high - given.low).median() / needed,
                 "withheld": 100 * group.low.isna().mean(),
-                "clear": 100 * group.clear.mean(),
+                **(100 * group[["clear", "holds", "decided"]].mean()),
+                "fits": group.fits.mean(),
             }
         )
 
-    scored = rows.dropna(subset="value")
-    keys = ["method", "scenario", "rows", "learner", "metric"]
-    return scored.groupby(keys, sort=False).apply(figures).reset_index()
+    keys = ["method", "scenario", "rows", "learners", "model", "metric"]
+    return rows.dropna(subset="value").groupby(keys, sort=False).apply(figures).reset_index()
+
+
+def overview(cells: pd.DataFrame, keys: list[str]) -> str:
+    """`clear` is of equally good models; `holds`, `decided` and `fits` are of different ones."""
+    tied = cells.learners != CONTEST
+    of_contests = {key: cells[key].mask(tied) for key in ("holds", "decided", "fits")}
+    cells = cells.assign(clear=cells.clear.where(tied), **({} if tied.all() else of_contests))
+    figures = cells.groupby(keys, sort=False).agg(
+        coverage=("coverage", "mean"),
+        lowest=("coverage", "min"),
+        width=("width", "median"),
+        withheld=("withheld", "mean"),
+        false_clear=("clear", "mean"),
+        worst=("clear", "max"),
+        **{key: (key, "mean") for key in of_contests},
+    )
+    return f"{figures.round(2).to_string()}\n"
 
 
 def power(method: str, rows: int, tables: int) -> float:
     rng = np.random.default_rng(rows)
-    draws = (five_point_gap(rng, rows) for _ in range(tables))
-    verdicts = (
-        evaluate(d, method, LEARNERS["linear"], ("accuracy", "balanced_accuracy"), i)
-        for i, d in enumerate(draws)
-    )
+    trials = (Trial(five_point_gap(rng, rows), method, "linear", seed) for seed in range(tables))
+    verdicts = (trial.appraise(["accuracy"]) for trial in trials)
     return 100 * float(np.mean([v.clear and v.best == "a" for v in verdicts]))
 
 
-def overview(cells: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    return cells.groupby(keys, sort=False).agg(
-        coverage=("coverage", "mean"),
-        lowest=("coverage", "min"),
-        width=("width", "median"),
-        widest=("width", "max"),
-        withheld=("withheld", "mean"),
-        clear=("clear", "mean"),
-        most_clear=("clear", "max"),
-    )
+def real_study(pool: Parallel, methods: Sequence[str], tables: int) -> pd.DataFrame:
+    shares = {CONTEST: 1, "ridge": 0.5, "tree": 0.5}  # a tie gives two models of one learner
+    cells = [Cell(*cell) for cell in product(methods, REAL, (200, 3000), shares)]
+    runs = pool(delayed(study)(cell, round(tables * shares[cell.learners])) for cell in cells)
+    table = summarise(pd.concat(runs))
+    table["unseen"] = table.scenario.isin(real_tables.UNSEEN)
+    for keys in (["rows", "scenario"], ["rows", "unseen"], ["rows", "model"], ["rows"]):
+        print(overview(table, ["method", *keys]))
+    heavy = table[table.scenario.isin(real_tables.HEAVY_TAILED) & (table.metric == "rmse")]
+    print(f"RMSE under heavy tails:\n{overview(heavy, ['method', 'rows', 'scenario'])}")
+    return table
+
+
+def synthetic_study(pool: Parallel, methods: Sequence[str], tables: int) -> pd.DataFrame:
+    cells = product(methods, SCENARIOS, (100, 500), ("linear", "tree"))
+    table = summarise(pd.concat(pool(delayed(study)(Cell(*cell), tables) for cell in cells)))
+    print(overview(table, ["method", "scenario", "rows"]), overview(table, ["method"]), sep="\n")
+    heavy = table[(table.scenario == "heavy-tailed") & (table.metric == "rmse")]
+    print(f"RMSE under heavy tails:\n{overview(heavy, ['method', 'rows'])}")
+    cases = list(product(methods, (100, 500)))
+    found = pool(delayed(power)(method, rows, tables) for method, rows in cases)
+    for (method, rows), share in zip(cases, found, strict=True):
+        print(f"{method}, {rows} rows: a real 5-point gap in accuracy is clear in {share:.0f}%")
+    return table
+
+
+STUDIES = {"real": real_study, "synthetic": synthetic_study, "noise": noise_study}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=200)
-    parser.add_argument("--methods", default=",".join(METHODS))
+    parser.add_argument("study", choices=[*STUDIES, "time"])
+    parser.add_argument("--tables", type=int, default=50)
+    parser.add_argument("--methods", default="auto", help=f"all, or some of: {','.join(METHODS)}")
     parser.add_argument("--jobs", type=int, default=-1)
     parser.add_argument("--csv", help="write the figures of every cell here")
     given = parser.parse_args()
-    methods, pool = given.methods.split(","), Parallel(given.jobs)
-    cells = [Cell(*values) for values in product(methods, SCENARIOS, SIZES, LEARNERS)]
-    table = summarise(pd.concat(pool(delayed(study)(cell, given.tables) for cell in cells)))
+    methods = list(METHODS) if given.methods == "all" else given.methods.split(",")
+    if given.study == "time":
+        table = time_study(Parallel(given.jobs), given.tables)
+    else:
+        table = STUDIES[given.study](Parallel(given.jobs), methods, given.tables)
     if given.csv:
         table.round(2).to_csv(given.csv, index=False)
-    print(overview(table, ["method", "scenario", "rows"]).round(2).to_string(), end="\n\n")
-    print("Without the heavy-tailed scenario:")
-    print(overview(table[table.scenario != "heavy-tailed"], ["method"]).round(2).to_string())
-    cases = list(product(methods, SIZES))
-    found = pool(delayed(power)(method, rows, given.tables) for method, rows in cases)
-    for (method, rows), share in zip(cases, found, strict=True):
-        print(f"{method}, {rows} rows: a real 5-point gap in accuracy is clear in {share:.0f}%")
 
 
 if __name__ == "__main__":

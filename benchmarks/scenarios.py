@@ -1,27 +1,26 @@
-"""Populations with a known truth, and quick learners to evaluate on them.
+"""Populations with a known truth.
 
 Each table has two blocks of features that are equally useful, so that one learner on each block
 gives two equally good models.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from scipy import signal
 
 from evalcore.records import Array, Dataset, Predictions, Target
 
 BLOCK = 4
 Generator = np.random.Generator
-Predict = Callable[[Array], Array]
 
 
 @dataclass(frozen=True)
 class Draw:
-    blocks: tuple[Array, Array]
+    blocks: tuple[Array, ...]
     y: Array
     target: Target
     groups: Array | None = None
@@ -30,8 +29,10 @@ class Draw:
         rows = np.arange(len(self.y))
         return Dataset("", self.target, self.y, pd.DataFrame(), {}, rows, "", groups=self.groups)
 
-    def predictions(self, predict: Predict, block: int, rows: Array) -> Predictions:
-        output = predict(self.blocks[block][rows])
+    def take(self, rows: Array) -> "Draw":
+        return Draw(tuple(block[rows] for block in self.blocks), self.y[rows], self.target)
+
+    def predictions(self, output: Array, rows: Array) -> Predictions:
         if not self.target.classes:
             return Predictions(self.target, rows, self.y[rows], output)
         return Predictions(self.target, rows, self.y[rows], output.argmax(axis=1), output, True)
@@ -49,8 +50,8 @@ def classes(
 
     def block(gap: float) -> Array:
         shared = np.repeat(rng.normal(size=(units, BLOCK)), size, axis=0)
-        noise = (shared + rng.normal(size=(rows, BLOCK))) / np.sqrt(2)
-        return noise + np.eye(BLOCK)[y] * gap / np.sqrt(2)
+        scatter = (shared + rng.normal(size=(rows, BLOCK))) / np.sqrt(2)
+        return scatter + np.eye(BLOCK)[y] * gap / np.sqrt(2)
 
     target = Target(
         "y", "binary" if k == 2 else "multiclass", tuple("abcd"[:k]), 1 if k == 2 else None
@@ -60,10 +61,10 @@ def classes(
 
 
 def numbers(freedom: float | None, rng: Generator, rows: int) -> Draw:
-    signal = rng.normal(size=rows)
-    noise = rng.normal(size=rows) if freedom is None else rng.standard_t(freedom, rows)
-    a, b = (signal[:, None] + rng.normal(size=(rows, BLOCK)) for _ in range(2))
-    return Draw((a, b), 1.5 * signal + noise, Target("y", "regression"))
+    cause = rng.normal(size=rows)
+    error = rng.normal(size=rows) if freedom is None else rng.standard_t(freedom, rows)
+    a, b = (cause[:, None] + rng.normal(size=(rows, BLOCK)) for _ in range(2))
+    return Draw((a, b), 1.5 * cause + error, Target("y", "regression"))
 
 
 SCENARIOS: dict[str, Callable[[Generator, int], Draw]] = {
@@ -79,42 +80,23 @@ SCENARIOS: dict[str, Callable[[Generator, int], Draw]] = {
 five_point_gap = partial(classes, (0.5, 0.5), (1.683, 1.349))
 
 
-def linear(x: Array, y: Array, k: int) -> Predict:
-    """Ridge regression, or linear discriminant analysis."""
-    if not k:
-        centre, mean = x.mean(axis=0), y.mean()
-        slope = np.linalg.solve((x - centre).T @ (x - centre) + np.eye(BLOCK), (x - centre).T @ y)
-        return lambda new: mean + (new - centre) @ slope
-    member = np.eye(k)[y]
-    counts = member.sum(axis=0)
-    means = member.T @ x / np.maximum(counts, 1)[:, None]
-    within = x - means[y]
-    slope = np.linalg.solve(within.T @ within / (len(y) - k), means.T)
-    offset = np.log(np.maximum(counts, 1e-300)) - (means.T * slope).sum(axis=0) / 2
-
-    def predict(new: Array) -> Array:
-        logits = new @ slope + offset
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
-
-    return predict
+def noise(kind: str, groups: int, rng: Generator, rows: int) -> Draw:
+    """Features that say nothing of the target. Its level differs between groups, if any."""
+    unit = np.arange(rows) * max(groups, 1) // rows
+    level, mark = rng.normal(size=(2, max(groups, 1)))[:, unit] * 0.5 * bool(groups)
+    hidden = rng.normal(size=rows) + level
+    a, b = (rng.normal(size=(rows, BLOCK)) + mark[:, None] for _ in range(2))
+    named = unit.astype(str) if groups else None
+    if kind == "skewed":
+        return Draw((a, b), np.exp(hidden), Target("y", "regression"), named)
+    return Draw((a, b), 1 * (hidden > 0.6), Target("y", "binary", ("a", "b"), 1), named)
 
 
-def tree(x: Array, y: Array, k: int) -> Predict:
-    kind = DecisionTreeClassifier if k else DecisionTreeRegressor
-    fitted = kind(max_depth=4, min_samples_leaf=3, random_state=0).fit(
-        np.float32(x), y, check_input=False
-    )
-    if not k:
-        return lambda new: fitted.predict(np.float32(new), check_input=False)
-    return lambda new: (
-        fitted.predict_proba(np.float32(new), check_input=False) @ np.eye(k)[fitted.classes_]
-    )
+def series(trend: float, rng: Generator, rows: int) -> Draw:
+    """Errors that linger from row to row, on a level that rises by `trend` over the table."""
+    lingering = signal.lfilter([0.8], [1, -0.6], rng.normal(size=rows))
+    draw = numbers(None, rng, rows)
+    return replace(draw, y=draw.y + lingering + trend * np.linspace(0, 1, rows))
 
 
-def constant(x: Array, y: Array, k: int) -> Predict:
-    answer = np.bincount(y, minlength=k) / len(y) if k else y.mean()
-    return lambda new: np.tile(answer, (len(new), 1)) if k else np.full(len(new), answer)
-
-
-LEARNERS = {"linear": linear, "tree": tree}
+SERIES = {"stationary": partial(series, 0), "with a trend": partial(series, 4)}

@@ -19,6 +19,7 @@ _NOT_SPECS = ("prefect.yaml",)
 _COLUMNS = (
     *("spec", "name", "status", "metric", "best", "clear", "recommended", "value", "low", "high"),
     *("verdict", "gates_passed", "gates_failed", "gates", "failures", "report"),
+    *("decision", "max_regret"),
 )
 
 
@@ -83,12 +84,14 @@ def _row(entry: BatchEntry) -> list[object]:
     cells: dict[str, object] = {"spec": entry.spec, "status": "failed", "failures": entry.error}
     if result := entry.result:
         verdict = result.verdict
-        errors = [f"{name}: {m.error}" for name, m in result.models.items() if m.status == "failed"]
+        errors = [f"{name}: {m.error}" for name, m in result.models.items() if m.error]
         cells |= {
             "name": result.name,
             "status": {0: "ok", 1: "model_failed", 3: "gate_failed"}[result.exit_status],
             "metric": result.metric,
-            **verdict.model_dump(include={"best", "clear", "recommended"}),
+            **verdict.model_dump(
+                include={"best", "clear", "recommended", "decision", "max_regret"}
+            ),
             "verdict": verdict.text,
             "gates_passed": sum(gate.passed for gate in result.gates),
             "gates_failed": sum(not gate.passed for gate in result.gates),

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,11 @@ from evalcore.documents.result import FitCounts
 from evalcore.errors import InputError
 from evalcore.fitting.planning import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
+from evalcore.inference.baseline import with_baseline
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.metrics.metric import Metric
 from evalcore.models.building import Model
-from evalcore.records import BASELINE, Array, Dataset, Predictions, Split
+from evalcore.records import Array, Dataset, Predictions, Split
 from evalcore.resampling.design import Design
 from evalcore.resampling.methods import check_groups
 from evalcore.spec.measures import Measures, resolve_measures
@@ -102,14 +103,16 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
         apparent = next(iter(predictions_of(own.of("whole"), "train")), None)
         return HeldOut(predictions_of(own.of("fold")[which], "test"), apparent)
 
+    def fair(stage: Stage) -> Stage:
+        tuned = isinstance(plan.measures.threshold, Metric)  # that has found the best class
+        return stage if tuned else with_baseline(stage, plan.measures.rankings[0])
+
     total, seed, final = len(design.splits), plan.spec.seed, None
     models = {name: held_out(own, slice(total)) for name, own in fits.items()}
-    if BASELINE in models and not isinstance(plan.measures.threshold, Metric):
-        models[BASELINE] = _steady(models[BASELINE], design)
-    choosing = Stage(plan.dataset, design.family, design.splits, models, seed, design.unsound)
+    choosing = fair(Stage.of(plan.dataset, design, models, seed))
     if design.final:
         models = {name: held_out(own, slice(total, None)) for name, own in fits.items()}
-        final = Stage(plan.dataset, "rows", [design.final], models, seed)
+        final = fair(Stage(plan.dataset, "rows", [design.final], models, seed))
     reused = [fit.result.reused for fit in finished if fit.job.model in plan.models]
     counts = FitCounts(computed=reused.count(False), reused=reused.count(True))
     every = {model.name: model for model in plan.models}
@@ -145,31 +148,5 @@ def from_predictions(
         design = Design(description, "folds", splits, method="given")
         check_groups(dataset, splits)
     models = {name: HeldOut([p.take(split.test) for split in splits]) for name, p in given.items()}
-    models[BASELINE] = _steady(HeldOut([_constant(dataset, split) for split in splits]), design)
-    return Evidence(
-        spec, design, measures, Stage(dataset, design.family, splits, models, spec.seed)
-    )
-
-
-def _steady(baseline: HeldOut, design: Design) -> HeldOut:
-    """One answer for all splits.
-
-    Holding out rows of one class makes another the commonest in training. A baseline that followed
-    each split would then always be wrong, and noise would beat it.
-    """
-    pooled = baseline.pooled
-    if not pooled.target.classes or len(baseline.parts) == 1 or design.chronological:
-        return baseline
-    commonest = np.bincount(pooled.truth[np.unique(pooled.rows, return_index=True)[1]]).argmax()
-    parts = [replace(part, prediction=np.full(len(part), commonest)) for part in baseline.parts]
-    return replace(baseline, parts=parts)
-
-
-def _constant(dataset: Dataset, split: Split) -> Predictions:
-    """The commonest class or the mean, of the other folds; with one test set, of that set."""
-    known, rows = dataset.y[split.train if len(split.train) else split.test], split.test
-    if not dataset.target.classes:
-        return Predictions(dataset.target, rows, dataset.y[rows], np.full(len(rows), known.mean()))
-    shares = np.bincount(known, minlength=len(dataset.target.classes)) / len(known)
-    labels, scores = np.full(len(rows), shares.argmax()), np.tile(shares, (len(rows), 1))
-    return Predictions(dataset.target, rows, dataset.y[rows], labels, scores, probabilistic=True)
+    stage = with_baseline(Stage.of(dataset, design, models, spec.seed), measures.rankings[0])
+    return Evidence(spec, design, measures, stage)

@@ -1,5 +1,6 @@
 """Evidence becomes the result, and the tables that the report draws."""
 
+import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -28,36 +29,39 @@ from evalcore.fitting.jobs import library_versions
 from evalcore.fitting.results import predictions_of
 from evalcore.inference import intervals
 from evalcore.inference.appraisal import Appraisal, appraise
-from evalcore.inference.verdict import write_verdict
+from evalcore.inference.baseline import guess_proof
+from evalcore.inference.decision import decide, with_verdict
+from evalcore.inference.verdict import HeldOutRows
+from evalcore.metrics.constants import answer_for
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
-from evalcore.metrics.scoring import by_split, defined, score_splits
-from evalcore.records import BASELINE, Dataset
+from evalcore.metrics.scoring import by_split, defined, measure, score_splits
+from evalcore.records import BASELINE, Dataset, Finding, Predictions
 from evalcore.spec.recording import command_line, spec_fingerprint
 from evalcore.store.runs import new_run_id
 
 _CHOICES_LISTED = 200
 
 
-def summarise(evidence: Evidence) -> tuple[Result, Details]:
-    spec, design, measures = evidence.spec, evidence.design, evidence.measures
+def appraise_evidence(evidence: Evidence, ranking_only: bool = False) -> Appraisal:
+    measures = evidence.measures
     complexity = {name: float(name != BASELINE) for name in evidence.choosing.models}
     complexity |= {name: fits.model.complexity for name, fits in evidence.fits.items()}
-    appraisal = appraise(
-        evidence.choosing,
-        evidence.final,
-        measures.metrics,
-        measures.rankings,
-        complexity,
-        spec.margin,
-    )
-    case = Case(evidence.dataset, design, evidence.choosing, appraisal, evidence.fits)
+    needed = {m for rank in measures.rankings for m in (rank, guess_proof(rank, evidence.choosing))}
+    metrics = [metric for metric in measures.metrics if metric in needed or not ranking_only]
+    stages = evidence.choosing, evidence.final
+    return appraise(*stages, metrics, measures.rankings, complexity, evidence.spec.margin)
+
+
+def summarise(evidence: Evidence, appraisal: Appraisal) -> tuple[Result, Details]:
+    spec, design, measures = evidence.spec, evidence.design, evidence.measures
+    case = Case(evidence.dataset, design, evidence.choosing, appraisal, evidence.fits, spec)
     findings, muted = diagnose(case, spec.mute)
     metrics = sorted(measures.metrics, key=lambda metric: metric.name != appraisal.metric.name)
     result = Result(
         name=spec.name,
         run_id=new_run_id(),
-        verdict=write_verdict(appraisal, findings, list(evidence.errors)),
+        verdict=decide(appraisal, findings),
         data=_summarise_data(evidence.dataset),
         method=_summarise_method(evidence),
         metric=appraisal.metric.name,
@@ -78,7 +82,27 @@ def summarise(evidence: Evidence) -> tuple[Result, Details]:
         ),
     )
     details = gather_details(design, evidence.choosing, evidence.reported, appraisal, evidence.fits)
-    return result, details
+    return with_verdict(result, appraisal, _held_out_rows(evidence)), details
+
+
+def with_failed_refit(result: Result, evidence: Evidence, appraisal: Appraisal, why: str) -> Result:
+    name = str(result.choice)
+    message = f"The refit on all rows failed, so no model was saved: {why}"
+    finding = Finding("refit_failed", "serious", (), message, "Its scores are not affected.")
+    model = result.models[name].model_copy(update={"error": message})
+    update = {"models": result.models | {name: model}, "findings": [finding, *result.findings]}
+    return with_verdict(result.model_copy(update=update), appraisal, _held_out_rows(evidence))
+
+
+def with_nothing_saved(result: Result) -> Result:
+    message, remedy = "No model was saved, since none is recommended.", "See the verdict."
+    finding = Finding("not_saved", "info", (), message, remedy)
+    return result.model_copy(update={"findings": [*result.findings, finding]})
+
+
+def _held_out_rows(evidence: Evidence) -> HeldOutRows:
+    truth = evidence.dataset.y[np.unique(evidence.reported.rows)]
+    return HeldOutRows(len(truth), int((truth == evidence.dataset.target.positive).sum()))
 
 
 def inspect(dataset: Dataset, mute: Sequence[str]) -> Inspection:
@@ -188,6 +212,15 @@ def _training_scores(
         return {}
     fits = evidence.fits[model].of("whole" if evidence.design.family == "bootstrap" else "fold")
     parts = predictions_of(fits[-1:] if evidence.final else fits, "train")
+    if model == BASELINE and not isinstance(evidence.measures.threshold, Metric):
+        held, scored = evidence.reported.models[model], [fit.result.train for fit in fits]
+        answers = (
+            [held.apparent]
+            if held.apparent and evidence.design.family == "bootstrap"
+            else held.parts
+        )
+        pairs = zip(answers[::-1], scored[::-1], strict=False)  # a final test's fit is the last
+        parts = [answer_for(answer, own.rows, own.truth) for answer, own in pairs if own][::-1]
     values = score_splits(metrics, parts, range(len(parts))).values
     return {metric.name: defined(value) for metric, value in zip(metrics, values, strict=True)}
 
@@ -195,15 +228,20 @@ def _training_scores(
 def _judge_fits(
     evidence: Evidence, appraisal: Appraisal, training: Mapping[str, Mapping[str, float | None]]
 ) -> dict[str, tuple[FitQuality, str]]:
-    """On a standard metric: a constant answer can be perfect on others, such as recall."""
+    """For classes, on a standard metric: a constant answer can be perfect on others."""
     if not evidence.fits:
         return {}
-    scores = appraisal.scores
-    for name in DEFAULT_RANKING[evidence.dataset.target.problem]:
-        held_out = {model: found[name].value for model, found in scores.items()}
+    dataset, scores = evidence.dataset, appraisal.scores
+    metrics = [METRICS[name] for name in DEFAULT_RANKING[dataset.target.problem]]
+    for metric in metrics if dataset.target.classes else [appraisal.metric]:
+        held_out = {model: found[metric.name].value for model, found in scores.items()}
         if None not in held_out.values():
-            train = {model: training[model][name] for model in scores}
-            return judge_fit(METRICS[name], train, held_out, appraisal.reported.beats)
+            train = {model: training[model].get(metric.name) for model in scores}
+            perfect = metric.perfect
+            if not math.isfinite(perfect):  # the user's own
+                right = Predictions(dataset.target, dataset.rows, dataset.y, dataset.y)
+                perfect = float(measure([metric], right)[0, 0])
+            return judge_fit(metric.label, perfect, train, held_out, appraisal.reported.beats)
     return {}
 
 

@@ -1,13 +1,15 @@
 """`result.json`. Stored runs must open for ever: add keys with defaults, and never change one."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from evalcore.records import Finding, Kind, Problem, Repair
+from evalcore.records import BASELINE, Finding, Kind, Problem, Repair
 
 FORMAT = 1
+Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
 Ingredient = Literal["data", "spec", "libraries"]
 
 
@@ -67,6 +69,8 @@ class Score(Stored):
     oob: float | None = None  # bootstrap only, as is the next
     e632: float | None = None
     best_split: float | None = None  # exhaustive only; optimistic
+    next_low: float | None = None  # time series only: where the next period's score should lie
+    next_high: float | None = None
 
 
 class ClassScores(Stored):
@@ -93,7 +97,7 @@ class SplitChoice(Stored):
 
 class ModelResult(Stored):
     status: Literal["ok", "failed"]
-    error: str | None = None
+    error: str | None = None  # with the status ok, it is of the refit for `save_model`
     estimator: str = ""
     preprocess: Literal["scaled", "unscaled", "none", "raw"] | None = None
     given: str | None = None  # the same in words, with any columns that differ from the run's
@@ -118,17 +122,21 @@ class Comparison(Stored):
     p_value: float | None = None
     p_adjusted: float | None = None
     test: str
+    se: float | None = None
+    freedom: float | None = None  # of the t distribution; None for the normal one
     margin: float | None = None
     p_negligible: float | None = None  # that the difference is within the margin
     reason: str | None = None
 
 
 class Verdict(Stored):
+    decision: Decision
     best: str | None  # None when no model has a score
     clear: bool
     recommended: str | None
     text: str
     beats_baseline: bool = False
+    max_regret: float | None = None  # the most by which another model may beat `recommended`
     corrected: float | None = None  # the best score, allowing for its having been picked
 
 
@@ -197,13 +205,44 @@ class Result(Stored):
     saved_model: str | None = None  # a file in the run's folder
     provenance: Provenance
 
+    @model_validator(mode="before")
+    @classmethod
+    def _decide_for_the_first_release(cls, keys: Any) -> Any:
+        """It stored no decision, and could not tell "not shown" from "useless"."""
+        verdict = keys.get("verdict") if isinstance(keys, dict) else None
+        if not isinstance(verdict, dict) or "decision" in verdict:
+            return keys
+        with suppress(AttributeError, KeyError, TypeError):  # the damage is named further on
+            scored = [name for name, model in keys["models"].items() if model["status"] == "ok"]
+            decision = "ship"
+            if any(finding["severity"] == "serious" for finding in keys["findings"]):
+                decision = "ship_with_doubts"
+            if verdict["recommended"] in (None, BASELINE):
+                decision = (
+                    "unproven" if verdict["best"] and set(scored) - {BASELINE} else "no_score"
+                )
+            return keys | {"verdict": verdict | {"decision": decision}}
+        return keys
+
+    @property
+    def choice(self) -> str | None:
+        """The model to ship."""
+        ships = self.verdict.decision in ("ship", "ship_with_doubts")
+        return self.verdict.recommended if ships else None
+
+    @property
+    def focus(self) -> str | None:
+        """The model to ship, or else the one that came closest."""
+        finished = (name for name, model in self.models.items() if model.status == "ok")
+        return self.choice or next((name for name in finished if name != BASELINE), None)
+
     @property
     def gates_passed(self) -> bool:
         return all(gate.passed for gate in self.gates)
 
     @property
     def exit_status(self) -> int:
-        failed = any(model.status == "failed" for model in self.models.values())
+        failed = any(m.status == "failed" or m.error for m in self.models.values())
         return int(failed) if self.gates_passed else 3
 
     @property

@@ -18,7 +18,7 @@ from evalcore.records import BASELINE, Dataset, Split
 from evalcore.resampling.bootstrap import resample
 from evalcore.resampling.custom import Splitter
 from evalcore.resampling.design import Design
-from evalcore.resampling.methods import can_train, make_design
+from evalcore.resampling.methods import can_train, make_design, repeated
 from evalcore.resampling.units import Units, shuffled_by_stratum
 from evalcore.spec.measures import Measures, resolve_measures
 from evalcore.spec.model import Spec
@@ -52,7 +52,12 @@ class Plan:
     measures: Measures
     models: tuple[Model, ...]
     bundles: tuple[Bundle, ...] = ()  # those that are yet to be trained
-    provisional: bool = False  # whether their fits may show that more are needed
+    tries_raw: bool = False  # whether some model is yet to show that it can take the raw table
+
+    @property
+    def provisional(self) -> bool:
+        """Whether its fits may show that more are needed."""
+        return self.tries_raw or bool(self.design.more_repeats)
 
     def job(self, model: Model, split: Split) -> FitJob:
         threshold = self.measures.threshold
@@ -89,10 +94,10 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
         index_only = replace(original, features=original.features.iloc[:, :0], names=())
         dataset = replace(dataset, original=index_only)  # or each worker would get both copies
     plan = Plan(spec, dataset, design, measures, models)
-    return replace(plan, bundles=_bundles(plan), provisional=any(m.fallback for m in models))
+    return replace(plan, bundles=_bundles(plan), tries_raw=any(m.fallback for m in models))
 
 
-def revise_plan(plan: Plan, fits: Sequence[Fit]) -> Plan:
+def with_fallbacks(plan: Plan, fits: Sequence[Fit]) -> Plan:
     """A pipeline that cannot take the table as given is fitted again, behind our preprocessing."""
     needed = [fit for fit in fits if fit.job.role in ("fold", "whole") and fit.result.raised]
     faults = {fit.job.model: str(fit.result.error) for fit in reversed(needed)}
@@ -104,10 +109,19 @@ def revise_plan(plan: Plan, fits: Sequence[Fit]) -> Plan:
     bundles = _bundles(replace(plan, models=tuple(again.values()))) if again else ()
     return replace(
         plan,
-        provisional=False,
+        tries_raw=False,
         models=tuple(again.get(model, model) for model in plan.models),
         bundles=tuple(replace(bundle, label=f"{bundle.label}, again") for bundle in bundles),
     )
+
+
+def with_more_repeats(plan: Plan) -> Plan:
+    grown = replace(plan, design=repeated(plan.dataset, plan.design, plan.spec))
+    return replace(grown, bundles=tuple(_fold_bundles(grown))[len(plan.design.splits) :])
+
+
+def finished(plan: Plan) -> Plan:
+    return replace(plan, bundles=(), design=replace(plan.design, more_repeats=()))
 
 
 def _bundles(plan: Plan) -> tuple[Bundle, ...]:

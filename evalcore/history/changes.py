@@ -15,6 +15,7 @@ from evalcore.inference.classical import quantile
 from evalcore.inference.comparisons import compare
 from evalcore.inference.estimates import estimate
 from evalcore.inference.stage import HeldOut
+from evalcore.metrics.registry import METRICS
 from evalcore.records import BASELINE, Predictions
 from evalcore.store.runs import open_run, survey
 from evalcore.wording import listing, number, span
@@ -48,8 +49,8 @@ def read_history(out: Path, result: Result) -> History:
 
 
 def score_of(run: Result, model: str | None, metric: str) -> Score | None:
-    """Of a named model, or of the one that the run recommends."""
-    found = run.models.get(model or run.verdict.recommended or "")
+    """Of a named model, or of the one that the run chose or that came closest."""
+    found = run.models.get(model or run.focus or "")
     score = found.metrics.get(metric) if found else None
     return score if score and score.value is not None else None
 
@@ -65,16 +66,21 @@ def change_since(
     errors = [_error(score) for score in (now, *before)]
     if np.isnan(errors).any():
         return Change(mean, now.value, None, None)
-    same_rows = not earlier[1:] and earlier[0].method.fingerprint == result.method.fingerprint
-    if same_rows and (paired := _paired(earlier[0], result, evidence, model, metric)):
-        return Change(mean, now.value, *paired, paired=True)
     # Runs on one table share their luck, so only distinct tables steady the mean.
     tables = len({run.data.fingerprint for run in earlier})
     parts = np.array([errors[0] ** 2, np.mean(np.square(errors[1:])) / tables])
     freedoms = np.array([_freedom(result), _freedom(earlier[0]) * tables])
     welch = parts.sum() ** 2 / (parts**2 / freedoms).sum()
     reach = quantile(welch) * float(np.sqrt(parts.sum()))
-    return Change(mean, now.value, now.value - mean - reach, now.value - mean + reach)
+    low, high, paired = now.value - mean - reach, now.value - mean + reach, None
+    same_rows = not earlier[1:] and earlier[0].method.fingerprint == result.method.fingerprint
+    if same_rows and (paired := _paired(earlier[0], result, evidence, model, metric)):
+        low, high = paired
+    if metric in METRICS and METRICS[metric].tail_sensitive:
+        # An error that explodes must not be excused by its own spread, which is lopsided.
+        low = max(low, (now.low or 0.0) - max(score.high or 0.0 for score in before))
+        high = min(high, (now.high or 0.0) - min(score.low or 0.0 for score in before))
+    return Change(mean, now.value, low, high, paired=bool(paired))
 
 
 def what_changed(earlier: Sequence[Result], result: Result, evidence: Evidence) -> Changes | None:
@@ -94,11 +100,7 @@ def what_changed(earlier: Sequence[Result], result: Result, evidence: Evidence) 
         else "The data, spec and libraries are the same."
     )
     if changes:
-        model = (
-            result.verdict.recommended
-            if result.verdict.recommended in changes
-            else next(iter(changes))
-        )
+        model = result.focus if result.focus in changes else next(iter(changes))
         text += f" {_in_words(str(model), result.metric_info[metric].label, changes[str(model)])}"
     return Changes(
         run_id=last.run_id,
@@ -144,8 +146,8 @@ def _paired(
     if stage.family == "bootstrap":  # its estimate needs the fit on all rows, which is not kept
         return None
     metric = next(metric for metric in evidence.measures.metrics if metric.name == metric_name)
-    now = stage.models[model or str(result.verdict.recommended)]
-    before = _stored_predictions(last, model or str(last.verdict.recommended), now)
+    now = stage.models[model or str(result.focus)]
+    before = _stored_predictions(last, model or str(last.focus), now)
     if before is None:
         return None
     both = replace(stage, models={"now": now, "before": before})

@@ -7,8 +7,9 @@ from evalcore.analysis.evidence import Evidence
 from evalcore.documents.result import GateResult, Result
 from evalcore.errors import InputError, suggest
 from evalcore.history.changes import History, change_since, read_history, score_of, what_changed
+from evalcore.inference.baseline import against_baseline, guess_proof, with_baseline
 from evalcore.inference.estimates import estimate
-from evalcore.inference.standing import GUESS_PROOF, Standing, beating_baseline
+from evalcore.inference.standing import Standing
 from evalcore.records import BASELINE
 from evalcore.spec.model import Gate, JudgingOptions
 from evalcore.wording import number, span
@@ -39,9 +40,7 @@ def judge(result: Result, evidence: Evidence, out: Path | None) -> Result:
 
 
 def _check(gate: Gate, history: History, result: Result, evidence: Evidence) -> GateResult:
-    metric, model = gate.metric or result.metric, gate.model or result.verdict.recommended
-    if not gate.model and set(evidence.reported.models) <= {BASELINE}:
-        model = None  # the baseline is no stand-in for models that all failed
+    metric, model = gate.metric or result.metric, gate.model or result.focus
     label, score = result.metric_info[metric].label, score_of(result, model, metric)
     if model is None or score is None or score.value is None:
         found = result.models.get(model or "")
@@ -49,6 +48,8 @@ def _check(gate: Gate, history: History, result: Result, evidence: Evidence) -> 
         message = f"There is no {label} to check for {model or 'any model'}: {why}."
         return GateResult(metric=metric, model=model, passed=False, message=message)
     outcomes = list(_limits(gate, score.value))
+    if not gate.model and result.verdict.decision == "ship_none":
+        outcomes.append((False, "no model does usefully better than the baseline"))
     if gate.beats_baseline:
         outcomes.append(_beats_baseline(evidence, model, metric))
     if gate.max_drop is not None:
@@ -71,10 +72,13 @@ def _limits(gate: Gate, value: float) -> Iterator[Outcome]:
 def _beats_baseline(evidence: Evidence, model: str, name: str) -> Outcome:
     """By the verdict's own rule, on the gate's metric."""
     stage = evidence.reported
-    metrics = {m.name: m for m in evidence.measures.metrics if m.name in (name, GUESS_PROOF.name)}
-    estimates = {each: estimate(stage, each, list(metrics.values())) for each in stage.models}
-    standing = Standing.of(stage, estimates, metrics[name], list(estimates))
-    ok = model in beating_baseline(stage, estimates, standing)
+    metric = next(metric for metric in evidence.measures.metrics if metric.name == name)
+    metrics = [*filter(None, dict.fromkeys((metric, guess_proof(metric, stage))))]
+    if metric is not evidence.measures.rankings[0]:
+        stage = with_baseline(stage, metric)
+    estimates = {each: estimate(stage, each, metrics) for each in stage.models}
+    standing = Standing.of(stage, estimates, metric, list(estimates))
+    ok = model in against_baseline(stage, estimates, standing).shown
     return ok, f"{'' if ok else 'not '}clearly better than the baseline"
 
 

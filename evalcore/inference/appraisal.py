@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from evalcore.documents.result import Score
+from evalcore.inference.baseline import Against, against_baseline
+from evalcore.inference.comparisons import default_margin
 from evalcore.inference.estimates import estimate
 from evalcore.inference.intervals import to_score
 from evalcore.inference.selection import optimism
 from evalcore.inference.stage import Stage
-from evalcore.inference.standing import ALPHA, Standing, beating_baseline
+from evalcore.inference.standing import ALPHA, Standing
 from evalcore.metrics.metric import Metric
 from evalcore.records import BASELINE
 
@@ -22,24 +24,37 @@ class Appraisal:
     scores: Mapping[str, Mapping[str, Score]]
     choosing: Standing
     reported: Standing  # the final test where there is one, and else the same as `choosing`
-    beat_baseline: Sequence[str]  # in the reported stage
+    against: Against  # the baseline, in the reported stage
     best: str | None
-    recommended: str | None
+    recommended: str | None  # the baseline, where no model is shown to beat it
     clear: bool
+    max_regret: float | None
+    margin: float
     corrected: float | None
     complexity: Mapping[str, float]
 
     @property
-    def simplest(self) -> bool:
-        """Whether no model but the baseline is simpler than the best."""
-        own = self.complexity[str(self.best)]
-        return all(own <= self.complexity[name] for name in self.order if name != BASELINE)
+    def choice(self) -> str | None:
+        """The model to ship."""
+        return None if self.recommended == BASELINE else self.recommended
 
     @property
     def focus(self) -> str | None:
-        """The model that is looked at closely: the recommended one, or else the leading one."""
-        names = (self.recommended, *self.order)
-        return next((name for name in names if name not in (None, BASELINE)), None)
+        """The model that is looked at closely: the one to ship, or else the leading one."""
+        return self.choice or next((name for name in self.order if name != BASELINE), None)
+
+    @property
+    def rivals(self) -> list[str]:
+        """Of the focus: the other models that have a score."""
+        others = (name for name in self.order if name not in (self.focus, BASELINE))
+        return [name for name in others if self.reported.values[name] is not None]
+
+    @property
+    def settled(self) -> bool:
+        """Whether more fits could not change the choice by enough to matter."""
+        if self.max_regret is None or self.against.useless:
+            return True
+        return bool(self.choice) and (self.clear or self.max_regret <= self.margin)
 
 
 def appraise(
@@ -74,30 +89,35 @@ def appraise(
     }
     scored = [name for name in order if first.values[name] is not None]
     best = scored[0] if scored else None
-    useful = beating_baseline(choosing, chosen_on, first)
-    beat_baseline = beating_baseline(final, estimates, reported) if final else useful
-    rivals = [name for name in order if name not in (best, BASELINE)]
-    clear = best in beat_baseline and all(reported.beats(str(best), rival) for rival in rivals)
+    models = [name for name in scored if name != BASELINE]
+    against = chosen_against = against_baseline(choosing, chosen_on, first)
+    useful = [name for name in models if name in against.shown]
     if final:
         # Validation picks its leader; the test rows must play no part in that.
-        recommended = best and (best if useful or beat_baseline else BASELINE)
-    else:
-        recommended = best and _recommend(
-            first, best, [n for n in scored if n in useful], complexity, margin
-        )
-    corrected = None if final else _corrected(choosing, first, scored)
+        against = against_baseline(final, estimates, reported)
+        useful = [name for name in models[:1] if name in (*chosen_against.shown, *against.shown)]
+    recommended = best and _recommend(first, useful, complexity, margin)
+    # That the leader beats each rival is one claim, so its p-values need no adjustment.
+    clear = best in against.shown and all(
+        reported.beats(str(best), name, adjusted=False)
+        for name in order
+        if name not in (best, BASELINE)
+    )
+    rivals = [n for n in models if n != recommended and reported.values[n] is not None]
     return Appraisal(
         metric,
         order,
         scores,
         first,
         reported,
-        beat_baseline,
+        against,
         best,
         recommended,
         clear,
-        corrected,
-        complexity,
+        max_regret=reported.max_regret(recommended, rivals) if recommended and models else None,
+        margin=margin or default_margin(estimates[order[0]][metric.name]),
+        corrected=None if final else _corrected(choosing, first, scored),
+        complexity=complexity,
     )
 
 
@@ -115,7 +135,6 @@ def _order(
 
 def _recommend(
     standing: Standing,
-    best: str,
     useful: Sequence[str],
     complexity: Mapping[str, float],
     margin: float | None,
@@ -123,6 +142,7 @@ def _recommend(
     """The simplest model that beats the baseline, and is as good as the leader for all we know."""
     if not useful:
         return BASELINE
+    best, *others = useful
 
     def good_enough(name: str) -> bool:
         pair = standing.pair(best, name)
@@ -133,7 +153,6 @@ def _recommend(
         # On few rows even a large gap is not significant, and that is no reason to accept it.
         return abs(pair.difference) <= (margin or 2 * (pair.margin or 0))
 
-    others = [name for name in useful if name != best]
     return min([best, *filter(good_enough, others)], key=lambda name: complexity[name])
 
 

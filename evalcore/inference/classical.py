@@ -1,7 +1,9 @@
 """Published tests, as functions of plain numbers."""
 
+from functools import cache
+
 import numpy as np
-from scipy import special, stats
+from scipy import optimize, special, stats
 
 from evalcore.records import Array
 
@@ -14,6 +16,22 @@ def quantile(freedom: float) -> float:
 def below(value: float, freedom: float) -> float:
     """Student's distribution function, or the normal one with infinite freedom."""
     return float(special.stdtr(freedom, value) if np.isfinite(freedom) else special.ndtr(value))
+
+
+def dunnett(rivals: int, freedom: float) -> float:
+    """The multiplier of a one-sided 95% bound on the differences of several rivals from one."""
+    level = special.ndtr(_normal_dunnett(rivals))
+    return float(special.stdtrit(freedom, level) if np.isfinite(freedom) else special.ndtri(level))
+
+
+@cache
+def _normal_dunnett(rivals: int) -> float:
+    shared, weights = special.roots_hermitenorm(60)
+
+    def all_below(c: float) -> float:
+        return float(np.average(special.ndtr(c * np.sqrt(2) + shared) ** rivals, weights=weights))
+
+    return float(optimize.brentq(lambda c: all_below(c) - 0.95, 1, 5))
 
 
 def wilson(share: float, rows: float, z: float) -> tuple[float, float]:

@@ -8,8 +8,10 @@ import numpy as np
 from evalcore.documents.result import Comparison
 from evalcore.inference.classical import below, delong_se, holm, mcnemar, quantile
 from evalcore.inference.estimates import Estimate, positives_and_scores, uses_delong
-from evalcore.inference.intervals import heavy_tailed, too_few
+from evalcore.inference.intervals import too_few
+from evalcore.inference.squared_errors import heavy_tailed
 from evalcore.inference.stage import Stage
+from evalcore.metrics.scoring import defined
 
 _DEFAULT_MARGIN = 0.01
 
@@ -17,7 +19,7 @@ _DEFAULT_MARGIN = 0.01
 def compare_all(
     stage: Stage, estimates: Mapping[str, Estimate], order: Sequence[str], margin: float | None
 ) -> list[Comparison]:
-    margin = margin or _default_margin(estimates[order[0]])
+    margin = margin or default_margin(estimates[order[0]])
     pairs = [compare(stage, estimates, a, b, margin) for a, b in combinations(order, 2)]
     adjusted = iter(holm([pair.p_value for pair in pairs if pair.p_value is not None]))
     return [
@@ -61,6 +63,8 @@ def compare(
         high=min(difference + reach, width),
         p_value=p_value,
         test=test,
+        se=se,
+        freedom=defined(freedom),
         margin=margin,
         p_negligible=within,
         reason="a few huge errors make this test rough; MAE is steadier" if fragile else None,
@@ -88,7 +92,7 @@ def _test(
     return "paired_bootstrap" if stage.family == "rows" else "corrected_t", se, freedom, None
 
 
-def _default_margin(leader: Estimate) -> float:
+def default_margin(leader: Estimate) -> float:
     """One point of a score that has a fixed scale, and else 1% of the leader's."""
     metric = leader.metric
     if metric.perfect == 1 or metric.bounds == (0, 1):

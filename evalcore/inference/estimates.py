@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 from evalcore.inference.bootstrap632 import e632, e632_plus, no_information
 from evalcore.inference.classical import delong_se
-from evalcore.inference.stage import HeldOut, Stage
+from evalcore.inference.stage import HeldOut, Stage, corrected_se
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
 from evalcore.metrics.scoring import Scored, defined, measure, score_splits
@@ -33,7 +34,8 @@ def estimate(stage: Stage, model: str, metrics: Sequence[Metric]) -> dict[str, E
     replicates = scored.splits
     if stage.family == "rows":
         replicates = measure(metrics, held.pooled, stage.draws(1000))
-    floors = _sampling_floors(stage, held, metrics)
+    by_rows = _errors_by_rows(stage, held, metrics, replicates) if stage.many_rows else {}
+    floors = _sampling_floors(stage, held, [m for m in metrics if m.name not in by_rows])
     sample = Sample(held.pooled, stage.once[None])
     estimates = []
     for index, metric in enumerate(metrics):
@@ -42,7 +44,7 @@ def estimate(stage: Stage, model: str, metrics: Sequence[Metric]) -> dict[str, E
             why = metric.lacks(held.pooled) or metric.caveat(sample) or metric.undefined
             estimates.append(Estimate(metric, None, replicates[index], why))
             continue
-        se, freedom = stage.standard_error(replicates[index])
+        se, freedom = by_rows.get(metric.name) or stage.standard_error(replicates[index])
         evidence = float(metric.evidence(sample)[0])
         if uses_delong(stage, metric):
             se, freedom = delong_se(*positives_and_scores(held.pooled)), np.inf
@@ -65,6 +67,25 @@ def positives_and_scores(predictions: Predictions) -> tuple[Array, Array]:
     assert predictions.scores is not None
     positive = predictions.target.positive
     return predictions.truth == positive, predictions.scores[:, positive]
+
+
+def _errors_by_rows(
+    stage: Stage, held: HeldOut, metrics: Sequence[Metric], replicates: Array
+) -> dict[str, tuple[float, float]]:
+    """Many rows measure a score's error better than ten folds do, unless the fits are erratic."""
+    folds = stage.repeats.count(stage.repeats[0])
+    first = replace(stage, splits=stage.splits[:folds])
+    drawn = measure(metrics, Predictions.join(held.parts[:folds]), first.draws(200, budget=1e6))
+    errors = {}
+    for metric, draws, splits in zip(metrics, drawn, replicates, strict=True):
+        se, known = first.sampling_error(draws), splits[np.isfinite(splits)]
+        if se > 0 and len(known) > 1:
+            erratic = special.chdtri(len(known) - 1, 0.025) / (len(known) - 1) * folds * se**2
+            if known.var(ddof=1) <= erratic:
+                # What the corrected t comes to after five repeats, beyond which it barely moves.
+                widened = corrected_se(se * np.sqrt(folds), 5 * folds, stage.test_to_train)
+                errors[metric.name] = widened, len(draws) - 1.0
+    return errors
 
 
 def _sampling_floors(stage: Stage, held: HeldOut, metrics: Sequence[Metric]) -> dict[str, float]:
@@ -109,6 +130,8 @@ def _with_632(stage: Stage, held: HeldOut, estimates: list[Estimate]) -> list[Es
         oob = oob_of.get(metric.name, found.value)
         if oob is None or found.value is None or not np.isfinite(app + gamma):
             why = metric.lacks(held.pooled) or metric.undefined
+            if oob is not None and not np.isfinite(app + gamma):
+                why = f"the .632+ estimate also needs the fit on all rows, and there {why}"
             updated.append(replace(found, value=None, note=why, oob=oob))
             continue
         plus = float(

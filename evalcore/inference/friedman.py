@@ -37,7 +37,7 @@ def friedman(ranks: Array) -> Friedman:
         p_value = stats.f.sf(f, models - 1, (models - 1) * (tables - 1))
         return Friedman(chi2, f, float(p_value), "Friedman's test with Iman and Davenport's F")
     shuffled = stats.permutation_test(
-        ranks.T,
+        tuple(ranks.T),
         lambda *columns, axis: _chi2(np.stack(columns).mean(axis=axis), tables),
         permutation_type="samples",
         vectorized=True,

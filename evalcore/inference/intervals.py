@@ -7,9 +7,11 @@ import numpy as np
 from evalcore.documents.result import Score
 from evalcore.inference.classical import quantile, wilson
 from evalcore.inference.estimates import Estimate
+from evalcore.inference.squared_errors import heavy_tailed, squared_interval
 from evalcore.inference.stage import Stage
-from evalcore.metrics.scoring import defined
-from evalcore.records import Predictions
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.scoring import by_split, defined
+from evalcore.records import Array
 
 MIN_UNITS = 5
 _FEW_EVENTS = 10  # below this many errors, their observed spread says little
@@ -19,13 +21,17 @@ def to_score(stage: Stage, model: str, found: Estimate) -> Score:
     score = Score(value=found.value, reason=found.note, oob=found.oob, e632=found.e632)
     if found.value is None:
         return score
-    if why := _unsound(stage, model, found):
+    if why := _unsound(stage, found):
         reason = "; ".join(filter(None, (f"no sound interval: {why}", found.note)))
         return score.model_copy(update={"reason": reason, "se": defined(found.se)})
-    if found.metric.tail_sensitive and _tails(stage.models[model].pooled)[0] > 4.5:
-        caveat = "the errors have long tails, so the interval may be too narrow"
+    held, metric = stage.models[model], found.metric
+    by_rows = metric.tail_sensitive and squared_interval(stage, held.pooled, metric, found.value)
+    low, high = np.clip(by_rows or _interval(stage, found, found.value), *metric.bounds)
+    if metric.tail_sensitive and heavy_tailed(held.pooled):
+        caveat = "a few huge errors dominate it (heavy tails); MAE is steadier"
         score = score.model_copy(update={"reason": "; ".join(filter(None, (caveat, found.note)))})
-    low, high = np.clip(_interval(stage, found, found.value), *found.metric.bounds)
+    if stage.periods:
+        score = score.model_copy(update=_next_period(metric, by_split([metric], held.parts)[0]))
     ends = {"low": min(float(low), found.value), "high": max(float(high), found.value)}
     return score.model_copy(update=ends | {"se": defined(found.se)})
 
@@ -37,25 +43,7 @@ def too_few(stage: Stage) -> str | None:
     )
 
 
-def heavy_tailed(predictions: Predictions) -> bool:
-    """Whether the errors have long tails and a handful of rows carry their squares' variance."""
-    kurtosis, carriers = _tails(predictions)
-    return kurtosis > 5 and carriers < 6
-
-
-def _tails(predictions: Predictions) -> tuple[float, float]:
-    errors = predictions.truth - predictions.prediction
-    times = np.bincount(predictions.rows)
-    errors = np.bincount(predictions.rows, errors)[times > 0] / times[times > 0]
-    if not np.ptp(np.abs(errors)):
-        return 1.0, len(errors)
-    squares = (errors / np.abs(errors).max()) ** 2
-    spread = (squares - squares.mean()) ** 2
-    kurtosis = (squares**2).mean() / squares.mean() ** 2
-    return float(kurtosis), float(spread.sum() ** 2 / (spread**2).sum())
-
-
-def _unsound(stage: Stage, model: str, found: Estimate) -> str | None:
+def _unsound(stage: Stage, found: Estimate) -> str | None:
     metric = found.metric
     if few := too_few(stage):
         return few
@@ -65,8 +53,6 @@ def _unsound(stage: Stage, model: str, found: Estimate) -> str | None:
         return "it is defined in too few splits"
     if found.se == 0 and not metric.unseen_miss:
         return "it did not vary at all, so its uncertainty cannot be measured"
-    if metric.tail_sensitive and heavy_tailed(stage.models[model].pooled):
-        return "a few huge errors dominate it (heavy tails); MAE is steadier"
     return None
 
 
@@ -115,6 +101,20 @@ def _loss_interval(stage: Stage, found: Estimate, value: float, z: float) -> tup
     return min(ends), max(ends)
 
 
+def _next_period(metric: Metric, scores: Array) -> dict[str, float]:
+    """Where the score of one more period may lie. Losses go by their logarithms."""
+    known = scores[np.isfinite(scores)]
+    is_loss = metric.shape == "loss"
+    if len(known) < 3 or (is_loss and (known == metric.perfect).any()):
+        return {}
+    known = np.log(np.abs(known - metric.perfect)) if is_loss else known
+    reach = quantile(len(known) - 1) * known.std(ddof=1) * np.sqrt(1 + 1 / len(known))
+    ends = known.mean() + np.array([-reach, reach])
+    ends = metric.perfect - metric.sign * np.exp(np.minimum(ends, 300)) if is_loss else ends
+    low, high = np.clip(np.sort(ends), *metric.bounds).tolist()
+    return {"next_low": low, "next_high": high}
+
+
 def describe(stage: Stage) -> str:
     unit = "groups" if stage.grouped else "rows"
     if stage.one_test_set:
@@ -122,4 +122,10 @@ def describe(stage: Stage) -> str:
     if stage.family == "rows":
         widened = ", widened for overlapping training rows" if len(stage.splits) > 1 else ""
         return f"a bootstrap of the held-out {unit}{widened}"
+    if stage.periods:
+        return (
+            "the corrected t over the periods tested: it is of their average, not of the next one"
+        )
+    if stage.many_rows:
+        return "a bootstrap of the held-out rows, widened for overlapping training rows"
     return "the corrected t over splits, which allows for their overlapping training rows"

@@ -9,8 +9,10 @@ import pandas as pd
 
 from evalcore.metrics.scoring import in_blocks
 from evalcore.records import Array, Dataset, Predictions, Split, digest
-from evalcore.resampling.design import Family
+from evalcore.resampling.design import Design, Family
 from evalcore.resampling.units import Units
+
+_MANY_ROWS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,12 @@ class Stage:
     models: Mapping[str, HeldOut]
     seed: int
     unsound: str | None = None  # why these splits allow no interval
+    chronological: bool = False
+
+    @staticmethod
+    def of(dataset: Dataset, design: Design, models: Mapping[str, HeldOut], seed: int) -> "Stage":
+        shape = design.unsound, design.chronological
+        return Stage(dataset, design.family, design.splits, models, seed, *shape)
 
     @property
     def grouped(self) -> bool:
@@ -40,6 +48,18 @@ class Stage:
     def one_test_set(self) -> bool:
         """Whether each row was predicted once, independently of the others."""
         return len(self.splits) == 1 and self.family == "rows" and not self.grouped
+
+    @property
+    def periods(self) -> bool:
+        """Whether its splits test one stretch of time after another."""
+        return self.chronological and len(self.splits) > 1
+
+    @property
+    def many_rows(self) -> bool:
+        """Whether folds test each of many independent rows once a repeat."""
+        folds = self.family == "folds" and not (self.grouped or self.chronological)
+        once = len(self.rows) == self.units * len(set(self.repeats))
+        return folds and once and self.units > _MANY_ROWS
 
     @cached_property
     def repeats(self) -> list[int]:

@@ -1,20 +1,17 @@
-"""Who beats whom in one stage, and who beats the baseline."""
+"""Who beats whom in one stage, and by how much at most."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evalcore.documents.result import Comparison
+from evalcore.inference.classical import dunnett
 from evalcore.inference.comparisons import compare_all
 from evalcore.inference.estimates import Estimate
 from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.registry import METRICS
-from evalcore.records import BASELINE
 
 ALPHA = 0.05
-# Guessing at random beats the commonest class on F1 or recall, and a constant answer has no MCC.
-# Neither kind of ignorance can win on this.
-GUESS_PROOF = METRICS["balanced_accuracy"]
 
 Estimates = Mapping[str, Mapping[str, Estimate]]  # model -> metric -> estimate
 
@@ -52,12 +49,21 @@ class Standing:
         ahead = self.metric.sign * pair.difference * (1 if pair.a == a else -1) > 0
         return ahead and p_value < ALPHA
 
+    def lead(self, a: str, b: str) -> tuple[float, float] | None:
+        """The 95% interval of how much better `a` is than `b`."""
+        pair = self.pair(a, b)
+        if pair.low is None or pair.high is None:
+            return None
+        sign = self.metric.sign * (1 if pair.a == a else -1)
+        return min(sign * pair.low, sign * pair.high), max(sign * pair.low, sign * pair.high)
 
-def beating_baseline(stage: Stage, estimates: Estimates, standing: Standing) -> list[str]:
-    """A metric of labels also needs `GUESS_PROOF` among the estimates."""
-    if BASELINE not in estimates:
-        return []
-    trials = [] if standing.values[BASELINE] is None else [standing]
-    if stage.dataset.target.classes and standing.metric.needs == "predictions":
-        trials.append(Standing.of(stage, estimates, GUESS_PROOF, list(estimates)))
-    return [n for n in estimates if trials and all(trial.beats(n, BASELINE) for trial in trials)]
+    def max_regret(self, chosen: str, rivals: Sequence[str]) -> float | None:
+        """The most, at 95%, by which any of the rivals may truly beat the chosen model."""
+        worst = 0.0
+        for rival in rivals:
+            pair = self.pair(rival, chosen)
+            if pair.difference is None or pair.se is None:
+                return None
+            ahead = self.metric.sign * pair.difference * (1 if pair.a == rival else -1)
+            worst = max(worst, ahead + dunnett(len(rivals), pair.freedom or math.inf) * pair.se)
+        return min(worst, self.metric.bounds[1] - self.metric.bounds[0])

@@ -1,134 +1,157 @@
-"""The decision, in plain words."""
+"""The decision in three or four sentences: what to ship, how good, how sure, what to look at."""
 
-from collections.abc import Sequence
+import re
+from dataclasses import dataclass
 
-from evalcore.documents.result import Verdict
+from evalcore.documents.result import Result
 from evalcore.inference.appraisal import Appraisal
-from evalcore.inference.standing import GUESS_PROOF
+from evalcore.inference.meanings import meaning
+from evalcore.inference.standing import ALPHA
 from evalcore.records import BASELINE, Finding
-from evalcore.wording import listing, number, span
+from evalcore.wording import listing, number
+
+# These qualify a choice. Any other serious finding puts the scores themselves in doubt.
+_QUALIFYING = ("few_groups", "not_confirmed", "refit_failed")
+_RESTATING = "no_better_than_baseline"
 
 
-def write_verdict(
-    appraisal: Appraisal, findings: Sequence[Finding], failed: Sequence[str]
-) -> Verdict:
-    sentences = _decision(appraisal)
-    doubts = [
-        f for f in findings if f.severity == "serious" and f.code != "no_better_than_baseline"
-    ]
-    if doubts:
-        codes = listing(dict.fromkeys(finding.code for finding in doubts))
-        warning = f"Do not trust these scores yet ({codes}). {doubts[0].message}"
-        if appraisal.beat_baseline:
-            sentences = [f"{warning} Taken at face value,", *sentences]
-        else:
-            sentences.append(warning)
-    if failed:
-        sentences.append(
-            f"{listing(failed)} failed, and {'was' if len(failed) == 1 else 'were'} not compared."
-        )
-    return Verdict(
-        best=appraisal.best,
-        clear=appraisal.clear,
-        recommended=appraisal.recommended,
-        text=" ".join(sentences),
-        beats_baseline=bool(appraisal.beat_baseline),
-        corrected=appraisal.corrected,
-    )
+@dataclass(frozen=True)
+class HeldOutRows:
+    """Each counted once, however often it was held out."""
+
+    total: int
+    positive: int
 
 
-def _decision(appraisal: Appraisal) -> list[str]:
-    metric, best = appraisal.metric, appraisal.best
-    models = [name for name in appraisal.order if name != BASELINE]
-    if not models:
-        return ["No model finished, so nothing beats the baseline."]
-    if best is None or appraisal.choosing.values[models[0]] is None:
-        reason = appraisal.scores[models[0]][metric.name].reason
-        return [f"No model can be ranked: {metric.label} is undefined, because {reason}."]
-    if not appraisal.beat_baseline:
-        return _nothing_works(appraisal, models[0])
-    lead = f"{best} leads on {metric.label} ({_score(appraisal, best)})"
-    if appraisal.reported is not appraisal.choosing:
-        score = appraisal.scores[best][metric.name]
-        lead = (
-            f"{best} led on validation. On the untouched test rows it has {metric.label} "
-            f"{number(score.value)} ({span(score.low, score.high)})"
-        )
-    sentences = [_against_rivals(appraisal, lead, best), _advice(appraisal, best)]
-    value = appraisal.reported.values[best]
-    if appraisal.corrected is not None and number(appraisal.corrected) != number(value):
-        sentences.append(
-            f"Allowing for its being the best of {len(models)}, expect about "
-            f"{number(appraisal.corrected)} from {best}."
-        )
-    return sentences
+def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str:
+    findings = [f for f in result.findings if f.severity != "info" and f.code != _RESTATING]
+    distrust = [f for f in findings if f.severity == "serious" and f.code not in _QUALIFYING]
+    model, decision = appraisal.focus, result.verdict.decision
+    if model is None:
+        return "No model finished, so there is nothing to ship. The errors are listed below."
+    if decision == "no_score":
+        reason = appraisal.scores[model][result.metric].reason
+        return f"No model can be ranked: {appraisal.metric.label} is undefined, because {reason}."
+    if appraisal.choice is None:
+        sentences = _no_choice(result, appraisal, model)
+    else:
+        opening = "Taken at face value, choose" if distrust else "Choose"
+        sentences = [
+            f"{opening} {model}: {_why(appraisal, model)}.",
+            _in_rows(result, model, held_out),
+            f"Its {_score(result, model)}{_how_sure(result, appraisal, model)}.",
+        ]
+    failed = [name for name, found in result.models.items() if found.status == "failed"]
+    notes = [f"{listing(failed, most=3)} failed and could not be compared"] if failed else []
+    if distrust and appraisal.choice:
+        sentences.insert(0, f"Do not trust these scores yet: {_gist(distrust[0])}.")
+        sentences[-1] = "; ".join([sentences[-1].removesuffix("."), *notes]) + "."
+    elif notes := notes + [_gist(finding) for finding in (distrust or findings)[:1]]:
+        sentences.append(f"Look first at this: {'; and '.join(notes)}.")
+    return " ".join(filter(None, sentences))
 
 
-def _nothing_works(appraisal: Appraisal, leader: str) -> list[str]:
-    baseline = appraisal.reported.values.get(BASELINE)
-    against = f", against {number(baseline)}" if baseline is not None else ""
-    if baseline is not None and appraisal.reported.beats(leader, BASELINE):
-        against += ", but random guesses can do that too"
-    closest = f"{appraisal.metric.label} ({_score(appraisal, leader)}){against}"
-    return [
-        "No model beats the baseline by more than chance allows.",
-        f"{leader} comes closest on {closest}.",
-        "Ship none of them yet: more rows or better features come first.",
-    ]
+def _why(appraisal: Appraisal, model: str) -> str:
+    standing, rivals, label = appraisal.reported, appraisal.rivals, appraisal.metric.label
+    if not rivals:
+        confirmed = model in appraisal.against.shown
+        return "it beats guessing" + ("" if confirmed else " on the validation rows")
+    regret, whom = appraisal.max_regret, rivals[0] if len(rivals) == 1 else "any other model"
+    bound = f"at most {number(regret)} in {label} behind {whom}"
+    if ahead := [name for name in rivals if standing.beats(name, model, adjusted=False)]:
+        if standing is not appraisal.choosing:
+            return f"it led on the validation rows, though {ahead[0]} does better on the test rows"
+        if appraisal.complexity[model] < appraisal.complexity[ahead[0]]:
+            return f"it is simpler, and the lead of {ahead[0]} is sure but tiny, so it is {bound}"
+    pairs = {name: standing.pair(model, name) for name in rivals}
+    if appraisal.clear and model == appraisal.best:
+        runner_up = min(rivals, key=lambda name: abs(pairs[name].difference or 0))
+        gap = abs(pairs[runner_up].difference or 0)
+        if gap < appraisal.margin:
+            return f"its lead over {runner_up} is sure but tiny, at {number(gap)} in {label}"
+        return f"it is clearly better than {listing(rivals, most=3)}"
+    if regret is None:
+        return "it scores best, though the rows or groups are too few to compare the models"
+    leader = next(name for name in appraisal.order if name != BASELINE)
+    equals = [name for name in rivals if (pairs[name].p_negligible or 0) >= 1 - ALPHA]
+    if model == leader:
+        why = "it scores best" if standing is appraisal.choosing else "it led on validation"
+    elif leader in appraisal.against.shown:
+        why = f"it is simpler than {leader}"
+    else:
+        why = f"unlike {leader} it is shown to beat guessing"
+    if equals and (model == leader or leader in equals):
+        why = "it scores best" if model == leader else "it is the simpler"
+        why = f"it and {listing(equals, most=3)} are as good as each other, {why}"
+    return f"{why}, and it is {bound}" if regret else f"{why}, and no other model is better"
 
 
-def _against_rivals(appraisal: Appraisal, lead: str, best: str) -> str:
-    standing = appraisal.reported
-    others = [name for name in appraisal.order if name != best]
-    if appraisal.clear:
-        whom = "every other model; next is " if len(others) > 1 else "the "
-        return f"{lead}, and clearly beats {whom}{others[0]} ({_gap(appraisal, best, others[0])})."
-    if ahead := [name for name in others if standing.beats(name, best)]:
-        return f"{lead}, but there {ahead[0]} does better ({_gap(appraisal, best, ahead[0])})."
-    level = [
-        name
-        for name in others
-        if not (best in appraisal.beat_baseline if name == BASELINE else standing.beats(best, name))
-    ]
-    rival = appraisal.recommended if appraisal.recommended in level else level[0]
-    gap = _gap(appraisal, best, str(rival))
-    if standing.pair(best, str(rival)).p_value is None:
-        return f"{lead}, but it cannot be compared with {rival} ({gap})."
-    if standing.beats(best, str(rival), adjusted=False):
+def _in_rows(result: Result, model: str, held_out: HeldOutRows) -> str:
+    def value(metric: str, of: str = model) -> float | None:
+        score = result.models[of].metrics.get(metric)
+        return score.value if score else None
+
+    data, recall, fpr = result.data, value("recall"), value("fpr")
+    if data.positive and recall is not None and fpr is not None:
+        caught, false = recall * held_out.positive, fpr * (held_out.total - held_out.positive)
         return (
-            f"{lead}. Its lead over {rival} ({gap}) is not certain, given how many pairs were "
-            "compared."
+            f"In testing it caught {caught:,.0f} of the {held_out.positive:,} '{data.positive}' "
+            f"rows, and wrongly flagged {false:,.0f} of the {held_out.total - held_out.positive:,} "
+            "others."
         )
-    rest = [name for name in level if name != rival]
-    also = f" or from {listing(rest, most=3, last='or')}" if rest else ""
-    return f"{lead}, but the data cannot tell it from {rival} ({gap}){also}."
+    if (accuracy := value("accuracy")) is not None:
+        right = accuracy * held_out.total
+        return f"In testing it got {right:,.0f} of the {held_out.total:,} rows right."
+    if (miss := value("median_absolute_error")) is not None:
+        return f"In testing, half of its predictions of '{data.target}' were within {number(miss)}."
+    return ""
 
 
-def _advice(appraisal: Appraisal, best: str) -> str:
-    choice = appraisal.recommended
-    if appraisal.reported is not appraisal.choosing:
-        beaten = any(appraisal.reported.beats(name, best) for name in appraisal.order)
-        if beaten or best not in appraisal.beat_baseline:
-            return "The test rows do not bear validation out: settle it with kfold, or more rows."
-        return f"Choose {best}."
-    if choice == best:
-        why = "none is simpler" if appraisal.simplest else "the simpler models trail too far"
-        return f"Choose {best}." if appraisal.clear else f"Choose {best}: it leads, and {why}."
-    if appraisal.choosing.beats(best, str(choice), adjusted=False):
-        return f"Choose {choice}: it is simpler, and behind by less than your margin."
-    return f"Choose {choice}: it is simpler."
+def _score(result: Result, model: str) -> str:
+    value, chance = (result.models[m].metrics[result.metric].value for m in (model, BASELINE))
+    against = "" if chance is None else f", where guessing gives {number(chance)}"
+    label = result.metric_info[result.metric].label
+    return f"{label} ({meaning(result)}) is {number(value)}{against}"
 
 
-def _score(appraisal: Appraisal, model: str) -> str:
-    score = appraisal.scores[model][appraisal.metric.name]
-    return f"{number(score.value)}, {span(score.low, score.high)}"
+def _how_sure(result: Result, appraisal: Appraisal, model: str) -> str:
+    score = result.models[model].metrics[result.metric]
+    if score.next_low is not None:
+        return (
+            f"; that is the average so far, and the next period's should lie between "
+            f"{number(score.next_low)} and {number(score.next_high)}"
+        )
+    if score.low is None:
+        return "; how far that may be off cannot be measured here"
+    between = f"; on new rows it should lie between {number(score.low)} and {number(score.high)}"
+    corrected, value = appraisal.corrected, score.value or 0.0
+    chance = appraisal.reported.values[BASELINE]
+    if chance is not None and score.low <= chance <= (score.high or 0.0):
+        return f"{between}, a range that more rows or splits would narrow"
+    if model == appraisal.best and corrected and abs(corrected - value) > appraisal.margin / 2:
+        return f"{between}, and nearer {number(corrected)} since it was picked as the best"
+    return between
 
 
-def _gap(appraisal: Appraisal, a: str, b: str) -> str:
-    pair = appraisal.reported.pair(a, b)
-    if pair.difference is None or pair.low is None or pair.high is None:
-        met = pair.difference is None and b == BASELINE and a in appraisal.beat_baseline
-        return f"on {GUESS_PROOF.label}" if met else str(pair.reason)
-    sign = 1 if pair.a == a else -1
-    low, high = sorted((sign * pair.low, sign * pair.high))
-    return f"{number(sign * pair.difference, signed=True)}, {span(low, high, signed=True)}"
+def _no_choice(result: Result, appraisal: Appraisal, model: str) -> list[str]:
+    closest = f"The closest is {model}" if appraisal.rivals else f"For {model}"
+    measured = f"{closest}{': its' if appraisal.rivals else ', the'} {_score(result, model)}."
+    if result.verdict.decision == "ship_none":
+        return [
+            "Ship none: no model does usefully better than the baseline, a plain guess.",
+            measured,
+        ]
+    opening = "Do not ship yet: no model is shown to beat the baseline, a plain guess."
+    if appraisal.reported.beats(model, BASELINE):
+        return [opening, measured, "Random guesses could score that too, so it shows nothing."]
+    if appraisal.reported.pair(model, BASELINE).low is None and result.verdict.max_regret is None:
+        return [opening, measured, "The rows or groups are too few to test that either way."]
+    return [opening, measured, "That is too uncertain to call it useless: more data would tell."]
+
+
+def _gist(finding: Finding) -> str:
+    """The first sentence of its evidence, as a clause."""
+    sentence = re.split(r"(?<=[^.]\.) (?=[A-Z])", finding.message)[0].removesuffix(".")
+    first = sentence.partition(" ")[0]
+    is_plain = first in ("A", "Always", "Rows", "The", "There", "Only", "On", "Higher")
+    return sentence[0].lower() + sentence[1:] if is_plain else sentence

@@ -39,6 +39,7 @@ class Metric:
     tail_sensitive: bool = False  # whether a few huge errors can decide it
     caveat: Callable[[Sample], str | None] = lambda sample: None
     whole_weights: bool = False  # whether it can only count a row a whole number of times
+    best_number: Callable[[Array], float] | None = None  # the best constant, where a formula has it
     fingerprint: str | None = ""  # of what the name does not tell; None if it cannot be known
 
     @property

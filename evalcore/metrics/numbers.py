@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -43,13 +44,27 @@ def _median_absolute_error(s: Sample) -> Array:
     return np.where(s.total > 0, (errors[lower] + errors[upper]) / 2, np.nan)
 
 
+def _best_for_mape(truth: Array) -> float:
+    weights = 1 / np.maximum(np.abs(truth), 1e-300)
+    return float(np.quantile(truth, 0.5, weights=weights, method="inverted_cdf"))
+
+
+def _best_for_median_error(truth: Array) -> float:
+    """The middle of the shortest stretch that holds half of the rows."""
+    ordered, half = np.sort(truth), len(truth) // 2
+    start = int(np.argmin(ordered[half:] - ordered[: len(truth) - half]))
+    return float(ordered[start] + ordered[start + half]) / 2
+
+
 _loss = partial(
     Metric, problems=REGRESSION, higher_is_better=False, bounds=(0.0, math.inf), shape="loss"
 )
 
+_SQUARED: dict[str, Any] = {"tail_sensitive": True, "best_number": np.mean}
+
 METRICS = (
-    _loss("rmse", "RMSE", _rmse, tail_sensitive=True),
-    _loss("mae", "MAE", _mae),
+    _loss("rmse", "RMSE", _rmse, **_SQUARED),
+    _loss("mae", "MAE", _mae, best_number=np.median),
     Metric(
         "r2",
         "R²",
@@ -57,10 +72,21 @@ METRICS = (
         REGRESSION,
         bounds=(-math.inf, 1.0),
         shape="loss",
-        tail_sensitive=True,
         undefined="the held-out targets are all the same",
+        **_SQUARED,
     ),
-    _loss("mse", "MSE", _mse, tail_sensitive=True),
-    _loss("median_absolute_error", "median absolute error", _median_absolute_error),
-    _loss("mape", "MAPE", _mape, undefined="a target is zero, so its percentage error is infinite"),
+    _loss("mse", "MSE", _mse, **_SQUARED),
+    _loss(
+        "median_absolute_error",
+        "median absolute error",
+        _median_absolute_error,
+        best_number=_best_for_median_error,
+    ),
+    _loss(
+        "mape",
+        "MAPE",
+        _mape,
+        undefined="a target is zero, so its percentage error is infinite",
+        best_number=_best_for_mape,
+    ),
 )

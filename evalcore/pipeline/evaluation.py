@@ -11,6 +11,7 @@ from evalcore.analysis.evidence import Evidence
 from evalcore.documents.details import Details
 from evalcore.documents.result import Result
 from evalcore.history.gates import judge
+from evalcore.inference.appraisal import Appraisal
 from evalcore.report.publishing import publish
 from evalcore.report.run import summary_html
 
@@ -25,6 +26,7 @@ class Evaluation:
     result: Result
     details: Details
     evidence: Evidence
+    appraisal: Appraisal
     pickled_model: bytes | None = None
 
     @property

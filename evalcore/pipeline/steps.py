@@ -10,12 +10,18 @@ import pandas as pd
 
 from evalcore.analysis.diagnoses.registry import check_muted
 from evalcore.analysis.evidence import Evidence, from_fits, from_predictions
-from evalcore.analysis.summary import summarise
+from evalcore.analysis.summary import (
+    appraise_evidence,
+    summarise,
+    with_failed_refit,
+    with_nothing_saved,
+)
 from evalcore.documents.result import Result
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.execution.running import run_jobs
-from evalcore.fitting.planning import Bundle, Plan, make_plan, revise_plan
+from evalcore.fitting import planning
+from evalcore.fitting.planning import Bundle, Plan, make_plan
 from evalcore.fitting.results import Fit
 from evalcore.history.gates import check_gated_models, judge
 from evalcore.pipeline.evaluation import Evaluation
@@ -83,7 +89,13 @@ def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) ->
 
 
 def revise(plan: Plan, trained: Sequence[list[Fit]]) -> Plan:
-    return revise_plan(plan, [fit for fits in trained for fit in fits])
+    """Spend more fits where they can change the answer. No clock has a say in this."""
+    fits = [fit for own in trained for fit in own]
+    if plan.tries_raw:
+        return planning.with_fallbacks(plan, fits)
+    if appraise_evidence(from_fits(plan, fits), ranking_only=True).settled:
+        return planning.finished(plan)
+    return planning.with_more_repeats(plan)
 
 
 def aggregate(plan: Plan, trained: Sequence[list[Fit]]) -> Evaluation:
@@ -96,23 +108,20 @@ def score(spec: ScoreSpec, dataset: Dataset, given: Mapping[str, Predictions]) -
 
 
 def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
-    """Fit the recommended model on all rows. If that fails, the evaluation is still kept."""
+    """Fit the model to ship on all rows. If that fails, the evaluation is still kept."""
     result = evaluation.result
-    if not plan.spec.save_model or result.verdict.recommended is None:
+    if not plan.spec.save_model:
         return evaluation
-    model = next(model for model in plan.models if model.name == result.verdict.recommended)
+    if result.choice is None:
+        return replace(evaluation, result=with_nothing_saved(result))
+    model = next(model for model in plan.models if model.name == result.choice)
     job = replace(plan.whole_job(model), keep_model=True, score_training=False)
     [fitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
-    update: dict[str, object] = {
-        "fits": result.fits.model_copy(update={"computed": result.fits.computed + 1})
-    }
+    counts = result.fits.model_copy(update={"computed": result.fits.computed + 1})
+    result = result.model_copy(update={"fits": counts})
     if fitted.error:
-        error = f"The refit on all rows failed, so no model was saved: {fitted.error}"
-        failed = result.models[model.name].model_copy(update={"status": "failed", "error": error})
-        update["models"] = result.models | {model.name: failed}
-    return replace(
-        evaluation, result=result.model_copy(update=update), pickled_model=fitted.pickled_model
-    )
+        result = with_failed_refit(result, evaluation.evidence, evaluation.appraisal, fitted.error)
+    return replace(evaluation, result=result, pickled_model=fitted.pickled_model)
 
 
 def gate(evaluation: Evaluation, out: Path) -> Evaluation:
@@ -127,5 +136,5 @@ def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) 
 
 
 def _evaluation(evidence: Evidence) -> Evaluation:
-    result, details = summarise(evidence)
-    return Evaluation(judge(result, evidence, None), details, evidence)
+    result, details = summarise(evidence, appraisal := appraise_evidence(evidence))
+    return Evaluation(judge(result, evidence, None), details, evidence, appraisal)

@@ -10,11 +10,10 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evalcore import wording
-from evalcore.documents.result import Result
 from evalcore.records import BASELINE
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI, percent
-from evalcore.report.plain import inputs
+from evalcore.report.plain import focus_score, headline, inputs, recommendation
 
 
 def render(template: str, **context: object) -> str:
@@ -53,20 +52,6 @@ def _probability(value: float | None) -> str:
     return "n/a" if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
-def _headline(result: Result) -> str:
-    verdict = result.verdict
-    if verdict.best is None:
-        return "No model has a score"
-    rivals = [n for n, model in result.models.items() if n != BASELINE and model.status == "ok"]
-    if not rivals:
-        return "Only the baseline finished"
-    if verdict.recommended in (None, BASELINE):
-        return "No model is recommended"
-    if any(finding.severity == "serious" for finding in result.findings):
-        return f"Recommended, with doubts: {verdict.recommended}"
-    return f"Recommended: {verdict.recommended}"
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -85,8 +70,10 @@ def _environment() -> Environment:
         percent=percent,
         probability=_probability,
         moment=_moment,
-        headline=_headline,
+        headline=headline,
         inputs=inputs,
+        recommendation=recommendation,
+        focus_score=focus_score,
         data_address=_data_address,
         shown_size=_shown_size,
     )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from evalcore.documents.batch import BatchEntry, BatchSummary
-from evalcore.documents.result import Result, Score
+from evalcore.documents.result import Decision, Result, Score
 from evalcore.wording import count, listing, number, span
 
 _MORE_METRICS = {
@@ -12,6 +12,40 @@ _MORE_METRICS = {
     "multiclass": ("accuracy", "f1"),
     "regression": ("mae", "r2"),
 }
+
+
+_HEADLINES: dict[Decision, str] = {
+    "ship": "Recommended: {}",
+    "ship_with_doubts": "Recommended, with doubts: {}",
+    "unproven": "No model is shown to work yet",
+    "ship_none": "No model is worth shipping",
+    "no_score": "No model has a score",
+}
+_OUTCOMES: dict[Decision, str] = {
+    "ship": "{}",
+    "ship_with_doubts": "{}, with doubts",
+    "unproven": "none yet",
+    "ship_none": "none",
+    "no_score": "none",
+}
+
+
+def headline(result: Result) -> str:
+    return _HEADLINES[result.verdict.decision].format(result.choice)
+
+
+def recommendation(result: Result) -> str:
+    """For a cell under the heading "Recommended"."""
+    return _OUTCOMES[result.verdict.decision].format(result.choice)
+
+
+def focus_score(result: Result) -> tuple[str, Score] | None:
+    """The ranking metric of the model to ship, or of the closest one, with its label."""
+    score = result.models[result.focus].metrics.get(result.metric) if result.focus else None
+    if score is None or score.value is None:
+        return None
+    whose = "" if result.choice else f" of {result.focus}"
+    return f"{result.metric_info[result.metric].label}{whose}", score
 
 
 def leaderboard(result: Result) -> list[list[str]]:
@@ -26,7 +60,7 @@ def leaderboard(result: Result) -> list[list[str]]:
             continue
         main, *others = (model.metrics.get(m, Score(value=None)) for m in (result.metric, *more))
         notes = [
-            "recommended" if name == result.verdict.recommended else "",
+            "recommended" if name == result.choice else "",
             model.fit if model.fit != "good" and name != "baseline" else "",
         ]
         values = [number(score.value) for score in others]
@@ -52,11 +86,9 @@ def _batch_row(entry: BatchEntry) -> list[str]:
     name, result = Path(entry.spec).name, entry.result
     if result is None:
         return [name, "", "", f"Failed: {entry.error}"]
-    model, score = result.verdict.recommended, ""
-    if model:
-        value = result.models[model].metrics[result.metric].value
-        score = f"{result.metric_info[result.metric].label} {number(value)}"
-    return [name, model or "none", score, failure(result) or "Done"]
+    found = focus_score(result)
+    score = f"{found[0]} {number(found[1].value)}" if found else ""
+    return [name, recommendation(result), score, failure(result) or "Done"]
 
 
 def failed_gates(result: Result) -> str:
@@ -73,6 +105,6 @@ def failure(outcome: Result | BatchSummary) -> str | None:
     reasons += [
         f"The model '{name}' failed: {model.error}"
         for name, model in outcome.models.items()
-        if model.status == "failed"
+        if model.error
     ]
     return " ".join(reasons) or None

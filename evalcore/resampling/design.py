@@ -22,6 +22,7 @@ class Design:
     method: str = ""
     reason: str | None = None
     skipped: int = 0
+    more_repeats: tuple[int, ...] = ()  # what it may grow to, while the choice of a model is open
     unsound: str | None = None  # why its splits allow no interval
 
     @property

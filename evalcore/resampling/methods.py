@@ -35,10 +35,13 @@ METHODS = {
 }
 _WITH_TEST_FILE = ("predefined", "kfold", "time_series", "train_validation_test", "cv")
 
+_ONE_PASS: dict[str, Any] = {}  # to begin with
+_MORE_REPEATS = (2, 5)
 # Up to this many rows: the method, its settings, and why.
 _BY_SIZE: tuple[tuple[float, str, dict[str, Any], str], ...] = (
     (49, "bootstrap", {}, "are too few for folds"),
     (2_000, "kfold", {"repeats": 5}, "are few, so repeats steady the estimate"),
+    (20_000, "kfold", _ONE_PASS, "suit 10 folds"),
     (50_000, "kfold", {}, "suit 10 folds"),
     (500_000, "kfold", {"folds": 5}, "are many, so 5 folds are enough"),
     (float("inf"), "holdout", {}, "are so many that one hold-out is precise"),
@@ -49,6 +52,7 @@ def make_design(
     dataset: Dataset, method: str, options: SplitOptions, splitter: "Splitter | None" = None
 ) -> Design:
     notes = []
+    more_repeats: tuple[int, ...] = ()
     if splitter and method != "auto":
         raise InputError(f"`cv` and the method {method} both say how to split. Leave one out.")
     if splitter:
@@ -56,6 +60,8 @@ def make_design(
     elif method == "auto":
         method, settings, why = _choose(dataset, options)
         unset = {key: value for key, value in settings.items() if getattr(options, key) is None}
+        if settings is _ONE_PASS and options.repeats is None:
+            more_repeats = _MORE_REPEATS
         options = options.model_copy(update=unset)
         notes.append(f"Chosen because {why}; --method overrides it.")
     if dataset.in_test_file is not None and method not in _WITH_TEST_FILE:
@@ -69,7 +75,16 @@ def make_design(
     design = _checked(dataset, replace(chosen.make(dataset, options), method=method))
     grouped = ", keeping each group on one side" if dataset.groups is not None else ""
     reason = " ".join(notes) or None
-    return replace(design, reason=reason, description=design.description + grouped)
+    description = design.description + grouped
+    return replace(design, reason=reason, description=description, more_repeats=more_repeats)
+
+
+def repeated(dataset: Dataset, design: Design, options: SplitOptions) -> Design:
+    """The same splits first, and then those of its next number of repeats."""
+    repeats, *more = design.more_repeats
+    grown = make_design(dataset, "auto", options.model_copy(update={"repeats": repeats}))
+    reason = f"{grown.reason} Repeats were added, since one pass left the choice open."
+    return replace(grown, reason=reason, more_repeats=tuple(more))
 
 
 def can_train(dataset: Dataset, split: Split) -> bool:

@@ -156,7 +156,7 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
     curves: bool = Field(True, description="Measure learning curves.")
     importance: bool = Field(False, description="Measure held-out permutation importance.")
     bias_variance: bool = Field(False, description="Split the error into bias and variance.")
-    save_model: bool = Field(False, description="Refit the recommended model and save it.")
+    save_model: bool = Field(False, description="Refit the model to ship, if any, and save it.")
     timeout: float | None = Field(None, gt=0, description="Seconds that one fit may take.")
     dask: str | None = Field(None, description="A Dask scheduler's address, or `local`.")
 

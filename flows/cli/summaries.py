@@ -7,7 +7,7 @@ from datetime import datetime
 from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import DataSummary, Result
 from evalcore.records import Dataset, Finding
-from evalcore.report.plain import batch_rows, inputs, leaderboard
+from evalcore.report.plain import batch_rows, focus_score, inputs, leaderboard, recommendation
 from evalcore.resampling.design import Design
 from evalcore.wording import count, listing, number, span
 from foldwise.flows.cli.terminal import SEVERITY_STYLES, Terminal
@@ -37,7 +37,7 @@ def show_result(terminal: Terminal, result: Result) -> None:
     terminal.say(result.verdict.text, "bold")
     terminal.say()
     rows = leaderboard(result)
-    terminal.table(rows, range(1, len(rows[0]) - 1), bold=result.verdict.recommended or "")
+    terminal.table(rows, range(1, len(rows[0]) - 1), bold=result.choice or "")
     terminal.say()
     for index, line in enumerate(inputs(result)):
         terminal.item("" if index else "Given", line)
@@ -82,21 +82,19 @@ def show_batch(terminal: Terminal, summary: BatchSummary) -> None:
 
 
 def show_history(terminal: Terminal, runs: Sequence[Result], named: bool) -> None:
-    header = ["Name", "Run", "Started", "Model", "Score", "95% interval", "Gates", "Changed"]
+    header = ["Name", "Run", "Started", "Recommended", "Score", "95% interval", "Gates", "Changed"]
     rows = [header, *map(_history_row, runs)]
     terminal.table([row[1:] if named else [row[0], *row[2:]] for row in rows])
 
 
 def _history_row(run: Result) -> list[str]:
-    model, value, interval = run.verdict.recommended, "", ""
-    if model:
-        score = run.models[model].metrics[run.metric]
-        value = f"{run.metric_info[run.metric].label} {number(score.value)}"
-        interval = span(score.low, score.high)
+    value = interval = ""
+    if found := focus_score(run):
+        value, interval = f"{found[0]} {number(found[1].value)}", span(found[1].low, found[1].high)
     gates = "passed" if run.gates_passed else "FAILED"
     started = f"{datetime.fromisoformat(run.provenance.created).astimezone():%Y-%m-%d %H:%M}"
     changed = ", ".join(run.changes.changed) if run.changes else ""
-    cells = [model or "none", value, interval, gates if run.gates else "", changed]
+    cells = [recommendation(run), value, interval, gates if run.gates else "", changed]
     return [run.name, run.run_id, started, *cells]
 
 

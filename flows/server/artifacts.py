@@ -22,7 +22,7 @@ from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import Result
 from evalcore.pipeline.events import Event, Progress
 from evalcore.records import digest
-from evalcore.report.plain import batch_rows, failed_gates, failure, leaderboard
+from evalcore.report.plain import batch_rows, failed_gates, failure, headline, leaderboard
 from evalcore.report.run import main_figures
 from evalcore.store.runs import web_address
 from evalcore.wording import count, markdown
@@ -68,14 +68,14 @@ def show_result(result: Result, out: Path) -> None:
         f"![{markdown(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"
         for figure in main_figures(page.parent)
     ]
-    _publish(result.name, f"Recommended: {result.verdict.recommended or 'none'}", parts, link)
+    _publish(result.name, headline(result), parts, link)
 
 
 def show_batch(summary: BatchSummary, out: Path) -> None:
     page = Path(str(summary.index))
     link = web_address(page, out)
-    headline = failure(summary) or f"{count(len(summary.entries), 'spec')} done."
-    _publish("batch", headline, [_opener(page, link), _table(batch_rows(summary))], link)
+    title = failure(summary) or f"{count(len(summary.entries), 'spec')} done."
+    _publish("batch", title, [_opener(page, link), _table(batch_rows(summary))], link)
 
 
 def _opener(page: Path, link: str | None) -> str:
@@ -87,10 +87,10 @@ def _table(rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
 
 
-def _publish(name: str, headline: str, parts: list[str], link: str | None) -> None:
+def _publish(name: str, title: str, parts: list[str], link: str | None) -> None:
     # The report is written by now. A server that is gone is reported as the flow run ends.
     with suppress(httpx.TransportError):
-        create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(headline))
+        create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(title))
         if link:
             opener = f"[Open the report]({link})"
             create_link_artifact(link, "Open the report", f"{_key(name)}-report", opener)

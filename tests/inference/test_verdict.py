@@ -50,18 +50,31 @@ def test_with_groups_copies_of_a_row_add_no_certainty():
     assert width(copied) < width(frame) / 3
 
 
-def test_heavy_tails_withhold_the_interval_of_squared_errors(run):
+def test_heavy_tails_give_squared_errors_a_lopsided_interval(run):
     frame = samples.numbers()
-    assert run(frame, folds=5).result.models["linear"].metrics["rmse"].low is not None
-    longer = frame.assign(
-        y=frame.y + np.where(frame.index < 10, 5, 0) * (-1) ** frame.index.to_numpy()
-    )
-    rmse = run(longer, folds=5).result.models["linear"].metrics["rmse"]
-    assert "tails" in rmse.reason
+    rmse = run(frame, folds=5).result.models["linear"].metrics["rmse"]
+    # Normal errors: the chi-squared interval of a standard deviation, and a little more.
+    exact = rmse.value * np.sqrt(200 / stats.chi2.ppf([0.975, 0.025], 200))
+    assert rmse.reason is None and (rmse.low, rmse.high) == pytest.approx(exact, rel=0.04)
     frame.loc[0, "y"] += 30
     metrics = run(frame, folds=5).result.models["linear"].metrics
-    assert metrics["rmse"].low is None and "heavy tails" in metrics["rmse"].reason
-    assert metrics["mae"].low is not None
+    rmse, mse, r2 = (metrics[name] for name in ("rmse", "mse", "r2"))
+    assert "heavy tails" in rmse.reason and 0 < rmse.low < 1.1
+    assert rmse.high - rmse.value > 2 * (rmse.value - rmse.low)
+    assert (mse.low, mse.high) == pytest.approx((rmse.low**2, rmse.high**2))
+    assert r2.low < r2.value < r2.high <= 1
+
+
+def test_a_time_series_says_which_interval_is_of_the_next_period(run):
+    frame = samples.numbers(600).assign(day=pd.date_range("2020-01-01", periods=600))
+    result = run(frame, time="day").result
+    rmse = result.models["linear"].metrics["rmse"]
+    assert rmse.next_low < rmse.low < rmse.high < rmse.next_high
+    assert "the average so far" in result.verdict.text and "next period" in result.verdict.text
+    assert (
+        run(frame.drop(columns="day"), folds=5).result.models["linear"].metrics["rmse"].next_low
+        is None
+    )
 
 
 def test_a_real_winner_is_clear(run):
@@ -76,13 +89,13 @@ def test_a_simpler_model_is_recommended_when_the_leader_is_not_clearly_ahead(run
         if verdict.best == "lda":
             break
     assert (verdict.best, verdict.recommended, verdict.clear) == ("lda", "linear", False)
-    assert "cannot tell" in verdict.text and "Choose linear: it is simpler" in verdict.text
+    assert verdict.text.startswith("Choose linear: it is simpler than lda, and it is at most")
 
 
 @pytest.mark.parametrize("metric", ["roc_auc", "mcc"])
 def test_the_baseline_is_met_even_on_a_metric_that_it_lacks(run, metric):
     noise = run(samples.classes(gap=0), folds=5, metric=metric).result.verdict
-    assert noise.text.startswith("No model beats the baseline")
+    assert noise.decision in ("unproven", "ship_none")
     assert (noise.recommended, noise.clear) == ("baseline", False)
     assert run(samples.classes(gap=3), folds=5, metric=metric).result.verdict.clear
 
@@ -124,9 +137,11 @@ def test_with_a_final_test_the_advice_never_contradicts_it(run):
     frame = samples.classes(400, gap=0).assign(y=lambda f: f.x0 * f.x1 + f.x0 + f.x2 > 0)
     keys = {"models": ["linear", "svm"], "validation_size": 0.05, "test_size": 0.4}
     for seed in range(6):
-        verdict = run(frame.drop(columns="x2"), seed=seed, **keys).result.verdict
-        assert verdict.recommended == verdict.best
-        assert not ("does better" in verdict.text and "Choose" in verdict.text)
+        result = run(frame.drop(columns="x2"), seed=seed, **keys).result
+        verdict, codes = result.verdict, [finding.code for finding in result.findings]
+        assert verdict.recommended in (verdict.best, "baseline")
+        if "does better" in verdict.text:
+            assert verdict.decision == "ship_with_doubts" and "not_confirmed" in codes
 
 
 def test_a_large_gap_is_not_accepted_just_because_the_rows_are_few(run, examples):

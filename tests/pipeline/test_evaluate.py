@@ -229,7 +229,7 @@ def test_a_separate_test_file_is_the_test_set(run, tmp_path):
 
 def test_a_users_metric_ranks_the_models(run):
     def profit(truth, called):
-        return (10 * (truth & called) - called).mean()
+        return (2 * (truth & called) - called).mean()
 
     custom = {"profit": {"function": profit, "higher_is_better": True}}
     evaluation = run(samples.classes(), folds=5, custom_metrics=custom, metric="profit")
@@ -239,6 +239,12 @@ def test_a_users_metric_ranks_the_models(run):
     )
     assert score.value == pytest.approx(profit(held.truth == "yes", held.prediction == "yes"))
     assert score.low < score.value < score.high and evaluation.result.verdict.clear
+
+    custom["profit"]["function"] = lambda truth, called: (10 * (truth & called) - called).mean()
+    result = run(samples.classes(), folds=5, custom_metrics=custom, metric="profit").result
+    # Calling everyone earns 10 x 0.4 - 1, which the model at its default threshold does not.
+    assert result.models["baseline"].metrics["profit"].value == pytest.approx(3)
+    assert result.choice is None
 
 
 def test_scoring_a_runs_own_predictions_gives_its_scores(run):

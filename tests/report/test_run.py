@@ -66,8 +66,10 @@ def test_users_text_stays_text(tmp_path, visit):
 
 
 def test_the_first_screen_holds_what_qualifies_the_verdict(tmp_path, visit):
+    doubts = {"decision": "ship_with_doubts", "text": "Do not trust it: 'a' gives it away."}
     run = changed(
         sample_run(),
+        verdict=sample_run().result.verdict.model_copy(update=doubts),
         findings=[Finding("target_leak", "serious", ("a",), "'a' gives it away.", "Drop it.")],
         gates=[r.GateResult(metric="recall", passed=False, message="Recall is under 0.5.")],
     )
@@ -96,7 +98,9 @@ def test_a_run_in_which_nothing_finished_has_a_report(tmp_path, visit):
         sample_run(),
         models={"svm": r.ModelResult(status="failed", error="boom")},
         comparisons=[],
-        verdict=r.Verdict(best=None, clear=False, recommended=None, text="No model finished."),
+        verdict=r.Verdict(
+            decision="no_score", best=None, clear=False, recommended=None, text="No model finished."
+        ),
     )
     page, faults = visit(only_tables(tmp_path, run))
     assert faults == []

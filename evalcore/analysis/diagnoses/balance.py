@@ -19,13 +19,18 @@ def imbalance(case: Case) -> Iterator[Finding]:
     shares = np.bincount(case.dataset.y) / len(case.dataset)
     if shares.max() >= 0.8:
         ranked_by_it = case.appraisal and case.appraisal.metric.name in ("accuracy", "error_rate")
+        remedy = "The ranking is not misled by that."
+        if ranked_by_it or not case.appraisal:
+            remedy = "Judge by AUC, average precision or balanced accuracy (--metric)."
+        if target.problem == "binary" and not (case.spec and case.spec.threshold is not None):
+            remedy += " To catch more of the rarer class, consider --threshold."
         yield Finding(
             "imbalance",
             "serious" if ranked_by_it and shares.max() >= 0.9 else "warning",
             (target.name,),
             f"Always answering '{target.classes[shares.argmax()]}' is right {shares.max():.1%} of "
             "the time, so an accuracy near that is worthless.",
-            "Judge by roc_auc, average_precision or balanced_accuracy, and consider --threshold.",
+            remedy,
         )
 
 
@@ -42,7 +47,9 @@ def rare_class(case: Case) -> Iterator[Finding]:
             "warning",
             (dataset.target.name,),
             f"{named}: too few to learn from or to score well. Every class is kept.",
-            "Collect more rows, or merge rare classes.",
+            "If it is a count or an amount, set `problem: regression` (--problem regression)."
+            if len(classes) > 2 and all(label.removeprefix("-").isdecimal() for label in classes)
+            else "Collect more rows, or merge rare classes.",
         )
     if design and case.trains and design.method != "exhaustive":
         untrained: set[int] = set()

@@ -8,6 +8,7 @@ from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.stage import Stage
 from evalcore.records import Dataset, Finding
 from evalcore.resampling.design import Design
+from evalcore.spec.model import JudgingOptions
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,7 @@ class Case:
     stage: Stage | None = None
     appraisal: Appraisal | None = None
     fits: Mapping[str, ModelFits] = field(default_factory=dict)
+    spec: JudgingOptions | None = None  # so that no advice repeats what is set
 
     @property
     def trains(self) -> bool:

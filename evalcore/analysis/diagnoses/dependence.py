@@ -42,7 +42,9 @@ def duplicate_rows(case: Case) -> Iterator[Finding]:
             (),
             f"{count(copies, 'row')} repeat the features of an earlier row (such as rows "
             f"{listing(first)}, counting from 0){where}. That rewards memorising.",
-            "Use --duplicates drop; or, if they are repeated measurements, --group.",
+            "Use --duplicates drop; or, if they are repeated measurements, --group."
+            if dataset.groups is None
+            else "Use --duplicates drop, or check that twins are in one group.",
         )
     if conflicts := int((pd.Series(dataset.y).groupby(keys).nunique() > 1).sum()):
         yield Finding(

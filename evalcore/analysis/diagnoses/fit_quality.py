@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Literal
 
-from evalcore.metrics.metric import Metric
 from evalcore.records import BASELINE
 from evalcore.wording import number
 
@@ -13,24 +12,26 @@ FitQuality = Literal["underfit", "good", "overfit"]
 _BEHIND = 0.05
 _SURELY_BEHIND = 0.025  # enough, when a test shows the lead to be real
 _GAP = 0.1
+_TIMES = 1.25  # the leader's distance from a perfect score: past this, it does much better
 
 _RESTRAIN = "Make it simpler or regularise it more, or add rows."
 _FREE = "Use a more flexible model, less regularisation or better features."
 
 
 def judge_fit(
-    metric: Metric,
+    label: str,
+    perfect: float,
     train: Mapping[str, float | None],
     held_out: Mapping[str, float | None],
     beats: Callable[[str, str], bool],
 ) -> dict[str, tuple[FitQuality, str]]:
     """A gap alone is no fault: a model is overfit only when the gap costs it something."""
     chance = held_out.get(BASELINE)
-    if chance is None or chance == metric.perfect:
+    if chance is None or not abs(chance - perfect) > 0:
         return {}
 
     def skill(value: float) -> float:
-        return (value - chance) / (metric.perfect - chance)
+        return (value - chance) / (perfect - chance)
 
     known = {
         name: (seen, unseen)
@@ -41,18 +42,23 @@ def judge_fit(
         BASELINE: ("underfit", "It ignores the features, to show what knowing nothing scores.")
     }
     for name, (seen, unseen) in known.items():
-        leader = max(known, key=lambda other: skill(known[other][1]))
+        others = [other for other in known if other != name] or [name]
+        leader = max(others, key=lambda other: skill(known[other][1]))
         best = known[leader][1]
-        evidence = (
-            f"{metric.label} is {number(seen)} on training rows and {number(unseen)} held out"
-        )
-        rival = f", while {leader} reaches {number(best)}" if leader != name else ""
+        evidence = f"{label} is {number(seen)} on training rows and {number(unseen)} held out"
+        rival = f", while {leader} reaches {number(best)}" if skill(best) > skill(unseen) else ""
         gap, behind = skill(seen) - skill(unseen), skill(best) - skill(unseen)
         costly = behind > (_SURELY_BEHIND if beats(leader, name) else _BEHIND)
-        if skill(best) - skill(seen) > _BEHIND or (skill(seen) < _GAP and skill(unseen) < _BEHIND):
+        outdone = leader != name and min(behind, skill(best) - skill(seen)) > _BEHIND
+        if outdone or (skill(seen) < _GAP and skill(unseen) < _BEHIND):
             judged[name] = "underfit", f"{evidence}{rival}: it misses even what it saw. {_FREE}"
         elif gap > _GAP and (costly or skill(unseen) < _GAP):
             judged[name] = "overfit", f"{evidence}{rival}: it learns noise. {_RESTRAIN}"
+        elif costly or abs(unseen - perfect) > _TIMES * abs(best - perfect):
+            judged[name] = (
+                "good",
+                f"{evidence}{rival}: it neither overfits nor underfits, but is outdone.",
+            )
         elif len(known) == 1:
             other = "simpler" if gap > _GAP else "more flexible"
             judged[name] = "good", f"{evidence}. Add a {other} model to see if it can be bettered."

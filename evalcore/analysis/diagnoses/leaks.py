@@ -65,7 +65,7 @@ def target_leak(case: Case) -> Iterator[Finding]:
             names,
             f"{quoted(names)} {how} '{case.dataset.target.name}' almost perfectly ({measured}).",
             "If that is only known after the outcome, leave it out with --drop. If it really is "
-            "known beforehand, use --mute target_leak.",
+            "known beforehand, turn this finding off with --mute.",
         )
 
 

@@ -11,21 +11,6 @@ from evalcore.records import BASELINE, Finding
 from evalcore.wording import count, number
 
 
-def no_better_than_baseline(case: Case) -> Iterator[Finding]:
-    appraisal = case.appraisal
-    if not appraisal or not appraisal.focus or appraisal.beat_baseline:
-        return
-    if appraisal.reported.values[appraisal.focus] is not None:
-        constant = "guessing" if case.dataset.target.classes else "always predicting the mean"
-        yield Finding(
-            "no_better_than_baseline",
-            "serious",
-            (),
-            f"On {appraisal.metric.label}, no model is clearly better than {constant}.",
-            "The features may hold no signal, or the rows may be too few to show it.",
-        )
-
-
 def unstable_folds(case: Case) -> Iterator[Finding]:
     stage, appraisal = case.stage, case.appraisal
     if not (stage and appraisal and appraisal.focus and stage.family == "folds"):
@@ -55,20 +40,37 @@ def poor_calibration(case: Case) -> Iterator[Finding]:
     if not (case.stage and case.appraisal and (model := case.appraisal.focus)):
         return
     pooled = case.stage.models[model].pooled
-    if not pooled.probabilistic or model not in case.appraisal.beat_baseline:
+    if not pooled.probabilistic:
         return
     said, happened, rows = calibration_bins(case.stage, pooled)
     error = np.average(np.abs(said - happened), weights=rows)
     noise = np.average(np.sqrt(said * (1 - said) / rows), weights=rows)
-    if error > 0.05 + noise:
-        yield Finding(
-            "poor_calibration",
-            "warning",
-            (),
-            f"The probabilities of {model} are off by {error:.2f} on average. Its ranking of rows "
-            "can still be good.",
-            "If the probabilities are used as such, wrap it in CalibratedClassifierCV.",
-        )
+    expected, observed = float(said @ rows), float(happened @ rows)
+    # Where positives are rare, probabilities can be several times too high and yet off by little.
+    rare = (
+        pooled.target.positive is not None
+        and abs(expected - observed) > 3.3 * max(expected, observed) ** 0.5
+    )
+    if rare and not 2 / 3 < observed / max(expected, 1e-9) < 1.5:
+        label = pooled.target.classes[pooled.target.positive or 0]
+        fault = f"add up to {expected:,.0f} '{label}' rows, where there are {observed:,.0f}"
+    elif case.appraisal.choice and error > 0.05 + noise:
+        fault = f"are off by {error:.2f} on average"
+    else:
+        return
+    fits = case.fits.get(model)
+    yield Finding(
+        "poor_calibration",
+        "warning",
+        (),
+        f"The probabilities of {model} {fault}. Its ranking of rows can still be good.",
+        "If the probabilities are used as such, "
+        + (
+            "wrap it in CalibratedClassifierCV."
+            if fits and "Calibrated" not in fits.model.description
+            else "calibrate them on rows like these."
+        ),
+    )
 
 
 def fit_warnings(case: Case) -> Iterator[Finding]:
@@ -139,7 +141,6 @@ def grid_edge(case: Case) -> Iterator[Finding]:
 
 
 CHECKS = (
-    Check(("no_better_than_baseline",), no_better_than_baseline),
     Check(("unstable_folds",), unstable_folds),
     Check(("poor_calibration",), poor_calibration),
     Check(("convergence", "setting_failed", "curve_failed"), fit_warnings),

@@ -3,13 +3,20 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from evalcore.analysis.diagnoses import balance, dependence, inputs, leaks, models
+from evalcore.analysis.diagnoses import balance, dependence, inputs, leaks, models, proof
 from evalcore.analysis.diagnoses.case import Case
 from evalcore.errors import InputError, suggest
 from evalcore.records import Finding, Severity
 from evalcore.tables.dataset import FINDING_CODES
 
-CHECKS = (*leaks.CHECKS, *dependence.CHECKS, *balance.CHECKS, *inputs.CHECKS, *models.CHECKS)
+CHECKS = (
+    *leaks.CHECKS,
+    *dependence.CHECKS,
+    *proof.CHECKS,
+    *balance.CHECKS,
+    *inputs.CHECKS,
+    *models.CHECKS,
+)
 CODES = (*FINDING_CODES, *(code for check in CHECKS for code in check.codes))
 
 

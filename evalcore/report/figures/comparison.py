@@ -39,8 +39,7 @@ def _against_leader(run: Run) -> list[Comparison]:
     "comparison",
     "Paired differences",
     "The leader's score minus each other model's, on the same rows. Where a line crosses zero, "
-    "the data cannot tell the two apart. Lines are 95% intervals for one pair at a time; the "
-    "verdict also allows for the number of pairs.",
+    "the data cannot tell the two apart. Lines are 95% intervals for one pair at a time.",
     lambda run: once(_against_leader(run)),
 )
 def differences(canvas: Canvas, run: Run) -> str:

@@ -61,8 +61,7 @@ class Run:
 
     def foremost(self, models: Sequence[str]) -> list[str]:
         """The one to draw where there is room for one, or none of none."""
-        recommended = self.result.verdict.recommended
-        return [name for name in models if name == recommended] or list(models[:1])
+        return [name for name in models if name == self.result.focus] or list(models[:1])
 
 
 @dataclass(frozen=True)

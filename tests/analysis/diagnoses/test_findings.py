@@ -86,7 +86,7 @@ def test_a_serious_finding_heads_the_verdict_unless_it_is_muted(run):
     frame = samples.classes().assign(copy=lambda f: f.y)
     assert run(frame, folds=3).verdict.startswith("Do not trust these scores yet")
     muted = run(frame, folds=3, mute="target_leak")
-    assert muted.verdict.startswith("linear leads")
+    assert muted.verdict.startswith("Choose linear")
     assert muted.result.muted == ["target_leak"] and "target_leak" not in findings(muted)
     with pytest.raises(InputError, match="Did you mean 'target_leak'"):
         run(frame, mute="target_leek")

@@ -32,7 +32,9 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
     result = r.Result(
         name=word,
         run_id="20300101-020000-000000abcd",
-        verdict=r.Verdict(best=names[0], clear=False, recommended=names[0], text=f"On {word}."),
+        verdict=r.Verdict(
+            decision="ship", best=names[0], clear=False, recommended=names[0], text=f"On {word}."
+        ),
         data=r.DataSummary(
             source=f"{word}.csv",
             rows=sum(sizes.values()) or 60,

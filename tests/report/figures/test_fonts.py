@@ -10,8 +10,11 @@ from evalcore.report.figures import fonts
 from tests.samples import ROOT
 
 WRITE = """
-import sys
+import os, sys
 from pathlib import Path
+from matplotlib import font_manager
+if "MPL_IGNORE_SYSTEM_FONTS" in os.environ:  # matplotlib 3.10 does not read it
+    font_manager.findSystemFonts = lambda *_, **__: []
 from evalcore.documents.details import Details
 from evalcore.report.run import write_report
 from tests.report.figures.samples import sample_run
