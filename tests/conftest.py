@@ -26,7 +26,10 @@ os.environ.update(PREFECT_HOME=_PREFECT_HOME.name, DO_NOT_TRACK="1")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-SLOW = ("tests/flows/", "tests/execution/", "tests/test_docs.py", "tests/report/test_real_runs.py")
+SLOW = (
+    *("tests/flows/", "tests/execution/", "tests/report/", "tests/test_docs.py"),
+    *("tests/models/test_contract.py", "tests/models/test_libraries.py"),
+)
 
 
 def pytest_collection_modifyitems(items):

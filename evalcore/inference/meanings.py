@@ -5,13 +5,13 @@ from evalcore.documents.result import Result
 _ANY = {
     "accuracy": "the share of rows that it gets right",
     "error_rate": "the share of rows that it gets wrong",
-    "balanced_accuracy": "the share of each class that it gets right, on average",
+    "balanced_accuracy": "the share right, with rare and common classes counted alike",
     "mcc": "its agreement with the truth, from 0 by chance to 1",
     "kappa": "its agreement with the truth, from 0 by chance to 1",
     "log_loss": "a penalty for wrong probabilities, so lower is better",
     "brier": "the squared error of its probabilities, so lower is better",
     "cost": "what its mistakes cost on average",
-    "rmse": "an average miss that stresses the large ones",
+    "rmse": "its average miss, where big ones count extra",
     "mae": "the size of its average miss",
     "mse": "the average of its squared misses",
     "r2": "the share of the target's variation that it explains",
@@ -20,7 +20,7 @@ _ANY = {
 }
 # {rows} is "'Yes' rows", or "each class's rows" where there are more classes.
 _OF_A_CLASS = {
-    "roc_auc": "how often it ranks {rows} above the others",
+    "roc_auc": "how well it sorts {rows} from the rest, at best 1",
     "average_precision": "how well it puts {rows} at the top of its list",
     "precision": "how many of its calls of {rows} are right",
     "recall": "the share of {rows} that it catches",

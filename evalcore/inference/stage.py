@@ -12,7 +12,7 @@ from evalcore.records import Array, Dataset, Predictions, Split, digest
 from evalcore.resampling.design import Design, Family
 from evalcore.resampling.units import Units
 
-_MANY_ROWS = 2_000
+_MANY_ROWS = range(2_001, 50_001)  # beyond, resampling them is slow and any interval is narrow
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Stage:
         """Whether folds test each of many independent rows once a repeat."""
         folds = self.family == "folds" and not (self.grouped or self.chronological)
         once = len(self.rows) == self.units * len(set(self.repeats))
-        return folds and once and self.units > _MANY_ROWS
+        return folds and once and self.units in _MANY_ROWS
 
     @cached_property
     def repeats(self) -> list[int]:

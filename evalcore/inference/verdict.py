@@ -1,6 +1,8 @@
 """The decision in three or four sentences: what to ship, how good, how sure, what to look at."""
 
+import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from evalcore.documents.result import Result
@@ -35,7 +37,7 @@ def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str
     if appraisal.choice is None:
         sentences = _no_choice(result, appraisal, model)
     else:
-        opening = "Taken at face value, choose" if distrust else "Choose"
+        opening = "If that is harmless, choose" if distrust else "Choose"
         sentences = [
             f"{opening} {model}: {_why(appraisal, model)}.",
             _in_rows(result, model, held_out),
@@ -43,10 +45,10 @@ def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str
         ]
     failed = [name for name, found in result.models.items() if found.status == "failed"]
     notes = [f"{listing(failed, most=3)} failed and could not be compared"] if failed else []
-    if distrust and appraisal.choice:
+    if distrust:
         sentences.insert(0, f"Do not trust these scores yet: {_gist(distrust[0])}.")
         sentences[-1] = "; ".join([sentences[-1].removesuffix("."), *notes]) + "."
-    elif notes := notes + [_gist(finding) for finding in (distrust or findings)[:1]]:
+    elif notes := notes + [_gist(finding) for finding in findings[:1]]:
         sentences.append(f"Look first at this: {'; and '.join(notes)}.")
     return " ".join(filter(None, sentences))
 
@@ -57,25 +59,26 @@ def _why(appraisal: Appraisal, model: str) -> str:
         confirmed = model in appraisal.against.shown
         return "it beats guessing" + ("" if confirmed else " on the validation rows")
     regret, whom = appraisal.max_regret, rivals[0] if len(rivals) == 1 else "any other model"
-    bound = f"at most {number(regret)} in {label} behind {whom}"
+    bound = f"{whom} is at most {_gap(appraisal, regret or 0.0, math.ceil)} better in {label}"
     if ahead := [name for name in rivals if standing.beats(name, model, adjusted=False)]:
         if standing is not appraisal.choosing:
             return f"it led on the validation rows, though {ahead[0]} does better on the test rows"
         if appraisal.complexity[model] < appraisal.complexity[ahead[0]]:
-            return f"it is simpler, and the lead of {ahead[0]} is sure but tiny, so it is {bound}"
+            return f"it is simpler, and the lead of {ahead[0]} is real but tiny: {bound}"
     pairs = {name: standing.pair(model, name) for name in rivals}
     if appraisal.clear and model == appraisal.best:
         runner_up = min(rivals, key=lambda name: abs(pairs[name].difference or 0))
         gap = abs(pairs[runner_up].difference or 0)
         if gap < appraisal.margin:
-            return f"its lead over {runner_up} is sure but tiny, at {number(gap)} in {label}"
+            tiny = _gap(appraisal, gap, round)
+            return f"its lead over {runner_up} is real but tiny, at {tiny} in {label}"
         return f"it is clearly better than {listing(rivals, most=3)}"
     if regret is None:
         return "it scores best, though the rows or groups are too few to compare the models"
     leader = next(name for name in appraisal.order if name != BASELINE)
     equals = [name for name in rivals if (pairs[name].p_negligible or 0) >= 1 - ALPHA]
     if model == leader:
-        why = "it scores best" if standing is appraisal.choosing else "it led on validation"
+        why = "it scores best" if standing is appraisal.choosing else "it won the validation round"
     elif leader in appraisal.against.shown:
         why = f"it is simpler than {leader}"
     else:
@@ -83,7 +86,14 @@ def _why(appraisal: Appraisal, model: str) -> str:
     if equals and (model == leader or leader in equals):
         why = "it scores best" if model == leader else "it is the simpler"
         why = f"it and {listing(equals, most=3)} are as good as each other, {why}"
-    return f"{why}, and it is {bound}" if regret else f"{why}, and no other model is better"
+    return f"{why}, and {bound}" if regret else f"{why}, and no other model is better"
+
+
+def _gap(appraisal: Appraisal, gap: float, rounded: Callable[[float], int]) -> str:
+    """To no more places than the scores are shown with."""
+    if not appraisal.metric.bounded:
+        return number(gap)
+    return f"{rounded(gap * 1000) / 1000:.3f}" if rounded(gap * 1000) else "under 0.001"
 
 
 def _in_rows(result: Result, model: str, held_out: HeldOutRows) -> str:
@@ -103,7 +113,8 @@ def _in_rows(result: Result, model: str, held_out: HeldOutRows) -> str:
         right = accuracy * held_out.total
         return f"In testing it got {right:,.0f} of the {held_out.total:,} rows right."
     if (miss := value("median_absolute_error")) is not None:
-        return f"In testing, half of its predictions of '{data.target}' were within {number(miss)}."
+        half = f"half of its predictions of '{data.target}'"
+        return f"In testing, {half} missed by {number(miss)} or less."
     return ""
 
 
@@ -122,8 +133,10 @@ def _how_sure(result: Result, appraisal: Appraisal, model: str) -> str:
             f"{number(score.next_low)} and {number(score.next_high)}"
         )
     if score.low is None:
-        return "; how far that may be off cannot be measured here"
-    between = f"; on new rows it should lie between {number(score.low)} and {number(score.high)}"
+        return "; how sure its score is cannot be measured here"
+    between = (
+        f"; on new data, expect this score between {number(score.low)} and {number(score.high)}"
+    )
     corrected, value = appraisal.corrected, score.value or 0.0
     chance = appraisal.reported.values[BASELINE]
     if chance is not None and score.low <= chance <= (score.high or 0.0):
@@ -134,19 +147,22 @@ def _how_sure(result: Result, appraisal: Appraisal, model: str) -> str:
 
 
 def _no_choice(result: Result, appraisal: Appraisal, model: str) -> list[str]:
-    closest = f"The closest is {model}" if appraisal.rivals else f"For {model}"
+    closest = f"The best is {model}" if appraisal.rivals else f"For {model}"
     measured = f"{closest}{': its' if appraisal.rivals else ', the'} {_score(result, model)}."
     if result.verdict.decision == "ship_none":
         return [
-            "Ship none: no model does usefully better than the baseline, a plain guess.",
+            "Ship none: no model does usefully better than guessing (the baseline).",
             measured,
         ]
-    opening = "Do not ship yet: no model is shown to beat the baseline, a plain guess."
+    opening = "Do not ship yet: no model is shown to beat guessing (the baseline)."
     if appraisal.reported.beats(model, BASELINE):
         return [opening, measured, "Random guesses could score that too, so it shows nothing."]
     if appraisal.reported.pair(model, BASELINE).low is None and result.verdict.max_regret is None:
         return [opening, measured, "The rows or groups are too few to test that either way."]
-    return [opening, measured, "That is too uncertain to call it useless: more data would tell."]
+    doubt = "is no better, but too uncertain to call useless"
+    if (lead := appraisal.reported.lead(model, BASELINE)) and sum(lead) > 0:
+        doubt = "is better than guessing, but may be luck"
+    return [opening, measured, f"That {doubt}: more data would tell."]
 
 
 def _gist(finding: Finding) -> str:

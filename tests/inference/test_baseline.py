@@ -66,7 +66,7 @@ def test_three_folds_do_not_hide_a_plain_signal(run):
 def test_four_groups_show_a_signal_in_each_and_say_little_of_a_fifth(run):
     found = run(sites(gap=3), group="site")
     assert (found.result.verdict.decision, found.result.choice) == ("ship_with_doubts", "linear")
-    assert "4 groups say little" in samples.findings(found)["few_groups"].message
+    assert "4 groups are too few" in samples.findings(found)["few_groups"].message
     assert run(sites(gap=0), group="site").result.choice is None
 
 

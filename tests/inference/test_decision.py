@@ -47,14 +47,14 @@ def test_the_cost_of_the_choice_worked_out_on_paper():
     verdict = guesses(1000, a=range(100), b=range(20, 130)).verdict
     assert verdict.max_regret == pytest.approx(-0.01 + 1.645 * 49.9**0.5 / 1000, abs=2e-4)
     assert (verdict.recommended, verdict.clear) == ("a", False)
-    assert re.search(r"at most 0\.001\d* in accuracy behind b", verdict.text)
+    assert "b is at most 0.002 better in accuracy" in verdict.text
 
 
 def test_equal_models_are_called_equal_and_a_tiny_lead_tiny():
     equal = guesses(2000, a=range(200), b=range(10, 211)).verdict
     assert "as good as each other" in equal.text and not equal.clear
     tiny = guesses(2000, a=range(200), b=range(212)).verdict
-    assert "sure but tiny" in tiny.text and tiny.clear and tiny.max_regret == 0
+    assert "real but tiny" in tiny.text and tiny.clear and tiny.max_regret == 0
 
 
 def test_the_first_screen_counts_the_users_own_rows():
@@ -141,7 +141,7 @@ def test_headline_text_listing_and_keys_agree(run, rows, signal, metric, models,
     else:
         assert (name, marked, verdict.beats_baseline) == ("baseline", [], False)
         assert headline.startswith("No model") and plain.recommendation(result).startswith("none")
-        assert text.startswith("Ship none" if verdict.decision == "ship_none" else "Do not ship")
+        assert ("Ship none" if verdict.decision == "ship_none" else "Do not ship") in text
         assert "no_better_than_baseline" in serious and "hoose" not in text
     assert result.gates[0].passed == verdict.beats_baseline
     assert headline in summary_html(result)

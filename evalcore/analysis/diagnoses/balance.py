@@ -96,7 +96,7 @@ def train_test_shift(case: Case) -> Iterator[Finding]:
             "train_test_shift",
             "warning",
             tuple(names[:10]),
-            f"The test rows differ from the training rows in {quoted(names)}. In '{names[0]}', "
+            f"The test rows are unlike the training rows in {quoted(names)}. In '{names[0]}', "
             f"{moved[names[0]][1]}.",
             "If future rows will look like the test rows, the scores are the honest ones. If not, "
             "check how the split was made.",

@@ -63,7 +63,7 @@ def target_leak(case: Case) -> Iterator[Finding]:
             "target_leak",
             "serious",
             names,
-            f"{quoted(names)} {how} '{case.dataset.target.name}' almost perfectly ({measured}).",
+            f"{quoted(names)} {how} '{case.dataset.target.name}' suspiciously well ({measured}).",
             "If that is only known after the outcome, leave it out with --drop. If it really is "
             "known beforehand, turn this finding off with --mute.",
         )

@@ -33,7 +33,7 @@ def reversed_scores(case: Case) -> Iterator[Finding]:
             "warning" if case.appraisal and case.appraisal.choice else "serious",
             () if case.trains else (name,),
             f"The scores of {name} run the wrong way, as higher ones go with fewer '{positive}' "
-            f"rows (AUC {number(auc)}, or {number(1 - auc)} when turned round).",
+            f"rows (AUC {number(auc)}, or {number(1 - auc)} if reversed).",
             "Check which class its labels call positive."
             if case.trains
             else f"If they are scores for '{target.classes[not target.positive]}', name that class "
@@ -49,7 +49,7 @@ def few_groups(case: Case) -> Iterator[Finding]:
             "serious",
             (),
             f"{appraisal.choice} beats guessing in each group that was tested, but the table's "
-            f"{count(len(Units.among(case.dataset)), 'group')} say little about a new one.",
+            f"{count(len(Units.among(case.dataset)), 'group')} are too few to vouch for another.",
             "Before using it on a new group, check it on some of that group's rows.",
         )
 
