@@ -14,7 +14,7 @@ demo: setup
 	$(BIN)/foldwise run data/breast_cancer.csv --target diagnosis
 
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 quick: setup
 	$(BIN)/pytest -n 2 -q -m "not slow"
@@ -26,7 +26,7 @@ test-lowest:
 		--output-file build/lowest/bounds.txt pyproject.toml
 	uv pip install --quiet --compile-bytecode --python build/lowest --editable ".[dev]" \
 		--constraint build/lowest/bounds.txt
-	build/lowest/bin/pytest -n 2 --dist loadfile
+	build/lowest/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 # mypy cannot follow an editable install, so it gets the installed layout as links.
 lint: setup

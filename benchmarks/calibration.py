@@ -112,6 +112,9 @@ def summarise(rows: pd.DataFrame) -> pd.DataFrame:
 def overview(cells: pd.DataFrame, keys: list[str]) -> str:
     """`clear` is of equally good models; `holds`, `decided` and `fits` are of different ones."""
     tied = cells.learners != CONTEST
+    # A verdict counts once, however many metrics its table has.
+    again = cells.duplicated(["method", "scenario", "rows", "learners", "model"])
+    cells = cells.assign(**cells[["clear", "holds", "decided", "fits"]].mask(again, axis=0))
     of_contests = {key: cells[key].mask(tied) for key in ("holds", "decided", "fits")}
     cells = cells.assign(clear=cells.clear.where(tied), **({} if tied.all() else of_contests))
     figures = cells.groupby(keys, sort=False).agg(

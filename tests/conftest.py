@@ -36,6 +36,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.nodeid.startswith(SLOW):
             item.add_marker("slow")
+    # The longest files start first, or one worker would be left alone with them at the end.
+    items.sort(key=lambda item: not item.nodeid.startswith(("tests/flows/", "tests/execution/")))
 
 
 @pytest.fixture(scope="session")
