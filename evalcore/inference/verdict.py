@@ -59,7 +59,7 @@ def _why(appraisal: Appraisal, model: str) -> str:
         confirmed = model in appraisal.against.shown
         return "it beats guessing" + ("" if confirmed else " on the validation rows")
     regret, whom = appraisal.max_regret, rivals[0] if len(rivals) == 1 else "any other model"
-    bound = f"{whom} is at most {_gap(appraisal, regret or 0.0, math.ceil)} better in {label}"
+    bound = f"{whom} could be at most {_gap(appraisal, regret or 0.0, math.ceil)} better in {label}"
     if ahead := [name for name in rivals if standing.beats(name, model, adjusted=False)]:
         if standing is not appraisal.choosing:
             return f"it led on the validation rows, though {ahead[0]} does better on the test rows"

@@ -47,7 +47,7 @@ def test_the_cost_of_the_choice_worked_out_on_paper():
     verdict = guesses(1000, a=range(100), b=range(20, 130)).verdict
     assert verdict.max_regret == pytest.approx(-0.01 + 1.645 * 49.9**0.5 / 1000, abs=2e-4)
     assert (verdict.recommended, verdict.clear) == ("a", False)
-    assert "b is at most 0.002 better in accuracy" in verdict.text
+    assert "b could be at most 0.002 better in accuracy" in verdict.text
 
 
 def test_equal_models_are_called_equal_and_a_tiny_lead_tiny():

@@ -89,7 +89,9 @@ def test_a_simpler_model_is_recommended_when_the_leader_is_not_clearly_ahead(run
         if verdict.best == "lda":
             break
     assert (verdict.best, verdict.recommended, verdict.clear) == ("lda", "linear", False)
-    assert verdict.text.startswith("Choose linear: it is simpler than lda, and lda is at most")
+    assert verdict.text.startswith(
+        "Choose linear: it is simpler than lda, and lda could be at most"
+    )
 
 
 @pytest.mark.parametrize("metric", ["roc_auc", "mcc"])
