@@ -37,7 +37,7 @@ def pytest_collection_modifyitems(items):
         if item.nodeid.startswith(SLOW):
             item.add_marker("slow")
     # The longest files start first, or one worker would be left alone with them at the end.
-    items.sort(key=lambda item: not item.nodeid.startswith(("tests/flows/", "tests/execution/")))
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
 
 
 @pytest.fixture(scope="session")
