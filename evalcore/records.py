@@ -67,6 +67,12 @@ class Target:
     positive: int | None = None
     labels: tuple[Any, ...] = field(default=(), compare=False)  # as pandas holds them: 1, True, "a"
 
+    @property
+    def label_array(self) -> Array:
+        import pandas as pd
+
+        return pd.Series(self.labels).to_numpy()
+
 
 @dataclass(frozen=True, eq=False)
 class Original:

@@ -11,6 +11,8 @@ from evalcore.records import BASELINE, Finding, Kind, Problem, Repair
 FORMAT = 1
 Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
 Ingredient = Literal["data", "spec", "libraries"]
+# These findings qualify a choice. Any other serious one puts the scores themselves in doubt.
+_QUALIFYING = ("few_groups", "no_better_than_baseline", "not_confirmed", "refit_failed")
 
 
 class Stored(BaseModel):
@@ -235,6 +237,12 @@ class Result(Stored):
         """The model to ship, or else the one that came closest."""
         finished = (name for name, model in self.models.items() if model.status == "ok")
         return self.choice or next((name for name in finished if name != BASELINE), None)
+
+    @property
+    def distrust(self) -> Finding | None:
+        """The first reason to doubt the scores themselves."""
+        serious = (finding for finding in self.findings if finding.severity == "serious")
+        return next((finding for finding in serious if finding.code not in _QUALIFYING), None)
 
     @property
     def gates_passed(self) -> bool:

@@ -19,8 +19,8 @@ class SavedModel:
 
     @property
     def classes_(self) -> Array:
-        if labels := self._fitted.target.labels:
-            return pd.Series(labels).to_numpy()
+        if self._fitted.target.labels:
+            return self._fitted.target.label_array
         classes = self._fitted.target.classes  # all that a model of the first release holds
         whole = all(c.removeprefix("-").isdecimal() and str(int(c)) == c for c in classes)
         return np.array([int(c) for c in classes]) if whole else np.array(classes, object)

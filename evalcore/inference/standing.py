@@ -39,18 +39,20 @@ class Standing:
     def pair(self, a: str, b: str) -> Comparison:
         return next(pair for pair in self.comparisons if {pair.a, pair.b} == {a, b})
 
+    def gain(self, a: str, b: str) -> float | None:
+        """How much better `a` scores than `b`."""
+        ours, theirs = self.values[a], self.values[b]
+        return None if ours is None or theirs is None else self.metric.sign * (ours - theirs)
+
     def beats(self, a: str, b: str, *, adjusted: bool = True) -> bool:
-        if a == b:
+        if (self.gain(a, b) or 0) <= 0:
             return False
         pair = self.pair(a, b)
         p_value = pair.p_adjusted if adjusted else pair.p_value
-        if p_value is None or pair.difference is None:
-            return False
-        ahead = self.metric.sign * pair.difference * (1 if pair.a == a else -1) > 0
-        return ahead and p_value < ALPHA
+        return p_value is not None and p_value < ALPHA
 
     def lead(self, a: str, b: str) -> tuple[float, float] | None:
-        """The 95% interval of how much better `a` is than `b`."""
+        """The 95% interval of the gain."""
         pair = self.pair(a, b)
         if pair.low is None or pair.high is None:
             return None
@@ -61,9 +63,8 @@ class Standing:
         """The most, at 95%, by which any of the rivals may truly beat the chosen model."""
         worst = 0.0
         for rival in rivals:
-            pair = self.pair(rival, chosen)
-            if pair.difference is None or pair.se is None:
+            pair, gain = self.pair(rival, chosen), self.gain(rival, chosen)
+            if gain is None or pair.se is None:
                 return None
-            ahead = self.metric.sign * pair.difference * (1 if pair.a == rival else -1)
-            worst = max(worst, ahead + dunnett(len(rivals), pair.freedom or math.inf) * pair.se)
+            worst = max(worst, gain + dunnett(len(rivals), pair.freedom or math.inf) * pair.se)
         return min(worst, self.metric.bounds[1] - self.metric.bounds[0])

@@ -12,8 +12,6 @@ from evalcore.inference.standing import ALPHA
 from evalcore.records import BASELINE, Finding
 from evalcore.wording import listing, number
 
-# These qualify a choice. Any other serious finding puts the scores themselves in doubt.
-_QUALIFYING = ("few_groups", "not_confirmed", "refit_failed")
 _RESTATING = "no_better_than_baseline"
 
 
@@ -27,8 +25,7 @@ class HeldOutRows:
 
 def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str:
     findings = [f for f in result.findings if f.severity != "info" and f.code != _RESTATING]
-    distrust = [f for f in findings if f.severity == "serious" and f.code not in _QUALIFYING]
-    model, decision = appraisal.focus, result.verdict.decision
+    model, decision, distrust = appraisal.focus, result.verdict.decision, result.distrust
     if model is None:
         return "No model finished, so there is nothing to ship. The errors are listed below."
     if decision == "no_score":
@@ -46,9 +43,9 @@ def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str
     failed = [name for name, found in result.models.items() if found.status == "failed"]
     notes = [f"{listing(failed, most=3)} failed and could not be compared"] if failed else []
     if distrust:
-        sentences.insert(0, f"Do not trust these scores yet: {_gist(distrust[0])}.")
+        sentences.insert(0, f"Do not trust these scores yet: {_gist(distrust, result)}.")
         sentences[-1] = "; ".join([sentences[-1].removesuffix("."), *notes]) + "."
-    elif notes := notes + [_gist(finding) for finding in findings[:1]]:
+    elif notes := notes + [_gist(finding, result) for finding in findings[:1]]:
         sentences.append(f"Look first at this: {'; and '.join(notes)}.")
     return " ".join(filter(None, sentences))
 
@@ -165,9 +162,8 @@ def _no_choice(result: Result, appraisal: Appraisal, model: str) -> list[str]:
     return [opening, measured, f"That {doubt}: more data would tell."]
 
 
-def _gist(finding: Finding) -> str:
+def _gist(finding: Finding, result: Result) -> str:
     """The first sentence of its evidence, as a clause."""
     sentence = re.split(r"(?<=[^.]\.) (?=[A-Z])", finding.message)[0].removesuffix(".")
-    first = sentence.partition(" ")[0]
-    is_plain = first in ("A", "Always", "Rows", "The", "There", "Only", "On", "Higher")
-    return sentence[0].lower() + sentence[1:] if is_plain else sentence
+    is_name = sentence.startswith(tuple(f"{name} " for name in result.models))
+    return sentence if is_name else sentence[0].lower() + sentence[1:]

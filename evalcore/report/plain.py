@@ -5,6 +5,7 @@ from pathlib import Path
 
 from evalcore.documents.batch import BatchEntry, BatchSummary
 from evalcore.documents.result import Decision, Result, Score
+from evalcore.records import BASELINE
 from evalcore.wording import count, listing, number, span
 
 _MORE_METRICS = {
@@ -31,6 +32,8 @@ _OUTCOMES: dict[Decision, str] = {
 
 
 def headline(result: Result) -> str:
+    if result.distrust and result.verdict.decision != "no_score":
+        return "Check before you decide: these scores may be misleading"
     return _HEADLINES[result.verdict.decision].format(result.choice)
 
 
@@ -61,7 +64,7 @@ def leaderboard(result: Result) -> list[list[str]]:
         main, *others = (model.metrics.get(m, Score(value=None)) for m in (result.metric, *more))
         notes = [
             "recommended" if name == result.choice else "",
-            model.fit if model.fit != "good" and name != "baseline" else "",
+            model.fit if model.fit != "good" and name != BASELINE else "",
         ]
         values = [number(score.value) for score in others]
         note = ", ".join(filter(None, notes))

@@ -1,8 +1,9 @@
 """Every method by name, the choice that `auto` makes, and the checks that every split passes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evalcore.errors import InputError
 from evalcore.records import Dataset, Split
@@ -35,17 +36,22 @@ METHODS = {
 }
 _WITH_TEST_FILE = ("predefined", "kfold", "time_series", "train_validation_test", "cv")
 
-_ONE_PASS: dict[str, Any] = {}  # to begin with
-_MORE_REPEATS = (2, 5)
-# Up to this many rows: the method, its settings, and why.
-_BY_SIZE: tuple[tuple[float, str, dict[str, Any], str], ...] = (
-    (49, "bootstrap", {}, "are too few for folds"),
-    (2_000, "kfold", {"repeats": 5}, "are few, so repeats steady the estimate"),
-    (20_000, "kfold", _ONE_PASS, "suit 10 folds"),
-    (50_000, "kfold", {}, "suit 10 folds"),
-    (500_000, "kfold", {"folds": 5}, "are many, so 5 folds are enough"),
-    (float("inf"), "holdout", {}, "are so many that one hold-out is precise"),
-)
+
+class _Auto(NamedTuple):
+    method: str
+    settings: dict[str, Any]
+    why: str
+    more_repeats: tuple[int, ...] = ()
+
+
+_UP_TO_ROWS = {
+    49: _Auto("bootstrap", {}, "are too few for folds"),
+    2_000: _Auto("kfold", {"repeats": 5}, "are few, so repeats steady the estimate"),
+    20_000: _Auto("kfold", {}, "suit 10 folds", more_repeats=(2, 5)),
+    50_000: _Auto("kfold", {}, "suit 10 folds"),
+    500_000: _Auto("kfold", {"folds": 5}, "are many, so 5 folds are enough"),
+    math.inf: _Auto("holdout", {}, "are so many that one hold-out is precise"),
+}
 
 
 def make_design(
@@ -58,10 +64,9 @@ def make_design(
     if splitter:
         method = "cv"
     elif method == "auto":
-        method, settings, why = _choose(dataset, options)
+        method, settings, why, more_repeats = _choose(dataset, options)
         unset = {key: value for key, value in settings.items() if getattr(options, key) is None}
-        if settings is _ONE_PASS and options.repeats is None:
-            more_repeats = _MORE_REPEATS
+        more_repeats = () if options.repeats else more_repeats
         options = options.model_copy(update=unset)
         notes.append(f"Chosen because {why}; --method overrides it.")
     if dataset.in_test_file is not None and method not in _WITH_TEST_FILE:
@@ -103,22 +108,22 @@ def check_groups(dataset: Dataset, splits: Sequence[Split]) -> None:
                 )
 
 
-def _choose(dataset: Dataset, options: SplitOptions) -> tuple[str, dict[str, Any], str]:
+def _choose(dataset: Dataset, options: SplitOptions) -> _Auto:
     if options.validation_size:
-        return "train_validation_test", {}, "validation_size is set"
+        return _Auto("train_validation_test", {}, "validation_size is set")
     if dataset.folds is not None or (dataset.in_test_file is not None and not options.folds):
-        return "predefined", {}, "the split was given"
+        return _Auto("predefined", {}, "the split was given")
     if dataset.times is not None:
-        return "time_series", {}, "the rows have an order in time"
+        return _Auto("time_series", {}, "the rows have an order in time")
     if options.folds:
-        return "kfold", {}, "folds is set"
+        return _Auto("kfold", {}, "folds is set")
     if options.test_size:
-        return "holdout", {}, "test_size is set"
+        return _Auto("holdout", {}, "test_size is set")
     if options.p:
-        return "leave_p_out", {}, "p is set"
-    _, method, settings, why = next(row for row in _BY_SIZE if len(dataset) <= row[0])
-    if method == "bootstrap" and options.repeats and options.repeats < 20:
-        return "kfold", {}, f"{options.repeats} repeats are too few for a bootstrap"
+        return _Auto("leave_p_out", {}, "p is set")
+    by_size = next(auto for rows, auto in _UP_TO_ROWS.items() if len(dataset) <= rows)
+    if by_size.method == "bootstrap" and options.repeats and options.repeats < 20:
+        return _Auto("kfold", {}, f"{options.repeats} repeats are too few for a bootstrap")
     if dataset.groups is not None and (groups := len(Units.among(dataset))) < 50:
         # A few large groups are a small sample, however many rows they hold.
         repeats = 5 if groups > 10 and len(dataset) <= 2_000 else 1
@@ -126,12 +131,12 @@ def _choose(dataset: Dataset, options: SplitOptions) -> tuple[str, dict[str, Any
         if dataset.target.problem == "binary":  # AUC needs both classes in a fold
             holding = (len(set(dataset.groups[dataset.y == label])) for label in (0, 1))
             folds = min(folds, max(3, min(holding)))
-        return (
+        return _Auto(
             "kfold",
             {"repeats": repeats, "folds": max(2, folds)},
             f"the rows come in {count(groups, 'group')}",
         )
-    return method, settings, f"{len(dataset):,} rows {why}"
+    return by_size._replace(why=f"{len(dataset):,} rows {by_size.why}")
 
 
 def _unused_keys(dataset: Dataset, method: Method, options: SplitOptions) -> list[str]:

@@ -28,9 +28,7 @@ def as_custom_metric(scorer: Any) -> tuple[str, dict[str, Any]]:
 
 def scorer_metric(name: str, scorer: Any, higher: bool, needs: Needs, target: Target) -> Metric:
     """Its function gets the labels as written, as it does in scikit-learn."""
-    import pandas as pd  # late, as --help reads this module
-
-    from evalcore.models.labels import positive_label
+    from evalcore.models.labels import positive_label  # late, as --help reads this module
 
     options, scored = dict(scorer._kwargs), len(target.classes) - 1
     if target.positive is not None and (label := positive_label(scorer)) is not None:
@@ -39,7 +37,7 @@ def scorer_metric(name: str, scorer: Any, higher: bool, needs: Needs, target: Ta
                 raise InputError(f"The scorer's pos_label {label!r} is not one of {target.labels}.")
             label = options["pos_label"] = target.labels[target.positive]
         scored = target.labels.index(label)
-    labels = pd.Series(target.labels).to_numpy()
+    labels = target.label_array
 
     def arguments(predictions: Predictions) -> tuple[Array, Array]:
         output: Any = predictions.prediction if needs == "predictions" else predictions.scores

@@ -52,8 +52,7 @@ def are_booleans(texts: Sequence[str]) -> bool:
 
 def labels_given(dataset: Dataset) -> Array:
     """The target of each row, as it was written."""
-    labels = dataset.target.labels
-    return pd.Series(labels).to_numpy()[dataset.y] if labels else dataset.y
+    return dataset.target.label_array[dataset.y] if dataset.target.labels else dataset.y
 
 
 def groups_given(dataset: Dataset) -> Array | None:

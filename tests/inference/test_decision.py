@@ -132,15 +132,19 @@ def test_headline_text_listing_and_keys_agree(run, rows, signal, metric, models,
     headline, text, name = plain.headline(result), verdict.text, verdict.recommended
     marked = [row[0] for row in plain.leaderboard(result) if "recommended" in row[-1]]
     serious = [finding.code for finding in result.findings if finding.severity == "serious"]
+    wary = headline.startswith("Check before")
+    assert wary == text.startswith("Do not trust")
     if verdict.decision in ("ship", "ship_with_doubts"):
-        assert name != "baseline" and marked == [name] and headline.endswith(f": {name}")
+        assert name != "baseline" and marked == [name]
+        assert wary or headline.endswith(f": {name}")
         assert re.findall(r"[Cc]hoose (\w+)", text) == [name] and " ship" not in text.lower()
         assert plain.recommendation(result).split(",")[0] == name
-        assert ("doubts" in headline) == (verdict.decision != "ship") == bool(serious)
+        assert (wary or "doubts" in headline) == (verdict.decision != "ship") == bool(serious)
         assert verdict.beats_baseline or "not_confirmed" in serious
     else:
         assert (name, marked, verdict.beats_baseline) == ("baseline", [], False)
-        assert headline.startswith("No model") and plain.recommendation(result).startswith("none")
+        assert wary or headline.startswith("No model")
+        assert plain.recommendation(result).startswith("none")
         assert ("Ship none" if verdict.decision == "ship_none" else "Do not ship") in text
         assert "no_better_than_baseline" in serious and "hoose" not in text
     assert result.gates[0].passed == verdict.beats_baseline

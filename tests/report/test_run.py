@@ -74,7 +74,12 @@ def test_the_first_screen_holds_what_qualifies_the_verdict(tmp_path, visit):
         gates=[r.GateResult(metric="recall", passed=False, message="Recall is under 0.5.")],
     )
     page, _ = visit(only_tables(tmp_path, run))
-    for text in ("with doubts", "gives it away", "Recall is under 0.5", "0.880 to 0.920"):
+    for text in (
+        "Check before you decide",
+        "gives it away",
+        "Recall is under 0.5",
+        "0.880 to 0.920",
+    ):
         box = page.get_by_text(text).first.bounding_box()
         assert box["y"] + box["height"] < 800
 

@@ -1,4 +1,4 @@
-"""Rows of rows with their intervals, the form that several figures take."""
+"""A row for each value with its interval: the form that several figures take."""
 
 from __future__ import annotations
 

@@ -12,13 +12,7 @@ from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect, sync_playwright
 
 from tests.flows.harness import Served, wait_for
-
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-]
+from tests.report.conftest import QUIET
 
 
 @pytest.fixture(scope="module")
