@@ -30,13 +30,14 @@ def evaluate(data: Any, target: Any = None, *, jobs: int | None = None, **keys: 
 def score(data: Any, truth: str | None = None, **keys: Any) -> Evaluation:
     """Judge predictions made elsewhere, named by `scores`, `predictions` or `probabilities`."""
     frame = None if _is_path(data) else to_frame(data)[0]
-    source = str(data) if frame is None else FRAME
-    return driver.score(build_score_spec(source, keys | {"truth": truth}), frame)
+    keys, reference = _with_reference(keys | {"truth": truth})
+    spec = build_score_spec(str(data) if frame is None else FRAME, keys)
+    return driver.score(spec, Frames(frame, reference=reference))
 
 
 def spec_and_frames(data: Any, keys: dict[str, Any]) -> tuple[Spec, Frames]:
     """Values given in place of a column's name become columns."""
-    keys, test = dict(keys), keys.get("test_data")
+    (keys, reference), test = _with_reference(keys), keys.get("test_data")
     frame, container = (None, "pandas") if _is_path(data) else to_frame(data)
     for role in ("target", "group", "time"):
         if hasattr(values := keys.get(role), "__len__") and not isinstance(values, str):
@@ -51,7 +52,13 @@ def spec_and_frames(data: Any, keys: dict[str, Any]) -> tuple[Spec, Frames]:
         test_frame = to_frame(test)[0]
     keys["test_data"] = test if test_frame is None else FRAME
     spec = build_spec(str(data) if frame is None else FRAME, keys)
-    return spec, Frames(frame, test_frame, container)  # type: ignore[arg-type]
+    return spec, Frames(frame, test_frame, container, reference)  # type: ignore[arg-type]
+
+
+def _with_reference(keys: dict[str, Any]) -> tuple[dict[str, Any], pd.DataFrame | None]:
+    if (table := keys.get("reference_data")) is None or _is_path(table):
+        return dict(keys), None
+    return keys | {"reference_data": FRAME}, to_frame(table)[0]
 
 
 def _is_path(data: Any) -> bool:

@@ -19,6 +19,7 @@ Problem = Literal["binary", "multiclass", "regression"]
 Kind = Literal["numeric", "categorical", "datetime", "text"]
 Container = Literal["pandas", "series", "array", "vector", "sparse", "arrow", "polars"]
 Severity = Literal["serious", "warning", "info"]
+Part = Literal["labelled", "unlabelled", "reference"]
 
 BASELINE = "baseline"
 
@@ -82,6 +83,7 @@ class Original:
     names: tuple[str, ...]  # ours, for each of those columns
     container: Container  # what the frame was made from
     groups: Array | None = None
+    from_text: bool = False  # whether it stands for a delimited file
 
     @cached_property
     def fingerprint(self) -> str:
@@ -91,8 +93,22 @@ class Original:
 
 
 @dataclass(frozen=True, eq=False)
+class Rows:
+    """One part of the rows, as the models that are never trained meet it."""
+
+    places: Array  # among the data rows of its table, from 0
+    logged: Mapping[str, Predictions]  # by model, for the rows that have one
+    times: Array | None = None
+    columns: Original | None = None  # every column, for fitted models
+    compared: pd.DataFrame | None = None  # the features, typed as `reference_data` has them
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
-    """A table as read. Every array has one entry for each row that is used."""
+    """A table as read. Every array has one entry for each labelled row that is used."""
 
     source: str  # safe to show: holds no password
     target: Target
@@ -113,9 +129,18 @@ class Dataset:
     conform: Callable[[pd.DataFrame], pd.DataFrame] | None = None  # raw rows -> like `features`
     original: Original | None = None  # None for a file ...
     plain_dtypes: Mapping[str, str] = field(default_factory=dict)  # whose columns pandas types so
+    dated: bool = False  # whether `times` are seconds since 1970
+    positive_was_named: bool = False
+    offered: tuple[str, ...] = ()  # the columns that may be features, useless ones included
+    parts: Mapping[Part, Rows] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def own_baseline(self) -> Predictions | None:
+        """The user's, in place of a constant."""
+        return self.parts["labelled"].logged.get(BASELINE) if self.parts else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,6 +191,10 @@ class Predictions:
             prediction=None if self.prediction is None else self.prediction[where],
             scores=None if self.scores is None else self.scores[where],
         )
+
+    def of_rows(self, rows: Array) -> Predictions:
+        """Where it has each row once, in order."""
+        return self.take(np.searchsorted(self.rows, rows))
 
     def at_threshold(self, threshold: float) -> Predictions:
         """Call a row positive when its score is at least the threshold."""

@@ -1,12 +1,12 @@
 """Numbers, lists and users' text as they are written in messages, pages and the terminal."""
 
 import re
-import string
 from collections.abc import Iterable
 
 # Control codes, and the marks that reverse the direction of the text after them.
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]")
+# What starts markup, a list, a link or an emoji.
+_MARKUP = re.compile(r"[\\`*_\[\]<>|#@~&!$]|^[-+=](?!\d)|(?<=www)\.|:(?=\S)")
 
 
 def number(value: float | None, *, signed: bool = False) -> str:
@@ -48,4 +48,6 @@ def printable(text: object) -> str:
 
 
 def markdown(text: str) -> str:
-    return _PUNCTUATION.sub(r"\\\g<0>", printable(" ".join(text.split())))
+    escaped = _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
+    escaped = re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)
+    return escaped.replace("@", "@\u2060")  # or a pull request would notify whoever has that name

@@ -8,7 +8,7 @@ from foldwise.flows.form import MetricMenu, ProblemMenu, chosen, filled
 from foldwise.flows.server.recording import conclude, flow
 from foldwise.tasks import aggregate
 from foldwise.tasks.report import gate, report
-from foldwise.tasks.split import load_predictions
+from foldwise.tasks.split import load
 
 
 @flow
@@ -48,6 +48,5 @@ def score(
     )
     spec, reports = build_score_spec(source.strip(), overrides), Path(out)
 
-    dataset, given = load_predictions(spec)
-    evaluation = aggregate.score(spec, dataset, given)
+    evaluation = aggregate.score(spec, load(spec))
     return conclude(report(gate(evaluation, reports), reports), reports)

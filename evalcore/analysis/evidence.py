@@ -4,22 +4,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-import pandas as pd
-
 from evalcore.documents.result import FitCounts
-from evalcore.errors import InputError
 from evalcore.fitting.planning import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
 from evalcore.inference.baseline import with_baseline
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.metrics.metric import Metric
 from evalcore.models.building import Model
-from evalcore.records import Array, Dataset, Predictions, Split
+from evalcore.records import BASELINE, Array, Dataset, Part, Predictions
+from evalcore.resampling import given
 from evalcore.resampling.design import Design
-from evalcore.resampling.methods import check_groups
 from evalcore.spec.measures import Measures, resolve_measures
-from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.spec.model import JudgingOptions, ScoreSpec, Spec
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +29,9 @@ class Evidence:
     errors: Mapping[str, str] = field(default_factory=dict)
     counts: FitCounts = field(default_factory=FitCounts)
     models: Mapping[str, Model] = field(default_factory=dict)  # failed ones too
+    # What fitted and logged models said of each part of the rows.
+    answers: Mapping[str, Mapping[Part, Predictions]] = field(default_factory=dict)
+    seen: Mapping[str, Array] = field(default_factory=dict)  # the rows that they were trained on
 
     @property
     def dataset(self) -> Dataset:
@@ -41,44 +40,6 @@ class Evidence:
     @property
     def reported(self) -> Stage:
         return self.final or self.choosing
-
-    def predictions_table(self) -> pd.DataFrame:
-        """One line for each held-out prediction."""
-        stages = (
-            [(self.choosing, "validation"), (self.final, "test")]
-            if self.final
-            else [(self.choosing, "test")]
-        )
-        tables, first = [], 0
-        for stage, part in stages:
-            splits = first + np.repeat(
-                np.arange(len(stage.splits)), [len(s.test) for s in stage.splits]
-            )
-            tables += [
-                pd.DataFrame(
-                    {"model": name, "split": splits} | self._columns(held.pooled) | {"part": part}
-                )
-                for name, held in stage.models.items()
-            ]
-            first += len(stage.splits)
-        columns = ["model", "split", "row", "truth", "prediction"]
-        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
-
-    def _columns(self, pooled: Predictions) -> dict[str, object]:
-        classes = pooled.target.classes
-        labels = pd.array(classes, dtype="str")
-
-        def shown(values: Array | None) -> object:
-            values = np.full(len(pooled), -1) if values is None else values
-            return labels.take(values, allow_fill=True) if classes else values
-
-        columns = {"row": self.dataset.rows[pooled.rows], "truth": shown(pooled.truth)}
-        columns["prediction"] = shown(pooled.prediction)
-        columns |= {f"p:{label}": np.nan for label in classes}
-        if pooled.scores is not None:
-            prefix = "p" if pooled.probabilistic else "score"
-            columns |= {f"{prefix}:{label}": pooled.scores[:, k] for k, label in enumerate(classes)}
-        return columns
 
 
 def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
@@ -99,24 +60,37 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
         else:
             fits[model.name] = own
 
-    def held_out(own: ModelFits, which: slice) -> HeldOut:
-        apparent = next(iter(predictions_of(own.of("whole"), "train")), None)
-        return HeldOut(predictions_of(own.of("fold")[which], "test"), apparent)
+    asked = {model.name: by_model[model][0].result for model in plan.fitted}
+    errors |= {name: result.error for name, result in asked.items() if result.error}
+    answers = _logged(plan.spec, plan.dataset)
+    answers |= {name: result.answers for name, result in asked.items() if not result.error}
 
-    def fair(stage: Stage) -> Stage:
-        tuned = isinstance(plan.measures.threshold, Metric)  # that has found the best class
-        return stage if tuned else with_baseline(stage, plan.measures.rankings[0])
+    def stage(own_design: Design, which: slice) -> Stage:
+        models = {
+            name: HeldOut(
+                predictions_of(own.of("fold")[which], "test"),
+                next(iter(predictions_of(own.of("whole"), "train")), None),
+            )
+            for name, own in fits.items()
+        }
+        return _stage(plan.spec, plan.dataset, own_design, plan.measures, models, answers)
 
-    total, seed, final = len(design.splits), plan.spec.seed, None
-    models = {name: held_out(own, slice(total)) for name, own in fits.items()}
-    choosing = fair(Stage.of(plan.dataset, design, models, seed))
-    if design.final:
-        models = {name: held_out(own, slice(total, None)) for name, own in fits.items()}
-        final = fair(Stage(plan.dataset, "rows", [design.final], models, seed))
+    total = len(design.splits)
+    last = design.final and Design("", "rows", (design.final,), chronological=design.chronological)
     reused = [fit.result.reused for fit in finished if fit.job.model in plan.models]
-    counts = FitCounts(computed=reused.count(False), reused=reused.count(True))
-    every = {model.name: model for model in plan.models}
-    return Evidence(plan.spec, design, plan.measures, choosing, final, fits, errors, counts, every)
+    return Evidence(
+        plan.spec,
+        design,
+        plan.measures,
+        stage(design, slice(total)),
+        stage(last, slice(total, None)) if last else None,
+        fits,
+        errors,
+        FitCounts(computed=reused.count(False), reused=reused.count(True)),
+        {model.name: model for model in (*plan.models, *plan.fitted)},
+        answers,
+        {name: result.seen for name, result in asked.items() if result.seen is not None},
+    )
 
 
 def _failed_twice(as_given: str, preprocessed: str) -> str:
@@ -125,28 +99,35 @@ def _failed_twice(as_given: str, preprocessed: str) -> str:
     return f"{as_given} (With foldwise's preprocessing it fails too: {preprocessed:.200})"
 
 
-def from_predictions(
-    spec: ScoreSpec, dataset: Dataset, given: Mapping[str, Predictions]
-) -> Evidence:
-    measures = resolve_measures(spec, dataset.target)
-    if isinstance(spec.threshold, str):
-        raise InputError(
-            "A threshold tuned on the rows that it is scored on would flatter the model. "
-            "Give --threshold a number."
-        )
-    if (threshold := spec.threshold) is not None:
-        given = {n: p if p.scores is None else p.at_threshold(threshold) for n, p in given.items()}
-    fold_of = (
-        np.zeros(len(dataset), int) if dataset.folds is None else pd.factorize(dataset.folds)[0]
-    )
-    splits = tuple(
-        Split(np.flatnonzero(fold_of == k), len(dataset)) for k in range(fold_of.max() + 1)
-    )
-    design = Design("predictions made elsewhere", "rows", splits, method="given")
-    if len(splits) > 1:
-        description = f"{design.description}, in {len(splits):,} folds"
-        design = Design(description, "folds", splits, method="given")
-        check_groups(dataset, splits)
-    models = {name: HeldOut([p.take(split.test) for split in splits]) for name, p in given.items()}
-    stage = with_baseline(Stage.of(dataset, design, models, spec.seed), measures.rankings[0])
-    return Evidence(spec, design, measures, stage)
+def from_predictions(spec: ScoreSpec, dataset: Dataset) -> Evidence:
+    measures, answers = resolve_measures(spec, dataset.target), _logged(spec, dataset)
+    design = given.where_logged(dataset, given.as_scored(dataset, ordered=spec.by is not None))
+    stage = _stage(spec, dataset, design, measures, {}, answers)
+    return Evidence(spec, design, measures, stage, answers=answers)
+
+
+def _logged(spec: JudgingOptions, dataset: Dataset) -> dict[str, Mapping[Part, Predictions]]:
+    answers: dict[str, dict[Part, Predictions]] = defaultdict(dict)
+    for part, rows in dataset.parts.items():
+        for name, said in rows.logged.items():
+            if isinstance(spec.threshold, float) and said.scores is not None:
+                said = said.at_threshold(spec.threshold)
+            answers[name][part] = said
+    return {name: parts for name, parts in answers.items() if name != BASELINE}
+
+
+def _stage(
+    spec: Spec | ScoreSpec,
+    dataset: Dataset,
+    design: Design,
+    measures: Measures,
+    trained: Mapping[str, HeldOut],
+    answers: Mapping[str, Mapping[Part, Predictions]],
+) -> Stage:
+    untrained = {
+        name: HeldOut.of(said["labelled"], design.splits) for name, said in answers.items()
+    }
+    stage = Stage.of(dataset, design, {**trained, **untrained}, spec.seed)
+    # A tuned threshold has found the best class already.
+    tuned = isinstance(measures.threshold, Metric) and not dataset.own_baseline
+    return stage if tuned else with_baseline(stage, measures.rankings[0])

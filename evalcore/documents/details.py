@@ -123,6 +123,14 @@ class ColumnProfile(Stored):
     shares: list[float] = []
 
 
+class OverTime(Stored):
+    """Means over consecutive stretches of the held-out rows; for two classes, positive shares."""
+
+    times: list[str]
+    actual: list[float]
+    predicted: dict[str, list[float]]
+
+
 class Details(Stored):
     models: dict[str, ModelDetails] = {}
     focus: str | None = None  # the model that `worst` and `slices` describe
@@ -132,3 +140,4 @@ class Details(Stored):
     slices: Slices | None = None
     shares: list[SplitShares] = []  # the first 30 splits, and the final test
     profile: dict[str, ColumnProfile] = {}
+    over_time: OverTime | None = None

@@ -10,7 +10,7 @@ from evalcore.records import BASELINE, Finding, Kind, Problem, Repair
 
 FORMAT = 1
 Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
-Ingredient = Literal["data", "spec", "libraries"]
+Ingredient = Literal["data", "spec", "libraries", "model"]
 # These findings qualify a choice. Any other serious one puts the scores themselves in doubt.
 _QUALIFYING = ("few_groups", "no_better_than_baseline", "not_confirmed", "refit_failed")
 
@@ -53,11 +53,24 @@ class MethodSummary(Stored):
     final_test: bool = False  # models were chosen on validation rows; values are of the test rows
     fingerprint: str  # of the held-out rows, split by split, with their truth
     oob_share: float | None = None
+    baseline: str | None = None  # in words, where it is not a constant
 
 
 class MetricInfo(Stored):
     label: str
     higher_is_better: bool
+
+
+class Interval(Stored):
+    """A score of some of the rows."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+
+
+Intervals = dict[str, dict[str, Interval]]  # model -> metric -> score
 
 
 class Score(Stored):
@@ -140,6 +153,8 @@ class Verdict(Stored):
     beats_baseline: bool = False
     max_regret: float | None = None  # the most by which another model may beat `recommended`
     corrected: float | None = None  # the best score, allowing for its having been picked
+    champion: str | None = None
+    action: Literal["keep", "replace"] | None = None  # None where no model is shown to work
 
 
 class GateResult(Stored):
@@ -160,12 +175,23 @@ class Provenance(Stored):
     versions: dict[str, str]
     spec_fingerprint: str
     command: str | None  # repeats the run; None for a frame, or for estimators given as objects
+    fitted: dict[str, str] = {}  # a fingerprint of each fitted model's file
+    logged: str | None = None  # a fingerprint of the predictions that the table holds
 
 
 class ColumnShift(Stored):
     column: str
     distance: float  # 0 (alike) to 1 (disjoint)
     message: str
+    chance: float | None = None  # the distance that sampling alone could give
+
+
+class Period(Stored):
+    period: str
+    rows: int
+    labelled: int  # of those, the rows that `models` were scored on
+    models: Intervals = {}
+    estimated: Intervals = {}  # of the rows with no label: never a measurement
 
 
 class ScoreChange(Stored):
@@ -177,11 +203,11 @@ class ScoreChange(Stored):
 
 
 class Changes(Stored):
-    """What differs from the last comparable run, on the ranking metric."""
+    """What differs from the last comparable run that passed its gates, on the ranking metric."""
 
     run_id: str
     text: str
-    paired: bool  # the same held-out rows
+    paired: bool  # on the rows that both runs tested
     changed: list[Ingredient]
     scores: list[ScoreChange]
     columns: list[ColumnShift]
@@ -203,6 +229,8 @@ class Result(Stored):
     muted: list[str] = []  # codes of findings that were raised, but muted
     gates: list[GateResult] = []
     changes: Changes | None = None
+    periods: list[Period] = []
+    drift: list[ColumnShift] = []  # from `reference_data`; the largest first
     fits: FitCounts = FitCounts()
     saved_model: str | None = None  # a file in the run's folder
     provenance: Provenance
@@ -236,7 +264,14 @@ class Result(Stored):
     def focus(self) -> str | None:
         """The model to ship, or else the one that came closest."""
         finished = (name for name, model in self.models.items() if model.status == "ok")
-        return self.choice or next((name for name in finished if name != BASELINE), None)
+        others = [name for name in finished if name != BASELINE]
+        champion = self.verdict.champion if self.verdict.champion in others else None
+        return self.choice or champion or next(iter(others), None)
+
+    @property
+    def watched(self) -> str | None:
+        """The model in use, or else the focus."""
+        return self.verdict.champion or self.focus
 
     @property
     def distrust(self) -> Finding | None:
@@ -258,9 +293,12 @@ class Result(Stored):
         return Path(self.run_dir or "", "report.html")
 
     def differences(self, other: "Result") -> list[Ingredient]:
+        ours, theirs = self.provenance, other.provenance
         same: dict[Ingredient, bool] = {
-            "data": self.data.fingerprint == other.data.fingerprint,
-            "spec": self.provenance.spec_fingerprint == other.provenance.spec_fingerprint,
-            "libraries": self.provenance.versions == other.provenance.versions,
+            "data": self.data.fingerprint == other.data.fingerprint
+            and (ours.logged == theirs.logged or None in (ours.logged, theirs.logged)),
+            "spec": ours.spec_fingerprint == theirs.spec_fingerprint,
+            "libraries": ours.versions == theirs.versions,
+            "model": all(theirs.fitted.get(name, own) == own for name, own in ours.fitted.items()),
         }
         return [what for what in same if not same[what]]

@@ -45,6 +45,8 @@ def columns_of(model: Model, dataset: Dataset) -> Sequence[str]:
 def describe_inputs(model: Model, dataset: Dataset) -> str | None:
     if model.name == BASELINE or model.error:
         return None
+    if model.options.fitted:
+        return "its own columns of the table as given; it was not refitted"
     text, names = _FORMS[model.preprocess], columns_of(model, dataset)
     if model.raw and not dataset.original:
         text = "the kept columns in pandas' own types, not filled in or encoded"

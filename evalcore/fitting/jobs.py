@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from evalcore.models.building import Model
 
-Role = Literal["fold", "whole", "learning", "validation", "bias_variance"]
+Role = Literal["fold", "whole", "learning", "validation", "bias_variance", "answer"]
 
 
 @dataclass(frozen=True)

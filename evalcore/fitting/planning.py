@@ -10,11 +10,13 @@ import pandas as pd
 from evalcore.errors import InputError
 from evalcore.fitting.inputs import fall_back, with_inputs
 from evalcore.fitting.jobs import FitJob, Tuning
+from evalcore.fitting.opening import open_fitted
 from evalcore.fitting.results import Fit
 from evalcore.fitting.tuning import evenly
 from evalcore.models.building import Model, build_model
 from evalcore.models.options import ModelOptions
 from evalcore.records import BASELINE, Dataset, Split
+from evalcore.resampling import given
 from evalcore.resampling.bootstrap import resample
 from evalcore.resampling.custom import Splitter
 from evalcore.resampling.design import Design
@@ -50,7 +52,8 @@ class Plan:
     dataset: Dataset
     design: Design
     measures: Measures
-    models: tuple[Model, ...]
+    models: tuple[Model, ...]  # those that are trained
+    fitted: tuple[Model, ...] = ()
     bundles: tuple[Bundle, ...] = ()  # those that are yet to be trained
     tries_raw: bool = False  # whether some model is yet to show that it can take the raw table
 
@@ -83,9 +86,15 @@ class Plan:
 
 def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     measures = resolve_measures(spec, dataset.target)
-    entries = {**spec.models, BASELINE: ModelOptions()}
-    design = make_design(dataset, spec.method, spec, _splitter(spec, dataset))
-    measures = _rankable(measures, dataset, design)
+    entries = {name: entry for name, entry in spec.models.items() if not entry.untrained}
+    entries = entries | {BASELINE: ModelOptions()} if spec.trains else {}
+    if spec.trains:
+        design = make_design(dataset, spec.method, spec, _splitter(spec, dataset))
+    else:
+        design = given.untrained(dataset, spec, ordered=spec.by is not None)
+    design = given.where_logged(dataset, design)
+    measures = _rankable(measures, dataset, design) if spec.trains else measures
+    fitted = [open_fitted(name, e) for name, e in spec.models.items() if e.fitted is not None]
     models = tuple(
         with_inputs(build_model(name, entry, dataset.target, spec.seed), dataset)
         for name, entry in entries.items()
@@ -93,8 +102,13 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     if (original := dataset.original) and not any(model.raw for model in models):
         index_only = replace(original, features=original.features.iloc[:, :0], names=())
         dataset = replace(dataset, original=index_only)  # or each worker would get both copies
-    plan = Plan(spec, dataset, design, measures, models)
-    return replace(plan, bundles=_bundles(plan), tries_raw=any(m.fallback for m in models))
+    plan = Plan(spec, dataset, design, measures, models, tuple(fitted))
+    asked = [
+        Bundle(f"nothing, and ask {m.name}", (replace(plan.whole_job(m), role="answer"),))
+        for m in fitted
+    ]
+    bundles = (*asked, *(_bundles(plan) if spec.trains else ()))
+    return replace(plan, bundles=bundles, tries_raw=any(model.fallback for model in models))
 
 
 def with_fallbacks(plan: Plan, fits: Sequence[Fit]) -> Plan:
@@ -116,7 +130,8 @@ def with_fallbacks(plan: Plan, fits: Sequence[Fit]) -> Plan:
 
 
 def with_more_repeats(plan: Plan) -> Plan:
-    grown = replace(plan, design=repeated(plan.dataset, plan.design, plan.spec))
+    design = given.where_logged(plan.dataset, repeated(plan.dataset, plan.design, plan.spec))
+    grown = replace(plan, design=design)
     return replace(grown, bundles=tuple(_fold_bundles(grown))[len(plan.design.splits) :])
 
 

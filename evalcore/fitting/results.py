@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from evalcore.fitting.jobs import FitJob, Role
-from evalcore.records import Predictions
+from evalcore.records import Array, Part, Predictions
 
 if TYPE_CHECKING:
     from evalcore.models.building import Model
@@ -44,6 +44,8 @@ class FoldResult:
     warnings: Sequence[FitWarning] = ()
     rounds: int | None = None  # at which early stopping ended
     unused: Sequence[str] = ()  # columns that the model's own column transformers drop
+    answers: Mapping[Part, Predictions] = field(default_factory=dict)  # of a fitted model
+    seen: Array | None = None  # whether it was trained on each labelled row
     code: Mapping[str, str] = field(default_factory=dict)  # files that ran -> their fingerprints
     seconds: float = 0.0
     error: str | None = None

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.fitting.fitted import Fitted
+from evalcore.fitting.seen import Seen
 from evalcore.records import Array
 
 
@@ -16,6 +17,7 @@ class SavedModel:
 
     _conform: Callable[[pd.DataFrame], pd.DataFrame]
     _fitted: Fitted
+    _seen: Seen | None = None  # a model of the first release has none
 
     @property
     def classes_(self) -> Array:

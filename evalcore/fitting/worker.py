@@ -11,16 +11,18 @@ import cloudpickle
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from evalcore.fitting.answering import answer
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.saved import SavedModel
+from evalcore.fitting.seen import Seen
 from evalcore.fitting.training import Training, fit
 from evalcore.fitting.tuning import as_json, choose
 from evalcore.models.anatomy import dropped_columns
 from evalcore.records import BASELINE, Array, Dataset, Predictions, digest
-from evalcore.tables.as_given import row_reader
+from evalcore.tables.as_given import feature_rows, row_reader
 from evalcore.usercode.imports import importing_from
 
 TRAINING_ROWS_SCORED = 10_000
@@ -50,6 +52,8 @@ def run_job(dataset: Dataset, job: FitJob) -> FoldResult:
 def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
     model = job.model
     with importing_from([*model.folders]) if model.folders else nullcontext():
+        if job.role == "answer":
+            return answer(dataset, model)
         try:
             result, fitted = _fit_and_predict(dataset, job)
         except Exception as error:
@@ -63,7 +67,9 @@ def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
                 raise error from None
     if not job.keep_model:
         return result
-    saved = SavedModel(row_reader(dataset, columns_of(model, dataset), model.raw), fitted)
+    columns = columns_of(model, dataset)
+    seen = Seen.of(feature_rows(dataset, job.split.train, columns, model.raw))
+    saved = SavedModel(row_reader(dataset, columns, model.raw), fitted, seen)
     return replace(result, pickled_model=cloudpickle.dumps(saved))
 
 

@@ -1,22 +1,18 @@
 """A run beside earlier runs of the same name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from evalcore.analysis.evidence import Evidence
 from evalcore.analysis.figure_tables.profiles import chance_shift, columns_of, shift
 from evalcore.documents.result import Changes, ColumnShift, Result, Score, ScoreChange
 from evalcore.errors import InputError
+from evalcore.history.pairing import Noise, paired_noise
 from evalcore.inference.classical import quantile
-from evalcore.inference.comparisons import compare
-from evalcore.inference.estimates import estimate
-from evalcore.inference.stage import HeldOut
-from evalcore.metrics.registry import METRICS
-from evalcore.records import BASELINE, Predictions
+from evalcore.records import BASELINE
 from evalcore.store.runs import open_run, survey
 from evalcore.wording import listing, number, span
 
@@ -49,47 +45,54 @@ def read_history(out: Path, result: Result) -> History:
 
 
 def score_of(run: Result, model: str | None, metric: str) -> Score | None:
-    """Of a named model, or of the one that the run chose or that came closest."""
-    found = run.models.get(model or run.focus or "")
+    found = run.models.get(model or "")
     score = found.metrics.get(metric) if found else None
     return score if score and score.value is not None else None
 
 
 def change_since(
-    earlier: Sequence[Result], result: Result, evidence: Evidence, model: str | None, metric: str
+    earlier: Sequence[Result], then: str, result: Result, evidence: Evidence, model: str, name: str
 ) -> Change:
-    """From the mean of the earlier runs, all of which have this score."""
-    now = score_of(result, model, metric)
-    before = [score for run in earlier if (score := score_of(run, model, metric))]
+    """From the mean score of the model `then` in the earlier runs, all of which have one."""
+    metric, now = evidence.measures.named(name), score_of(result, model, name)
+    before = [score for run in earlier if (score := score_of(run, then, name))]
     assert now and now.value is not None
     mean = float(np.mean([score.value or 0.0 for score in before]))
-    errors = [_error(score) for score in (now, *before)]
-    if np.isnan(errors).any():
+    paired = (
+        None if earlier[1:] else paired_noise(earlier[0], then, evidence.reported, model, metric)
+    )
+    if not (noise := paired or _unpaired_noise(earlier, before, result, now)):
         return Change(mean, now.value, None, None)
+    reach = quantile(noise.freedom) * noise.se
+    low, high = now.value - mean - reach, now.value - mean + reach
+    ends = np.array([(score.low, score.high) for score in (now, *before)], float)
+    if metric.tail_sensitive and np.isfinite(ends).all():
+        # An error that explodes must not be excused by its own spread, which is lopsided.
+        low, high = max(low, ends[0, 0] - ends[1:].max()), min(high, ends[0, 1] - ends[1:].min())
+    return Change(mean, now.value, low, high, paired=bool(paired))
+
+
+def _unpaired_noise(
+    earlier: Sequence[Result], before: Sequence[Score], result: Result, now: Score
+) -> Noise | None:
+    errors = [_error(score) for score in (now, *before)]
+    if np.isnan(errors).any() or not any(errors):
+        return None
     # Runs on one table share their luck, so only distinct tables steady the mean.
     tables = len({run.data.fingerprint for run in earlier})
     parts = np.array([errors[0] ** 2, np.mean(np.square(errors[1:])) / tables])
     freedoms = np.array([_freedom(result), _freedom(earlier[0]) * tables])
-    welch = parts.sum() ** 2 / (parts**2 / freedoms).sum()
-    reach = quantile(welch) * float(np.sqrt(parts.sum()))
-    low, high, paired = now.value - mean - reach, now.value - mean + reach, None
-    same_rows = not earlier[1:] and earlier[0].method.fingerprint == result.method.fingerprint
-    if same_rows and (paired := _paired(earlier[0], result, evidence, model, metric)):
-        low, high = paired
-    if metric in METRICS and METRICS[metric].tail_sensitive:
-        # An error that explodes must not be excused by its own spread, which is lopsided.
-        low = max(low, (now.low or 0.0) - max(score.high or 0.0 for score in before))
-        high = min(high, (now.high or 0.0) - min(score.low or 0.0 for score in before))
-    return Change(mean, now.value, low, high, paired=bool(paired))
+    return Noise(float(np.sqrt(parts.sum())), parts.sum() ** 2 / (parts**2 / freedoms).sum())
 
 
 def what_changed(earlier: Sequence[Result], result: Result, evidence: Evidence) -> Changes | None:
     if not earlier:
         return None
-    last, metric = earlier[-1], result.metric
+    metric = result.metric
+    last = next((run for run in reversed(earlier) if run.gates_passed), earlier[-1])
     changed = result.differences(last)
     changes = {
-        model: change_since([last], result, evidence, model, metric)
+        model: change_since([last], model, result, evidence, model, metric)
         for model in result.models
         if model != BASELINE and score_of(last, model, metric) and score_of(result, model, metric)
     }
@@ -99,9 +102,13 @@ def what_changed(earlier: Sequence[Result], result: Result, evidence: Evidence) 
         if changed
         else "The data, spec and libraries are the same."
     )
+    if last is not earlier[-1]:
+        text = f"Since the last run that passed its gates, t{text[1:]}"
     if changes:
-        model = result.focus if result.focus in changes else next(iter(changes))
+        alarming = [gate.model for gate in result.gates if not gate.passed]
+        model = next(name for name in (*alarming, result.focus, *changes) if name in changes)
         text += f" {_in_words(str(model), result.metric_info[metric].label, changes[str(model)])}"
+    both_labelled = last.data.rows and result.data.rows
     return Changes(
         run_id=last.run_id,
         text=text,
@@ -111,7 +118,7 @@ def what_changed(earlier: Sequence[Result], result: Result, evidence: Evidence) 
             ScoreChange(model=model, before=c.before, now=c.now, low=c.low, high=c.high)
             for model, c in changes.items()
         ],
-        columns=_shifted_columns(last, evidence) if "data" in changed else [],
+        columns=_shifted_columns(last, evidence) if "data" in changed and both_labelled else [],
     )
 
 
@@ -122,7 +129,7 @@ def _in_words(model: str, label: str, change: Change) -> str:
     if change.low is None or change.high is None:
         return f"{moved}."
     noise = "within" if change.low <= 0 <= change.high else "beyond"
-    rows = "paired on the same test rows" if change.paired else "not paired"
+    rows = "paired on the rows that both tested" if change.paired else "not paired"
     interval = span(change.low, change.high, signed=True)
     return f"{moved}, which is {noise} sampling noise ({interval}; {rows})."
 
@@ -135,53 +142,8 @@ def _freedom(run: Result) -> int:
 def _error(score: Score) -> float:
     """A standard error of 0, as perfect scores have, is no measure; the interval still is."""
     if score.low is None or score.high is None:
-        return np.nan  # an error that was too unsound for an interval must not excuse a drop
+        return score.se or np.nan
     return score.se or (score.high - score.low) / 4
-
-
-def _paired(
-    last: Result, result: Result, evidence: Evidence, model: str | None, metric_name: str
-) -> tuple[float, float] | None:
-    stage = evidence.reported
-    if stage.family == "bootstrap":  # its estimate needs the fit on all rows, which is not kept
-        return None
-    metric = next(metric for metric in evidence.measures.metrics if metric.name == metric_name)
-    now = stage.models[model or str(result.focus)]
-    before = _stored_predictions(last, model or str(last.focus), now)
-    if before is None:
-        return None
-    both = replace(stage, models={"now": now, "before": before})
-    estimates = {name: estimate(both, name, [metric])[metric_name] for name in both.models}
-    # A metric can change under one name, as f_beta does with beta; then the runs do not pair.
-    stored, again = score_of(last, model, metric_name), estimates["before"].value
-    if not stored or again is None or not np.isclose(again, stored.value or 0.0):
-        return None
-    pair = compare(both, estimates, "now", "before")
-    return None if pair.low is None or pair.high is None else (pair.low, pair.high)
-
-
-def _stored_predictions(run: Result, model: str, like: HeldOut) -> HeldOut | None:
-    """None unless they are of the same rows, in the same order."""
-    file = Path(run.run_dir or "") / "predictions.parquet"
-    try:
-        table = pd.read_parquet(file, filters=[("model", "==", model), ("part", "==", "test")])
-    except (OSError, ValueError):  # deleted or damaged: the runs are then shown as not paired
-        return None
-    now, classes = like.pooled, pd.Index(like.pooled.target.classes)
-
-    def column(name: str) -> np.ndarray:
-        return classes.get_indexer(table[name]) if len(classes) else table[name].to_numpy()
-
-    if list(run.data.classes) != list(classes) or not np.array_equal(column("truth"), now.truth):
-        return None
-    prediction = None if table["prediction"].isna().any() else column("prediction")
-    before = Predictions(now.target, now.rows, now.truth, prediction)
-    for prefix in ("p", "score") if len(classes) else ():
-        scores = table.reindex(columns=[f"{prefix}:{label}" for label in classes]).to_numpy(float)
-        if not np.isnan(scores).any():
-            before = replace(before, scores=scores, probabilistic=prefix == "p")
-    ends = np.cumsum([len(part) for part in like.parts])
-    return HeldOut([before.take(rows) for rows in np.split(np.arange(len(before)), ends[:-1])])
 
 
 def _shifted_columns(last: Result, evidence: Evidence) -> list[ColumnShift]:
@@ -204,5 +166,7 @@ def _shifted_columns(last: Result, evidence: Evidence) -> list[ColumnShift]:
         distance, message = shift(before[name], now[name])
         if distance > 0.005:
             message += ", which sampling alone could do" if distance <= noise else ""
-            shifts.append(ColumnShift(column=name, distance=distance, message=message))
+            shifts.append(
+                ColumnShift(column=name, distance=distance, message=message, chance=noise)
+            )
     return sorted(shifts, key=lambda found: -found.distance)[:5]

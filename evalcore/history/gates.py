@@ -1,66 +1,89 @@
 """Pass or fail. Missing evidence fails; only a first run passes max_drop without any."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.summary import concluded
 from evalcore.documents.result import GateResult, Result
 from evalcore.errors import InputError, suggest
-from evalcore.history.changes import History, change_since, read_history, score_of, what_changed
+from evalcore.history.changes import History, read_history, score_of, what_changed
+from evalcore.history.drops import Outcome, drops
+from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.baseline import against_baseline, guess_proof, with_baseline
+from evalcore.inference.comparisons import default_margin
 from evalcore.inference.estimates import estimate
 from evalcore.inference.standing import Standing
 from evalcore.records import BASELINE
 from evalcore.spec.model import Gate, JudgingOptions
-from evalcore.wording import number, span
-
-_ANCHOR_RUNS = 5
-_REFRAMED = (
-    "earlier runs had another positive class or kind of problem, so they cannot be compared. "
-    "Set `positive` and `problem` as they were, or use a new `name`"
-)
-
-Outcome = tuple[bool, str]
+from evalcore.wording import listing, number, span
 
 
-def check_gated_models(spec: JudgingOptions, models: list[str]) -> None:
+def check_named_models(spec: JudgingOptions, models: Sequence[str]) -> None:
+    if spec.champion not in (None, *models):
+        raise InputError(
+            f"The champion '{spec.champion}' is no model. {suggest(str(spec.champion), models)}"
+        )
     for gate in spec.gates:
-        if gate.model not in (None, BASELINE, *models):
-            raise InputError(
-                f"A gate names the model '{gate.model}'. {suggest(str(gate.model), models)}"
-            )
+        for name in {gate.model, gate.beats, gate.no_worse_than} - {None, BASELINE, *models}:
+            raise InputError(f"A gate names the model '{name}'. {suggest(str(name), models)}")
 
 
-def judge(result: Result, evidence: Evidence, out: Path | None) -> Result:
+def judge(result: Result, evidence: Evidence, appraisal: Appraisal, out: Path | None) -> Result:
     """Check the gates, and say what changed. Without a folder there is no history."""
-    history = read_history(out, result) if out else History()
-    gates = [_check(gate, history, result, evidence) for gate in evidence.spec.gates]
+    history, gates = read_history(out, result) if out else History(), []
+    for gate in evidence.spec.gates:
+        if gate.checks_a_score:
+            gates.append(_check_score(gate, history, result, evidence, appraisal))
+        if gate.max_shift is not None:
+            gates.append(_check_shift(gate.max_shift, result))
+    result = result.model_copy(update={"gates": gates})
     changes = what_changed(history.runs, result, evidence)
-    return result.model_copy(update={"gates": gates, "changes": changes})
+    return concluded(result.model_copy(update={"changes": changes}), evidence, appraisal)
 
 
-def _check(gate: Gate, history: History, result: Result, evidence: Evidence) -> GateResult:
-    metric, model = gate.metric or result.metric, gate.model or result.focus
+def _check_score(
+    gate: Gate, history: History, result: Result, evidence: Evidence, appraisal: Appraisal
+) -> GateResult:
+    metric, model = gate.metric or result.metric, gate.model or _default_model(gate, result)
     label, score = result.metric_info[metric].label, score_of(result, model, metric)
     if model is None or score is None or score.value is None:
         found = result.models.get(model or "")
         why = "no model has a score" if not found else found.error or found.metrics[metric].reason
         message = f"There is no {label} to check for {model or 'any model'}: {why}."
         return GateResult(metric=metric, model=model, passed=False, message=message)
-    outcomes = list(_limits(gate, score.value))
+    checks = [*_limits(gate, score.value), *_against_models(gate, evidence, model, metric)]
     if not gate.model and result.verdict.decision == "ship_none":
-        outcomes.append((False, "no model does usefully better than the baseline"))
+        checks.append((False, "no model does usefully better than the baseline"))
     if gate.beats_baseline:
-        outcomes.append(_beats_baseline(evidence, model, metric))
+        shown = _beat_the_baseline(evidence, appraisal, metric)
+        checks.append(
+            (model in shown, f"{'' if model in shown else 'not '}clearly better than the baseline")
+        )
+    outcomes = [Outcome(model, *check) for check in checks]
     if gate.max_drop is not None:
-        outcomes += _drops(gate, history, result, evidence, metric)
-    passed = all(ok for ok, _ in outcomes)
-    said = "; ".join(text for ok, text in outcomes if ok == passed)
-    message = f"The {label} of {model} is {number(score.value)}: {said}."
-    return GateResult(metric=metric, model=model, passed=passed, message=message)
+        outcomes += drops(gate, history, result, evidence, model, metric)
+    passed = all(outcome.passed for outcome in outcomes)
+    said: dict[str, list[str]] = {}
+    for outcome in (outcome for outcome in outcomes if outcome.passed == passed):
+        said.setdefault(outcome.model, []).append(outcome.text)
+    values = {name: own.value if (own := score_of(result, name, metric)) else None for name in said}
+    message = " ".join(
+        f"The {label} of {name} is {number(values[name])}: {'; '.join(texts)}."
+        for name, texts in said.items()
+    )
+    return GateResult(metric=metric, model=next(iter(said)), passed=passed, message=message)
 
 
-def _limits(gate: Gate, value: float) -> Iterator[Outcome]:
+def _default_model(gate: Gate, result: Result) -> str | None:
+    """The champion or the recommended; but never the model that it is to be compared with."""
+    preferred = filter(None, (result.verdict.champion, result.focus))
+    rest = (name for name, model in result.models.items() if model.status == "ok")
+    others = (BASELINE, gate.beats, gate.no_worse_than)
+    return next((name for name in (*preferred, *rest) if name not in others), None)
+
+
+def _limits(gate: Gate, value: float) -> Iterator[tuple[bool, str]]:
     if gate.min is not None:
         ok = value >= gate.min
         yield ok, f"{'not ' if ok else ''}below the minimum of {gate.min:g}"
@@ -69,53 +92,58 @@ def _limits(gate: Gate, value: float) -> Iterator[Outcome]:
         yield ok, f"{'not ' if ok else ''}above the maximum of {gate.max:g}"
 
 
-def _beats_baseline(evidence: Evidence, model: str, name: str) -> Outcome:
+def _against_models(
+    gate: Gate, evidence: Evidence, model: str, name: str
+) -> Iterator[tuple[bool, str]]:
+    stage, metric = evidence.reported, evidence.measures.named(name)
+    for other, must_win in ((gate.beats, True), (gate.no_worse_than, False)):
+        if other is None:
+            continue
+        if other not in stage.models:
+            yield False, f"{other} failed, so the two cannot be compared"
+            continue
+        estimates = {each: estimate(stage, each, [metric]) for each in (model, other)}
+        standing = Standing.of(stage, estimates, metric, [model, other])
+        if not (ends := standing.lead(model, other)):
+            yield False, f"it cannot be compared with {other}: {standing.comparisons[0].reason}"
+            continue
+        gain = number(standing.gain(model, other), signed=True)
+        figures = f"{number(standing.values[other])}; lead {gain}, {span(*ends, signed=True)}"
+        if must_win:
+            picked = not (gate.model or evidence.final)  # as the best of several, on these rows
+            tried = max(1, len(stage.models.keys() - {BASELINE, other})) if picked else 1
+            ok = standing.surely_beats(model, other, tried)
+            yield ok, f"{'' if ok else 'not '}clearly better than {other} ({figures})"
+        else:
+            margin = evidence.spec.margin if metric is evidence.measures.rankings[0] else None
+            within = margin or default_margin(estimates[other][name])
+            ok = ends[0] >= -(within := within if gate.within is None else gate.within)
+            yield (
+                ok,
+                f"{'' if ok else 'not '}shown to be within {within:.3g} of {other} ({figures})",
+            )
+
+
+def _beat_the_baseline(evidence: Evidence, appraisal: Appraisal, name: str) -> list[str]:
     """By the verdict's own rule, on the gate's metric."""
-    stage = evidence.reported
-    metric = next(metric for metric in evidence.measures.metrics if metric.name == name)
+    if (metric := evidence.measures.named(name)) is appraisal.metric:
+        return appraisal.against.shown
+    stage = with_baseline(evidence.reported, metric)
     metrics = [*filter(None, dict.fromkeys((metric, guess_proof(metric, stage))))]
-    if metric is not evidence.measures.rankings[0]:
-        stage = with_baseline(stage, metric)
     estimates = {each: estimate(stage, each, metrics) for each in stage.models}
     standing = Standing.of(stage, estimates, metric, list(estimates))
-    ok = model in against_baseline(stage, estimates, standing).shown
-    return ok, f"{'' if ok else 'not '}clearly better than the baseline"
+    return against_baseline(stage, estimates, standing).shown
 
 
-def _drops(
-    gate: Gate, history: History, result: Result, evidence: Evidence, metric: str
-) -> Iterator[Outcome]:
-    scored = [run for run in history.runs if score_of(run, gate.model, metric)]
-    if gate.reference:
-        pinned = [run for run in scored if run.run_id == gate.reference]
-        if not pinned:
-            yield False, f"the pinned run {gate.reference} is not found, or has no such score"
-            return
-        references = {f"the pinned run {gate.reference}": pinned}
+def _check_shift(most: float, result: Result) -> GateResult:
+    over = [found for found in result.drift if found.distance > max(most, found.chance or 0)]
+    if not result.drift:
+        message = "No drift can be measured: `reference_data` shares no feature with the table."
+    elif over:
+        named = listing((f"'{found.column}' ({number(found.distance)})" for found in over), most=4)
+        message = f"Drift is over {most:g} in {named}. In the first, {over[0].message}."
     else:
-        passed = [run for run in scored if run.gates_passed]
-        if not passed and history.unreadable:
-            yield False, "the earlier runs cannot be read, so a drop cannot be ruled out"
-            return
-        if not passed and history.reframed:
-            yield False, _REFRAMED
-            return
-        if not passed:
-            yield True, "no earlier run has passed, so there is nothing to drop from"
-            return
-        references = {f"run {passed[-1].run_id}, the last that passed": passed[-1:]}
-        # Each night of a slow slide is close to the night before, but not to where it began.
-        if first := passed[:-1][:_ANCHOR_RUNS]:
-            references[f"the earliest runs that passed, from {first[0].run_id}"] = first
-    sign = 1 if result.metric_info[metric].higher_is_better else -1
-    allowed = gate.max_drop or 0.0
-    for whom, runs in references.items():
-        change = change_since(runs, result, evidence, gate.model, metric)
-        ends = (
-            [change.now - change.before] if change.low is None else [change.low, change.high or 0.0]
-        )
-        ok = max(sign * end for end in ends) >= -allowed
-        how = "not surely worse" if ok else "worse"
-        moved = number(change.now - change.before, signed=True)
-        reach = f"change {moved}, {span(change.low, change.high, signed=True)}"
-        yield ok, f"{how} by more than {allowed:g} than {number(change.before)} in {whom} ({reach})"
+        largest = result.drift[0]
+        how = f"not over {most:g}" if largest.distance <= most else "no more than sampling could do"
+        message = f"The largest drift is {number(largest.distance)}, in '{largest.column}': {how}."
+    return GateResult(metric="drift", passed=bool(result.drift) and not over, message=message)

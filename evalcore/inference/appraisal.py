@@ -32,6 +32,7 @@ class Appraisal:
     margin: float
     corrected: float | None
     complexity: Mapping[str, float]
+    champion: str | None = None  # where it has a score
 
     @property
     def choice(self) -> str | None:
@@ -41,7 +42,8 @@ class Appraisal:
     @property
     def focus(self) -> str | None:
         """The model that is looked at closely: the one to ship, or else the leading one."""
-        return self.choice or next((name for name in self.order if name != BASELINE), None)
+        leader = next((name for name in self.order if name != BASELINE), None)
+        return self.choice or self.champion or leader
 
     @property
     def rivals(self) -> list[str]:
@@ -64,6 +66,7 @@ def appraise(
     rankings: Sequence[Metric],
     complexity: Mapping[str, float],
     margin: float | None = None,
+    champion: str | None = None,
 ) -> Appraisal:
     """`rankings` are the metrics that may rank; the first that most models have does."""
     chosen_on = {name: estimate(choosing, name, metrics) for name in choosing.models}
@@ -96,6 +99,12 @@ def appraise(
         # Validation picks its leader; the test rows must play no part in that.
         against = against_baseline(final, estimates, reported)
         useful = [name for name in models[:1] if name in (*chosen_against.shown, *against.shown)]
+    if champion := champion if champion in models else None:
+        works = champion in (*chosen_against.shown, *against.shown)
+        tried = 1 if final else len(models) - 1
+        useful = _in_its_place(reported, champion, useful, tried, margin) or (
+            [champion] if works else useful
+        )
     recommended = best and _recommend(first, useful, complexity, margin)
     # That the leader beats each rival is one claim, so its p-values need no adjustment.
     clear = best in against.shown and all(
@@ -118,7 +127,20 @@ def appraise(
         margin=margin or default_margin(estimates[order[0]][metric.name]),
         corrected=None if final else _corrected(choosing, first, scored),
         complexity=complexity,
+        champion=champion,
     )
+
+
+def _in_its_place(
+    standing: Standing, champion: str, useful: Sequence[str], tried: int, margin: float | None
+) -> list[str]:
+    """The challengers that are shown to be better, and by more than a margin that the user set."""
+    return [
+        name
+        for name in useful
+        if name != champion and standing.surely_beats(name, champion, tried)
+        if (standing.gain(name, champion) or 0) > (margin or 0)
+    ]
 
 
 def _order(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from evalcore.errors import InputError
 from evalcore.inference.classical import below
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.inference.standing import ALPHA, Estimates, Standing
@@ -28,7 +29,11 @@ class Against:
 
 
 def with_baseline(stage: Stage, metric: Metric) -> Stage:
-    """Its baseline gives the best constant for the metric."""
+    """Its baseline is the user's own, or gives the best constant for the metric."""
+    if own := stage.dataset.own_baseline:
+        return replace(stage, models={**stage.models, BASELINE: _own(stage, own, metric)})
+    if not len(stage.rows):
+        return stage
     y, target, fitted = stage.dataset.y, stage.dataset.target, stage.models.get(BASELINE)
     # Holding out rows of one class makes another the commonest in training. A baseline that
     # followed each split would then always be wrong, and noise would beat it.
@@ -47,13 +52,21 @@ def with_baseline(stage: Stage, metric: Metric) -> Stage:
     return replace(stage, models={**stage.models, BASELINE: HeldOut(parts, apparent or None)})
 
 
+def _own(stage: Stage, said: Predictions, metric: Metric) -> HeldOut:
+    if said.target.classes and said.scores is None:  # a label ranks its class above the others
+        said = replace(said, scores=np.eye(len(said.target.classes))[said.prediction])
+    if lacking := metric.lacks(said):
+        raise InputError(f"The baseline has no {metric.label}: {lacking}. Choose another --metric.")
+    return HeldOut.of(said, stage.splits)
+
+
 def guess_proof(metric: Metric, stage: Stage) -> Metric | None:
     """A second metric that must agree, where ignorance can win on the first.
 
     Random guesses beat the commonest class on recall, and a constant answer has no MCC. On small
     folds, random scores have a higher average precision than constant ones.
     """
-    if not stage.dataset.target.classes:
+    if not stage.dataset.target.classes or stage.dataset.own_baseline:
         return None
     if metric.needs == "predictions":
         return METRICS["balanced_accuracy"]
@@ -121,7 +134,7 @@ def _resampled_chance(
 
 def _wins_in_each_group(stage: Stage, metric: Metric, model: str, level: float) -> bool:
     """And by telling their rows apart, not by a lucky guess at each group's level."""
-    if not stage.grouped or stage.units > _MOST_GROUPS_ONE_BY_ONE or stage.unsound:
+    if stage.dataset.groups is None or stage.units > _MOST_GROUPS_ONE_BY_ONE or stage.unsound:
         return False
     ours, each = stage.models[model].pooled, [1.0 * (stage.unit_of == np.c_[: stage.units])]
     theirs = _level_baseline(stage, metric)
@@ -134,14 +147,14 @@ def _wins_in_each_group(stage: Stage, metric: Metric, model: str, level: float) 
     luck = np.random.default_rng(stage.seed).random(len(blocks))
     shuffled[np.argsort(blocks, kind="stable")] = np.lexsort((luck, blocks))
     blind = replace(ours.take(shuffled), rows=ours.rows, truth=ours.truth)
-    by_row = replace(stage, dataset=replace(stage.dataset, groups=None))
+    by_row = replace(stage, dataset=replace(stage.dataset, groups=None, times=None))
     return _resampled_chance(by_row, metric, ours, blind, by_row.units) < level
 
 
 def _level_baseline(stage: Stage, metric: Metric) -> Predictions:
     """Pooled, constants that differ between splits would seem to rank the rows."""
     pooled = stage.models[BASELINE].pooled
-    if metric.shape != "rank":
+    if metric.shape != "rank" or stage.dataset.own_baseline:
         return pooled
     return answer_for(pooled, pooled.rows, pooled.truth)
 

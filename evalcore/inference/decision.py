@@ -3,13 +3,13 @@
 from evalcore.documents.result import Decision, Result, Verdict
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.verdict import HeldOutRows, in_words
-from evalcore.records import Finding
 
 
-def decide(appraisal: Appraisal, findings: list[Finding]) -> Verdict:
+def decide(appraisal: Appraisal, champion: str | None, doubted: bool = False) -> Verdict:
     """All but its text."""
+    action = "keep" if appraisal.choice == champion else "replace"
     return Verdict(
-        decision=_decision(appraisal, findings),
+        decision=_decision(appraisal, doubted),
         best=appraisal.best,
         clear=appraisal.clear,
         recommended=appraisal.recommended,
@@ -17,19 +17,22 @@ def decide(appraisal: Appraisal, findings: list[Finding]) -> Verdict:
         beats_baseline=appraisal.choice in appraisal.against.shown,
         max_regret=appraisal.max_regret,
         corrected=appraisal.corrected,
+        champion=champion,
+        action=action if appraisal.champion and appraisal.choice else None,
     )
 
 
 def with_verdict(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> Result:
-    """Decided on the result's own findings, and put in words."""
-    result = result.model_copy(update={"verdict": decide(appraisal, result.findings)})
-    verdict = result.verdict.model_copy(update={"text": in_words(result, appraisal, held_out)})
-    return result.model_copy(update={"verdict": verdict})
+    """Decided on the result's own findings and gates, and put in words."""
+    doubted = not result.gates_passed or any(f.severity == "serious" for f in result.findings)
+    verdict = decide(appraisal, result.verdict.champion, doubted)
+    text = in_words(result.model_copy(update={"verdict": verdict}), appraisal, held_out)
+    return result.model_copy(update={"verdict": verdict.model_copy(update={"text": text})})
 
 
-def _decision(appraisal: Appraisal, findings: list[Finding]) -> Decision:
+def _decision(appraisal: Appraisal, doubted: bool) -> Decision:
     if appraisal.focus is None or appraisal.choosing.values[appraisal.focus] is None:
         return "no_score"
     if appraisal.choice is None:
         return "ship_none" if appraisal.against.useless else "unproven"
-    return "ship_with_doubts" if any(f.severity == "serious" for f in findings) else "ship"
+    return "ship_with_doubts" if doubted else "ship"

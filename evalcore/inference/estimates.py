@@ -30,10 +30,12 @@ class Estimate:
 
 def estimate(stage: Stage, model: str, metrics: Sequence[Metric]) -> dict[str, Estimate]:
     held = stage.models[model]
+    if not len(stage.rows):
+        return {m.name: Estimate(m, None, np.empty(0), "no row has a label yet") for m in metrics}
     scored = score_splits(metrics, held.parts, stage.repeats, spread=stage.family != "rows")
     replicates = scored.splits
     if stage.family == "rows":
-        replicates = measure(metrics, held.pooled, stage.draws(1000))
+        replicates = measure(metrics, held.pooled, stage.draws(stage.most_draws))
     by_rows = _errors_by_rows(stage, held, metrics, replicates) if stage.many_rows else {}
     floors = _sampling_floors(stage, held, [m for m in metrics if m.name not in by_rows])
     sample = Sample(held.pooled, stage.once[None])

@@ -1,12 +1,13 @@
 """An estimate and its standard error become a 95% interval inside the metric's range."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from evalcore.documents.result import Score
+from evalcore.documents.result import Interval, Score
 from evalcore.inference.classical import quantile, wilson
-from evalcore.inference.estimates import Estimate
+from evalcore.inference.estimates import Estimate, estimate
 from evalcore.inference.squared_errors import heavy_tailed, squared_interval
 from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
@@ -34,6 +35,13 @@ def to_score(stage: Stage, model: str, found: Estimate) -> Score:
         score = score.model_copy(update=_next_period(metric, by_split([metric], held.parts)[0]))
     ends = {"low": min(float(low), found.value), "high": max(float(high), found.value)}
     return score.model_copy(update=ends | {"se": defined(found.se)})
+
+
+def intervals_of(stage: Stage, model: str, metrics: Sequence[Metric]) -> dict[str, Interval]:
+    scores = {
+        key: to_score(stage, model, own) for key, own in estimate(stage, model, metrics).items()
+    }
+    return {key: Interval.model_validate(score.model_dump()) for key, score in scores.items()}
 
 
 def too_few(stage: Stage) -> str | None:
@@ -117,6 +125,8 @@ def _next_period(metric: Metric, scores: Array) -> dict[str, float]:
 
 def describe(stage: Stage) -> str:
     unit = "groups" if stage.grouped else "rows"
+    if stage.stretches is not None:
+        return f"a bootstrap of {stage.units} stretches of time, as neighbouring rows are alike"
     if stage.one_test_set:
         return "Wilson for proportions, DeLong for AUC, and a bootstrap of rows otherwise"
     if stage.family == "rows":

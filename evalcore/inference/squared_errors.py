@@ -32,7 +32,10 @@ def squared_interval(
     with np.errstate(all="ignore"):
         ratios = top.sum(axis=1) / bottom.sum(axis=1)
         spreads = np.linalg.norm(top - ratios[:, None] * bottom, axis=1) / bottom.sum(axis=1)
-        low_t, high_t = np.nanquantile((ratios[1:] - ratios[0]) / spreads[1:], [0.025, 0.975])
+        studentised = (ratios[1:] - ratios[0]) / spreads[1:]
+        if np.isnan(studentised).all():
+            return None
+        low_t, high_t = np.nanquantile(studentised, [0.025, 0.975])
     relative = spreads[0] / ratios[0] * (_OVERLAP if len(stage.splits) > 1 else 1.0)
     if not (relative > 1e-9 and np.isfinite(low_t + high_t)):
         return None

@@ -1,7 +1,7 @@
 """Held-out predictions of several models on the same splits."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,12 +13,18 @@ from evalcore.resampling.design import Design, Family
 from evalcore.resampling.units import Units
 
 _MANY_ROWS = range(2_001, 50_001)  # beyond, resampling them is slow and any interval is narrow
+_STRETCHES = range(10, 31)
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     parts: Sequence[Predictions]  # one for each split
     apparent: Predictions | None = None  # fitted and scored on all rows; the bootstrap needs it
+
+    @staticmethod
+    def of(said: Predictions, splits: Sequence[Split]) -> "HeldOut":
+        """Of a model that is never trained, and so says the same in every split."""
+        return HeldOut([said.of_rows(split.test) for split in splits], said)
 
     @cached_property
     def pooled(self) -> Predictions:
@@ -34,6 +40,7 @@ class Stage:
     seed: int
     unsound: str | None = None  # why these splits allow no interval
     chronological: bool = False
+    most_draws: int = 1_000
 
     @staticmethod
     def of(dataset: Dataset, design: Design, models: Mapping[str, HeldOut], seed: int) -> "Stage":
@@ -42,12 +49,23 @@ class Stage:
 
     @property
     def grouped(self) -> bool:
-        return self.dataset.groups is not None
+        """Whether rows are resampled together: by subject, or by stretch of time."""
+        return self.dataset.groups is not None or self.stretches is not None
+
+    @cached_property
+    def stretches(self) -> Array | None:
+        """Of one test set in time order, whose neighbouring rows go wrong together."""
+        dataset = self.dataset
+        timed = self.chronological or dataset.times is not None
+        if len(self.splits) > 1 or dataset.groups is not None or not timed:
+            return None
+        return in_stretches(self.rows if dataset.times is None else dataset.times[self.rows])
 
     @property
     def one_test_set(self) -> bool:
         """Whether each row was predicted once, independently of the others."""
-        return len(self.splits) == 1 and self.family == "rows" and not self.grouped
+        alone = len(self.splits) == 1 and self.family == "rows" and not self.grouped
+        return alone and len(self.rows) == self.units
 
     @property
     def periods(self) -> bool:
@@ -72,11 +90,13 @@ class Stage:
 
     @cached_property
     def unit_of(self) -> Array:
+        if self.stretches is not None:
+            return self.stretches
         return Units.among(self.dataset, self.rows).of_row
 
     @cached_property
     def units(self) -> int:
-        return int(self.unit_of.max()) + 1
+        return int(self.unit_of.max(initial=-1)) + 1
 
     @cached_property
     def once(self) -> Array:
@@ -102,6 +122,14 @@ class Stage:
             return digest(sizes, cells[self.rows], dataset.y[self.rows])
         return digest(sizes, dataset.ids[self.rows].tolist(), dataset.y[self.rows])
 
+    def among(self, inside: Array) -> "Stage":
+        """The rows that a mask over the Dataset picks, with their splits pooled."""
+        kept = inside[self.rows]
+        models = {name: HeldOut([held.pooled.take(kept)]) for name, held in self.models.items()}
+        draws = int(np.clip(5e6 / len(self.rows), 50, 200))
+        split = Split(self.rows[kept], np.empty(0, int))
+        return replace(self, family="rows", splits=[split], models=models, most_draws=draws)
+
     def draws(self, most: int, budget: float = 2e7) -> Iterator[Array]:
         """Bootstrap weights over units. Every model gets the same ones, so that they pair."""
         generator = np.random.default_rng(self.seed)
@@ -124,6 +152,15 @@ class Stage:
     def sampling_error(self, drawn: Array) -> float:
         """Of a score that was measured under `draws`, as if the fits were fixed."""
         return _spread(drawn) * float(np.sqrt(self.units / max(1, self.units - 1)))
+
+
+def in_stretches(times: Array) -> Array | None:
+    """Each row's stretch. None where the times are too few, or each would hold a single row."""
+    steps, step_of = np.unique(times, return_inverse=True)
+    stretches = min(len(steps), _STRETCHES[-1])
+    if stretches not in _STRETCHES or stretches == len(times):
+        return None
+    return step_of * stretches // len(steps)
 
 
 def _spread(replicates: Array) -> float:

@@ -51,6 +51,11 @@ class Standing:
         p_value = pair.p_adjusted if adjusted else pair.p_value
         return p_value is not None and p_value < ALPHA
 
+    def surely_beats(self, a: str, b: str, tried: int) -> bool:
+        """Where `a` is one of several that were tried against `b`."""
+        p_value = self.pair(a, b).p_value
+        return (self.gain(a, b) or 0) > 0 and p_value is not None and p_value < ALPHA / tried
+
     def lead(self, a: str, b: str) -> tuple[float, float] | None:
         """The 95% interval of the gain."""
         pair = self.pair(a, b)

@@ -26,35 +26,106 @@ class HeldOutRows:
 def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str:
     findings = [f for f in result.findings if f.severity != "info" and f.code != _RESTATING]
     model, decision, distrust = appraisal.focus, result.verdict.decision, result.distrust
+    alarms = _failed_gates(result)
     if model is None:
         return "No model finished, so there is nothing to ship. The errors are listed below."
-    if decision == "no_score":
+    if not result.data.rows:
+        sentences = _without_labels(result, result.verdict.champion or model)
+    elif decision == "no_score":
         reason = appraisal.scores[model][result.metric].reason
         return f"No model can be ranked: {appraisal.metric.label} is undefined, because {reason}."
-    if appraisal.choice is None:
+    elif appraisal.choice is None:
         sentences = _no_choice(result, appraisal, model)
     else:
-        opening = "If that is harmless, choose" if distrust else "Choose"
+        advice = _advice(result, appraisal, model)
         sentences = [
-            f"{opening} {model}: {_why(appraisal, model)}.",
+            f"If that is harmless, {advice}." if distrust or alarms else f"{_capital(advice)}.",
             _in_rows(result, model, held_out),
             f"Its {_score(result, model)}{_how_sure(result, appraisal, model)}.",
         ]
     failed = [name for name, found in result.models.items() if found.status == "failed"]
     notes = [f"{listing(failed, most=3)} failed and could not be compared"] if failed else []
-    if distrust:
-        sentences.insert(0, f"Do not trust these scores yet: {_gist(distrust, result)}.")
+    alarms += [f"do not trust these scores yet: {_gist(distrust, result)}"] if distrust else []
+    if alarms:
+        sentences.insert(0, f"{_capital('; and '.join(alarms))}.")
         sentences[-1] = "; ".join([sentences[-1].removesuffix("."), *notes]) + "."
     elif notes := notes + [_gist(finding, result) for finding in findings[:1]]:
         sentences.append(f"Look first at this: {'; and '.join(notes)}.")
     return " ".join(filter(None, sentences))
 
 
-def _why(appraisal: Appraisal, model: str) -> str:
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def _guessing(result: Result) -> str:
+    return "the baseline" if result.method.baseline else "guessing"
+
+
+def _failed_gates(result: Result) -> list[str]:
+    if not (failed := [gate for gate in result.gates if not gate.passed]):
+        return []
+    about = dict.fromkeys(
+        f"the {result.metric_info[gate.metric].label} of {gate.model or 'the models'}"
+        if gate.metric in result.metric_info
+        else "how far the data has drifted"
+        for gate in failed
+    )
+    gates = "a gate" if len(failed) == 1 else f"{len(failed)} gates"
+    return [f"the run failed {gates}, on {listing(about, most=2)}"]
+
+
+def _advice(result: Result, appraisal: Appraisal, model: str) -> str:
+    champion, standing, label = appraisal.champion, appraisal.reported, appraisal.metric.label
+    if not champion:
+        return f"choose {model}: {_why(result, appraisal, model)}"
+    if model != champion:
+        ends = standing.lead(model, champion)
+        if not ends or ends[0] <= 0:
+            bar = _guessing(result)
+            return f"replace {champion} with {model}: only {model} is shown to beat {bar}"
+        gain, low, high = (
+            _gap(appraisal, g or 0, round) for g in (standing.gain(model, champion), *ends)
+        )
+        return (
+            f"replace {champion} with {model}: it is clearly better, by {gain} in {label} "
+            f"(between {low} and {high})"
+        )
+    if not appraisal.rivals or (appraisal.clear and model == appraisal.best):
+        return f"keep {model}: {_why(result, appraisal, model)}"
+    if appraisal.max_regret is None:
+        return f"keep {model}: the rows or groups are too few to show that another model is better"
+    rival = appraisal.rivals[0]
+    why = f"{rival} scores better, but" if (standing.gain(rival, model) or 0) > 0 else rival
+    bound = _gap(appraisal, appraisal.max_regret, math.ceil)
+    enough = " by enough" if standing.beats(rival, model, adjusted=False) else ""
+    return (
+        f"keep {model}: {why} is not shown to beat it{enough}, and "
+        f"keeping it costs at most {bound} in {label}"
+    )
+
+
+def _without_labels(result: Result, model: str) -> list[str]:
+    sentences = [f"No row has a '{result.data.target}' yet, so no score is measured."]
+    latest = result.periods[-1]
+    if (score := latest.estimated.get(model, {}).get(result.metric)) and score.value is not None:
+        when = f" for {latest.period}" if result.periods[1:] else ""
+        sentences.append(
+            f"From its own probabilities, the {result.metric_info[result.metric].label} of {model} "
+            f"is estimated at {number(score.value)}{when}; an estimate cannot see a change in how "
+            "the target depends on the features."
+        )
+    if result.drift:
+        most = result.drift[0]
+        sentences.append(f"The largest drift is in '{most.column}', where {most.message}.")
+    return sentences
+
+
+def _why(result: Result, appraisal: Appraisal, model: str) -> str:
     standing, rivals, label = appraisal.reported, appraisal.rivals, appraisal.metric.label
     if not rivals:
         confirmed = model in appraisal.against.shown
-        return "it beats guessing" + ("" if confirmed else " on the validation rows")
+        return f"it beats {_guessing(result)}" + ("" if confirmed else " on the validation rows")
     regret, whom = appraisal.max_regret, rivals[0] if len(rivals) == 1 else "any other model"
     bound = f"{whom} could be at most {_gap(appraisal, regret or 0.0, math.ceil)} better in {label}"
     if ahead := [name for name in rivals if standing.beats(name, model, adjusted=False)]:
@@ -79,7 +150,7 @@ def _why(appraisal: Appraisal, model: str) -> str:
     elif leader in appraisal.against.shown:
         why = f"it is simpler than {leader}"
     else:
-        why = f"unlike {leader} it is shown to beat guessing"
+        why = f"unlike {leader} it is shown to beat {_guessing(result)}"
     if equals and (model == leader or leader in equals):
         why = "it scores best" if model == leader else "it is the simpler"
         why = f"it and {listing(equals, most=3)} are as good as each other, {why}"
@@ -117,7 +188,11 @@ def _in_rows(result: Result, model: str, held_out: HeldOutRows) -> str:
 
 def _score(result: Result, model: str) -> str:
     value, chance = (result.models[m].metrics[result.metric].value for m in (model, BASELINE))
-    against = "" if chance is None else f", where guessing gives {number(chance)}"
+    against = (
+        ""
+        if chance is None
+        else f", where {result.method.baseline or 'guessing'} gives {number(chance)}"
+    )
     label = result.metric_info[result.metric].label
     return f"{label} ({meaning(result)}) is {number(value)}{against}"
 
@@ -144,21 +219,20 @@ def _how_sure(result: Result, appraisal: Appraisal, model: str) -> str:
 
 
 def _no_choice(result: Result, appraisal: Appraisal, model: str) -> list[str]:
-    closest = f"The best is {model}" if appraisal.rivals else f"For {model}"
-    measured = f"{closest}{': its' if appraisal.rivals else ', the'} {_score(result, model)}."
+    leads = appraisal.rivals and model != appraisal.champion
+    closest = f"The best is {model}: its" if leads else f"For {model}, the"
+    measured = f"{closest} {_score(result, model)}."
+    bar = "the baseline" if result.method.baseline else "guessing (the baseline)"
     if result.verdict.decision == "ship_none":
-        return [
-            "Ship none: no model does usefully better than guessing (the baseline).",
-            measured,
-        ]
-    opening = "Do not ship yet: no model is shown to beat guessing (the baseline)."
+        return [f"Ship none: no model does usefully better than {bar}.", measured]
+    opening = f"Do not ship yet: no model is shown to beat {bar}."
     if appraisal.reported.beats(model, BASELINE):
         return [opening, measured, "Random guesses could score that too, so it shows nothing."]
     if appraisal.reported.pair(model, BASELINE).low is None and result.verdict.max_regret is None:
         return [opening, measured, "The rows or groups are too few to test that either way."]
     doubt = "is no better, but too uncertain to call useless"
     if (lead := appraisal.reported.lead(model, BASELINE)) and sum(lead) > 0:
-        doubt = "is better than guessing, but may be luck"
+        doubt = f"is better than {_guessing(result)}, but may be luck"
     return [opening, measured, f"That {doubt}: more data would tell."]
 
 

@@ -32,7 +32,7 @@ _LINEAR_MODULE = "sklearn.linear_model"
 @dataclass(frozen=True, eq=False)
 class Model:
     name: str
-    estimator: Any = None  # unfitted; None when building it failed
+    estimator: Any = None  # unfitted, unless given as `fitted`; None when building it failed
     description: str = ""
     error: str | None = None
     options: ModelOptions = field(default_factory=ModelOptions)
@@ -52,6 +52,8 @@ class Model:
     cost: float = 10.0
     fingerprint: str | None = None
     libraries: dict[str, str] = field(default_factory=dict)  # versions, beyond scikit-learn
+    origin: str | None = None  # of a fitted model: a fingerprint of its file
+    written_by: str | None = None  # the scikit-learn that saved it, if that is another
 
     @property
     def raw(self) -> bool:
@@ -90,7 +92,7 @@ def build_model(name: str, options: ModelOptions, target: Target, seed: int) -> 
     return Model(
         name,
         estimator,
-        " → ".join(map(_description, (*steps, core))),
+        " → ".join(map(describe_estimator, (*steps, core))),
         options=options,
         preprocess=preprocess,
         fallback=fallback,
@@ -212,10 +214,10 @@ def _candidates(
     return tuple(ParameterGrid(grid))
 
 
-def _description(estimator: Any) -> str:
+def describe_estimator(estimator: Any) -> str:
     if isinstance(estimator, Pipeline):
         return " → ".join(
-            _description(step) for _, step in estimator.steps if step != "passthrough"
+            describe_estimator(step) for _, step in estimator.steps if step != "passthrough"
         )
     return type(estimator).__name__
 

@@ -1,11 +1,12 @@
 """One entry under a spec's `models`."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from evalcore.options import Names, Options
 
+MODEL_FILES = (".pkl", ".pickle", ".joblib")
 Preprocess = Literal["scaled", "unscaled", "none", "raw"]
 Values = Annotated[
     list[Any],
@@ -49,3 +50,27 @@ class ModelOptions(Options):
         description="Stop boosting after this many rounds without gain, on rows held out inside "
         "the training fold.",
     )
+    fitted: Any = Field(
+        None,
+        description="A model that is scored as it is: a pickle or joblib file, a run's folder, or "
+        "an MLflow address. Loading it runs its code, so name only what you trust.",
+    )
+    column: str | None = Field(
+        None, description="A column of logged predictions, or the prefix of one for each class."
+    )
+
+    @model_validator(mode="after")
+    def _is_trained_or_not(self) -> Self:
+        given = [key for key, value in self if value is not None and not _is_empty(value)]
+        for own in {"fitted", "column"}.intersection(given) if given[1:] else ():
+            other = next(key for key in given if key != own)
+            raise ValueError(f"a model with `{own}` is never trained, so it takes no `{other}`")
+        return self
+
+    @property
+    def untrained(self) -> bool:
+        return self.fitted is not None or self.column is not None
+
+
+def _is_empty(value: Any) -> bool:
+    return isinstance(value, list | dict) and not value

@@ -3,8 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pandas as pd
-
 from evalcore.documents.result import Result
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
@@ -41,8 +39,8 @@ def evaluate(
     return steps.refit(plan, steps.aggregate(plan, trained), executor)
 
 
-def score(spec: ScoreSpec, frame: pd.DataFrame | None = None) -> Evaluation:
-    return steps.score(spec, *steps.load_predictions(spec, frame))
+def score(spec: ScoreSpec, frames: Frames | None = None) -> Evaluation:
+    return steps.score(spec, steps.load(spec, frames))
 
 
 def run(spec: Spec | ScoreSpec, out: Path, jobs: int | None = None, cache: bool = True) -> Result:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.row_tables import predictions_table
 from evalcore.documents.details import Details
 from evalcore.documents.result import Result
 from evalcore.history.gates import judge
@@ -41,7 +42,7 @@ class Evaluation:
     def save(self, out: str | Path = "reports") -> Path:
         """Compare with earlier runs in `out`, write the run and its report, and give its folder."""
         folder = Path(out).expanduser()
-        judged = judge(self.result, self.evidence, folder)
+        judged = judge(self.result, self.evidence, self.appraisal, folder)
         self.result = publish(judged, self.details, self.evidence, self.pickled_model, folder)
         return Path(str(self.result.run_dir))
 
@@ -81,7 +82,7 @@ class Evaluation:
 
         For a frame, each has its row's label in the index, so that `.join(frame)` works.
         """
-        table, dataset = self.evidence.predictions_table(), self.evidence.dataset
+        table, dataset = predictions_table(self.evidence), self.evidence.dataset
         if dataset.original:
             table.index = dataset.original.features.index[np.searchsorted(dataset.rows, table.row)]
         return table

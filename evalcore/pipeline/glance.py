@@ -1,14 +1,16 @@
 """Mistakes that show in the spec or at the top of the file, found before a server is awaited."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from evalcore.analysis.diagnoses.registry import check_muted
 from evalcore.errors import InputError
-from evalcore.history.gates import check_gated_models
+from evalcore.history.gates import check_named_models
 from evalcore.models.building import build_model
 from evalcore.models.options import ModelOptions
 from evalcore.pipeline import steps
 from evalcore.records import Target
+from evalcore.spec.loading import is_address
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.files.reading import may_lack_columns
 from evalcore.usercode.finding import file_reference
@@ -19,9 +21,9 @@ def glance(spec: Spec | ScoreSpec) -> None:
     check_muted(spec.mute)
     if isinstance(spec, ScoreSpec):
         if may_lack_columns(spec, spec.data):
-            steps.load_predictions(spec)
+            steps.load(spec)
         return
-    check_gated_models(spec, list(spec.models))
+    check_named_models(spec, list(spec.models))
     tables = filter(None, (spec.data, spec.test_data))
     if any(may_lack_columns(spec, table) for table in tables) or not all(
         _may_build(name, options) for name, options in spec.models.items()
@@ -30,6 +32,12 @@ def glance(spec: Spec | ScoreSpec) -> None:
 
 
 def _may_build(name: str, options: ModelOptions) -> bool:
+    if options.untrained:
+        return (
+            options.fitted is None
+            or is_address(str(options.fitted))
+            or Path(options.fitted).exists()
+        )
     if located := file_reference(str(options.estimator)):
         return located[0].is_file()  # the user's code is run once, by `split`
     for target in (Target("", "binary"), Target("", "regression")):

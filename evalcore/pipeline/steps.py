@@ -1,15 +1,14 @@
 """The steps of a run, in order. Each is a Prefect task, and a line of the plain driver."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Protocol
 
-import pandas as pd
-
 from evalcore.analysis.diagnoses.registry import check_muted
 from evalcore.analysis.evidence import Evidence, from_fits, from_predictions
+from evalcore.analysis.periods import calendar
 from evalcore.analysis.summary import (
     appraise_evidence,
     summarise,
@@ -21,16 +20,18 @@ from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.execution.running import run_jobs
 from evalcore.fitting import planning
+from evalcore.fitting.opening import open_fitted, own_target
 from evalcore.fitting.planning import Bundle, Plan, make_plan
 from evalcore.fitting.results import Fit
-from evalcore.history.gates import check_gated_models, judge
+from evalcore.history.gates import check_named_models, judge
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.events import Progress, tell
-from evalcore.records import Dataset, Predictions
+from evalcore.records import Dataset
 from evalcore.report.publishing import publish
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.dataset import load_dataset
 from evalcore.tables.frames import Frames
+from evalcore.tables.parts import FixedModels
 from evalcore.tables.predictions import read_predictions
 
 
@@ -41,24 +42,20 @@ class Pending(Protocol):
     def add_done_callback(self, fn: Callable[[Any], None], /) -> None: ...
 
 
-def load(spec: Spec, frames: Frames | None = None) -> Dataset:
+def load(spec: Spec | ScoreSpec, frames: Frames | None = None) -> Dataset:
     check_muted(spec.mute)
-    tell(dataset := load_dataset(spec, frames))
+    if isinstance(spec, ScoreSpec):
+        dataset = read_predictions(spec, frames)
+        check_named_models(spec, list(dataset.parts["labelled"].logged))
+    else:
+        check_named_models(spec, list(spec.models))
+        dataset = load_dataset(spec, frames, _untrained_models(spec))
+    calendar(spec, dataset)  # periods that cannot be made are refused before any fit
+    tell(dataset)
     return dataset
 
 
-def load_predictions(
-    spec: ScoreSpec, frame: pd.DataFrame | None = None
-) -> tuple[Dataset, Mapping[str, Predictions]]:
-    check_muted(spec.mute)
-    dataset, given = read_predictions(spec, frame)
-    check_gated_models(spec, list(given))
-    tell(dataset)
-    return dataset, given
-
-
 def split(spec: Spec, dataset: Dataset) -> Plan:
-    check_gated_models(spec, list(spec.models))
     plan = make_plan(spec, dataset)
     tell(plan.design)
     return plan
@@ -103,8 +100,8 @@ def aggregate(plan: Plan, trained: Sequence[list[Fit]]) -> Evaluation:
     return _evaluation(from_fits(plan, [fit for fits in trained for fit in fits]))
 
 
-def score(spec: ScoreSpec, dataset: Dataset, given: Mapping[str, Predictions]) -> Evaluation:
-    return _evaluation(from_predictions(spec, dataset, given))
+def score(spec: ScoreSpec, dataset: Dataset) -> Evaluation:
+    return _evaluation(from_predictions(spec, dataset))
 
 
 def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
@@ -112,9 +109,8 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
     result = evaluation.result
     if not plan.spec.save_model:
         return evaluation
-    if result.choice is None:
+    if not (model := next((model for model in plan.models if model.name == result.choice), None)):
         return replace(evaluation, result=with_nothing_saved(result))
-    model = next(model for model in plan.models if model.name == result.choice)
     job = replace(plan.whole_job(model), keep_model=True, score_training=False)
     [fitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
     counts = result.fits.model_copy(update={"computed": result.fits.computed + 1})
@@ -125,7 +121,8 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
 
 
 def gate(evaluation: Evaluation, out: Path) -> Evaluation:
-    return replace(evaluation, result=judge(evaluation.result, evaluation.evidence, out))
+    judged = judge(evaluation.result, evaluation.evidence, evaluation.appraisal, out)
+    return replace(evaluation, result=judged)
 
 
 def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:
@@ -137,4 +134,10 @@ def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) 
 
 def _evaluation(evidence: Evidence) -> Evaluation:
     result, details = summarise(evidence, appraisal := appraise_evidence(evidence))
-    return Evaluation(judge(result, evidence, None), details, evidence, appraisal)
+    return Evaluation(judge(result, evidence, appraisal, None), details, evidence, appraisal)
+
+
+def _untrained_models(spec: Spec) -> FixedModels:
+    columns = {name: entry.column for name, entry in spec.models.items() if entry.column}
+    fitted = [open_fitted(name, e) for name, e in spec.models.items() if e.fitted is not None]
+    return FixedModels(columns, [own_target(m.estimator) for m in fitted], only=not spec.trains)

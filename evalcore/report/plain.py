@@ -1,10 +1,11 @@
 """A result in a few plain words and cells, for the terminal and the Prefect UI alike."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from evalcore.documents.batch import BatchEntry, BatchSummary
-from evalcore.documents.result import Decision, Result, Score
+from evalcore.documents.result import Decision, Interval, Intervals, Period, Result, Score
 from evalcore.records import BASELINE
 from evalcore.wording import count, listing, number, span
 
@@ -32,14 +33,59 @@ _OUTCOMES: dict[Decision, str] = {
 
 
 def headline(result: Result) -> str:
-    if result.distrust and result.verdict.decision != "no_score":
+    verdict = result.verdict
+    if not result.gates_passed:
+        return "Check before you decide: this run failed a gate"
+    if not result.data.rows:
+        return "No labels yet, so no score is measured"
+    if result.distrust and verdict.decision != "no_score":
         return "Check before you decide: these scores may be misleading"
-    return _HEADLINES[result.verdict.decision].format(result.choice)
+    if verdict.action:
+        doubts = ", with doubts" if verdict.decision == "ship_with_doubts" else ""
+        change = f"Replace {verdict.champion} with" if verdict.action == "replace" else "Keep"
+        return f"{change} {result.choice}{doubts}"
+    return _HEADLINES[verdict.decision].format(result.choice)
 
 
 def recommendation(result: Result) -> str:
     """For a cell under the heading "Recommended"."""
     return _OUTCOMES[result.verdict.decision].format(result.choice)
+
+
+def watch_lines(result: Result) -> list[tuple[str, str]]:
+    """What changed, the periods, the estimates and the drift, each with a label."""
+    lines = [("Change", result.changes.text)] if result.changes else []
+    model, label = result.watched or "", result.metric_info[result.metric].label
+    measured = _by_period(result, lambda period: period.models)
+    if len(measured) > 1:
+        sign = 1 if result.metric_info[result.metric].higher_is_better else -1
+        worst, *_, best = sorted(measured, key=lambda name: sign * (measured[name].value or 0))
+        latest = next(reversed(measured))
+        shown = {
+            which: f"{number(measured[name].value)} in {name}"
+            for which, name in (("at best", best), ("at worst", worst), ("lately", latest))
+        }
+        told = listing(f"{text} {which}" for which, text in shown.items())
+        lines.append(("Periods", f"The {label} of {model} was {told}."))
+    if estimated := _by_period(result, lambda period: period.estimated):
+        name, score = estimated.popitem()
+        rows = f"the unlabelled rows of {name}" if measured or estimated else "the unlabelled rows"
+        value = f"{number(score.value)} ({span(score.low, score.high)})"
+        lines.append(
+            ("Estimate", f"{label} of {model} on {rows}: {value}. This is {score.reason}.")
+        )
+    for found in result.drift[:1]:
+        luck = ", which sampling alone could do" if found.distance <= (found.chance or 0) else ""
+        most = f"'{found.column}' moved most ({number(found.distance)})"
+        lines.append(("Drift", f"{most}: {found.message}{luck}."))
+    return lines
+
+
+def _by_period(result: Result, table: Callable[[Period], Intervals]) -> dict[str, Interval]:
+    found = {
+        p.period: table(p).get(result.watched or "", {}).get(result.metric) for p in result.periods
+    }
+    return {name: score for name, score in found.items() if score and score.value is not None}
 
 
 def focus_score(result: Result) -> tuple[str, Score] | None:

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.row_tables import keys_table, predictions_table
 from evalcore.documents.details import Details
 from evalcore.documents.result import Result
+from evalcore.fitting.opening import MODEL_FILE
 from evalcore.report.listings import write_listings
 from evalcore.report.run import write_report
 from evalcore.spec.recording import spec_yaml
 from evalcore.store.runs import new_run_id, run_folder, write_run
 from evalcore.store.staging import staged
-
-MODEL_FILE = "model.pkl"
 
 
 def publish(
@@ -31,7 +31,8 @@ def publish(
         update={"run_id": run_id, "run_dir": str(folder), "saved_model": saved_model}
     )
     with staged(folder) as draft:
-        write_run(draft, result, details, spec_yaml(evidence.spec), evidence.predictions_table())
+        tables = predictions_table(evidence), keys_table(evidence.reported)
+        write_run(draft, result, details, spec_yaml(evidence.spec), *tables)
         if pickled_model:
             (draft / MODEL_FILE).write_bytes(pickled_model)
         write_report(draft, result, details, map_)

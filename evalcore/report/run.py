@@ -10,18 +10,19 @@ from evalcore.report.figures.definition import Run
 from evalcore.report.figures.drawing import Map, Picture, draw_run
 from evalcore.report.figures.registry import CHARTS
 from evalcore.report.leaderboard import Footnotes, bars, companions
+from evalcore.report.markdown import summary_text
 from evalcore.report.pages import font_notice, render
 from evalcore.store.files import write_atomically
 
 # Of PNG bytes. Embedding adds a third, and the page's tables need the rest of the 3 MB.
 EMBEDDED_BYTES = 1_700_000
-MAIN_CHARTS = ("scores", "differences", "fitted", "roc", "predicted", "confusion")
+MAIN_CHARTS = ("periods", "scores", "differences", "fitted", "roc", "predicted", "confusion")
 
 log = logging.getLogger(__name__)
 
 
 def write_report(folder: Path, result: Result, details: Details, map_: Map | None = None) -> None:
-    """Write report.html and figures/*.png. With `map_`, the figures are drawn through it."""
+    """Write report.html, summary.md and figures/*.png. Figures are drawn through `map_`."""
     run = Run(result, details)
     charts = draw_run(run, map_)
     pictures = [picture for drawn in charts.values() for picture in drawn]
@@ -38,6 +39,7 @@ def write_report(folder: Path, result: Result, details: Details, map_: Map | Non
         notice=notice,
     )
     write_atomically(folder / "report.html", page)
+    write_atomically(folder / "summary.md", summary_text(result))
 
 
 def summary_html(result: Result) -> str:

@@ -12,7 +12,7 @@ from evalcore.records import BASELINE
 from evalcore.report.figures.palette import Look
 from evalcore.report.figures.scales import padded, tick_labels
 
-CHANGES = ("data", "spec", "libraries")
+CHANGES = ("data", "spec", "libraries", "model")
 NO_SCORE = Score(value=None)
 
 

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from evalcore import wording
 from evalcore.errors import InputError
 from evalcore.records import Array, Dataset, Split
 from evalcore.resampling.design import Design, check_count
@@ -25,7 +26,7 @@ def holdout(dataset: Dataset, options: SplitOptions) -> Design:
         )
     rows = np.arange(len(dataset))
     splits = tuple(cut(dataset, rows, share, options, repeat) for repeat in range(repeats))
-    description = f"{_manner(dataset, options)} hold-out of {share * 100:g}%"
+    description = f"{_manner(dataset, options)} hold-out of {_amount(dataset, share)}"
     if repeats > 1:
         return Design(f"{description}, repeated {repeats} times", "folds", splits)
     return Design(description, "rows", splits, chronological=timed)
@@ -34,12 +35,13 @@ def holdout(dataset: Dataset, options: SplitOptions) -> Design:
 def train_validation_test(dataset: Dataset, options: SplitOptions) -> Design:
     validation = options.validation_size or DEFAULT_SHARE
     test = 0.0 if dataset.in_test_file is not None else options.test_size or DEFAULT_SHARE
+    asked, test = test, _as_share(dataset, np.arange(len(dataset)), test)
     if validation + test >= 1 - 1e-9:
         raise InputError(
-            f"validation_size {validation:g} and test_size {test:g} leave no rows to train on. "
+            f"validation_size {validation:g} and test_size {asked:g} leave no rows to train on. "
             "Make their sum less than 1."
         )
-    final = final_test(dataset, options.model_copy(update={"test_size": test}))
+    final = final_test(dataset, options.model_copy(update={"test_size": asked}))
     assert final is not None
     tuning = cut(dataset, final.train, validation / (1 - test), options, draw=1)
     sizes = f"{len(tuning.train):,} / {len(tuning.test):,} / {len(final.test):,} rows"
@@ -61,15 +63,17 @@ def final_test(dataset: Dataset, options: SplitOptions) -> Split | None:
     return None
 
 
-def cut(dataset: Dataset, rows: Array, share: float, options: SplitOptions, draw: int) -> Split:
-    """Hold out a share of the rows. Each `draw` is another, independent choice."""
+def cut(dataset: Dataset, rows: Array, size: float, options: SplitOptions, draw: int) -> Split:
+    """Hold out a share of the rows, or a count. Each `draw` is another, independent choice."""
+    share = _as_share(dataset, rows, size)
     if dataset.times is not None:
         times = dataset.times[rows]
         held = times >= np.sort(times)[-_count(share, len(rows))]
         return in_time(dataset, rows[~held], rows[held])
     if dataset.ids is not None:
         names = dataset.ids if dataset.groups is None else dataset.groups
-        held = _lottery(names[rows], f"{options.seed}:{draw}:") < share
+        tickets = _lottery(names[rows], f"{options.seed}:{draw}:")
+        held = tickets < share if size < 1 else tickets <= np.sort(tickets)[int(size) - 1]
     else:
         units = Units.among(dataset, rows)
         random = np.random.RandomState([options.seed, draw])
@@ -96,6 +100,23 @@ def in_time(dataset: Dataset, past: Array, future: Array) -> Split:
             "rows. Leave out `group` to forecast known subjects, or `time` to test on new ones."
         )
     return Split(future, past)
+
+
+def _as_share(dataset: Dataset, rows: Array, size: float) -> float:
+    if size < 1:
+        return size
+    times = rows if dataset.times is None else dataset.times[rows]
+    if size >= len(steps := np.unique(times)):
+        raise InputError(
+            f"test_size is {_amount(dataset, size)}, and the table has {len(steps):,}. Give "
+            "fewer, or a share such as 0.2."
+        )
+    return float(np.mean(times >= steps[-int(size)]))
+
+
+def _amount(dataset: Dataset, size: float) -> str:
+    noun = "row" if dataset.times is None else "time"
+    return f"{size * 100:g}%" if size < 1 else wording.count(int(size), noun)
 
 
 def _count(share: float, total: int) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from evalcore.options import Options
 
@@ -27,13 +27,21 @@ def _splitter(cv: Any) -> Any:
     return pairs
 
 
+def _share_or_count(size: float) -> float:
+    if size > 1 and size % 1:
+        raise ValueError(f"{size:g} is neither a share below 1 nor a whole number")
+    return size
+
+
 class SplitOptions(Options):
     folds: int | None = Field(None, ge=2, description="The number of folds. Default: 10.")
     repeats: int | None = Field(
         None, ge=1, description="How often to repeat the split; for bootstrap, the resamples."
     )
-    test_size: float | None = Field(
-        None, gt=0, lt=1, description="The share of rows held out for testing, such as 0.2."
+    test_size: Annotated[float, Field(gt=0), AfterValidator(_share_or_count)] | None = Field(
+        None,
+        description="The share of rows held out for testing, such as 0.2. A whole number counts "
+        "rows, or times in a time series.",
     )
     validation_size: float | None = Field(
         None, gt=0, lt=1, description="The share of rows for validation, such as 0.2."

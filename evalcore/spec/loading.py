@@ -1,5 +1,6 @@
 """A table or a spec file, with overrides, becomes a validated spec."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,22 +10,25 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from evalcore.errors import InputError, suggest
-from evalcore.models.options import ModelOptions, StepOptions
-from evalcore.options import Options
+from evalcore.models.options import MODEL_FILES, ModelOptions, StepOptions
+from evalcore.options import Options, split_commas
 from evalcore.resampling.options import SplitterOptions
 from evalcore.spec.model import Costs, CustomMetric, Gate, ScoreSpec, Spec
 from evalcore.spec.yaml_file import read_yaml
+from evalcore.tables.options import BaselineOptions
 from evalcore.usercode.finding import file_reference
 
 AnySpec = TypeVar("AnySpec", Spec, ScoreSpec)
 
 FRAME = "DataFrame"  # stands in for `data` when the table is in memory
+TABLES = ("data", "test_data", "reference_data")
 _NESTED: dict[str, type[Options]] = {
     "steps": StepOptions,
     "models": ModelOptions,
     "gates": Gate,
     "cv": SplitterOptions,
     "costs": Costs,
+    "baseline": BaselineOptions,
     "custom_metrics": CustomMetric,
 }
 
@@ -39,6 +43,11 @@ def build_score_spec(source: str | Path, overrides: Mapping[str, Any]) -> ScoreS
 
 def is_spec_file(source: str | Path) -> bool:
     return Path(source).suffix.lower() in (".yaml", ".yml")
+
+
+def is_address(location: str) -> bool:
+    """Such as models:/churn/3 or s3://bucket/model. A drive's letter is no scheme."""
+    return bool(re.match(r"[a-z][a-z0-9+-]+:/", location))
 
 
 def _build(kind: type[AnySpec], source: str | Path, overrides: Mapping[str, Any]) -> AnySpec:
@@ -74,9 +83,11 @@ def _anchored(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
     """Make the paths of tables and of code absolute."""
     anchored = dict(keys)
     for key, value in keys.items():
-        if key in ("data", "test_data") and isinstance(value, str | Path) and value != FRAME:
+        if key in TABLES and isinstance(value, str | Path) and value != FRAME:
             anchored[key] = _location(str(value), folder)
-        elif key in ("models", "custom_metrics") or (key == "cv" and isinstance(value, str | dict)):
+        elif key == "models":
+            anchored[key] = _code_anchored(_with_files_named(split_commas(value)), folder)
+        elif key == "custom_metrics" or (key == "cv" and isinstance(value, str | dict)):
             anchored[key] = _code_anchored(value, folder)
     return anchored
 
@@ -91,11 +102,26 @@ def _location(location: str, folder: Path) -> str:
     return str(file.parent.resolve() / file.name)  # a link named "latest" must stay that link
 
 
-def _code_anchored(value: Any, folder: Path) -> Any:
+def _with_files_named(models: Any) -> Any:
+    if not isinstance(models, dict):
+        return models
+    return {
+        name: {"fitted": entry}
+        if isinstance(entry, str | Path) and str(entry).endswith(MODEL_FILES)
+        else entry
+        for name, entry in models.items()
+    }
+
+
+def _code_anchored(value: Any, folder: Path, key: object = None) -> Any:
     if isinstance(value, dict):
-        return {key: _code_anchored(item, folder) for key, item in value.items()}
+        return {own: _code_anchored(item, folder, own) for own, item in value.items()}
     if isinstance(value, list):
-        return [_code_anchored(item, folder) for item in value]
+        return [_code_anchored(item, folder, key) for item in value]
+    if isinstance(value, str | Path) and (
+        key == "fitted" or (key is None and str(value).endswith(MODEL_FILES))
+    ):
+        return value if is_address(str(value)) else _location(str(value), folder)
     if isinstance(value, str) and "," not in value and (located := file_reference(value)):
         return f"{folder / located[0].expanduser()}:{located[1]}"
     return value

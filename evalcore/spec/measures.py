@@ -20,8 +20,16 @@ class Measures:
     rankings: tuple[Metric, ...]  # the user's choice, or the defaults in order of preference
     threshold: float | Metric | None
 
+    def named(self, name: str) -> Metric:
+        return next(metric for metric in self.metrics if metric.name == name)
+
 
 def resolve_measures(spec: JudgingOptions, target: Target) -> Measures:
+    if isinstance(spec.threshold, str) and not spec.trains:
+        raise InputError(
+            "A threshold tuned on the rows that it is scored on would flatter the model. "
+            "Give --threshold a number."
+        )
     if target.problem != "binary" and (spec.threshold is not None or spec.costs):
         raise InputError(
             f"`threshold` and `costs` need two classes, and this problem is {target.problem}. "

@@ -1,7 +1,8 @@
 """The spec. Its fields are the YAML keys, the flags, the help text and the JSON Schema."""
 
 import itertools
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -9,13 +10,13 @@ from evalcore.errors import suggest
 from evalcore.metrics.metric import Needs
 from evalcore.metrics.registry import METRICS
 from evalcore.models.catalog import CATALOG, DEFAULT_MODELS
-from evalcore.models.options import ModelOptions
+from evalcore.models.options import MODEL_FILES, ModelOptions
 from evalcore.options import Names, Options, split_commas
 from evalcore.records import BASELINE
 from evalcore.resampling.methods import METHODS
 from evalcore.resampling.options import SplitOptions
 from evalcore.spec.scorers import as_custom_metric, is_scorer
-from evalcore.tables.options import PredictionOptions, TableOptions
+from evalcore.tables.options import OutcomeOptions, PredictionOptions, TableOptions
 
 if TYPE_CHECKING:
     MethodName = str
@@ -27,11 +28,14 @@ else:
     ModelName = Literal[tuple(name for name in CATALOG if name != BASELINE)]
 
 MAX_MODELS = 50
+Period = Literal["day", "week", "month", "quarter", "year"]
 
 
 class Gate(Options):
     metric: str | None = Field(None, description="The metric to check. Default: the ranking one.")
-    model: str | None = Field(None, description="The model to check. Default: the recommended.")
+    model: str | None = Field(
+        None, description="The model to check. Default: the champion, or the recommended."
+    )
     min: float | None = Field(None, description="Fail below this value.")
     max: float | None = Field(None, description="Fail above this value.")
     max_drop: float | None = Field(
@@ -39,11 +43,30 @@ class Gate(Options):
     )
     reference: str | None = Field(None, description="A run id that max_drop compares with.")
     beats_baseline: bool = Field(False, description="Fail unless clearly better than baseline.")
+    beats: str | None = Field(None, description="Fail unless clearly better than this model.")
+    no_worse_than: str | None = Field(
+        None, description="Fail unless shown to be at most `within` behind this model."
+    )
+    within: float | None = Field(None, ge=0, description="Default: the run's margin.")
+    max_shift: float | None = Field(
+        None, ge=0, le=1, description="Fail when drift from `reference_data` is over this."
+    )
+
+    @property
+    def checks_a_score(self) -> bool:
+        keys = self.min, self.max, self.max_drop, self.beats, self.no_worse_than
+        return self.beats_baseline or any(key is not None for key in keys)
 
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
-        if (self.min, self.max, self.max_drop) == (None, None, None) and not self.beats_baseline:
-            raise ValueError("a gate needs min, max, max_drop or beats_baseline")
+        if not self.checks_a_score and self.max_shift is None:
+            raise ValueError(
+                "a gate needs min, max, max_drop, beats_baseline, beats, no_worse_than or max_shift"
+            )
+        if self.within is not None and not self.no_worse_than:
+            raise ValueError("`within` goes with no_worse_than")
+        if self.model and self.model in (self.beats, self.no_worse_than):
+            raise ValueError(f"'{self.model}' is compared with itself")
         if self.reference and self.max_drop is None:
             raise ValueError("`reference` goes with max_drop")
         return self
@@ -60,7 +83,13 @@ class Costs(Options):
     fn: float = Field(gt=0, description="The cost of a miss.")
 
 
-class JudgingOptions(Options):
+def _period(by: Any) -> Any:
+    if by is None or by in get_args(Period) or (str(by).isdecimal() and int(by)):
+        return by
+    raise ValueError(f"'{by}' is no period. Give {', '.join(get_args(Period))} or a number of rows")
+
+
+class JudgingOptions(OutcomeOptions):
     """The keys that `run` and `score` share."""
 
     name: str = Field("", max_length=200, description="The run's name. Default: the file's stem.")
@@ -80,8 +109,18 @@ class JudgingOptions(Options):
     margin: float | None = Field(
         None, gt=0, description="A difference in the ranking metric that you call negligible."
     )
+    champion: str | None = Field(
+        None, description="The model in use. The verdict says whether to keep or replace it."
+    )
+    by: Annotated[Period | Annotated[int, Field(ge=1)] | None, BeforeValidator(_period)] = Field(
+        None, description="Score each period of `time` too; or each block of this many rows."
+    )
     mute: Names = Field([], description="Codes of findings to leave out.")
     gates: list[Gate] = Field([], description="Checks that fail the run, with exit status 3.")
+
+    @property
+    def trains(self) -> bool:
+        return False
 
     @model_validator(mode="before")
     @classmethod
@@ -107,6 +146,14 @@ class JudgingOptions(Options):
                 raise ValueError(f"Unknown metric '{name}'. {suggest(name, known)}")
         return self
 
+    @model_validator(mode="after")
+    def _has_what_it_needs(self) -> Self:
+        if isinstance(self.by, str) and not self.time:
+            raise ValueError(f"`by: {self.by}` needs a column of dates. Name it in `time`")
+        if not self.reference_data and any(gate.max_shift is not None for gate in self.gates):
+            raise ValueError("max_shift needs a table to measure from. Name it in `reference_data`")
+        return self
+
 
 def _models_by_name(value: Any) -> Any:
     """Accept one model or a list, and an estimator in place of a whole entry."""
@@ -115,6 +162,8 @@ def _models_by_name(value: Any) -> Any:
     for item in value if isinstance(value, list | tuple) else []:
         if isinstance(item, dict):
             pairs += item.items()
+        elif _is_model_file(item):
+            pairs.append((PurePath(item).stem, item))
         elif isinstance(item, str):
             pairs.append((item.replace(":", ".").split(".")[-1], item))
         elif isinstance(item, tuple) and len(item) == 2:
@@ -132,9 +181,13 @@ def _models_by_name(value: Any) -> Any:
         if isinstance(entry, dict | ModelOptions)
         else {}
         if entry is None or (isinstance(entry, str) and entry == name)
-        else {"estimator": entry}
+        else {"fitted" if _is_model_file(entry) else "estimator": entry}
         for name, entry in pairs
     }
+
+
+def _is_model_file(value: Any) -> bool:
+    return isinstance(value, str) and value.endswith(MODEL_FILES)
 
 
 Models = Annotated[
@@ -150,7 +203,8 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
     models: Models = Field(
         {name: ModelOptions() for name in DEFAULT_MODELS},
         description=f"Models to compare. Default: {', '.join(DEFAULT_MODELS)}. Short names: "
-        f"{', '.join(name for name in CATALOG if name != BASELINE)}; or an import path.",
+        f"{', '.join(name for name in CATALOG if name != BASELINE)}; an import path; "
+        "or a fitted model's .pkl file.",
     )
     inner_folds: int = Field(5, ge=2, le=100, description="Folds for tuning, in a training fold.")
     curves: bool = Field(True, description="Measure learning curves.")
@@ -168,6 +222,11 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
         if models.get(BASELINE, ModelOptions()) != ModelOptions():
             raise ValueError(f"'{BASELINE}' is the built-in baseline. Give yours another name")
         return models
+
+    @property
+    def trains(self) -> bool:
+        untrained = [entry.untrained for name, entry in self.models.items() if name != BASELINE]
+        return not (untrained and all(untrained))
 
 
 class ScoreSpec(JudgingOptions, PredictionOptions):

@@ -6,13 +6,13 @@ from typing import Any
 import yaml
 
 from evalcore.records import digest
-from evalcore.spec.loading import FRAME
+from evalcore.spec.loading import FRAME, TABLES
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.files.sources import hide_password
 
 STORED_SPEC = "spec.yaml"
 # These change where a run happens or what is checked, and no score.
-_INCIDENTAL = ("name", "data", "test_data", "gates", "mute", "dask", "timeout", "save_model")
+_INCIDENTAL = ("name", *TABLES, "gates", "mute", "dask", "timeout", "save_model")
 
 
 def spec_keys(spec: Spec | ScoreSpec) -> dict[str, Any]:
@@ -20,9 +20,11 @@ def spec_keys(spec: Spec | ScoreSpec) -> dict[str, Any]:
     keys = spec.model_dump(exclude_defaults=True, mode="json", fallback=_describe_object)
     if isinstance(pairs := keys.get("cv"), list) and len(repr(pairs)) > 100_000:
         keys["cv"] = f"<{len(pairs):,} splits, {digest(pairs)}>"  # too long to load again
-    keys |= {key: hide_password(keys[key]) for key in ("data", "test_data") if key in keys}
+    keys |= {key: hide_password(keys[key]) for key in TABLES if key in keys}
     if isinstance(spec, Spec):
-        keys.setdefault("models", {name: {} for name in spec.models})
+        for entry in keys.setdefault("models", {name: {} for name in spec.models}).values():
+            if "fitted" in entry:
+                entry["fitted"] = hide_password(str(entry["fitted"]))
     return {"name": spec.name} | keys | {"seed": spec.seed}
 
 
@@ -39,9 +41,7 @@ def command_line(spec: Spec | ScoreSpec) -> str | None:
     keys = spec_keys(spec)
     objects: list[Any] = []
     spec.model_dump(mode="json", fallback=objects.append)
-    if FRAME in (spec.data, keys.get("test_data")) or not all(
-        hasattr(value, "tolist") for value in objects
-    ):
+    if FRAME in map(keys.get, TABLES) or not all(hasattr(value, "tolist") for value in objects):
         return None
     words = ["foldwise", "run" if isinstance(spec, Spec) else "score", keys.pop("data")]
     if not any(keys.get("models", {}).values()):

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SERVED_AT = ".served-at"  # in the reports folder; holds the address that serves it
+KEYS_FILE = "keys.parquet"
 _BATCHES = "batches"
 _RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}[0-9a-f]{4}")
 # "~" marks a name that was changed, so it may not pass through unchanged.
@@ -58,7 +59,12 @@ def web_address(page: Path, out: Path) -> str | None:
 
 
 def write_run(
-    draft: Path, result: Result, details: Details, spec_text: str, predictions: pd.DataFrame
+    draft: Path,
+    result: Result,
+    details: Details,
+    spec_text: str,
+    predictions: pd.DataFrame,
+    keys: pd.DataFrame,
 ) -> None:
     scores = [
         (name, metric, *(getattr(score, column) for column in _SCORE_COLUMNS))
@@ -73,8 +79,9 @@ def write_run(
     }
     for file, text in texts.items():
         (draft / file).write_bytes(text.encode())
-    with (draft / "predictions.parquet").open("wb") as parquet:
-        predictions.to_parquet(parquet, index=False)
+    for file, table in (("predictions.parquet", predictions), (KEYS_FILE, keys)):
+        with (draft / file).open("wb") as parquet:
+            table.to_parquet(parquet, index=False)
 
 
 def open_run(folder: Path) -> tuple[Result, Details]:

@@ -14,8 +14,9 @@ from evalcore.tables.features import ColumnRequest, why_useless
 from evalcore.tables.files.reading import read_table
 from evalcore.tables.frames import Frames, stacked
 from evalcore.tables.identifiers import has_identifying_name
+from evalcore.tables.logged import find_logged
 from evalcore.tables.options import TableOptions
-from evalcore.tables.outcome import make_target, read_outcome
+from evalcore.tables.parts import FixedModels, Parts
 from evalcore.tables.table import column_named, match_name
 from evalcore.wording import count, listing, quoted
 
@@ -29,21 +30,23 @@ FINDING_CODES = (
 )
 
 
-def load_dataset(options: TableOptions, frames: Frames | None = None) -> Dataset:
+def load_dataset(
+    options: TableOptions, frames: Frames | None = None, fixed: FixedModels | None = None
+) -> Dataset:
     """With a frame, `options.data` or `options.test_data` is only a label."""
-    frames = frames or Frames()
+    frames, fixed = frames or Frames(), fixed or FixedModels()
     table = read_table(options, options.target, frames.data)
     table.has_header &= frames.container not in ("array", "sparse", "vector")
     given = [(frames.data, list(table.columns))]
-    target = table.find(options.target)
-    types = {table.find(name): kind for name, kind in options.types.items()}
+    parts = Parts(options, frames, fixed)
+    target = parts.find_target(table, options.target)
+    types = parts.types = {table.find(name): kind for name, kind in options.types.items()}
     listed = {table.find(name) for name in options.features}
     unwanted = {table.find(name) for name in options.drop}
     if target in listed | unwanted:
         flag = "features" if target in listed else "drop"
         raise InputError(f"'{target}' is the target. Take it out of --{flag}.")
-    roles = {"id": options.id, "group": options.group, "fold": options.fold, "time": options.time}
-    steering = {table.find(name) for name in roles.values() if name is not None}
+    steering = {table.find(name) for name in options.roles.values() if name is not None}
     candidates = [
         name
         for name in table.columns
@@ -65,9 +68,11 @@ def load_dataset(options: TableOptions, frames: Frames | None = None) -> Dataset
     for name in table.columns.keys() - {target, *candidates}:
         draft.notes.dropped[name] = "listed in drop" if name in unwanted else "not in features"
     order = {name: at for at, name in enumerate(table.columns)}
-    outcome = read_outcome(draft.source(target), options.problem, types.get(target))
-    draft.require("target", target, outcome, "missing_target")
-    draft.read_roles(roles)
+    parts.read_outcome(draft, options.problem)
+    logged = {name: find_logged(draft, own, parts.labels) for name, own in fixed.columns.items()}
+    parts.read_logged(draft, logged, required=False)
+    outputs = {column for model in logged.values() for column in model.columns} - listed
+    candidates = [name for name in candidates if name not in outputs]
     alone = len(candidates) < 5 and sum(not has_identifying_name(n) for n in candidates) <= 1
     draft.read_features(
         {
@@ -81,16 +86,16 @@ def load_dataset(options: TableOptions, frames: Frames | None = None) -> Dataset
     _check_remains(draft)
     dropped = sorted(draft.notes.dropped.items(), key=lambda item: order.get(item[0], len(order)))
     draft.notes.dropped = dict(dropped)
-    target_and_y = make_target(target, draft.arrays["target"], options, draft.notes)
-    if not draft.features:
+    target_and_y = parts.make_target(draft)
+    if not (draft.features or fixed.only):
         why = listing(f"'{name}' ({reason})" for name, reason in dropped)
         raise InputError(
             f"{table.name} has no feature to predict '{target}' from. "
             + (f"Left out: {why}. Name some in --features." if why else "Check --separator.")
         )
-    dataset = draft.finish(*target_and_y)
+    dataset = parts.finish(draft, *target_and_y, candidates)
     whole = [(frame, names) for frame, names in given if frame is not None]
-    if len(whole) < len(given):
+    if len(whole) < len(given) or not len(dataset):
         return dataset
     group = options.group and column_named(options.group, given[0][1])
     return _with_original(dataset, whole, candidates, group, frames.container)
@@ -117,7 +122,7 @@ def _with_original(
         return frame.take(dataset.rows) if len(dataset) < len(frame) else frame
 
     target = dataset.target
-    if target.classes:
+    if target.classes and len(np.unique(dataset.y)) == len(target.classes):
         first_of_class = np.unique(dataset.y, return_index=True)[1]
         labels = columns([target.name]).iloc[first_of_class, 0].tolist()
         as_text = [spell(label) for label in labels]
@@ -156,7 +161,7 @@ def _check_remains(draft: Draft) -> None:
             if why := why_useless(feature.values):
                 draft.notes.dropped[name] = why
                 del draft.features[name]
-    if table.appended:
+    if table.appended and len(draft.rows):
         start, second = table.appended
         if not draft.rows[0] < start <= draft.rows[-1]:
             raise InputError(

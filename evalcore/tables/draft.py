@@ -16,6 +16,7 @@ from evalcore.tables.conform import Conform, LevelRule, feature_frame
 from evalcore.tables.features import ColumnRequest, Feature, read_feature, why_useless
 from evalcore.tables.files.sources import hide_password
 from evalcore.tables.notes import Notes
+from evalcore.tables.numbers import Conventions
 from evalcore.tables.options import OutcomeOptions
 from evalcore.tables.roles import read_names, read_times
 from evalcore.tables.table import Table
@@ -25,13 +26,27 @@ _THREADS = min(pa.cpu_count(), 4)
 
 
 class Draft:
-    def __init__(self, table: Table, options: OutcomeOptions, target: str) -> None:
+    def __init__(
+        self,
+        table: Table,
+        options: OutcomeOptions,
+        target: str,
+        conventions: Conventions | None = None,
+    ) -> None:
         self.table, self.options, self.target = table, options, target
         self.notes = table.notes
-        self.conventions = find_conventions(table, options)
+        self.conventions = conventions or find_conventions(table, options)
+        self.unlabelled = np.arange(0)  # the rows that are kept aside, as they have no label yet
         self.rows = np.arange(len(table))
         self.arrays: dict[Hashable, Any] = {}  # what is not a feature, with an entry for each row
         self.features: dict[str, Feature] = {}
+
+    def aside(self, rows: Array | None = None) -> "Draft":
+        """Another look at the table, which leaves no notes and keeps its cells."""
+        table = replace(self.table, columns=dict(self.table.columns), notes=Notes())
+        other = Draft(table, self.options, self.target, self.conventions)
+        other.rows = other.rows if rows is None else rows
+        return other
 
     def source(self, name: str) -> Source:
         cells = self.table.columns[name]
@@ -57,19 +72,33 @@ class Draft:
         self.arrays[key] = values
         self.leave_out(pd.isna(values), code, column, f"no usable '{column}'")
 
-    def read_roles(self, wanted: Mapping[str, str | None]) -> None:
-        for role, written in wanted.items():
+    def require_target(self, outcome: Any, keep_unlabelled: bool) -> None:
+        if not keep_unlabelled:
+            self.require("target", self.target, outcome, "missing_target")
+            return
+        gaps = pd.isna(outcome)
+        self.unlabelled, self.rows = self.rows[gaps], self.rows[~gaps]
+        self.arrays["target"] = outcome[~gaps]
+        message = (
+            f"No '{self.target}' is known for {count(len(self.unlabelled), 'row')}, which no "
+            f"measured score includes: {self.table.where(self.unlabelled)}."
+        )
+        self.notes.repair("missing_target", self.target, len(self.unlabelled), message)
+
+    def read_roles(self) -> None:
+        for role, written in self.options.roles.items():
             if written is None:
                 continue
             name = self.table.find(written)
             if name == self.target:
                 raise InputError(f"'{name}' cannot be both the target and the {role} column.")
             read = read_times if role == "time" else read_names
-            self.require(role, name, read(self.source(name)), f"missing_{role}")
+            if len(self.rows):
+                self.require(role, name, read(self.source(name)), f"missing_{role}")
             self.notes.dropped[name] = f"the {role} column"
 
     def read_features(self, requests: Mapping[str, ColumnRequest]) -> None:
-        large = len(self.rows) > 100_000
+        large, requests = len(self.rows) > 100_000, requests if len(self.rows) else {}
 
         def read(name: str) -> tuple[Feature | str, Notes]:
             source = self.source(name).quietly()

@@ -16,11 +16,12 @@ from evalcore.tables.limits import check_shape
 
 @dataclass(frozen=True, eq=False)
 class Frames:
-    """What stands in for a spec's `data` and `test_data`."""
+    """What stands in for a spec's `data`, `test_data` and `reference_data`."""
 
     data: pd.DataFrame | None = None
     test: pd.DataFrame | None = None
     container: Container = "pandas"
+    reference: pd.DataFrame | None = None
 
 
 def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:

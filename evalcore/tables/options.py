@@ -1,11 +1,12 @@
 """The spec keys that say how to read a table. Light to import, because --help reads them."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from evalcore.options import Label, Names, Options
 from evalcore.records import Kind, Problem
+from evalcore.wording import count
 
 
 class FileOptions(Options):
@@ -30,6 +31,26 @@ class FileOptions(Options):
         return []
 
 
+class BaselineOptions(Options):
+    column: str | None = Field(None, description="A column that holds the baseline's predictions.")
+    lag: int | None = Field(None, ge=1, description="Predict the target this many times earlier.")
+    within: str | None = Field(
+        None, description="With `lag`: a column that tells series apart. Default: `group`."
+    )
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if (self.column is None) == (self.lag is None) or (self.within and not self.lag):
+            raise ValueError("write {lag: 7} or {column: last_year}")
+        return self
+
+    @property
+    def description(self) -> str:
+        if self.lag:
+            return f"repeating the target of {count(self.lag, 'time')} earlier"
+        return f"the column '{self.column}'"
+
+
 class OutcomeOptions(FileOptions):
     problem: Problem | None = Field(None, description="The kind of problem. Default: inferred.")
     positive: Label | None = Field(
@@ -38,13 +59,21 @@ class OutcomeOptions(FileOptions):
     id: str | None = Field(None, description="A column that names each row; locks the test set.")
     group: str | None = Field(None, description="A column of subjects, each kept on one side.")
     fold: str | None = Field(None, description="A column that gives each row's fold.")
+    time: str | None = Field(None, description="A column that orders the rows in time.")
+    baseline: BaselineOptions | None = Field(
+        None, description="What a model must beat. Default: the best constant."
+    )
+    reference_data: str | None = Field(None, description="The table that drift is measured from.")
+
+    @property
+    def roles(self) -> dict[str, str | None]:
+        return {"id": self.id, "group": self.group, "fold": self.fold, "time": self.time}
 
 
 class TableOptions(OutcomeOptions):
     target: str = Field(description="The column to predict: its name, or `last`.")
     drop: Names = Field([], description="Columns to leave out.")
     features: Names = Field([], description="The only columns to use. Default: all.")
-    time: str | None = Field(None, description="A column that orders the rows in time.")
     test_data: str | None = Field(None, description="A separate table of test rows.")
     types: dict[str, Kind] = Field({}, description="The kind of a column, where inference errs.")
     missing: Literal["impute", "drop"] = Field(
@@ -55,7 +84,7 @@ class TableOptions(OutcomeOptions):
     )
 
     def named_columns(self) -> list[str]:
-        roles = filter(None, (self.id, self.group, self.fold, self.time))
+        roles = filter(None, self.roles.values())
         return [self.target, *roles, *self.drop, *self.features, *self.types]
 
 
@@ -70,5 +99,5 @@ class PredictionOptions(OutcomeOptions):
     )
 
     def named_columns(self) -> list[str]:
-        roles = filter(None, (self.id, self.group, self.fold))
+        roles = filter(None, self.roles.values())
         return [self.truth, *roles, *self.scores, *self.predictions]

@@ -29,6 +29,8 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
         raise InputError(f"The target '{name}' holds neither labels nor numbers. Choose another.")
     wants_numbers = problem == "regression" or (kind == "numeric" and not problem)
     wants_labels = bool(problem or kind) or name in source.table.categorical
+    if wants_numbers and source.text.null_count == len(source.cells):
+        return np.full(len(source.cells), np.nan)
     if wants_numbers:
         numbers = as_numbers(source, insist=True)
         assert numbers
@@ -86,13 +88,18 @@ def make_target(
                 f"'{name}' is a regression target, which has no positive class. "
                 "Leave out --positive, or set --problem."
             )
-        if np.ptp(values) == 0:
+        if len(values) and np.ptp(values) == 0:
             raise _one_value(name, spell(float(values[0])))
         return Target(name, "regression"), values
 
     classes = sorted({*values.remove_unused_categories().categories.tolist(), *more})
     if numeric := all(as_number(label) is not None for label in classes):
         classes.sort(key=float)
+    if not classes:
+        raise InputError(
+            f"No row has a '{name}', so its classes are not known. Give --reference-data with "
+            "rows that have one."
+        )
     if len(classes) == 1:
         raise _one_value(name, classes[0])
     if len(classes) > limits.MAX_CLASSES:

@@ -45,8 +45,8 @@ def find_probabilities(
             )
         known = {label: found[label] for label in labels}
         # Other columns with the prefix are classes only if the known ones leave room for them.
-        whole = _sum_to_one(draft, list(known.values()))
-        chosen = found if not whole and _sum_to_one(draft, list(found.values())) else known
+        whole = _are_complete(draft, list(known.values()))
+        chosen = found if not whole and _are_complete(draft, list(found.values())) else known
         models[prefix.strip(_JOINERS + "-") or prefix] = chosen
     return models
 
@@ -61,7 +61,7 @@ def _by_label(columns: Sequence[str], skip: int, labels: Sequence[str]) -> dict[
     return found
 
 
-def _sum_to_one(draft: Draft, columns: list[str]) -> bool:
+def _are_complete(draft: Draft, columns: list[str]) -> bool:
     total = np.zeros(len(draft.rows))
     for column in columns:
         source = draft.source(column).quietly()
@@ -76,14 +76,17 @@ def _slack(classes: int) -> float:
     return min(0.005 * classes, 0.05) + 1e-9
 
 
-def check_probabilities(draft: Draft, model: str, spread: Array) -> Array:
+def sum_to_one(spread: Array) -> Array:
+    return (np.abs(spread.sum(axis=1) - 1) <= _slack(spread.shape[1])) & (spread >= 0).all(axis=1)
+
+
+def check_probabilities(draft: Draft, model: str, spread: Array, rows: Array) -> Array:
     """Rows x classes, each row summing to 1."""
-    totals = spread.sum(axis=1)
-    wrong = (np.abs(totals - 1) > _slack(spread.shape[1])) | (spread < 0).any(axis=1)
+    totals, wrong = spread.sum(axis=1), ~sum_to_one(spread)
     if wrong.any():
         raise InputError(
             f"The probabilities of '{model}' should be from 0 to 1 and sum to 1, but sum to "
-            f"{totals[wrong][0]:.4g} at {draft.table.where(draft.rows[wrong][:1])}. "
+            f"{totals[wrong][0]:.4g} at {draft.table.where(draft.rows[rows][wrong][:1])}. "
             "Give a column for every class, as fractions."
         )
     rounded = np.abs(totals - 1) > 1e-9

@@ -50,3 +50,7 @@ def read_times(source: Source) -> Array:
 
 def _order(values: Array) -> Array:
     return np.unique(values, return_inverse=True)[1]
+
+
+def holds_dates(source: Source) -> bool:
+    return not source.is_nested and bool(as_dates(source.quietly()))

@@ -81,9 +81,11 @@ def _flag(key: str, field: FieldInfo) -> Callable[[Command], Command] | None:
     name, text = key.replace("_", "-"), field.description or ""
     kinds = list(_kinds(field.annotation))
     choices = [kind for kind in kinds if isinstance(kind, str)]
-    text += f" One of: {', '.join(choices)}." if choices else ""
+    text += f" One of: {', '.join(choices)}{', or a number' * (int in kinds)}." if choices else ""
     if key == "types":
         return click.option("--types", metavar="COLUMN=KIND,..", callback=_pairs, help=text)
+    if key == "baseline":
+        return click.option("--baseline", metavar="lag=N|column=NAME", callback=_pairs, help=text)
     if key != "models" and any(isinstance(k, type) and issubclass(k, BaseModel) for k in kinds):
         return None
     if bool in kinds:
@@ -109,5 +111,5 @@ def _pairs(context: click.Context, flag: click.Parameter, text: str | None) -> A
         return None
     pairs = [item.rpartition("=") for item in split_commas(text)]
     if not all(column for column, _, _ in pairs):
-        raise click.BadParameter("Write COLUMN=KIND, such as zip=categorical.")
+        raise click.BadParameter(f"Write {flag.metavar}.")
     return {column.strip(): kind.strip() for column, _, kind in pairs}

@@ -7,7 +7,14 @@ from datetime import datetime
 from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import DataSummary, Result
 from evalcore.records import Dataset, Finding
-from evalcore.report.plain import batch_rows, focus_score, inputs, leaderboard, recommendation
+from evalcore.report.plain import (
+    batch_rows,
+    focus_score,
+    inputs,
+    leaderboard,
+    recommendation,
+    watch_lines,
+)
 from evalcore.resampling.design import Design
 from evalcore.wording import count, listing, number, span
 from foldwise.flows.cli.terminal import SEVERITY_STYLES, Terminal
@@ -45,8 +52,8 @@ def show_result(terminal: Terminal, result: Result) -> None:
         if model.status == "failed":
             terminal.item("Failed", f"{name}: {model.error}", "bold red")
     _show_findings(terminal, result.findings)
-    if result.changes:
-        terminal.item("Change", result.changes.text)
+    for label, line in watch_lines(result):
+        terminal.item(label, line)
     for gate in result.gates:
         outcome, style = ("passed", "green") if gate.passed else ("FAILED", "bold red")
         terminal.item("Gate", f"{outcome}: {gate.message}", style)
@@ -102,7 +109,7 @@ def _show_table(terminal: Terminal, source: str, rows: int, kinds: Iterable[str]
     tally = Counter(kinds)
     features = count(tally.total(), "feature")
     mix = listing(f"{amount:,} {kind}" for kind, amount in tally.most_common())
-    terminal.item("Table", f"{source}: {count(rows, 'row')}, {features} ({mix})")
+    terminal.item("Table", f"{source}: {count(rows, 'row')}, {features}{mix and f' ({mix})'}")
 
 
 def _show_choices(terminal: Terminal, data: Dataset | DataSummary) -> None:

@@ -3,7 +3,6 @@
 import re
 import time
 from base64 import b64encode
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import cast
@@ -22,7 +21,8 @@ from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import Result
 from evalcore.pipeline.events import Event, Progress
 from evalcore.records import digest
-from evalcore.report.plain import batch_rows, failed_gates, failure, headline, leaderboard
+from evalcore.report.markdown import findings_and_scores, table
+from evalcore.report.plain import batch_rows, failed_gates, failure, headline
 from evalcore.report.run import main_figures
 from evalcore.store.runs import web_address
 from evalcore.wording import count, markdown
@@ -59,11 +59,7 @@ def show_result(result: Result, out: Path) -> None:
             payload={"message": gates, "report": link or str(page), "run_id": result.run_id},
         )
     parts = [f"**{markdown(result.verdict.text)}**", _opener(page, link)]
-    parts.append(_table(leaderboard(result)))
-    notes = [f"Gate {'passed' if g.passed else 'FAILED'}: {g.message}" for g in result.gates]
-    notes += [f"{name} failed: {m.error}" for name, m in result.models.items() if m.error]
-    notes += [f"{found.severity.capitalize()}: {found.message}" for found in result.findings]
-    parts.append("\n".join(f"- {markdown(note)}" for note in notes))
+    parts += findings_and_scores(result)
     parts += [
         f"![{markdown(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"
         for figure in main_figures(page.parent)
@@ -75,16 +71,11 @@ def show_batch(summary: BatchSummary, out: Path) -> None:
     page = Path(str(summary.index))
     link = web_address(page, out)
     title = failure(summary) or f"{count(len(summary.entries), 'spec')} done."
-    _publish("batch", title, [_opener(page, link), _table(batch_rows(summary))], link)
+    _publish("batch", title, [_opener(page, link), table(batch_rows(summary))], link)
 
 
 def _opener(page: Path, link: str | None) -> str:
     return f"[Open the report]({link})" if link else f"Report: {markdown(str(page))}"
-
-
-def _table(rows: Iterable[list[str]]) -> str:
-    header, *body = ([markdown(cell) for cell in row] for row in rows)
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
 
 
 def _publish(name: str, title: str, parts: list[str], link: str | None) -> None:

@@ -1,28 +1,13 @@
 """Gates and history, over runs stored one night after another."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from evalcore.pipeline import steps
-from evalcore.store.runs import run_folder, write_run
-from evalcore.store.staging import staged
+from evalcore.report.plain import headline
 from tests import samples
 
 DROP = [{"metric": "roc_auc", "max_drop": 0.02}]
-
-
-@pytest.fixture
-def night(run, tmp_path):
-    """Judges and stores a run, without drawing its report."""
-
-    def evaluate(frame, gates=DROP, **keys):
-        evaluation = steps.gate(run(frame, gates=gates, **{"folds": 10} | keys), tmp_path)
-        result = evaluation.result
-        with staged(run_folder(tmp_path, result.name, result.run_id)) as stage:
-            write_run(stage, result, evaluation.details, "", evaluation.predictions())
-        return result
-
-    return evaluate
 
 
 def corrupted(frame):
@@ -60,7 +45,93 @@ def test_the_same_test_rows_are_paired_which_shows_a_smaller_drop(night):
     result = night(blurred, gates, id="key", repeats=3)
     assert result.changes.paired and result.changes.columns[0].column == "x1"
     assert result.exit_status == 3, result.gates
-    assert night(blurred, gates, id="key", repeats=3, seed=1).exit_status == 0
+    assert night(blurred, gates, id="key", repeats=3, seed=1).exit_status == 3
+
+
+CHANGES = {
+    "grown": lambda frame: pd.concat([frame, samples.classes(30, seed=9)], ignore_index=True),
+    "reordered": lambda frame: frame.sample(frac=1, random_state=0),
+    "a column dropped": lambda frame: frame.drop(columns="x3"),
+    "a column added, and rolled on": lambda frame: frame[40:].assign(new=frame.x2**2),
+    "every column rescaled": lambda frame: frame.assign(**frame.filter(like="x") * 2),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_shared_rows_are_paired_however_the_table_changed(night, change):
+    frame = samples.classes(600)
+    first = night(frame).models["linear"].metrics["roc_auc"]
+    result = night(CHANGES[change](frame))
+    [moved] = result.changes.scores
+    assert result.changes.paired and result.exit_status == 0
+    assert moved.high - moved.low < (first.high - first.low) / 2
+
+
+def test_fresh_rows_of_a_sorted_table_are_not_taken_for_the_same(night):
+    for seed in (0, 1):
+        result = night(samples.classes(300, seed=seed).sort_values("y").round(0))
+    assert not result.changes.paired
+
+
+def logged(seed, live_gap, rows=3000):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(2, size=rows)
+    gaps = {"live": live_gap, "other": 1.6}
+    return pd.DataFrame({"y": y} | {n: gap * y + rng.normal(size=rows) for n, gap in gaps.items()})
+
+
+def test_the_model_that_was_chosen_is_the_one_that_may_not_drop(night):
+    models = {name: {"column": name} for name in ("live", "other")}
+    assert night(logged(0, 1.9), models=models).choice == "live"
+    for _ in range(2):
+        result = night(logged(1, 1.24), models=models)
+        [gate] = result.gates
+        assert (gate.passed, gate.model, result.choice) == (False, "live", "other")
+        assert gate.message.startswith("The AUC of live is 0.8")
+        assert "data changed" in result.changes.text and "AUC of live went" in result.changes.text
+    assert result.changes.text.startswith("Since the last run that passed")
+    assert "failed a gate" in headline(result)
+    assert result.verdict.text.startswith("The run failed a gate, on the AUC of live.")
+    assert result.verdict.decision == "ship_with_doubts"
+
+
+def test_models_that_all_collapse_are_compared_with_themselves(night):
+    models = ["linear", "tree"]
+    good = night(samples.classes(300, gap=2), models=models)
+    [gate] = night(samples.classes(300, gap=0), models=models).gates
+    assert (gate.passed, gate.model) == (False, good.choice) and "of baseline" not in gate.message
+
+
+def test_a_drop_with_no_measure_of_its_noise_is_neither_excused_nor_called_real(night):
+    def sites(gap):
+        return samples.classes(400, gap=gap).assign(site=np.arange(400) % 4)
+
+    keys = {"group": "site", "folds": None, "models": {"m": {"column": "x1"}}}
+    assert night(sites(3), **keys).exit_status == 0
+    assert night(sites(3.1), **keys).exit_status == 0
+    assert night(sites(0.5), **keys).exit_status == 3
+
+
+@pytest.mark.parametrize(
+    ("gate", "passed"),
+    [
+        ({"model": "live", "beats": "other"}, True),
+        ({"beats": "other"}, True),
+        ({"beats": "live"}, False),
+        ({"model": "twin", "beats": "live"}, False),
+        ({"model": "twin", "no_worse_than": "live", "within": 0.005}, True),
+        ({"model": "twin", "no_worse_than": "live", "within": 0}, False),
+        ({"model": "other", "no_worse_than": "live"}, False),
+        ({"model": "other", "no_worse_than": "live", "within": 0.1}, True),
+        ({"model": "other", "no_worse_than": "live", "metric": "log_loss"}, False),
+    ],
+)
+def test_gates_between_models_are_paired(run, gate, passed):
+    frame = logged(0, 2.2, rows=1000)
+    frame["twin"] = frame.live + np.random.default_rng(1).normal(0, 0.05, 1000)
+    models = {name: {"column": name} for name in ("live", "other", "twin")}
+    [found] = run(frame, models=models, gates=[gate]).result.gates
+    assert found.passed is passed, found.message
 
 
 def test_a_pinned_run_is_the_reference_and_must_exist(night):

@@ -51,7 +51,7 @@ def test_a_spec_may_be_saved_in_any_usual_encoding(load, encoding):
         (HEAD + "method: k-fold", "Did you mean 'kfold'"),
         (HEAD + "metric: rocauc", "Did you mean 'roc_auc'"),
         (HEAD + "metric: cost", "costs"),
-        (HEAD + "test_size: 20", "less than 1"),
+        (HEAD + "test_size: 2.5", "neither a share"),
         (HEAD + "gates: [{metric: f1}]", "needs min, max"),
         (HEAD + "models: {baseline: svm}", "another name"),
         (HEAD + "models: []", "1 to 50"),

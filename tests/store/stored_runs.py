@@ -55,5 +55,6 @@ def make_result(name="churn", scores=None, *, passed=None, higher=True, table=No
 def store(out, result, rows=2):
     folder = run_folder(out, result.name, result.run_id)
     with staged(folder) as stage:
-        write_run(stage, result, Details(), "target: 是\n", pd.DataFrame({"row": range(rows)}))
+        table = pd.DataFrame({"row": range(rows)})
+        write_run(stage, result, Details(), "target: 是\n", table, table)
     return folder

@@ -4,13 +4,15 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from evalcore.errors import InputError
+from evalcore.tables.frames import Frames
 from evalcore.tables.options import PredictionOptions
 from evalcore.tables.predictions import read_predictions
 
 
 def score(columns, **keys):
     options = PredictionOptions(data="frame", truth="y", **keys)
-    return read_predictions(options, pd.DataFrame(columns))
+    dataset = read_predictions(options, Frames(pd.DataFrame(columns)))
+    return dataset, dataset.parts["labelled"].logged
 
 
 def test_scores_are_for_the_positive_class():
@@ -120,7 +122,8 @@ def test_yardstick_example(shared):
         probabilities="Class2,Class1",
         predictions="predicted",
     )
-    dataset, models = read_predictions(options)
+    dataset = read_predictions(options)
+    models = dataset.parts["labelled"].logged
     assert np.mean(models["predicted"].prediction == dataset.y) == 0.838
     auc = roc_auc_score(dataset.y == 0, models["model"].scores[:, 0])
     assert auc == pytest.approx(0.939313857389967)

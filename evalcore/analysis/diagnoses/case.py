@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from evalcore.analysis.evidence import Evidence
 from evalcore.fitting.results import ModelFits
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.stage import Stage
@@ -21,11 +22,16 @@ class Case:
     appraisal: Appraisal | None = None
     fits: Mapping[str, ModelFits] = field(default_factory=dict)
     spec: JudgingOptions | None = None  # so that no advice repeats what is set
+    evidence: Evidence | None = None
 
     @property
     def trains(self) -> bool:
         """False for predictions made elsewhere, whose features and splits are unknown."""
         return self.design is None or self.design.method != "given"
+
+    @property
+    def guessing(self) -> str:
+        return "the baseline" if self.dataset.own_baseline else "guessing"
 
     @property
     def shuffles(self) -> bool:

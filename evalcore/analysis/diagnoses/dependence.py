@@ -96,7 +96,7 @@ def repeated_subjects(case: Case) -> Iterator[Finding]:
 def time_order(case: Case) -> Iterator[Finding]:
     dataset = case.dataset
     if (order := dataset.times) is not None:
-        splits = case.design.all_splits[:50] if case.design else ()
+        splits = case.design.all_splits[:50] if case.design and case.trains else ()
         if any(order[split.train].max() > order[split.test].min() for split in splits):
             message = "`time` is set, but the splits train on rows later than they test."
             yield Finding("time_order", "serious", (), message, "Use --method time_series.")

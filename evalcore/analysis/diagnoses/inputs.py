@@ -18,8 +18,7 @@ def refitted(case: Case) -> Iterator[Finding]:
                 (),
                 f"{name} was already fitted. It was fitted afresh on each split, so the scores are "
                 "those of its settings, and say nothing of what it had learnt.",
-                "To score it as it is, wrap it in scikit-learn's FrozenEstimator, and use rows "
-                "that it has not seen.",
+                "To score it as it is, give it as {'fitted': model}, on rows that it has not seen.",
             )
 
 

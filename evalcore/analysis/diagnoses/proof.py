@@ -20,7 +20,9 @@ def no_better_than_baseline(case: Case) -> Iterator[Finding]:
         if appraisal.focus in _reversed(case):
             remedy = "See first to the scores that run the wrong way."
         how = "does usefully" if useless else "is shown to do"
-        message = f"On {label}, no model {how} better than giving every row the same answer."
+        own = case.spec and case.spec.baseline
+        bar = own.description if own else "giving every row the same answer"
+        message = f"On {label}, no model {how} better than {bar}."
         yield Finding("no_better_than_baseline", "serious", (), message, remedy)
 
 
@@ -48,8 +50,9 @@ def few_groups(case: Case) -> Iterator[Finding]:
             "few_groups",
             "serious",
             (),
-            f"{appraisal.choice} beats guessing in each group that was tested, but the table's "
-            f"{count(len(Units.among(case.dataset)), 'group')} are too few to vouch for another.",
+            f"{appraisal.choice} beats {case.guessing} in each group that was tested, but the "
+            f"table's {count(len(Units.among(case.dataset)), 'group')} are too few to vouch for "
+            "another.",
             "Before using it on a new group, check it on some of that group's rows.",
         )
 
@@ -61,11 +64,11 @@ def not_confirmed(case: Case) -> Iterator[Finding]:
     rows = f"The {count(len(design.final.test), 'test row')}"
     better = [name for name in appraisal.rivals if appraisal.reported.beats(name, model)]
     if appraisal.reported.beats(BASELINE, model):
-        message = f"{rows} contradict validation, as {model} does worse than guessing there."
+        message = f"{rows} contradict validation, as {model} does worse than {case.guessing} there."
     elif better:
         message = f"{rows} contradict validation, as {better[0]} does better than {model} there."
     elif model not in appraisal.against.shown:
-        message = f"{rows} do not confirm that {model} beats guessing."
+        message = f"{rows} do not confirm that {model} beats {case.guessing}."
     else:
         return
     remedy = "Test on more rows; or leave out the final test, and cross-validate on all of them."

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from evalcore.analysis.diagnoses import balance, dependence, inputs, leaks, models, proof
+from evalcore.analysis.diagnoses import balance, dependence, deployed, inputs, leaks, models, proof
 from evalcore.analysis.diagnoses.case import Case
 from evalcore.errors import InputError, suggest
 from evalcore.records import Finding, Severity
 from evalcore.tables.dataset import FINDING_CODES
 
 CHECKS = (
+    *deployed.CHECKS,
     *leaks.CHECKS,
     *dependence.CHECKS,
     *proof.CHECKS,
@@ -28,7 +29,8 @@ def check_muted(mute: Sequence[str]) -> None:
 
 def diagnose(case: Case, mute: Sequence[str]) -> tuple[list[Finding], list[str]]:
     """The findings, the most severe first, and the codes of those that were muted."""
-    raised = [*case.dataset.findings, *(found for check in CHECKS for found in check.run(case))]
+    checks = CHECKS if len(case.dataset) else deployed.CHECKS  # the others need labels
+    raised = [*case.dataset.findings, *(found for check in checks for found in check.run(case))]
     raised.sort(key=lambda finding: get_args(Severity).index(finding.severity))
     muted = sorted({finding.code for finding in raised} & set(mute))
     return [finding for finding in raised if finding.code not in mute], muted

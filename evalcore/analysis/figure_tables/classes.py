@@ -109,7 +109,7 @@ def calibration(stage: Stage, predictions: Predictions) -> Curve | None:
 def per_class(held: HeldOut) -> tuple[list[list[int]] | None, dict[str, ClassScores]]:
     """The confusion matrix and each class against the rest, over every held-out prediction."""
     pooled = held.pooled
-    if not pooled.target.classes or pooled.prediction is None:
+    if not pooled.target.classes or pooled.prediction is None or not len(pooled):
         return None, {}
     sample = Sample.whole(pooled)
     rates = {

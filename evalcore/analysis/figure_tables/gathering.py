@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from evalcore.analysis.figure_tables import classes, fit_curves, profiles, rows
+from evalcore.analysis.figure_tables.over_time import over_time
 from evalcore.documents.details import Curve, Details, ModelDetails
 from evalcore.fitting.planning import one_feature
 from evalcore.fitting.results import ModelFits
@@ -24,6 +25,8 @@ def gather_details(
     fits: Mapping[str, ModelFits],
 ) -> Details:
     dataset, metric = reported.dataset, appraisal.metric
+    if not len(reported.rows):
+        return Details()
     models = {}
     for name in appraisal.order:
         tables = _prediction_tables(choosing, reported, name, metric)
@@ -42,6 +45,7 @@ def gather_details(
         slices=rows.weakest_slices(reported, pooled) if pooled else None,
         shares=profiles.split_shares(dataset, design),
         profile={name: profiles.profile(c) for name, c in profiles.columns_of(dataset).items()},
+        over_time=over_time(reported),
     )
 
 

@@ -4,6 +4,7 @@ from evalcore.report.figures import (  # noqa: F401
     comparison,
     confusion,
     fit,
+    over_time,
     probabilities,
     regression,
     splits,

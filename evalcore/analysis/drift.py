@@ -1,0 +1,66 @@
+"""How far the columns and the predictions have moved from `reference_data`."""
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.figure_tables.profiles import chance_shift, profile, shift
+from evalcore.documents.result import ColumnShift
+from evalcore.records import Array, Part, Predictions
+
+_FEWEST_NEW_ROWS = 50
+
+
+def measure_drift(evidence: Evidence) -> list[ColumnShift]:
+    """Of the rows that have no label yet, as they are the latest; or of all, if those are few."""
+    parts = evidence.dataset.parts
+    if "reference" not in parts:
+        return []
+    latest: list[Part] = [part for part in ("labelled", "unlabelled") if len(parts.get(part, ()))]
+    if len(parts.get("unlabelled", ())) >= _FEWEST_NEW_ROWS:
+        latest = ["unlabelled"]
+    before = parts["reference"].compared
+    assert before is not None
+    now = pd.concat([parts[part].compared for part in latest])
+    shifts = [_of_column(name, before[name], now[name]) for name in before if name in now]
+    for model, said in evidence.answers.items():
+        known = [said[part] for part in latest if said.get(part)]
+        if known and said.get("reference"):
+            is_fitted = model in evidence.models
+            shifts.append(
+                _of_predictions(model, said["reference"], Predictions.join(known), is_fitted)
+            )
+    return sorted(shifts, key=lambda found: -found.distance)
+
+
+def _of_column(name: str, before: pd.Series, now: pd.Series) -> ColumnShift:
+    if isinstance(before.dtype, pd.CategoricalDtype):
+        now = now.astype("category")
+    distance, message = shift(profile(before), now)
+    chance = chance_shift(len(before), len(now))
+    return ColumnShift(column=name, distance=distance, message=message, chance=chance)
+
+
+def _of_predictions(model: str, before: Predictions, now: Predictions, fitted: bool) -> ColumnShift:
+    name, target = f"predictions of {model}", now.target
+    if not target.classes:
+        return _of_column(name, pd.Series(before.prediction), pd.Series(now.prediction))
+    # A fitted model is surer of its training rows, which would move the spread of its scores.
+    if not fitted and target.positive is not None and now.scores is not None:
+        scores = (pd.Series(np.asarray(own.scores)[:, target.positive]) for own in (before, now))
+        return _of_column(name, *scores)
+    old, new = _expected_shares(before), _expected_shares(now)
+    at = target.positive if target.positive is not None else int(np.abs(new - old).argmax())
+    label = target.classes[at]
+    return ColumnShift(
+        column=name,
+        distance=abs(new[at] - old[at]),
+        message=f"rows expected to be '{label}' went from {old[at]:.0%} to {new[at]:.0%}",
+        chance=chance_shift(len(before), len(now)),
+    )
+
+
+def _expected_shares(said: Predictions) -> Array:
+    if said.probabilistic:
+        return np.asarray(said.scores).mean(axis=0)
+    return np.bincount(np.asarray(said.prediction), minlength=len(said.target.classes)) / len(said)

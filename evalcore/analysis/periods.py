@@ -1,0 +1,91 @@
+"""Each period's scores; and estimates for the rows that have no label yet."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.evidence import Evidence
+from evalcore.documents.result import Period
+from evalcore.errors import InputError
+from evalcore.inference.intervals import intervals_of
+from evalcore.inference.unlabelled import Estimator
+from evalcore.records import Array, Dataset
+from evalcore.spec.model import JudgingOptions
+
+MAX_PERIODS = 400
+_FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    names: list[str]
+    labelled: Array  # each row's period
+    unlabelled: Array  # -1 for one that has no time
+
+
+def calendar(spec: JudgingOptions, dataset: Dataset) -> Calendar:
+    waiting = dataset.parts.get("unlabelled")
+    places = np.append(dataset.rows, waiting.places if waiting else []).astype(int)
+    times = places.astype(float)
+    if spec.time:
+        own = (dataset.times, waiting.times if waiting else None)
+        times = np.concatenate([some for some in own if some is not None])
+    timed = np.flatnonzero(np.isfinite(times))
+    period_of = np.full(len(places), -1)
+    if spec.by is None:
+        names, period_of = (
+            ["labelled", "no label yet"],
+            1 * (np.arange(len(places)) >= len(dataset)),
+        )
+    elif isinstance(spec.by, int):
+        order = timed[np.lexsort((places[timed], times[timed]))]
+        period_of[order] = np.arange(len(order)) // spec.by
+        starts = range(0, len(order), spec.by)
+        names = [f"rows {at + 1:,} to {min(at + spec.by, len(order)):,}" for at in starts]
+    elif not dataset.dated:
+        raise InputError(f"'{spec.time}' holds no dates, so give `by` a number of rows.")
+    else:
+        periods = pd.to_datetime(times[timed], unit="s").to_period(_FREQUENCIES[spec.by])
+        period_of[timed], found = pd.factorize(periods, sort=True)
+        weekly = spec.by == "week"
+        names = [f"week of {own.start_time:%Y-%m-%d}" if weekly else str(own) for own in found]
+    if len(names) > MAX_PERIODS:
+        raise InputError(
+            f"`by: {spec.by}` makes {len(names):,} periods, and the limit is {MAX_PERIODS}. "
+            "Choose longer ones."
+        )
+    return Calendar(names, period_of[: len(dataset)], period_of[len(dataset) :])
+
+
+def score_periods(evidence: Evidence) -> list[Period]:
+    spec, dataset, stage = evidence.spec, evidence.dataset, evidence.reported
+    if spec.by is None and "unlabelled" not in dataset.parts:
+        return []
+    when, metrics = calendar(spec, dataset), evidence.measures.metrics
+    tested = np.isin(np.arange(len(dataset)), stage.rows)
+    waiting = {
+        name: (Estimator(parts["labelled"], spec.seed), parts["unlabelled"])
+        for name, parts in evidence.answers.items()
+        if "unlabelled" in parts and parts["unlabelled"].probabilistic
+    }
+    periods = []
+    for at, name in enumerate(when.names):
+        inside, pending = tested & (when.labelled == at), when.unlabelled == at
+        if not (inside.any() or pending.any()):
+            continue
+        own = stage.among(inside) if inside.any() and spec.by is not None else None
+        periods.append(
+            Period(
+                period=name,
+                rows=int(inside.sum() + pending.sum()),
+                labelled=int(inside.sum()),
+                models={m: intervals_of(own, m, metrics) for m in own.models} if own else {},
+                estimated={
+                    model: estimator.scores(said.take(pending[said.rows]), metrics)
+                    for model, (estimator, said) in waiting.items()
+                    if pending[said.rows].any()
+                },
+            )
+        )
+    return [period for period in periods if period.models or period.rows > period.labelled]

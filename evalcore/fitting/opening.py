@@ -1,0 +1,131 @@
+"""What `fitted:` names becomes a Model. Nothing else is ever unpickled."""
+
+import os
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import sklearn
+from sklearn.base import is_regressor
+from sklearn.exceptions import InconsistentVersionWarning, NotFittedError
+from sklearn.utils.validation import check_is_fitted
+
+from evalcore.errors import InputError
+from evalcore.fitting.saved import SavedModel
+from evalcore.models.building import Model, describe_estimator
+from evalcore.models.options import ModelOptions
+from evalcore.records import Target
+from evalcore.spec.loading import is_address
+from evalcore.tables.cells import spell
+from evalcore.tables.files.sources import hide_password
+from evalcore.usercode.imports import file_fingerprint, importing_from
+
+MODEL_FILE = "model.pkl"
+
+
+@dataclass(frozen=True, eq=False)
+class _Opened:
+    model: Any
+    origin: str | None = None  # tells whether it is the model of an earlier run
+    folders: tuple[str, ...] = ()
+    written_by: str | None = None  # another version of scikit-learn
+
+
+def open_fitted(name: str, options: ModelOptions) -> Model:
+    try:
+        opened = _open(options.fitted)
+        _check(model := opened.model)
+    except InputError as error:
+        raise InputError(f"Model '{name}': {error}") from error
+    return Model(
+        name,
+        model,
+        describe_estimator(model._fitted.estimator if isinstance(model, SavedModel) else model),
+        options=options.model_copy(update={"fitted": True}),  # or a job would carry it twice
+        preprocess="raw",
+        config=sklearn.get_config(),
+        folders=opened.folders,
+        origin=opened.origin,
+        written_by=opened.written_by,
+    )
+
+
+def own_target(model: Any) -> Target | None:
+    """What a fitted model predicts, as far as it tells."""
+    if isinstance(model, SavedModel):
+        return model._fitted.target
+    if hasattr(model, "__sklearn_tags__") and is_regressor(model):
+        return Target("", "regression")
+    if not len(labels := np.ravel(getattr(model, "classes_", ())).tolist()):
+        return None
+    classes = tuple(str(spell(label)) for label in labels)
+    return Target("", "multiclass", classes, labels=tuple(labels))
+
+
+def _open(given: Any) -> _Opened:
+    if not isinstance(given, str | Path):
+        return _Opened(given)
+    path = Path(given)
+    if is_address(str(given)) or (path / "MLmodel").is_file():
+        return _from_mlflow(str(given))
+    if path.is_dir() and not (path := path / MODEL_FILE).is_file():
+        raise InputError(f"{given} holds no {MODEL_FILE}. A run saves one with --save-model.")
+    if not (fingerprint := file_fingerprint(str(path))):
+        raise InputError(f"There is no file {path}. Paths in a spec are relative to the spec.")
+    return _unpickled(path, fingerprint)
+
+
+@lru_cache(4)  # it is asked what it predicts before the table is read
+def _unpickled(path: Path, fingerprint: str) -> _Opened:
+    folders = [str(path.parent), str(Path.cwd())]
+    with importing_from(folders), warnings.catch_warnings(record=True, action="always") as caught:
+        try:
+            model = joblib.load(path)
+        except (ImportError, AttributeError) as error:
+            raise InputError(
+                f"{path.name} needs code that is not here: {error}. Install its package, or put "
+                "its module beside the file. A class of a script's own needs cloudpickle."
+            ) from error
+        except Exception as error:
+            raise InputError(
+                f"{path.name} cannot be loaded ({type(error).__name__}: {error}). Save the model "
+                "with pickle or joblib, and load it with the libraries that saved it."
+            ) from error
+    stale = (w.message for w in caught if isinstance(w.message, InconsistentVersionWarning))
+    version = next((warning.original_sklearn_version for warning in stale), None)
+    return _Opened(model, fingerprint, tuple(folders), version)
+
+
+def _from_mlflow(address: str) -> _Opened:
+    shown = hide_password(address)
+    if not find_spec("mlflow"):
+        raise InputError(f"{shown} needs MLflow. Add it with: pip install mlflow-skinny")
+    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    from mlflow import pyfunc
+
+    try:
+        model = pyfunc.load_model(address)
+    except Exception as error:
+        cause = str(error).replace(address, shown)
+        raise InputError(f"MLflow cannot load {shown}: {cause:.300}") from error
+    origin = model.metadata.model_uuid
+    with suppress(NotImplementedError):  # the wrapper gives no probabilities, and the model may
+        model = model.get_raw_model()
+    return _Opened(model, origin)
+
+
+def _check(model: Any) -> None:
+    kind = type(model).__name__
+    if isinstance(model, type) or not hasattr(model, "predict"):
+        raise InputError(f"`fitted` is a {kind}, which cannot predict. Give the model itself.")
+    if type(model).__module__.startswith(("sklearn.", "lightgbm.sklearn", "xgboost.sklearn")):
+        try:
+            check_is_fitted(model)
+        except NotFittedError:
+            raise InputError(f"the {kind} is not fitted. To train it, use `estimator`.") from None

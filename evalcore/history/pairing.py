@@ -1,0 +1,144 @@
+"""The noise in a change between two runs, given the rows that they share.
+
+Rows with one key are resampled together in both runs. That is sound for any key: a wrong match
+only loses the gain of pairing.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.row_tables import CELLS, keys_table
+from evalcore.documents.result import Result
+from evalcore.inference.stage import Stage, in_stretches
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.scoring import in_blocks, measure
+from evalcore.records import Array, Predictions, Target
+from evalcore.store.runs import KEYS_FILE
+
+_FEWEST_KEYS = 100
+_FEWEST_UNITS = 10  # of groups or of stretches of time
+_SHARED = 0.2  # of the smaller run's rows: with fewer, pairing gains next to nothing
+_OVERLAP = 1.145  # the corrected t's allowance for shared training rows, at 10 folds x 5
+
+
+@dataclass(frozen=True)
+class Noise:
+    se: float
+    freedom: float
+
+
+def paired_noise(last: Result, then: str, stage: Stage, model: str, metric: Metric) -> Noise | None:
+    """None unless the runs share rows. `then` is the earlier run's name for the model."""
+    now, dataset = stage.models[model].pooled, stage.dataset
+    if stage.family == "bootstrap" or last.method.name == "bootstrap" or stage.unsound:
+        return None
+    if not (before := _stored(last, then, now.target)) or metric.lacks(before):
+        return None
+    tables = _stored_keys(last, before), keys_table(stage)
+    places = before.rows, dataset.rows[now.rows]
+    truths = [
+        pd.Series(said.truth).groupby(at).first()
+        for said, at in zip((before, now), places, strict=True)
+    ]
+    if (keys := _keys(*tables, _same_order(*truths), stage)) is None:
+        return None
+    cluster_of = pd.factorize(keys)[0]
+    parts = np.split(cluster_of, [len(tables[0])])
+    old, new = (
+        own[np.searchsorted(t["row"], at)] for own, t, at in zip(parts, tables, places, strict=True)
+    )
+    clusters, width = int(cluster_of.max()) + 1, len(old) + len(new)
+    unchanged = all(map(np.array_equal, _arrays(before, old), _arrays(now, new)))
+    if unchanged or clusters < _FEWEST_UNITS:
+        return Noise(0.0, np.inf) if unchanged else None
+    random, changes = np.random.default_rng(stage.seed), []
+    for block in in_blocks(int(np.clip(6e6 / width, 100, 400)), width):
+        drawn = random.poisson(size=(len(block), clusters)).astype(float)
+        scores = [
+            measure([metric], said, [drawn[:, own]])[0] for said, own in ((before, old), (now, new))
+        ]
+        changes.append(scores[1] - scores[0])
+    known = (every := np.concatenate(changes))[np.isfinite(every)]
+    if len(known) < len(every) / 2:
+        return None
+    overlap = _OVERLAP if len(stage.splits) > 1 else 1.0
+    return Noise(overlap * float(known.std(ddof=1)), min(clusters, len(known)) - 1)
+
+
+def _arrays(said: Predictions, clusters: Array) -> list[Array]:
+    return [clusters, said.truth, np.asarray(said.prediction), np.asarray(said.scores)]
+
+
+def _keys(old: pd.DataFrame, new: pd.DataFrame, same_order: bool, stage: Stage) -> Array | None:
+    """For the rows of both tables, one after the other."""
+
+    def joined(*columns: str) -> Array:
+        both = pd.concat([old[list(columns)], new[list(columns)]])
+        return pd.util.hash_pandas_object(both, index=False).to_numpy()
+
+    def shared(keys: Array) -> float:
+        """Beyond the rows that have a twin in their own table, and so would have one by chance."""
+        smaller, larger = sorted(np.split(keys, [len(old)]), key=len)
+        return float(np.isin(smaller, larger).mean() - pd.Index(larger).duplicated(False).mean())
+
+    both = set(old) & set(new)
+    if "group" in new:
+        met = "group" in both and new["group"].isin(old["group"]).mean() >= _SHARED
+        return joined("group") if met else None
+    if "time" in new or stage.chronological:
+        key = "time" if "time" in new else "row"
+        met = (
+            key in both
+            and new[key].isin(old[key]).mean() >= _SHARED
+            and (key == "time" or same_order)
+        )
+        times = np.concatenate([old[key], new[key]]) if met else None
+        if times is None or (stretches := in_stretches(times)) is not None:
+            return None if times is None else stretches
+    cells = [name for name in new if name in both and name.startswith(CELLS)]
+    kept = [name for name in cells if new[name].isin(old[name]).mean() >= _SHARED]
+    candidates = [joined(name) for name in ("id", "features") if name in both]
+    candidates += [joined(*kept)] if kept else []
+    candidates += [joined("row")] if same_order else []
+    distinct = [keys for keys in candidates if len(pd.unique(keys)) >= min(_FEWEST_KEYS, len(new))]
+    best = max(distinct, key=shared, default=None)
+    return best if best is not None and shared(best) >= _SHARED else None
+
+
+def _same_order(old: pd.Series, new: pd.Series) -> bool:
+    """Whether the truths agree place by place. In a table sorted by class, that shows nothing."""
+    old, new = old.align(new, join="inner")
+    varied = (new.to_numpy()[1:] != new.to_numpy()[:-1]).sum() >= 20
+    return bool(varied and (old != new).mean() <= 0.1 * (old != np.roll(new, 1)).mean())
+
+
+def _stored_keys(run: Result, said: Predictions) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(Path(run.run_dir or "") / KEYS_FILE)
+    except (OSError, ValueError):  # the first release wrote none
+        return pd.DataFrame({"row": np.unique(said.rows)})
+
+
+def _stored(run: Result, model: str, target: Target) -> Predictions | None:
+    """Its `rows` are places in that run's table."""
+    file, classes = Path(run.run_dir or "") / "predictions.parquet", pd.Index(target.classes)
+    try:
+        table = pd.read_parquet(file, filters=[("model", "==", model), ("part", "==", "test")])
+    except (OSError, ValueError):  # deleted or damaged: the runs are then shown as not paired
+        return None
+    if list(run.data.classes) != list(classes):
+        return None
+
+    def column(name: str) -> Array:
+        return classes.get_indexer(table[name]) if len(classes) else table[name].to_numpy()
+
+    prediction = None if table["prediction"].isna().any() else column("prediction")
+    said = Predictions(target, table["row"].to_numpy(), column("truth"), prediction)
+    for prefix in ("p", "score") if len(classes) else ():
+        scores = table.reindex(columns=[f"{prefix}:{label}" for label in classes]).to_numpy(float)
+        if not np.isnan(scores).any():
+            said = replace(said, scores=scores, probabilistic=prefix == "p")
+    return said

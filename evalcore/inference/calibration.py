@@ -1,0 +1,45 @@
+"""What a model's probabilities turn out to mean."""
+
+import warnings
+
+import numpy as np
+from scipy import special
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import SplineTransformer
+
+from evalcore.records import Array, Predictions
+
+_SUREST = 1e-4  # a probability of 0 or 1 has no log-odds
+
+
+class Calibrator:
+    """A logistic fit on the log-odds. For two classes it may bend, as far as the rows insist."""
+
+    def __init__(self, labelled: Predictions, weights: Array | None = None) -> None:
+        assert labelled.scores is not None
+        odds, self._classes = _log_odds(labelled.scores), labelled.scores.shape[1]
+        self._bends = None
+        if (
+            self._classes == 2
+            and len(knots := np.unique(np.quantile(odds, np.linspace(0, 1, 6)))) > 1
+        ):
+            self._bends = SplineTransformer(knots=knots[:, None], degree=2).fit(odds)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            solver = "newton-cholesky" if self._classes == 2 else "lbfgs"
+            self._fit = LogisticRegression(solver=solver, max_iter=200)
+            self._fit.fit(self._inputs(labelled.scores), labelled.truth, weights)
+
+    def __call__(self, scores: Array) -> Array:
+        calibrated = np.zeros((len(scores), self._classes))
+        calibrated[:, self._fit.classes_] = self._fit.predict_proba(self._inputs(scores))
+        return calibrated
+
+    def _inputs(self, scores: Array) -> Array:
+        odds = _log_odds(scores)
+        return np.hstack([odds, self._bends.transform(odds)]) if self._bends else odds
+
+
+def _log_odds(scores: Array) -> Array:
+    bounded = np.clip(scores, _SUREST, 1 - _SUREST)
+    return special.logit(bounded[:, 1:]) if scores.shape[1] == 2 else np.log(bounded)

@@ -1,0 +1,130 @@
+"""Scores and predictions as time passes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from evalcore.documents.result import Interval, Intervals
+from evalcore.records import BASELINE
+from evalcore.report.figures.definition import Run, chart, once
+from evalcore.report.figures.palette import HOLLOW, INK, MUTED, Look
+from evalcore.report.figures.scales import padded
+from evalcore.wording import listing, number
+
+if TYPE_CHECKING:
+    from evalcore.report.figures.canvas import Canvas
+
+MOST_MODELS = 4
+MOST_LABELS = 4
+NO_SCORE = Interval(value=None)
+
+
+def _drawn_models(run: Run) -> list[str]:
+    watched = [name for name in run.contenders if name == run.result.watched]
+    models = list(dict.fromkeys([*watched, *run.foremost(run.contenders), *run.contenders]))
+    return models[:MOST_MODELS] + [BASELINE] * bool(run.result.method.baseline)
+
+
+def _along(run: Run, model: str, tables: Sequence[Intervals]) -> list[Interval]:
+    return [table.get(model, {}).get(run.result.metric, NO_SCORE) for table in tables]
+
+
+def _time_axis(canvas: Canvas, names: Sequence[str], label: str) -> None:
+    """Labels stay clear of the ends, where half of one would be cut off."""
+    every = math.ceil(len(names) / MOST_LABELS)
+    shown = range(every // 2, len(names) - every // 3, every)
+    canvas.columns([name if at in shown else "" for at, name in enumerate(names)], label)
+
+
+def _has_periods(run: Run) -> bool:
+    periods = run.result.periods
+    tables = [*(period.models for period in periods), *(period.estimated for period in periods)]
+    scores = (score for model in run.contenders for score in _along(run, model, tables))
+    return len(periods) > 1 and any(score.value is not None for score in scores)
+
+
+@chart(
+    "time",
+    "Each period",
+    "A dot is one period's score, and the band its 95% interval. Hollow dots are estimates for "
+    "rows with no label yet, which cannot see a change in how the target depends on the features.",
+    lambda run: once(_has_periods(run)),
+)
+def periods(canvas: Canvas, run: Run) -> str:
+    found, models = run.result.periods, _drawn_models(run)
+    places, ends = range(len(found)), []
+    size = 5 if len(found) <= 40 else 2.5
+    for model in reversed(models):
+        look = run.looks[model]
+        for tables, style in (
+            ([period.models for period in found], {}),
+            ([period.estimated for period in found], HOLLOW | {"linestyle": ":"}),
+        ):
+            scores = _along(run, model, tables)
+            ends += [score.value for score in scores]
+            canvas.line(
+                places,
+                [s.value for s in scores],
+                look,
+                marker=look.marker,
+                markersize=size,
+                **style,
+            )
+            if model == models[0]:
+                ends += [end for score in scores for end in (score.low, score.high)]
+                _band(canvas, scores, look)
+    for model in models:
+        canvas.key(model, run.looks[model])
+    if any(period.estimated for period in found):
+        canvas.key("estimated", Look(MUTED), linestyle=":", marker="o", **HOLLOW)
+    canvas.title = f"{run.metric_label} in each period"
+    canvas.note = f"The band is that of {models[0]}." if models[1:] else None
+    canvas.y_axis(run.metric_label, padded(ends))
+    counted = found[0].period.startswith("rows ")
+    names = [p.period.split()[1] if counted else p.period.removeprefix("week of ") for p in found]
+    _time_axis(canvas, names, "First row of the period" if counted else "Period")
+    scores = _along(run, models[0], [period.models or period.estimated for period in found])
+    told = (
+        f"{number(score.value)} in {period.period}{'' if period.models else ' (estimated)'}"
+        for period, score in zip(found, scores, strict=True)
+    )
+    return f"{models[0]}: {listing(told, most=12)}"
+
+
+def _band(canvas: Canvas, scores: Sequence[Interval], look: Look) -> None:
+    """A step for each period, so that a lone one shows too."""
+    x = [at + side for at in range(len(scores)) for side in (-0.5, 0.5)]
+    low, high = (
+        [math.nan if end is None else end for end in ends for _ in "ab"]
+        for ends in ([score.low for score in scores], [score.high for score in scores])
+    )
+    canvas.axes.fill_between(x, low, high, color=look.colour, alpha=0.15, linewidth=0)
+
+
+@chart(
+    "time",
+    "Actual and predicted",
+    "The held-out rows in time order; where there are many, each point is the mean of a stretch. "
+    "A line that stays above or below the actual one shows a bias that lasts.",
+    lambda run: once(run.details.over_time and run.details.over_time.predicted),
+)
+def over_time(canvas: Canvas, run: Run) -> str:
+    series, data = run.details.over_time, run.result.data
+    assert series is not None
+    lines = {m: series.predicted[m] for m in _drawn_models(run) if m in series.predicted}
+    places = range(len(series.times))
+    canvas.line(places, series.actual, Look(INK), linewidth=1.1)
+    canvas.key("actual", Look(INK), linewidth=1.1)
+    for model, values in lines.items():
+        canvas.line(places, values, run.looks[model], linewidth=1, alpha=0.85)
+        canvas.key(model, run.looks[model])
+    what = f"Share of {data.positive}" if data.positive else data.target
+    canvas.title = f"{data.target}: actual and predicted over time"
+    canvas.y_axis(what, padded([*series.actual, *(v for values in lines.values() for v in values)]))
+    _time_axis(canvas, series.times, "Time")
+    low, high = number(min(series.actual)), number(max(series.actual))
+    return (
+        f"From {series.times[0]} to {series.times[-1]}, the actual values run from {low} to {high}"
+    )

@@ -1,0 +1,32 @@
+"""A run in Markdown: `summary.md`, and the artifact in the Prefect UI."""
+
+from collections.abc import Iterable
+
+from evalcore.documents.result import Result
+from evalcore.report.plain import headline, leaderboard, watch_lines
+from evalcore.wording import count, markdown
+
+_MOST_NOTES = 30
+
+
+def summary_text(result: Result) -> str:
+    about = f"{count(result.data.rows, 'row')}; {result.method.description}; run {result.run_id}"
+    title = f"### {markdown(result.name)}: {markdown(headline(result))}"
+    parts = [title, markdown(result.verdict.text), *findings_and_scores(result), markdown(about)]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def findings_and_scores(result: Result) -> list[str]:
+    gates = sorted(result.gates, key=lambda gate: gate.passed)
+    notes = [f"Gate {'passed' if gate.passed else 'FAILED'}: {gate.message}" for gate in gates]
+    notes += [f"{name} failed: {m.error}" for name, m in result.models.items() if m.error]
+    notes += [f"{label}: {text}" for label, text in watch_lines(result)]
+    notes += [f"{found.severity.capitalize()}: {found.message}" for found in result.findings]
+    if len(notes) > _MOST_NOTES:
+        notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more are in the report."]
+    return [table(leaderboard(result)), "\n".join(f"- {markdown(note)}" for note in notes)]
+
+
+def table(rows: Iterable[list[str]]) -> str:
+    header, *body = ([markdown(cell) for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])

@@ -1,0 +1,81 @@
+"""The test rows of models that are never trained."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from evalcore.errors import InputError
+from evalcore.records import BASELINE, Dataset, Split
+from evalcore.resampling.design import Design
+from evalcore.resampling.folds import predefined
+from evalcore.resampling.holdout import final_test
+from evalcore.resampling.methods import check_groups
+from evalcore.resampling.options import SplitOptions
+from evalcore.wording import count, listing, quoted
+
+_NO_ROWS = np.empty(0, int)
+
+
+def as_scored(dataset: Dataset, ordered: bool) -> Design:
+    """For `score`: every row, in its fold if it has one."""
+    description = "predictions made elsewhere"
+    if dataset.folds is None or len(names := pd.unique(dataset.folds)) < 2:
+        return _every_row(dataset, description, ordered)
+    splits = tuple(Split(np.flatnonzero(dataset.folds == name), len(dataset)) for name in names)
+    check_groups(dataset, splits)
+    return Design(f"{description}, in {len(splits):,} folds", "folds", splits, method="given")
+
+
+def untrained(dataset: Dataset, options: SplitOptions, ordered: bool) -> Design:
+    """Every row, unless the spec marks some as the test rows."""
+    design = _every_row(dataset, "nothing is trained, so every labelled row is tested", ordered)
+    if len(dataset) and dataset.folds is not None:
+        marked = predefined(dataset, options)
+        splits = (marked.final,) if marked.final else marked.splits
+    elif len(dataset) and (final := final_test(dataset, options)):
+        splits = (final,)
+    else:
+        splits = ()
+    if splits:
+        rows = count(sum(len(split.test) for split in splits), "row")
+        description = f"nothing is trained, and the {rows} set aside are tested"
+        design = Design(description, "folds" if splits[1:] else "rows", splits, method="given")
+    keys = [key for key in SplitOptions.model_fields if key not in ("seed", "test_size")]
+    unused = [key for key in keys if getattr(options, key) is not None]
+    return replace(design, reason=f"It does not use {quoted(unused)}." if unused else None)
+
+
+def where_logged(dataset: Dataset, design: Design) -> Design:
+    """All models are tested on the same rows, so a row that lacks a logged prediction is not."""
+    logged = dataset.parts["labelled"].logged if dataset.parts else {}
+    if not (lacking := [name for name, said in logged.items() if len(said) < len(dataset)]):
+        return design
+    known = np.ones(len(dataset), bool)
+    for name in lacking:
+        known &= np.isin(np.arange(len(dataset)), logged[name].rows)
+    tested = np.unique(np.concatenate([split.test for split in design.all_splits]))
+    if known[tested].all():
+        return design
+
+    def narrowed(split: Split) -> Split:
+        return replace(split, test=split.test[known[split.test]], training=split.train)
+
+    whose = listing("the baseline" if name == BASELINE else name for name in lacking)
+    splits = tuple(split for split in map(narrowed, design.splits) if len(split.test))
+    final = design.final and narrowed(design.final)
+    if not splits or (final and not len(final.test)):
+        raise InputError(f"No test row has a prediction from {whose}. Check its column or its lag.")
+    note = f"Not tested: {count((~known[tested]).sum(), 'row')} with no prediction from {whose}."
+    return replace(
+        design,
+        splits=splits,
+        final=final,
+        family=design.family if splits[1:] else "rows",
+        reason=f"{design.reason or ''} {note}".strip(),
+    )
+
+
+def _every_row(dataset: Dataset, description: str, ordered: bool) -> Design:
+    split = Split(np.arange(len(dataset)), _NO_ROWS)
+    return Design(description, "rows", (split,), chronological=ordered, method="given")

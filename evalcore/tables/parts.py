@@ -1,0 +1,191 @@
+"""What models that are never trained need: logged columns, unlabelled rows and a reference."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from evalcore.errors import InputError
+from evalcore.records import (
+    BASELINE,
+    Array,
+    Dataset,
+    Kind,
+    Original,
+    Part,
+    Predictions,
+    Problem,
+    Rows,
+    Target,
+)
+from evalcore.tables import logged
+from evalcore.tables.draft import Draft
+from evalcore.tables.files.reading import read_table
+from evalcore.tables.frames import Frames, stacked
+from evalcore.tables.lagged import lagged
+from evalcore.tables.levels import matcher
+from evalcore.tables.logged import Logged
+from evalcore.tables.options import OutcomeOptions
+from evalcore.tables.outcome import make_target, read_outcome
+from evalcore.tables.roles import holds_dates, read_times
+from evalcore.tables.table import Table, column_named, match_name
+from evalcore.tables.unread import comparable_rules, every_column, read_by
+
+
+@dataclass(frozen=True)
+class FixedModels:
+    columns: Mapping[str, str] = field(default_factory=dict)  # of each logged model
+    fitted: Sequence[Target | None] = ()  # what each fitted model predicts, where it tells
+    only: bool = False  # whether no model is trained
+
+    def __bool__(self) -> bool:
+        return bool(self.columns or self.fitted or self.only)
+
+
+class Parts:
+    """Its methods are called in order, as the labelled rows become a Dataset."""
+
+    def __init__(self, options: OutcomeOptions, frames: Frames, fixed: FixedModels) -> None:
+        self._options, self._frames, self._fixed = options, frames, fixed
+        self.types: Mapping[str, Kind] = {}
+        self._told = [target for target in fixed.fitted if target]
+        self._models: dict[str, Logged] = {}
+        self._dated = False
+        self._whole: Draft | None = None
+        self._reference: Draft | None = None
+        self.labels: list[str] | None = None  # None for a numeric target
+
+    def find_target(self, table: Table, wanted: str) -> str:
+        """Tonight's table may lack it, where the reference or a saved model knows the name."""
+        known = [target.name for target in self._told]
+        if location := self._options.reference_data:
+            own = self._options.model_copy(update={"data": location, "query": None})
+            reference = read_table(own, wanted, self._frames.reference)
+            self._reference = Draft(reference, own, match_name(wanted, reference.columns) or "")
+            known.append(self._reference.target)
+        if self._fixed.only and wanted in known and not column_named(wanted, list(table.columns)):
+            table.columns[wanted] = pa.chunked_array([pa.nulls(len(table), pa.string())])
+        return table.find(wanted)
+
+    def read_outcome(self, draft: Draft, problem: Problem | None) -> None:
+        if self._fixed or self._reference or self._options.baseline:
+            self._whole = draft.aside()
+        if time := self._options.time:
+            self._dated = holds_dates(draft.source(draft.table.find(time)))
+        source, kind = draft.source(draft.target), self.types.get(draft.target)
+        problem = problem or next((target.problem for target in self._told), None)
+        earlier = self._reference_outcome(problem, kind)
+        if isinstance(earlier, np.ndarray):
+            problem = "regression"
+        outcome = read_outcome(source, problem, kind)
+        can_run = self._fixed.only or pd.notna(outcome).any()
+        draft.require_target(outcome, keep_unlabelled=bool(self._fixed) and can_run)
+        draft.read_roles()
+        if isinstance(outcome, pd.Categorical):
+            self.labels = outcome.categories.tolist()
+            for target in self._told:
+                self._add_labels(target.classes)
+            if len(self.labels) < 2 and isinstance(earlier, pd.Categorical):
+                self._add_labels(earlier.categories.tolist())
+
+    def read_logged(self, draft: Draft, models: Mapping[str, Logged], required: bool) -> None:
+        logged.read_logged(draft, models, self.labels, required)
+        self._models = dict(models)
+        for model in models.values():
+            draft.notes.dropped |= dict.fromkeys(model.columns, "a model's predictions")
+        if (baseline := self._options.baseline) and baseline.column:
+            own = {BASELINE: logged.find_logged(draft, baseline.column, self.labels)}
+            logged.read_logged(draft, own, self.labels, required=False)
+            self._models |= own
+
+    def make_target(self, draft: Draft) -> tuple[Target, Array]:
+        values, options = draft.arrays["target"], self._options
+        more: tuple[str, ...] = ()
+        if self.labels is not None:
+            more = logged.classes_spoken_of(draft, self._models, self.labels)
+            more += tuple(self.labels) if self._fixed else ()
+            match = matcher(self.labels)
+            saved = (t.classes[t.positive] for t in self._told if t.positive is not None)
+            own = next((label for label in saved if match(label) is not None), None)
+            if options.positive is None and len(self.labels) == 2:
+                options = options.model_copy(update={"positive": own})
+        return make_target(draft.target, values, options, draft.notes, more)
+
+    def finish(self, draft: Draft, target: Target, y: Array, offered: Sequence[str]) -> Dataset:
+        found = {
+            name: logged.logged_predictions(draft, name, model, target)
+            for name, model in self._models.items()
+        }
+        given = {name: replace(p, truth=y[p.rows]) for name, p in found.items()}
+        dataset = replace(draft.finish(target, y), offered=tuple(offered), dated=self._dated)
+        dataset = replace(dataset, positive_was_named=self._options.positive is not None)
+        if not (whole := self._whole):
+            return dataset
+        time = self._options.time and whole.table.find(self._options.time)
+        times = read_times(whole.source(time)) if time else None
+        if (baseline := self._options.baseline) and baseline.lag:
+            given[BASELINE] = lagged(whole, times, dataset)
+        rules = comparable_rules(self._reference, offered, self.types) if self._reference else {}
+        frames = [f for f in (self._frames.data, self._frames.test) if f is not None]
+        columns = self._columns(whole, frames if len(frames) > bool(draft.table.appended) else [])
+
+        def part(own: Draft, said: Mapping[str, Predictions], all_: Original | None) -> Rows:
+            return Rows(
+                own.rows,
+                said,
+                None if times is None or own is self._reference else times[own.rows],
+                all_ and replace(all_, features=all_.features.take(own.rows)),
+                read_by(rules, own) if self._reference else None,
+            )
+
+        parts: dict[Part, Rows] = {"labelled": part(whole.aside(dataset.rows), given, columns)}
+        if len(draft.unlabelled):
+            own = whole.aside(draft.unlabelled)
+            parts["unlabelled"] = part(own, self._logged_in(own, given), columns)
+        if own := self._reference:  # type: ignore[assignment]
+            frame = self._frames.reference
+            its_columns = self._columns(own, [] if frame is None else [frame])
+            parts["reference"] = part(own, self._logged_in(own, given), its_columns)
+        return replace(dataset, parts=parts)
+
+    def _reference_outcome(self, problem: Problem | None, kind: Kind | None) -> object:
+        """A few labels, or none, do not show what kind of problem this is."""
+        reference = self._reference
+        if not (self._fixed.only and reference and reference.target):
+            return None
+        return read_outcome(reference.source(reference.target), problem, kind)
+
+    def _add_labels(self, more: Sequence[str]) -> None:
+        """A night may lack a class. Labels that have nothing in common are another matter."""
+        assert self.labels is not None
+        match = matcher(more)
+        met = [match(label) for label in self.labels]
+        if None not in met:
+            self.labels += [label for at, label in enumerate(more) if at not in met]
+
+    def _logged_in(self, own: Draft, like: Mapping[str, Predictions]) -> dict[str, Predictions]:
+        found = {}
+        for name, model in self._models.items():
+            if name != BASELINE and all(column in own.table.columns for column in model.columns):
+                try:
+                    logged.read_logged(own, {name: model}, self.labels, required=False)
+                except InputError:
+                    if own is self._reference:
+                        raise
+                    continue  # as on a line of totals, which has no label either
+                target = like[name].target
+                found[name] = logged.logged_predictions(own, name, model, target, like[name])
+        return found
+
+    def _columns(self, whole: Draft, frames: Sequence[pd.DataFrame]) -> Original | None:
+        if not self._fixed.fitted:
+            return None
+        names = tuple(whole.table.columns)
+        if not frames:
+            from_text = whole.table.separator is not None
+            return Original(every_column(whole, self.types), names, "pandas", None, from_text)
+        first, *others = frames
+        frame = stacked([first, *(other.reindex(columns=first.columns) for other in others)])
+        return Original(frame, names[: frame.shape[1]], self._frames.container)

@@ -1,0 +1,63 @@
+"""Columns that are not typed for training: for a fitted model, and for comparing two tables."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evalcore.errors import InputError
+from evalcore.records import Kind
+from evalcore.tables.cells import is_text
+from evalcore.tables.columns import Source
+from evalcore.tables.conform import Rule
+from evalcore.tables.draft import Draft
+from evalcore.tables.features import ColumnRequest, Feature, read_feature
+from evalcore.tables.table import match_name
+
+
+def every_column(whole: Draft, types: Mapping[str, Kind]) -> pd.DataFrame:
+    """Numbers and dates are read as usual. Text stays as it is written: no level is merged."""
+    return pd.DataFrame(
+        {name: _plain(whole.source(name), types.get(name)) for name in whole.table.columns}
+    )
+
+
+def comparable_rules(
+    reference: Draft, names: Sequence[str], types: Mapping[str, Kind]
+) -> dict[str, Rule]:
+    """For the numbers and categories among those columns. Dates always move on."""
+    rules = {}
+    for name in names:
+        if twin := match_name(name, reference.table.columns):
+            feature = _read(reference.source(twin), ColumnRequest(types.get(name), name in types))
+            if feature and feature.rule.kind in ("numeric", "categorical"):
+                rules[name] = feature.rule
+    return rules
+
+
+def read_by(rules: Mapping[str, Rule], draft: Draft) -> pd.DataFrame:
+    sources = {name: draft.source(draft.table.find(name)) for name in rules}
+    return pd.DataFrame({n: rules[n].read(s.cells) for n, s in sources.items() if not s.is_nested})
+
+
+def _read(source: Source, request: ColumnRequest) -> Feature | None:
+    with suppress(InputError):
+        if isinstance(feature := read_feature(source, request), Feature):
+            return feature
+    return None
+
+
+def _plain(source: Source, kind: Kind | None) -> Any:
+    if not source.is_nested and source.text.null_count == len(source.cells):
+        return np.full(len(source.cells), np.nan)
+    feature = _read(source, ColumnRequest(kind, listed=True))
+    if feature and feature.rule.kind in ("numeric", "datetime"):
+        return feature.values.astype(feature.plain_dtype or feature.values.dtype)
+    column = source.cells.to_pandas()
+    if is_text(source.cells):
+        if feature and feature.plain_dtype == "bool":
+            return column.str.strip().str.lower() == "true"
+        column = column.mask(column.isin(["", *source.conventions.na_values]))
+    return column.astype("category") if source.name in source.table.categorical else column
