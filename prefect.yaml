@@ -40,6 +40,17 @@ deployments:
     concurrency_limit: *one_at_a_time
     work_pool: *pool
 
+  - name: watch
+    description: Score the model in use on the latest rows, every night, and check its gates.
+    entrypoint: foldwise.flows.evaluate.evaluate
+    parameters:
+      source: data/watch.yaml
+    schedules:
+      - cron: "0 3 * * *"
+        timezone: UTC
+    concurrency_limit: *one_at_a_time
+    work_pool: *pool
+
   - name: weekly
     description: Evaluate every spec in a folder, once a week.
     entrypoint: foldwise.flows.batch.batch

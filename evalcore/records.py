@@ -100,7 +100,7 @@ class Rows:
     logged: Mapping[str, Predictions]  # by model, for the rows that have one
     times: Array | None = None
     columns: Original | None = None  # every column, for fitted models
-    compared: pd.DataFrame | None = None  # the features, typed as `reference_data` has them
+    compared: pd.DataFrame | None = None  # the features, typed alike in every part
 
     def __len__(self) -> int:
         return len(self.places)

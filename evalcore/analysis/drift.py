@@ -1,14 +1,16 @@
-"""How far the columns and the predictions have moved from `reference_data`."""
+"""How far the columns and the predictions have moved from `reference_data`, or since labels."""
 
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.bands import bands
 from evalcore.analysis.evidence import Evidence
 from evalcore.analysis.figure_tables.profiles import chance_shift, profile, shift
 from evalcore.documents.result import ColumnShift
-from evalcore.records import Array, Part, Predictions
+from evalcore.records import Array, Dataset, Part, Predictions
 
 _FEWEST_NEW_ROWS = 50
+_MOST_MOVED, _COMMONEST_BANDS = 5, 12
 
 
 def measure_drift(evidence: Evidence) -> list[ColumnShift]:
@@ -31,6 +33,27 @@ def measure_drift(evidence: Evidence) -> list[ColumnShift]:
                 _of_predictions(model, said["reference"], Predictions.join(known), is_fitted)
             )
     return sorted(shifts, key=lambda found: -found.distance)
+
+
+def moved_columns(dataset: Dataset) -> tuple[Array, Array]:
+    """For the labelled rows and for the others: which band of each moved column a row is in.
+
+    A model that is well calibrated over all rows may not be in the part that the rows moved to.
+    """
+    before, now = (dataset.parts[part].compared for part in ("labelled", "unlabelled"))
+    assert before is not None and now is not None
+    # A column that is filled in with the label is still blank, or alike in every row.
+    shifts = [
+        _of_column(n, before[n], now[n]) for n in before if len(before) and now[n].nunique() > 1
+    ]
+    blocks = [np.zeros((len(before) + len(now), 0), bool)]
+    for found in sorted(shifts, key=lambda found: -found.distance)[:_MOST_MOVED]:
+        if found.distance > (found.chance or 0):
+            both = pd.concat([before[found.column], now[found.column]])
+            codes = bands(both if both.dtype.kind == "f" else both.astype("category"))[0]
+            blocks.append(codes[:, None] == np.argsort(-np.bincount(codes))[:_COMMONEST_BANDS])
+    context = np.hstack(blocks)
+    return context[: len(before)], context[len(before) :]
 
 
 def _of_column(name: str, before: pd.Series, now: pd.Series) -> ColumnShift:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.drift import moved_columns
 from evalcore.analysis.evidence import Evidence
 from evalcore.documents.result import Period
 from evalcore.errors import InputError
@@ -65,7 +66,7 @@ def score_periods(evidence: Evidence) -> list[Period]:
     when, metrics = calendar(spec, dataset), evidence.measures.metrics
     tested = np.isin(np.arange(len(dataset)), stage.rows)
     waiting = {
-        name: (Estimator(parts["labelled"], spec.seed), parts["unlabelled"])
+        name: (Estimator(parts["labelled"], moved_columns(dataset), spec.seed), parts["unlabelled"])
         for name, parts in evidence.answers.items()
         if "unlabelled" in parts and parts["unlabelled"].probabilistic
     }

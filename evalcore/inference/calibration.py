@@ -14,9 +14,14 @@ _SUREST = 1e-4  # a probability of 0 or 1 has no log-odds
 
 
 class Calibrator:
-    """A logistic fit on the log-odds. For two classes it may bend, as far as the rows insist."""
+    """A logistic fit on the log-odds. For two classes it may bend, as far as the rows insist.
 
-    def __init__(self, labelled: Predictions, weights: Array | None = None) -> None:
+    `context` holds more inputs for each row, on which the meaning of a probability may depend.
+    """
+
+    def __init__(
+        self, labelled: Predictions, weights: Array | None = None, context: Array | None = None
+    ) -> None:
         assert labelled.scores is not None
         odds, self._classes = _log_odds(labelled.scores), labelled.scores.shape[1]
         self._bends = None
@@ -28,16 +33,17 @@ class Calibrator:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             solver = "newton-cholesky" if self._classes == 2 else "lbfgs"
             self._fit = LogisticRegression(solver=solver, max_iter=200)
-            self._fit.fit(self._inputs(labelled.scores), labelled.truth, weights)
+            self._fit.fit(self._inputs(labelled.scores, context), labelled.truth, weights)
 
-    def __call__(self, scores: Array) -> Array:
+    def __call__(self, scores: Array, context: Array | None = None) -> Array:
         calibrated = np.zeros((len(scores), self._classes))
-        calibrated[:, self._fit.classes_] = self._fit.predict_proba(self._inputs(scores))
+        calibrated[:, self._fit.classes_] = self._fit.predict_proba(self._inputs(scores, context))
         return calibrated
 
-    def _inputs(self, scores: Array) -> Array:
+    def _inputs(self, scores: Array, context: Array | None) -> Array:
         odds = _log_odds(scores)
-        return np.hstack([odds, self._bends.transform(odds)]) if self._bends else odds
+        bends = self._bends.transform(odds) if self._bends else None
+        return np.hstack([part for part in (odds, bends, context) if part is not None])
 
 
 def _log_odds(scores: Array) -> Array:

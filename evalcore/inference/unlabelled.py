@@ -20,21 +20,26 @@ _BLIND = "it cannot see a change in how the target depends on the features"
 
 
 class Estimator:
-    def __init__(self, labelled: Predictions, seed: int) -> None:
-        self._random = np.random.default_rng(seed)
+    """`contexts` has a line for each labelled row, and for each that has no label."""
+
+    def __init__(self, labelled: Predictions, contexts: tuple[Array, Array], seed: int) -> None:
+        self._random, self._context = np.random.default_rng(seed), contexts[1]
         labelled = self._some(labelled)
         self._calibrators: list[Calibrator] = []
         if (
             np.bincount(labelled.truth) >= _FEWEST_OF_A_CLASS
         ).sum() >= 2 and labelled.probabilistic:
             weights = self._random.exponential(size=(_CALIBRATIONS, len(labelled)))
-            self._calibrators = [Calibrator(labelled, own) for own in weights]
+            self._calibrators = [
+                Calibrator(labelled, w, contexts[0][labelled.rows]) for w in weights
+            ]
 
     def scores(self, said: Predictions, metrics: Sequence[Metric]) -> dict[str, Interval]:
         """The mean and the spread of each metric, over labels drawn from the probabilities."""
         said, classes = self._some(said), len(said.target.classes)
         assert said.scores is not None
-        chances = [own(said.scores) for own in self._calibrators] or [said.scores] * _CALIBRATIONS
+        chances = [own(said.scores, self._context[said.rows]) for own in self._calibrators]
+        chances = chances or [said.scores] * _CALIBRATIONS
         labels = np.array([self._draw(own) for own in chances for _ in range(_DRAWS_EACH)])
         # A line for each label that a row was ever given, so that one pass scores every draw.
         cells, line_of = np.unique(np.arange(len(said)) * classes + labels, return_inverse=True)

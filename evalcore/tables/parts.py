@@ -127,7 +127,8 @@ class Parts:
         times = read_times(whole.source(time)) if time else None
         if (baseline := self._options.baseline) and baseline.lag:
             given[BASELINE] = lagged(whole, times, dataset)
-        rules = comparable_rules(self._reference, offered, self.types) if self._reference else {}
+        first = self._reference or (whole if len(draft.unlabelled) and target.classes else None)
+        rules = comparable_rules(first, offered, self.types) if first else {}
         frames = [f for f in (self._frames.data, self._frames.test) if f is not None]
         columns = self._columns(whole, frames if len(frames) > bool(draft.table.appended) else [])
 
@@ -137,7 +138,7 @@ class Parts:
                 said,
                 None if times is None or own is self._reference else times[own.rows],
                 all_ and replace(all_, features=all_.features.take(own.rows)),
-                read_by(rules, own) if self._reference else None,
+                read_by(rules, own) if first else None,
             )
 
         parts: dict[Part, Rows] = {"labelled": part(whole.aside(dataset.rows), given, columns)}

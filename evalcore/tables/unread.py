@@ -39,7 +39,8 @@ def comparable_rules(
 
 def read_by(rules: Mapping[str, Rule], draft: Draft) -> pd.DataFrame:
     sources = {name: draft.source(draft.table.find(name)) for name in rules}
-    return pd.DataFrame({n: rules[n].read(s.cells) for n, s in sources.items() if not s.is_nested})
+    columns = {n: rules[n].read(s.cells) for n, s in sources.items() if not s.is_nested}
+    return pd.DataFrame(columns, pd.RangeIndex(len(draft.rows)))
 
 
 def _read(source: Source, request: ColumnRequest) -> Feature | None:

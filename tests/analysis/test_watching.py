@@ -194,6 +194,24 @@ def test_a_small_batch_does_not_fail_by_its_own_luck(run):
     assert not any(run(logged(60, seed), **keys).result.exit_status for seed in range(1, 6))
 
 
+def test_an_estimate_allows_for_a_part_that_the_model_is_worse_in():
+    random = np.random.default_rng(0)
+    rural = random.random(10_000) < np.repeat([0.2, 0.8], 5_000)
+    said = random.choice([0.15, 0.85], 10_000)
+    y = random.random(10_000) < np.where(rural, 0.5, said)
+    frame = pd.DataFrame({"x": random.normal(size=10_000), "y": y.astype(float)})
+    frame["p"] = np.where(rural, 0.85, said)
+    frame["lost"] = y * 100.0  # known only with the label
+    truth = np.mean((frame.p > 0.5)[5_000:] == y[5_000:])
+    frame.loc[5_000:, ["y", "lost"]] = np.nan, 0.0
+
+    def estimate(table):
+        result = evalcore.score(table, "y", scores=["p"]).result
+        return result.periods[-1].estimated["p"]["accuracy"].value
+
+    assert abs(estimate(frame.assign(rural=rural)) - truth) < 0.04 < abs(estimate(frame) - truth)
+
+
 def test_real_drift_shows_as_decay_and_recovery(run, shared):
     frame = pd.read_csv(shared / "data" / "elec.csv.gz")
     old, new = frame[:8640], frame[8640:]

@@ -121,8 +121,10 @@ def test_a_corrupted_night_fails_the_flow_run_and_a_webhook_hears_of_it(served):
 
     class Hook(BaseHTTPRequestHandler):
         def do_POST(self):
-            heard.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            self.send_response(204)
+            body = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            if is_json := self.headers["Content-Type"] == "application/json":
+                heard.append(body)
+            self.send_response(204 if is_json else 415)
             self.end_headers()
 
     hook = HTTPServer(("127.0.0.1", 0), Hook)

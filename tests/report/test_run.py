@@ -146,4 +146,4 @@ assert "matplotlib" not in sys.modules
     alone = written(tmp_path / "alone", run)
     assert alone.read_bytes() == (tmp_path / "parallel" / "report.html").read_bytes()
     names = [path.name for path in main_figures(alone.parent)]
-    assert names == ["scores.png", "differences.png", "roc-yes.png"]
+    assert names == ["periods.png", "scores.png", "differences.png"]

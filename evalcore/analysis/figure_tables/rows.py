@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from evalcore.analysis.bands import bands, cell_text
 from evalcore.documents.details import Scatter, Slice, Slices, WorstRow
 from evalcore.inference.classical import quantile, wilson
 from evalcore.inference.stage import Stage
@@ -45,7 +45,7 @@ def worst_rows(dataset: Dataset, predictions: Predictions) -> list[WorstRow]:
     worst = wrong[np.argsort(-average[predictions.rows[wrong]], kind="stable")[:_WORST]]
 
     def shown(value: Any) -> str:
-        return classes[value] if classes else _text(value)
+        return classes[value] if classes else cell_text(value)
 
     return [
         WorstRow(
@@ -55,7 +55,7 @@ def worst_rows(dataset: Dataset, predictions: Predictions) -> list[WorstRow]:
             prediction=shown(predictions.prediction[at]),
             miss=None if miss is None else float(miss[at]),
             cells={
-                name: _text(dataset.features[name].iloc[row])
+                name: cell_text(dataset.features[name].iloc[row])
                 for name in dataset.features.columns[:_CELLS_SHOWN]
             },
         )
@@ -74,7 +74,7 @@ def weakest_slices(stage: Stage, predictions: Predictions) -> Slices | None:
     unit[row_of] = stage.unit_of
     slices = []
     for name in dataset.features.columns[:_SLICED_COLUMNS]:
-        codes, levels = _bands(dataset.features[name].take(rows), dataset.kinds[name])
+        codes, levels = bands(dataset.features[name].take(rows))
         sizes = np.bincount(codes, minlength=len(levels))
         means = np.bincount(codes, loss, minlength=len(levels)) / np.maximum(sizes, 1)
         excess = np.where(sizes >= _SLICE_ROWS, (means - loss.mean()) * np.sqrt(sizes), 0)
@@ -104,31 +104,3 @@ def _interval(loss: Array, unit: Array, share: bool) -> tuple[float | None, floa
     if not share:
         return max(0.0, mean - z * se), mean + z * se
     return wilson(mean, min(len(loss), mean * (1 - mean) / se**2) if se > 1e-12 else units, z)
-
-
-def _bands(column: pd.Series, kind: str) -> tuple[Array, list[str]]:
-    """A code for each row, and the name of each code. Code 0 is missing."""
-    if kind == "text":
-        return column.notna().to_numpy(int), ["(missing)", "(present)"]
-    if kind == "categorical":
-        return column.cat.codes.to_numpy(int) + 1, ["(missing)", *map(_text, column.cat.categories)]
-    values, known = column.to_numpy(), column.notna().to_numpy()
-    ordered = np.sort(values[known])
-    distinct = np.unique(ordered)
-    starts = (
-        distinct if len(distinct) <= 8 else np.unique(ordered[np.arange(5) * len(ordered) // 5])
-    )
-    ends = ordered[np.append(np.searchsorted(ordered, starts[1:]), len(ordered))[: len(starts)] - 1]
-    names = [
-        _text(a) if a == b else f"{_text(a)} to {_text(b)}"
-        for a, b in zip(starts, ends, strict=True)
-    ]
-    return np.where(known, np.searchsorted(starts, values, "right"), 0), ["(missing)", *names]
-
-
-def _text(value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    if isinstance(value, np.datetime64 | pd.Timestamp):
-        return str(pd.Timestamp(value)).removesuffix(" 00:00:00")
-    return f"{value:.7g}" if isinstance(value, float) else str(value)[:60]

@@ -56,6 +56,13 @@ class Run:
         """The models worth a panel of their own: the baseline only when it is all there is."""
         return [name for name in self.finished if name != BASELINE] or self.finished
 
+    def featured(self, most: int) -> list[str]:
+        """The model in use, the one to ship, and then the leaders."""
+        watched = [name for name in self.contenders if name == self.result.watched]
+        return [*dict.fromkeys([*watched, *self.foremost(self.contenders), *self.contenders])][
+            :most
+        ]
+
     def having(self, table: Callable[[ModelDetails], object]) -> list[str]:
         return [name for name in self.contenders if table(self.tables(name))]
 

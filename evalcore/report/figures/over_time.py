@@ -22,9 +22,7 @@ NO_SCORE = Interval(value=None)
 
 
 def _drawn_models(run: Run) -> list[str]:
-    watched = [name for name in run.contenders if name == run.result.watched]
-    models = list(dict.fromkeys([*watched, *run.foremost(run.contenders), *run.contenders]))
-    return models[:MOST_MODELS] + [BASELINE] * bool(run.result.method.baseline)
+    return run.featured(MOST_MODELS) + [BASELINE] * bool(run.result.method.baseline)
 
 
 def _along(run: Run, model: str, tables: Sequence[Intervals]) -> list[Interval]:

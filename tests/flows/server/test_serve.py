@@ -71,6 +71,7 @@ def test_a_schedule_fires_does_not_pile_up_can_be_cancelled_and_survives_a_resta
         "on-demand": 0,
         "predictions": 0,
         "nightly": 1,
+        "watch": 1,
         "weekly": 1,
     }
     wait_for(lambda: workspace.fits_begun() > begun, "the schedule to fire again")

@@ -29,6 +29,10 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
     matrices = {name: _confusion(len(classes), rng) for name in names}
     sizes = dict(zip(classes, matrices[BASELINE].sum(axis=1).tolist(), strict=True))
     problem = "regression" if not classes else "binary" if len(classes) == 2 else "multiclass"
+    scores = {
+        name: {metric: r.Interval(value=value, low=value * 0.98, high=value * 1.02)}
+        for name, value in values.items()
+    }
     result = r.Result(
         name=word,
         run_id="20300101-020000-000000abcd",
@@ -71,6 +75,14 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
         },
         comparisons=[_pair(a, b, values[a] - values[b], scale) for a, b in combinations(names, 2)],
         findings=[Finding("imbalance", "warning", (word,), word, word)],
+        periods=[
+            r.Period(
+                period=f"2030-{month:02}", rows=50, labelled=50 * (month < 11), **{part: scores}
+            )
+            for month in range(1, 13)
+            for part in ["models" if month < 11 else "estimated"]
+        ],
+        drift=[r.ColumnShift(column=word, distance=0.2, message=word, chance=0.1)],
         provenance=r.Provenance(
             created="2030-01-01T02:00:00+00:00",
             seed=0,
@@ -88,6 +100,11 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
         feature=None if classes else word,
         points=None if classes else points,
         worst=[d.WorstRow(row=3, id=word, truth=word, prediction=word, miss=1, cells={word: word})],
+        over_time=d.OverTime(
+            times=[f"2030-01-01 10:{minute:02}" for minute in range(60)],
+            actual=points.y,
+            predicted=dict.fromkeys(models, points.x),
+        ),
         slices=d.Slices(
             metric=metric,
             overall=0.1,

@@ -78,6 +78,7 @@ def test_figures_of_absent_tables_do_not_apply():
         "validation_and_test",
         "confusion",
         "tuning",
+        "periods",
     }
     assert {panel.chart for panel in plan_panels(bare)} == from_result
 
