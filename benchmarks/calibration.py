@@ -22,7 +22,7 @@ from benchmarks.scenarios import SCENARIOS, Draw, five_point_gap
 from benchmarks.time_order import time_study
 from benchmarks.trial import METHODS, Trial, unseen
 from evalcore.errors import InputError
-from evalcore.metrics.constants import answer_for, best_constant
+from evalcore.metrics.constants import best_constant
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
 from evalcore.records import BASELINE
@@ -69,7 +69,9 @@ def _against_truth(trial: Trial, fresh: Draw) -> list[dict]:
     draw, names, every = trial.draw, MEASURED[fresh.target.problem], np.arange(len(fresh.y))
     found, metrics = trial.appraise(names), [METRICS[name] for name in names]
     said = {n: fresh.predictions(unseen(draw, fresh, *e), every) for n, e in trial.entrants.items()}
-    said[BASELINE] = answer_for(best_constant(found.metric, draw.target, draw.y), every, fresh.y)
+    said[BASELINE] = (
+        fresh.dataset().outcomes().saying(best_constant(found.metric, draw.dataset().outcomes()))
+    )
     truths = {model: measure(metrics, predictions)[:, 0] for model, predictions in said.items()}
     merit = {model: found.metric.sign * truth[0] for model, truth in truths.items()}
     regret = max(merit[model] for model in trial.entrants) - merit[found.recommended or BASELINE]

@@ -39,7 +39,7 @@ def spec_and_frames(data: Any, keys: dict[str, Any]) -> tuple[Spec, Frames]:
     """Values given in place of a column's name become columns."""
     (keys, reference), test = _with_reference(keys), keys.get("test_data")
     frame, container = (None, "pandas") if _is_path(data) else to_frame(data)
-    for role in ("target", "group", "time"):
+    for role in ("target", "group", "time", "weight"):
         if hasattr(values := keys.get(role), "__len__") and not isinstance(values, str):
             if frame is None:
                 raise InputError(f"With a file, `{role}` must be the name of one of its columns.")

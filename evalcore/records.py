@@ -22,6 +22,7 @@ Severity = Literal["serious", "warning", "info"]
 Part = Literal["labelled", "unlabelled", "reference"]
 
 BASELINE = "baseline"
+_BY_ROW = ("rows", "truth", "prediction", "scores", "weights", "prices")
 
 
 def digest(*parts: object) -> str:
@@ -59,6 +60,14 @@ class Repair:
 
 
 @dataclass(frozen=True)
+class Loss:
+    """What a regressor should minimise, in place of the squared error."""
+
+    kind: Literal["tweedie", "quantile", "log"]
+    value: float = 0.0  # the power, or the quantile
+
+
+@dataclass(frozen=True)
 class Target:
     """`classes` is the one class order; labels elsewhere are positions in it."""
 
@@ -67,6 +76,7 @@ class Target:
     classes: tuple[str, ...] = ()
     positive: int | None = None
     labels: tuple[Any, ...] = field(default=(), compare=False)  # as pandas holds them: 1, True, "a"
+    weight: str | None = None  # the column that says how much each row counts
 
     @property
     def label_array(self) -> Array:
@@ -101,6 +111,8 @@ class Rows:
     times: Array | None = None
     columns: Original | None = None  # every column, for fitted models
     compared: pd.DataFrame | None = None  # the features, typed alike in every part
+    weights: Array | None = None
+    prices: Array | None = None
 
     def __len__(self) -> int:
         return len(self.places)
@@ -116,7 +128,7 @@ class Dataset:
     features: pd.DataFrame  # float64, category (sorted text levels), datetime64 or str columns
     kinds: Mapping[str, Kind]
     rows: Array  # position among the table's data rows, from 0
-    fingerprint: str  # of features, y, groups and times: equal tables give equal fingerprints
+    fingerprint: str  # of all that a fit depends on: equal tables give equal fingerprints
     ids: Array | None = None  # text
     groups: Array | None = None  # text
     times: Array | None = None  # numbers that sort in time order
@@ -133,9 +145,18 @@ class Dataset:
     positive_was_named: bool = False
     offered: tuple[str, ...] = ()  # the columns that may be features, useless ones included
     parts: Mapping[Part, Rows] = field(default_factory=dict)
+    weights: Array | None = None  # as given, and all above 0
+    prices: Array | None = None  # rows x (a false alarm, a miss), where a cost is a column
+    segments: Mapping[str, pd.Series] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def outcomes(self, rows: Array | None = None) -> Predictions:
+        """What is known of these rows, with nothing predicted yet."""
+        rows = np.arange(len(self)) if rows is None else rows
+        weights, prices = (None if a is None else a[rows] for a in (self.weights, self.prices))
+        return Predictions(self.target, rows, self.y[rows], None, weights=weights, prices=prices)
 
     @property
     def own_baseline(self) -> Predictions | None:
@@ -174,6 +195,8 @@ class Predictions:
     prediction: Array | None  # class positions or numbers; None when only scores were given
     scores: Array | None = None  # rows x classes; higher means more likely
     probabilistic: bool = False  # whether the scores are probabilities
+    weights: Array | None = None  # these two as in the Dataset
+    prices: Array | None = None
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -183,14 +206,31 @@ class Predictions:
         """Filled by the metrics: for a class, each row's place among its distinct scores."""
         return {}
 
-    def take(self, where: Array) -> Predictions:
+    @cached_property
+    def relative_weights(self) -> Array:
+        """The weights with a mean of 1, or all 1."""
+        assert (self.weights is None) == (self.target.weight is None), "the weights were lost"
+        if self.weights is None or not len(self):
+            return np.ones(len(self))
+        return self.weights / self.weights.mean()
+
+    def saying(self, other: Predictions) -> Predictions:
+        """These rows, with what the other predicts for each; or for all, if it has one row."""
+        if len(other) == 1:
+            other = other.take(np.zeros(len(self), int))
         return replace(
             self,
-            rows=self.rows[where],
-            truth=self.truth[where],
-            prediction=None if self.prediction is None else self.prediction[where],
-            scores=None if self.scores is None else self.scores[where],
+            prediction=other.prediction,
+            scores=other.scores,
+            probabilistic=other.probabilistic,
         )
+
+    def first(self) -> Predictions:
+        return self.take(np.zeros(1, int))
+
+    def take(self, where: Array) -> Predictions:
+        arrays = {name: getattr(self, name) for name in _BY_ROW}
+        return replace(self, **{name: a[where] for name, a in arrays.items() if a is not None})
 
     def of_rows(self, rows: Array) -> Predictions:
         """Where it has each row once, in order."""
@@ -211,6 +251,6 @@ class Predictions:
 
         if len(parts) == 1:
             return parts[0]
-        arrays = {name: joined(name) for name in ("rows", "truth", "prediction", "scores")}
+        arrays = {name: joined(name) for name in _BY_ROW}
         probabilistic = all(part.probabilistic for part in parts)
         return Predictions(parts[0].target, probabilistic=probabilistic, **arrays)

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from evalcore.documents.result import FitCounts
 from evalcore.fitting.planning import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
 from evalcore.inference.baseline import with_baseline
+from evalcore.inference.reliability import Reliability, reliability
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.metrics.metric import Metric
 from evalcore.models.building import Model
@@ -40,6 +42,17 @@ class Evidence:
     @property
     def reported(self) -> Stage:
         return self.final or self.choosing
+
+    @cached_property
+    def reliability(self) -> dict[str, Reliability]:
+        """Of each model that gives probabilities."""
+        stage = self.reported
+        models = (name for name in stage.models if name != BASELINE)
+        return {
+            name: found
+            for name in models
+            if (found := reliability(stage, stage.models[name].pooled))
+        }
 
 
 def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
@@ -100,7 +113,7 @@ def _failed_twice(as_given: str, preprocessed: str) -> str:
 
 
 def from_predictions(spec: ScoreSpec, dataset: Dataset) -> Evidence:
-    measures, answers = resolve_measures(spec, dataset.target), _logged(spec, dataset)
+    measures, answers = resolve_measures(spec, dataset), _logged(spec, dataset)
     design = given.where_logged(dataset, given.as_scored(dataset, ordered=spec.by is not None))
     stage = _stage(spec, dataset, design, measures, {}, answers)
     return Evidence(spec, design, measures, stage, answers=answers)

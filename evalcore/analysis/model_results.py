@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,10 @@ from evalcore.documents.result import (
 from evalcore.fitting.inputs import columns_of, describe_inputs
 from evalcore.fitting.results import predictions_of
 from evalcore.inference.appraisal import Appraisal
-from evalcore.metrics.constants import answer_for
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
 from evalcore.metrics.scoring import by_split, defined, measure, score_one, score_splits
-from evalcore.records import BASELINE, Predictions
+from evalcore.records import BASELINE
 
 _CHOICES_LISTED = 200
 
@@ -53,6 +53,8 @@ def model_results(
                 )
                 for m in metrics
             },
+            threshold=_threshold(evidence, name),
+            calibration=found.numbers if (found := evidence.reliability.get(name)) else None,
             tuning=[
                 SplitChoice(
                     split=f.job.index,
@@ -85,6 +87,27 @@ def _what_was_fitted(evidence: Evidence, name: str) -> dict[str, Any]:
     }
 
 
+def _threshold(evidence: Evidence, name: str) -> float | None:
+    """The median of those that the splits tuned; or the one that its labels follow."""
+    said = evidence.reported.models[name].pooled
+    positive = said.target.positive
+    if name == BASELINE or positive is None or said.scores is None or said.prediction is None:
+        return None
+    folds = evidence.fits[name].of("fold") if name in evidence.fits else []
+    if cuts := [fit.result.threshold for fit in folds if fit.result.threshold is not None]:
+        return float(np.median(cuts))
+    estimator = evidence.models[name].estimator if name in evidence.models else None
+    own = getattr(getattr(estimator, "_fitted", estimator), "threshold", None)
+    scores, flagged = said.scores[:, positive], said.prediction == positive
+    tuned, usual = getattr(estimator, "best_threshold_", None), 0.5 if said.probabilistic else 0.0
+    for cut in (
+        cut for cut in (own, tuned, evidence.spec.threshold, usual) if isinstance(cut, float)
+    ):
+        if (flagged == (scores > cut))[np.abs(scores - cut) > 1e-9].all():
+            return cut
+    return None
+
+
 def _training_scores(
     evidence: Evidence, model: str, metrics: Sequence[Metric]
 ) -> dict[str, float | None]:
@@ -101,7 +124,7 @@ def _training_scores(
             else held.parts
         )
         pairs = zip(answers[::-1], scored[::-1], strict=False)  # a final test's fit is the last
-        parts = [answer_for(answer, own.rows, own.truth) for answer, own in pairs if own][::-1]
+        parts = [own.saying(answer.first()) for answer, own in pairs if own][::-1]
     values = score_splits(metrics, parts, range(len(parts))).values
     return {metric.name: defined(value) for metric, value in zip(metrics, values, strict=True)}
 
@@ -123,7 +146,7 @@ def _judge_fits(
             train = {model: training[model].get(metric.name) for model in scores}
             perfect = metric.perfect
             if not math.isfinite(perfect):  # the user's own
-                right = Predictions(dataset.target, dataset.rows, dataset.y, dataset.y)
+                right = replace(dataset.outcomes(), prediction=dataset.y)
                 perfect = float(measure([metric], right)[0, 0])
             judged = judge_fit(metric.label, perfect, train, held_out, appraisal.reported.beats)
             return {n: f for n, f in judged.items() if n != BASELINE or not dataset.own_baseline}

@@ -1,6 +1,6 @@
 """Each period's scores; and estimates for the rows that have no label yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from evalcore.documents.result import Period
 from evalcore.errors import InputError
 from evalcore.inference.intervals import intervals_of
 from evalcore.inference.unlabelled import Estimator
-from evalcore.records import Array, Dataset
+from evalcore.records import Array, Dataset, Predictions
 from evalcore.spec.model import JudgingOptions
 
 MAX_PERIODS = 400
@@ -66,7 +66,10 @@ def score_periods(evidence: Evidence) -> list[Period]:
     when, metrics = calendar(spec, dataset), evidence.measures.metrics
     tested = np.isin(np.arange(len(dataset)), stage.rows)
     waiting = {
-        name: (Estimator(parts["labelled"], moved_columns(dataset), spec.seed), parts["unlabelled"])
+        name: (
+            Estimator(parts["labelled"], moved_columns(dataset), spec.seed),
+            _staked(parts["unlabelled"], dataset),
+        )
         for name, parts in evidence.answers.items()
         if "unlabelled" in parts and parts["unlabelled"].probabilistic
     }
@@ -90,3 +93,11 @@ def score_periods(evidence: Evidence) -> list[Period]:
             )
         )
     return [period for period in periods if period.models or period.rows > period.labelled]
+
+
+def _staked(said: Predictions, dataset: Dataset) -> Predictions:
+    """With their weights and prices. A row that has no weight yet is left out."""
+    rows = dataset.parts["unlabelled"]
+    weights, prices = (None if a is None else a[said.rows] for a in (rows.weights, rows.prices))
+    said = replace(said, weights=weights, prices=prices)
+    return said if weights is None else said.take(weights > 0)

@@ -9,6 +9,7 @@ from evalcore.inference.stage import Stage
 from evalcore.records import Array, Dataset, Predictions
 
 CELLS = "cells:"  # starts the name of a column of hashed cells
+PRICES = ["cost:fp", "cost:fn"]
 _COLUMNS_HASHED = 6
 _ROWS_LOOKED_AT = 2_000
 
@@ -30,7 +31,7 @@ def predictions_table(evidence: Evidence) -> pd.DataFrame:
 
 
 def keys_table(stage: Stage) -> pd.DataFrame:
-    """What lets a later run find the same rows. It holds hashes, and no cell."""
+    """What lets a later run find the same rows. It holds hashes, and no feature's cell."""
     dataset, rows = stage.dataset, np.unique(stage.rows)
     keys: dict[str, Array] = {"row": dataset.rows[rows]}
     for name, texts in (("id", dataset.ids), ("group", dataset.groups)):
@@ -38,6 +39,10 @@ def keys_table(stage: Stage) -> pd.DataFrame:
             keys[name] = pd.util.hash_array(np.asarray(texts[rows], object))
     if dataset.times is not None:
         keys["time"] = dataset.times[rows]
+    if dataset.weights is not None:
+        keys["weight"] = dataset.weights[rows]
+    if dataset.prices is not None:
+        keys |= dict(zip(PRICES, dataset.prices[rows].T, strict=True))
     if dataset.kinds and dataset.ids is None and dataset.groups is None:
         frame = dataset.features.take(rows)
         variety = frame.head(_ROWS_LOOKED_AT).nunique().sort_values(ascending=False, kind="stable")

@@ -12,6 +12,7 @@ from evalcore.analysis.evidence import Evidence
 from evalcore.analysis.figure_tables.gathering import gather_details
 from evalcore.analysis.model_results import model_results
 from evalcore.analysis.periods import score_periods
+from evalcore.analysis.segments import find_gaps, score_segments
 from evalcore.documents.details import Details
 from evalcore.documents.result import (
     DataSummary,
@@ -45,8 +46,13 @@ def appraise_evidence(evidence: Evidence, ranking_only: bool = False) -> Apprais
 
 def summarise(evidence: Evidence, appraisal: Appraisal) -> tuple[Result, Details]:
     spec, design, measures = evidence.spec, evidence.design, evidence.measures
+    dataset, focus = evidence.dataset, appraisal.focus
+    segments = score_segments(evidence.reported, measures.metrics)
+    gaps = (
+        find_gaps(segments, focus, appraisal.metric.name, dataset.target.problem) if focus else []
+    )
     case = Case(
-        evidence.dataset, design, evidence.choosing, appraisal, evidence.fits, spec, evidence
+        dataset, design, evidence.choosing, appraisal, evidence.fits, spec, evidence, segments, gaps
     )
     findings, muted = diagnose(case, spec.mute)
     metrics = sorted(measures.metrics, key=lambda metric: metric.name != appraisal.metric.name)
@@ -64,6 +70,8 @@ def summarise(evidence: Evidence, appraisal: Appraisal) -> tuple[Result, Details
         comparisons=list(appraisal.reported.comparisons),
         findings=findings,
         muted=muted,
+        segments=segments,
+        gaps=gaps,
         periods=score_periods(evidence),
         drift=measure_drift(evidence),
         fits=evidence.counts,
@@ -77,8 +85,7 @@ def summarise(evidence: Evidence, appraisal: Appraisal) -> tuple[Result, Details
             logged=_logged_fingerprint(evidence.dataset),
         ),
     )
-    details = gather_details(design, evidence.choosing, evidence.reported, appraisal, evidence.fits)
-    return concluded(result, evidence, appraisal), details
+    return concluded(result, evidence, appraisal), gather_details(evidence, appraisal)
 
 
 def with_failed_refit(result: Result, evidence: Evidence, appraisal: Appraisal, why: str) -> Result:
@@ -88,6 +95,14 @@ def with_failed_refit(result: Result, evidence: Evidence, appraisal: Appraisal, 
     model = result.models[name].model_copy(update={"error": message})
     update = {"models": result.models | {name: model}, "findings": [finding, *result.findings]}
     return concluded(result.model_copy(update=update), evidence, appraisal)
+
+
+def with_saved_threshold(
+    result: Result, evidence: Evidence, appraisal: Appraisal, threshold: float
+) -> Result:
+    name = str(result.choice)
+    models = result.models | {name: result.models[name].model_copy(update={"threshold": threshold})}
+    return concluded(result.model_copy(update={"models": models}), evidence, appraisal)
 
 
 def with_nothing_saved(result: Result) -> Result:
@@ -134,6 +149,7 @@ def _summarise_data(dataset: Dataset) -> DataSummary:
         decisions=list(dataset.decisions),
         repairs=list(dataset.repairs),
         fingerprint=dataset.fingerprint,
+        weight=target.weight,
     )
 
 

@@ -23,11 +23,14 @@ class ThresholdTable(Stored):
     recall: list[float]
     f1: list[float]
     fpr: list[float]
+    cost: list[float] = []  # per row, with `costs`
+    cost_of_nothing: float | None = None  # when no row is flagged
 
 
 class Scatter(Stored):
     x: list[float]
     y: list[float]
+    weights: list[float] = []  # with a mean of 1
 
 
 class LearningCurve(Stored):
@@ -73,6 +76,9 @@ class ModelDetails(Stored):
     precision_recall: dict[str, Curve] = {}  # x is recall; keyed like `roc`
     calibration: Curve | None = None  # of the positive class, or of the top class's confidence
     thresholds: ThresholdTable | None = None
+    gains: Curve | None = None  # the share of positives caught, by the share of rows flagged
+    net_benefit: Curve | None = None  # by threshold, from 0
+    confusion: list[list[float]] = []  # with weights: the shares of each true class
     predicted: Scatter | None = None  # x is the truth; at most 1,500 rows
     learning: LearningCurve | None = None
     validation: list[ValidationCurve] = []
@@ -100,9 +106,10 @@ class Slice(Stored):
 
 
 class Slices(Stored):
-    metric: str  # a key of Result.metric_info: error_rate or mae
+    metric: str  # a key of Result.metric_info
     overall: float
     weakest: list[Slice]
+    looked_at: int | None = None  # None where luck was not ruled out, as in the first release
 
 
 class SplitShares(Stored):

@@ -33,6 +33,12 @@ class DataSummary(Stored):
     decisions: list[str]
     repairs: list[Repair]
     fingerprint: str
+    weight: str | None = None
+
+    @property
+    def question(self) -> tuple[object, ...]:
+        """Runs are comparable when they ask the same."""
+        return self.target, self.problem, self.positive, self.weight
 
 
 class Inspection(Stored):
@@ -110,6 +116,15 @@ class SplitChoice(Stored):
     rounds: int | None = None  # at which early stopping ended
 
 
+class Calibration(Stored):
+    """Of the positive class's probability; with more classes, of the likeliest one's."""
+
+    slope: Interval  # these two are of one logistic fit on the log-odds
+    intercept: Interval
+    in_the_large: Interval  # the intercept, with the slope held at 1
+    observed_over_expected: Interval
+
+
 class ModelResult(Stored):
     status: Literal["ok", "failed"]
     error: str | None = None  # with the status ok, it is of the refit for `save_model`
@@ -122,6 +137,8 @@ class ModelResult(Stored):
     confusion: list[list[int]] | None = None  # summed over every held-out prediction
     per_class: dict[str, ClassScores] = {}
     metrics: dict[str, Score] = {}
+    threshold: float | None = None  # the one to deploy
+    calibration: Calibration | None = None
     tuning: list[SplitChoice] = []
     seconds: float = 0.0  # of fitting and predicting, over the splits
 
@@ -194,6 +211,26 @@ class Period(Stored):
     estimated: Intervals = {}  # of the rows with no label: never a measurement
 
 
+class Segment(Stored):
+    column: str
+    level: str
+    rows: int
+    models: Intervals
+    too_few: dict[str, list[str]] = {}  # model -> metrics that rest on too few rows to be ranked
+
+
+class Gap(Stored):
+    """Between two levels of a column."""
+
+    column: str
+    model: str
+    metric: str
+    lower: str
+    higher: str
+    gap: float
+    beyond_noise: bool  # allowing for how many gaps were looked at
+
+
 class ScoreChange(Stored):
     model: str
     before: float
@@ -229,6 +266,8 @@ class Result(Stored):
     muted: list[str] = []  # codes of findings that were raised, but muted
     gates: list[GateResult] = []
     changes: Changes | None = None
+    segments: list[Segment] = []
+    gaps: list[Gap] = []  # the surest first
     periods: list[Period] = []
     drift: list[ColumnShift] = []  # from `reference_data`; the largest first
     fits: FitCounts = FitCounts()

@@ -32,7 +32,7 @@ def answer(dataset: Dataset, model: Model) -> FoldResult:
     for part, rows in dataset.parts.items():
         assert rows.columns
         if not len(rows):
-            answers[part] = Predictions(dataset.target, rows.places, dataset.y, dataset.y)
+            answers[part] = replace(dataset.outcomes(), prediction=dataset.y)
             continue
         try:
             said, seen = _ask(model, rows.columns, dataset)
@@ -43,7 +43,7 @@ def answer(dataset: Dataset, model: Model) -> FoldResult:
         answers[part] = _in_classes_of(dataset, said)
         if part == "labelled":
             answers[part], result = (
-                replace(answers[part], truth=dataset.y),
+                dataset.outcomes().saying(answers[part]),
                 replace(result, seen=seen),
             )
     return result
@@ -57,8 +57,7 @@ def _ask(model: Model, columns: Original, dataset: Dataset) -> tuple[Predictions
         frame = estimator._conform(columns.features if reads_text else _as_pandas_reads(columns))
         seen = estimator._seen.among(frame) if estimator._seen else None
         return estimator._fitted.predict_frame(frame), seen
-    inputs, rows = _inputs(estimator, columns, dataset), np.arange(len(columns.features))
-    target, blank = own_target(estimator), np.zeros(len(rows), int)
+    inputs, target = _inputs(estimator, columns, dataset), own_target(estimator)
     if "xgboost" in library_of(estimator) and hasattr(estimator, "inplace_predict"):
         return _from_bare_output(estimator.inplace_predict(inputs), dataset.target), None
     if target is None and not (dataset.target.classes and hasattr(estimator, "predict_proba")):
@@ -66,7 +65,7 @@ def _ask(model: Model, columns: Original, dataset: Dataset) -> tuple[Predictions
     target = target or dataset.target
     present = np.arange(len(target.classes))
     fitted = Fitted(target, None, estimator, present, written=True, config=model.config)
-    return fitted.predict_inputs(inputs, rows, blank), None
+    return fitted.predict_inputs(inputs, len(columns.features)), None
 
 
 def _as_pandas_reads(columns: Original) -> pd.DataFrame:

@@ -33,11 +33,12 @@ class Fitted:
     rounds: int | None = None  # at which early stopping ended
 
     def predict_frame(self, frame: pd.DataFrame) -> Predictions:
-        """For rows that are not in the Dataset: `rows` and `truth` only count them."""
         inputs = self.recipe.transform(frame) if self.recipe else frame
-        return self.predict_inputs(inputs, np.arange(len(frame)), np.zeros(len(frame), int))
+        return self.predict_inputs(inputs, len(frame))
 
-    def predict_inputs(self, inputs: Any, rows: Array, truth: Array) -> Predictions:
+    def predict_inputs(self, inputs: Any, count: int) -> Predictions:
+        """It knows nothing of the Dataset: `rows` and `truth` only count them."""
+        rows, truth = np.arange(count), np.zeros(count, int)
         if not self.target.classes:
             numbers = _finite(self._ask("predict", inputs)).reshape(len(rows))
             return Predictions(self.target, rows, truth, numbers)

@@ -85,7 +85,7 @@ class Plan:
 
 
 def make_plan(spec: Spec, dataset: Dataset) -> Plan:
-    measures = resolve_measures(spec, dataset.target)
+    measures = resolve_measures(spec, dataset)
     entries = {name: entry for name, entry in spec.models.items() if not entry.untrained}
     entries = entries | {BASELINE: ModelOptions()} if spec.trains else {}
     if spec.trains:
@@ -95,8 +95,9 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     design = given.where_logged(dataset, design)
     measures = _rankable(measures, dataset, design) if spec.trains else measures
     fitted = [open_fitted(name, e) for name, e in spec.models.items() if e.fitted is not None]
+    loss = measures.rankings[0].loss
     models = tuple(
-        with_inputs(build_model(name, entry, dataset.target, spec.seed), dataset)
+        with_inputs(build_model(name, entry, dataset.target, spec.seed, loss), dataset)
         for name, entry in entries.items()
     )
     if (original := dataset.original) and not any(model.raw for model in models):

@@ -15,11 +15,12 @@ from evalcore.fitting.fitted import Fitted, own_copy
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.models.anatomy import last_step, parts_of, unfitted_copy
-from evalcore.models.boosters import any_booster_of, booster_of
+from evalcore.models.boosters import Labelled, any_booster_of, booster_of
 from evalcore.models.building import Model
 from evalcore.models.labels import translate_settings
 from evalcore.models.native import NativeRecipe
 from evalcore.models.recipe import Recipe
+from evalcore.models.weights import weight_argument
 from evalcore.records import BASELINE, Array, Dataset, Predictions, digest
 from evalcore.resampling.folds import inner_splits
 from evalcore.tables.as_given import InContainer, feature_rows, groups_given, labels_given
@@ -79,7 +80,14 @@ class Training:
         return pd.Series(y, index, name=self.dataset.target.name)
 
     def predict(self, fitted: Fitted, rows: Array) -> Predictions:
-        return fitted.predict_inputs(self.encode(rows), rows, self.dataset.y[rows])
+        said = fitted.predict_inputs(self.encode(rows), len(rows))
+        return self.dataset.outcomes(rows).saying(said)
+
+    def labelled(self, inputs: Any, rows: Array) -> Labelled:
+        weights = self.dataset.weights
+        return Labelled(
+            own_copy(inputs), self.labels(rows), None if weights is None else weights[rows]
+        )
 
     def _fit_recipe(self, seed: int) -> None:
         model, dataset = self.model, self.dataset
@@ -125,33 +133,40 @@ def fit(model: Model, params: dict[str, Any], training: Training) -> Fitted:
     fitted = Fitted(
         target, training.recipe, estimator, training.present, written=written, config=model.config
     )
-    inputs, y = own_copy(training.inputs), training.labels(training.rows)
+    own = training.labelled(training.inputs, training.rows)
+    own = own._replace(weights=None) if model.unweighted else own
     with sklearn.config_context(**model.config):
         if training.watched is not None:
-            watched = own_copy(training.encode(training.watched)), training.labels(training.watched)
-            return replace(fitted, rounds=_fit_watching(estimator, inputs, y, *watched))
+            watched = training.labelled(training.encode(training.watched), training.watched)
+            return replace(fitted, rounds=_fit_watching(estimator, own, watched))
+        key = own.weights is not None and weight_argument(estimator)
+        keywords = {key: own.weights} if key else {}
         if training.dataset.groups is None:
-            estimator.fit(inputs, y)
+            estimator.fit(own.inputs, own.y, **keywords)
         else:
-            _fit_with_groups(estimator, inputs, y, training)
+            _fit_with_groups(estimator, own, keywords, training)
     return fitted
 
 
-def _fit_watching(estimator: Any, inputs: Any, y: Any, watched: Any, watched_y: Any) -> int:
+def _fit_watching(estimator: Any, own: Labelled, watched: Labelled) -> int:
     """The watched rows pass through the steps before the booster, but through no sampler."""
     while isinstance(estimator, Pipeline):
         for _, step in estimator.steps[:-1]:
             if hasattr(step, "fit_resample"):
-                inputs, y = step.fit_resample(inputs, y)
+                inputs, y = step.fit_resample(own.inputs, own.y)
+                own = Labelled(inputs, y, None)
             elif step not in (None, "passthrough"):
-                inputs, watched = step.fit_transform(inputs, y), step.transform(watched)
+                own = own._replace(inputs=step.fit_transform(own.inputs, own.y))
+                watched = watched._replace(inputs=step.transform(watched.inputs))
         estimator = estimator.steps[-1][1]
     booster = any_booster_of(last_step(estimator))
     assert booster
-    return booster.fit_watching(estimator, inputs, y, (watched, watched_y))
+    return booster.fit_watching(estimator, own, watched)
 
 
-def _fit_with_groups(estimator: Any, inputs: Any, y: Any, training: Training) -> None:
+def _fit_with_groups(
+    estimator: Any, own: Labelled, keywords: dict[str, Any], training: Training
+) -> None:
     """Only metadata routing carries them to a splitter that lies deeper than the top."""
     splitters = [getattr(part, "cv", None) for part in parts_of(estimator)]
     asking = [cv for cv in splitters if get_routing_for_object(cv).consumes("split", ["groups"])]
@@ -164,4 +179,5 @@ def _fit_with_groups(estimator: Any, inputs: Any, y: Any, training: Training) ->
         routed = bool(asking) and not (is_search and asking == splitters[:1])
     groups = groups_given(training.dataset) if wanted else None
     with sklearn.config_context(enable_metadata_routing=routed):
-        estimator.fit(inputs, y, **{} if groups is None else {"groups": groups[training.rows]})
+        more = {} if groups is None else {"groups": groups[training.rows]}
+        estimator.fit(own.inputs, own.y, **keywords, **more)

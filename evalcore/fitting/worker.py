@@ -132,7 +132,7 @@ def _with_permuted(
         if shuffle is not None:
             order = generator.permutation(len(rows))
             variant.isetitem(shuffle, frame.iloc[order, shuffle].set_axis(frame.index))
-        return replace(fitted.predict_frame(variant), rows=rows, truth=dataset.y[rows])
+        return dataset.outcomes(rows).saying(fitted.predict_frame(variant))
 
     permuted = {name: predict(at) for at, name in enumerate(columns_of(job.model, dataset))}
     return replace(result, unpermuted=predict(None), permuted=permuted)

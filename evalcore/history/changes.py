@@ -32,7 +32,7 @@ class Change:
 class History:
     runs: Sequence[Result] = ()  # oldest first
     unreadable: int = 0
-    reframed: int = 0  # runs on the same target, with another problem or positive class
+    reframed: int = 0  # runs on the same target, with another problem, positive class or weight
 
 
 def read_history(out: Path, result: Result) -> History:
@@ -40,7 +40,7 @@ def read_history(out: Path, result: Result) -> History:
     data = result.data
     stored, unreadable = survey(out, result.name)
     every = [run for run in stored if run.data.target == data.target]
-    runs = [r for r in every if (r.data.problem, r.data.positive) == (data.problem, data.positive)]
+    runs = [run for run in every if run.data.question == data.question]
     return History(runs, len(unreadable), len(every) - len(runs))
 
 
@@ -48,6 +48,11 @@ def score_of(run: Result, model: str | None, metric: str) -> Score | None:
     found = run.models.get(model or "")
     score = found.metrics.get(metric) if found else None
     return score if score and score.value is not None else None
+
+
+def measured_alike(run: Result, other: Result, metric: str) -> bool:
+    """A label holds the metric's setting, such as its quantile."""
+    return run.metric_info.get(metric) == other.metric_info.get(metric)
 
 
 def change_since(
@@ -94,7 +99,8 @@ def what_changed(earlier: Sequence[Result], result: Result, evidence: Evidence) 
     changes = {
         model: change_since([last], model, result, evidence, model, metric)
         for model in result.models
-        if model != BASELINE and score_of(last, model, metric) and score_of(result, model, metric)
+        if model != BASELINE and measured_alike(last, result, metric)
+        if score_of(last, model, metric) and score_of(result, model, metric)
     }
     paired = bool(changes) and all(change.paired for change in changes.values())
     text = (

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from evalcore.analysis.evidence import Evidence
 from evalcore.documents.result import Result
-from evalcore.history.changes import History, change_since, score_of
+from evalcore.history.changes import History, change_since, measured_alike, score_of
 from evalcore.spec.model import Gate
 from evalcore.wording import number, span
 
 _ANCHOR_RUNS = 5
 _REFRAMED = (
-    "earlier runs had another positive class or kind of problem, so they cannot be compared. "
-    "Set `positive` and `problem` as they were, or use a new `name`"
+    "earlier runs had another positive class, kind of problem or weight, so they cannot be "
+    "compared. Set `positive`, `problem` and `weight` as they were, or use a new `name`"
 )
 
 
@@ -27,7 +27,8 @@ def drops(
 ) -> Iterator[Outcome]:
     """Unless one is named, it checks the model that the earlier run chose: that one is in use."""
     named = gate.model or result.verdict.champion
-    scored = [run for run in history.runs if score_of(run, named or run.focus, metric)]
+    alike = [run for run in history.runs if measured_alike(run, result, metric)]
+    scored = [run for run in alike if score_of(run, named or run.focus, metric)]
     runs = [r for r in scored if (r.run_id == gate.reference if gate.reference else r.gates_passed)]
     if not runs:
         yield Outcome(model, *_without_a_reference(gate, history))

@@ -9,6 +9,7 @@ from evalcore.documents.result import GateResult, Result
 from evalcore.errors import InputError, suggest
 from evalcore.history.changes import History, read_history, score_of, what_changed
 from evalcore.history.drops import Outcome, drops
+from evalcore.history.levels import level_checks
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.baseline import against_baseline, guess_proof, with_baseline
 from evalcore.inference.comparisons import default_margin
@@ -52,7 +53,10 @@ def _check_score(
         why = "no model has a score" if not found else found.error or found.metrics[metric].reason
         message = f"There is no {label} to check for {model or 'any model'}: {why}."
         return GateResult(metric=metric, model=model, passed=False, message=message)
-    checks = [*_limits(gate, score.value), *_against_models(gate, evidence, model, metric)]
+    limits = (
+        level_checks(gate, result, model, metric) if gate.segment else _limits(gate, score.value)
+    )
+    checks = [*limits, *_against_models(gate, evidence, model, metric)]
     if not gate.model and result.verdict.decision == "ship_none":
         checks.append((False, "no model does usefully better than the baseline"))
     if gate.beats_baseline:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.row_tables import CELLS, keys_table
+from evalcore.analysis.row_tables import CELLS, PRICES, keys_table
 from evalcore.documents.result import Result
 from evalcore.inference.stage import Stage, in_stretches
 from evalcore.metrics.metric import Metric
@@ -21,7 +21,6 @@ from evalcore.store.runs import KEYS_FILE
 _FEWEST_KEYS = 100
 _FEWEST_UNITS = 10  # of groups or of stretches of time
 _SHARED = 0.2  # of the smaller run's rows: with fewer, pairing gains next to nothing
-_OVERLAP = 1.145  # the corrected t's allowance for shared training rows, at 10 folds x 5
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,16 @@ def paired_noise(last: Result, then: str, stage: Stage, model: str, metric: Metr
     if not (before := _stored(last, then, now.target)) or metric.lacks(before):
         return None
     tables = _stored_keys(last, before), keys_table(stage)
+    stakes = tables[0].set_index("row").loc[before.rows]
+    if (now.weights is None) == ("weight" in stakes) or (now.prices is None) == (
+        PRICES[0] in stakes
+    ):
+        return None
+    before = replace(
+        before,
+        weights=None if now.weights is None else stakes["weight"].to_numpy(),
+        prices=None if now.prices is None else stakes[PRICES].to_numpy(),
+    )
     places = before.rows, dataset.rows[now.rows]
     truths = [
         pd.Series(said.truth).groupby(at).first()
@@ -64,12 +73,15 @@ def paired_noise(last: Result, then: str, stage: Stage, model: str, metric: Metr
     known = (every := np.concatenate(changes))[np.isfinite(every)]
     if len(known) < len(every) / 2:
         return None
-    overlap = _OVERLAP if len(stage.splits) > 1 else 1.0
-    return Noise(overlap * float(known.std(ddof=1)), min(clusters, len(known)) - 1)
+    return Noise(stage.overlap * float(known.std(ddof=1)), min(clusters, len(known)) - 1)
 
 
 def _arrays(said: Predictions, clusters: Array) -> list[Array]:
-    return [clusters, said.truth, np.asarray(said.prediction), np.asarray(said.scores)]
+    return [
+        clusters,
+        said.truth,
+        *map(np.asarray, (said.prediction, said.scores, said.weights, said.prices)),
+    ]
 
 
 def _keys(old: pd.DataFrame, new: pd.DataFrame, same_order: bool, stage: Stage) -> Array | None:

@@ -9,7 +9,7 @@ from evalcore.errors import InputError
 from evalcore.inference.classical import below
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.inference.standing import ALPHA, Estimates, Standing
-from evalcore.metrics.constants import answer_for, best_constant
+from evalcore.metrics.constants import best_constant
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import by_split, measure
@@ -34,21 +34,21 @@ def with_baseline(stage: Stage, metric: Metric) -> Stage:
         return replace(stage, models={**stage.models, BASELINE: _own(stage, own, metric)})
     if not len(stage.rows):
         return stage
-    y, target, fitted = stage.dataset.y, stage.dataset.target, stage.models.get(BASELINE)
+    outcomes, fitted = stage.dataset.outcomes, stage.models.get(BASELINE)
     # Holding out rows of one class makes another the commonest in training. A baseline that
     # followed each split would then always be wrong, and noise would beat it.
     is_steady = len(stage.splits) > 1 and not stage.chronological and not metric.best_number
-    steady = best_constant(metric, target, y[np.unique(stage.rows)]) if is_steady else None
+    steady = best_constant(metric, outcomes(np.unique(stage.rows))) if is_steady else None
 
     def answer(known: Array, rows: Array) -> Predictions:
         known = known if len(known) else rows  # predictions made elsewhere, for one test set
-        if steady and (not target.classes or metric.whole_weights):
-            return answer_for(steady, rows, y[rows])
-        own = best_constant(METRICS["log_loss"] if steady else metric, target, y[known])
-        return answer_for(replace(own, prediction=(steady or own).prediction), rows, y[rows])
+        if steady and (not steady.target.classes or metric.whole_weights):
+            return outcomes(rows).saying(steady)
+        own = best_constant(METRICS["log_loss"] if steady else metric, outcomes(known))
+        return outcomes(rows).saying(replace(own, prediction=(steady or own).prediction))
 
     parts = [answer(split.train, split.test) for split in stage.splits]
-    apparent = fitted and fitted.apparent and answer(np.arange(len(y)), fitted.apparent.rows)
+    apparent = fitted and fitted.apparent and answer(outcomes().rows, fitted.apparent.rows)
     return replace(stage, models={**stage.models, BASELINE: HeldOut(parts, apparent or None)})
 
 
@@ -146,7 +146,7 @@ def _wins_in_each_group(stage: Stage, metric: Metric, model: str, level: float) 
     shuffled = np.empty(len(blocks), int)
     luck = np.random.default_rng(stage.seed).random(len(blocks))
     shuffled[np.argsort(blocks, kind="stable")] = np.lexsort((luck, blocks))
-    blind = replace(ours.take(shuffled), rows=ours.rows, truth=ours.truth)
+    blind = ours.saying(ours.take(shuffled))
     by_row = replace(stage, dataset=replace(stage.dataset, groups=None, times=None))
     return _resampled_chance(by_row, metric, ours, blind, by_row.units) < level
 
@@ -156,7 +156,7 @@ def _level_baseline(stage: Stage, metric: Metric) -> Predictions:
     pooled = stage.models[BASELINE].pooled
     if metric.shape != "rank" or stage.dataset.own_baseline:
         return pooled
-    return answer_for(pooled, pooled.rows, pooled.truth)
+    return pooled.saying(pooled.first())
 
 
 def _gains_little(trial: Standing, model: str) -> bool:

@@ -1,7 +1,6 @@
 """The .632 and .632+ estimates of Efron and Tibshirani (1997)."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -33,4 +32,4 @@ def no_information(metrics: Sequence[Metric], apparent: Predictions, seed: int) 
     order = np.random.default_rng(seed).permutation(rows)
     partners = order[(np.arange(rows) + shifts[:, None]) % rows].ravel()
     paired = apparent.take(np.tile(np.arange(rows), len(shifts)))
-    return measure(metrics, replace(paired, truth=apparent.truth[partners]))[:, 0]
+    return measure(metrics, apparent.take(partners).saying(paired))[:, 0]

@@ -1,4 +1,4 @@
-"""What a model's probabilities turn out to mean."""
+"""A model's probabilities, corrected to what they turn out to mean."""
 
 import warnings
 
@@ -24,12 +24,8 @@ class Calibrator:
     ) -> None:
         assert labelled.scores is not None
         odds, self._classes = _log_odds(labelled.scores), labelled.scores.shape[1]
-        self._bends = None
-        if (
-            self._classes == 2
-            and len(knots := np.unique(np.quantile(odds, np.linspace(0, 1, 6)))) > 1
-        ):
-            self._bends = SplineTransformer(knots=knots[:, None], degree=2).fit(odds)
+        self._bends = bends(odds) if self._classes == 2 else None
+        weights = labelled.relative_weights * (1 if weights is None else weights)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             solver = "newton-cholesky" if self._classes == 2 else "lbfgs"
             self._fit = LogisticRegression(solver=solver, max_iter=200)
@@ -42,8 +38,14 @@ class Calibrator:
 
     def _inputs(self, scores: Array, context: Array | None) -> Array:
         odds = _log_odds(scores)
-        bends = self._bends.transform(odds) if self._bends else None
-        return np.hstack([part for part in (odds, bends, context) if part is not None])
+        bent = self._bends.transform(odds) if self._bends else None
+        return np.hstack([part for part in (odds, bent, context) if part is not None])
+
+
+def bends(odds: Array) -> SplineTransformer | None:
+    """Of a column of log-odds. None where they are all alike."""
+    knots = np.unique(np.quantile(odds, np.linspace(0, 1, 6)))
+    return SplineTransformer(knots=knots[:, None], degree=2).fit(odds) if knots[1:].size else None
 
 
 def _log_odds(scores: Array) -> Array:

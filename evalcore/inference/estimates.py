@@ -47,7 +47,8 @@ def estimate(stage: Stage, model: str, metrics: Sequence[Metric]) -> dict[str, E
             estimates.append(Estimate(metric, None, replicates[index], why))
             continue
         se, freedom = by_rows.get(metric.name) or stage.standard_error(replicates[index])
-        evidence = float(metric.evidence(sample)[0])
+        evidence = metric.effective_rows(sample)
+        freedom = min(freedom, max(2, evidence - 1)) if stage.weighted else freedom
         if uses_delong(stage, metric):
             se, freedom = delong_se(*positives_and_scores(held.pooled)), np.inf
         elif stage.one_test_set and stage.dataset.target.problem in metric.binomial:

@@ -10,7 +10,6 @@ from evalcore.records import Predictions
 _DRAWS = 399
 _FEWEST_UNITS = 20
 _MOST_BLOCKS = 5_000  # more units are summed in blocks, which changes no mean
-_OVERLAP = 1.145  # the corrected t's allowance for shared training rows, at 10 folds x 5
 
 
 def squared_interval(
@@ -22,9 +21,10 @@ def squared_interval(
     random, truth = np.random.default_rng(stage.seed), predictions.truth
     block_of = (random.permutation(stage.units) % _MOST_BLOCKS)[stage.unit_of]
     # Each is a ratio of two sums: squared errors over rows, or over the target's own squares.
-    base = (truth - np.average(truth, weights=stage.once)) ** 2 if metric.name == "r2" else 1.0
+    weights = stage.once * predictions.relative_weights
+    base = (truth - np.average(truth, weights=weights)) ** 2 if metric.name == "r2" else 1.0
     errors = (truth - predictions.prediction) ** 2
-    top, bottom = (np.bincount(block_of, stage.once * part) for part in (errors, base))
+    top, bottom = (np.bincount(block_of, weights * part) for part in (errors, base))
     if not top.any():
         return None
     drawn = np.vstack([np.arange(len(top)), random.integers(len(top), size=(_DRAWS, len(top)))])
@@ -36,7 +36,7 @@ def squared_interval(
         if np.isnan(studentised).all():
             return None
         low_t, high_t = np.nanquantile(studentised, [0.025, 0.975])
-    relative = spreads[0] / ratios[0] * (_OVERLAP if len(stage.splits) > 1 else 1.0)
+    relative = spreads[0] / ratios[0] * stage.overlap
     if not (relative > 1e-9 and np.isfinite(low_t + high_t)):
         return None
     # One huge error would take the lower end below 0. A gamma of the same spread stays above it.
@@ -48,7 +48,8 @@ def squared_interval(
 
 def heavy_tailed(predictions: Predictions) -> bool:
     """Whether the errors have long tails and a handful of rows carry their squares' variance."""
-    errors, times = predictions.truth - predictions.prediction, np.bincount(predictions.rows)
+    errors = (predictions.truth - predictions.prediction) * np.sqrt(predictions.relative_weights)
+    times = np.bincount(predictions.rows)
     errors = np.bincount(predictions.rows, errors)[times > 0] / times[times > 0]
     if not np.ptp(np.abs(errors)):
         return False

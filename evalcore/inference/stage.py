@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from evalcore.metrics.scoring import in_blocks
-from evalcore.records import Array, Dataset, Predictions, Split, digest
+from evalcore.records import BASELINE, Array, Dataset, Predictions, Split, digest
 from evalcore.resampling.design import Design, Family
 from evalcore.resampling.units import Units
 
 _MANY_ROWS = range(2_001, 50_001)  # beyond, resampling them is slow and any interval is narrow
 _STRETCHES = range(10, 31)
+_OVERLAP = 1.145  # the corrected t's allowance for shared training rows, at 10 folds x 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +62,16 @@ class Stage:
             return None
         return in_stretches(self.rows if dataset.times is None else dataset.times[self.rows])
 
+    @cached_property
+    def weighted(self) -> bool:
+        weights = self.dataset.weights
+        return weights is not None and bool(len(self.rows) and np.ptp(weights[self.rows]))
+
     @property
     def one_test_set(self) -> bool:
-        """Whether each row was predicted once, independently of the others."""
+        """Whether each row was predicted once, independently of the others, and counts alike."""
         alone = len(self.splits) == 1 and self.family == "rows" and not self.grouped
-        return alone and len(self.rows) == self.units
+        return alone and len(self.rows) == self.units and not self.weighted
 
     @property
     def periods(self) -> bool:
@@ -103,6 +109,11 @@ class Stage:
         """Weights under which a row counts once, however often it was held out."""
         return 1 / np.bincount(self.rows)[self.rows]
 
+    @property
+    def overlap(self) -> float:
+        """What widens an error that takes the fits as fixed."""
+        return _OVERLAP if len(self.splits) > 1 else 1.0
+
     @cached_property
     def test_to_train(self) -> float:
         some = self.splits[:200]
@@ -125,10 +136,20 @@ class Stage:
     def among(self, inside: Array) -> "Stage":
         """The rows that a mask over the Dataset picks, with their splits pooled."""
         kept = inside[self.rows]
-        models = {name: HeldOut([held.pooled.take(kept)]) for name, held in self.models.items()}
+        pooled = {name: held.pooled.take(kept) for name, held in self.models.items()}
+        if (guess := pooled.get(BASELINE)) and not self.dataset.own_baseline:
+            # Constants that differ by split would seem to rank the rows.
+            pooled[BASELINE] = replace(guess, scores=guess.saying(guess.first()).scores)
+        models = {name: HeldOut([said]) for name, said in pooled.items()}
         draws = int(np.clip(5e6 / len(self.rows), 50, 200))
         split = Split(self.rows[kept], np.empty(0, int))
         return replace(self, family="rows", splits=[split], models=models, most_draws=draws)
+
+    def each_once(self, model: str) -> "Stage":
+        """One model's first prediction of each row."""
+        rows, first = np.unique(self.rows, return_index=True)
+        models = {model: HeldOut([self.models[model].pooled.take(first)])}
+        return replace(self, family="rows", splits=[Split(rows, np.empty(0, int))], models=models)
 
     def draws(self, most: int, budget: float = 2e7) -> Iterator[Array]:
         """Bootstrap weights over units. Every model gets the same ones, so that they pair."""

@@ -154,7 +154,10 @@ def _why(result: Result, appraisal: Appraisal, model: str) -> str:
     if equals and (model == leader or leader in equals):
         why = "it scores best" if model == leader else "it is the simpler"
         why = f"it and {listing(equals, most=3)} are as good as each other, {why}"
-    return f"{why}, and {bound}" if regret else f"{why}, and no other model is better"
+    if not regret:
+        return f"{why}, and no other model is likely to prove better"
+    close = why == "it scores best"
+    return f"{why}, though not clearly, so {bound}" if close else f"{why}, and {bound}"
 
 
 def _gap(appraisal: Appraisal, gap: float, rounded: Callable[[float], int]) -> str:
@@ -170,20 +173,34 @@ def _in_rows(result: Result, model: str, held_out: HeldOutRows) -> str:
         return score.value if score else None
 
     data, recall, fpr = result.data, value("recall"), value("fpr")
+    accuracy, miss = value("accuracy"), value("median_absolute_error")
+    opening = f"In testing, weighted by '{data.weight}'," if data.weight else "In testing"
+
+    def some(share: float, rows: int) -> str:
+        return f"{share:.0%} of the" if data.weight else f"{share * rows:,.0f} of the {rows:,}"
+
     if data.positive and recall is not None and fpr is not None:
-        caught, false = recall * held_out.positive, fpr * (held_out.total - held_out.positive)
         return (
-            f"In testing it caught {caught:,.0f} of the {held_out.positive:,} '{data.positive}' "
-            f"rows, and wrongly flagged {false:,.0f} of the {held_out.total - held_out.positive:,} "
-            "others."
+            f"{opening} it caught {some(recall, held_out.positive)} '{data.positive}' rows, and "
+            f"wrongly flagged {some(fpr, held_out.total - held_out.positive)} others"
+            f"{_acting_on_it(result, model)}."
         )
-    if (accuracy := value("accuracy")) is not None:
-        right = accuracy * held_out.total
-        return f"In testing it got {right:,.0f} of the {held_out.total:,} rows right."
-    if (miss := value("median_absolute_error")) is not None:
+    if accuracy is not None:
+        return f"{opening} it got {some(accuracy, held_out.total)} rows right."
+    if miss is not None:
         half = f"half of its predictions of '{data.target}'"
-        return f"In testing, {half} missed by {number(miss)} or less."
+        return f"{opening.removesuffix(',')}, {half} missed by {number(miss)} or less."
     return ""
+
+
+def _acting_on_it(result: Result, model: str) -> str:
+    own, words = result.models[model], ""
+    if (saving := own.metrics.get("saving")) and saving.value is not None:
+        gain = "saves" if saving.value >= 0 else "loses"
+        words = f", which {gain} {number(abs(saving.value))} a row against flagging none"
+    if own.threshold not in (None, 0, 0.5):
+        words += f"; flag a row from a score of {number(own.threshold)}"
+    return words
 
 
 def _score(result: Result, model: str) -> str:
@@ -230,10 +247,10 @@ def _no_choice(result: Result, appraisal: Appraisal, model: str) -> list[str]:
         return [opening, measured, "Random guesses could score that too, so it shows nothing."]
     if appraisal.reported.pair(model, BASELINE).low is None and result.verdict.max_regret is None:
         return [opening, measured, "The rows or groups are too few to test that either way."]
-    doubt = "is no better, but too uncertain to call useless"
+    doubt = "That is no better, but too uncertain to call useless"
     if (lead := appraisal.reported.lead(model, BASELINE)) and sum(lead) > 0:
-        doubt = f"is better than {_guessing(result)}, but may be luck"
-    return [opening, measured, f"That {doubt}: more data would tell."]
+        doubt = f"It did better than {_guessing(result)} here, but that may be luck"
+    return [opening, measured, f"{doubt}: more data would tell."]
 
 
 def _gist(finding: Finding, result: Result) -> str:

@@ -1,5 +1,6 @@
 """A user's own function as a metric."""
 
+import inspect
 import math
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +16,7 @@ from evalcore.records import Array, Predictions
 
 def custom_metric(
     name: str,
-    function: Callable[[Array, Array], Any],
+    function: Callable[..., Any],
     higher_is_better: bool,
     needs: Needs,
     fingerprint: str | None,
@@ -24,13 +25,15 @@ def custom_metric(
     arguments = arguments or partial(_arguments, needs=needs)
 
     def compute(sample: Sample) -> Array:
-        truth, output = arguments(sample.predictions)
-        drawn = (np.repeat(np.arange(len(truth)), row.astype(int)) for row in sample.weights)
-        return np.array([call(truth[rows], output[rows]) for rows in drawn])
+        (truth, output), weights = arguments(sample.predictions), sample.predictions.weights
+        drawn = (np.repeat(np.arange(len(truth)), row.astype(int)) for row in sample.draws)
+        return np.array(
+            [call(truth[rows], output[rows], _weighing(weights, rows)) for rows in drawn]
+        )
 
-    def call(truth: Array, output: Array) -> float:
+    def call(truth: Array, output: Array, keywords: dict[str, Array]) -> float:
         try:
-            value = float(function(truth, output))
+            value = float(function(truth, output, **keywords))
         except (ArithmeticError, ValueError):
             return math.nan  # how functions say "undefined for these rows"
         except Exception as error:
@@ -42,7 +45,7 @@ def custom_metric(
 
     def complaint(sample: Sample) -> str | None:
         try:
-            function(*arguments(sample.predictions))
+            function(*arguments(sample.predictions), **_weighing(sample.predictions.weights))
         except (ArithmeticError, ValueError) as error:
             return f"your function raised {type(error).__name__}: {error}"
         return None
@@ -61,6 +64,17 @@ def custom_metric(
         whole_weights=True,
         fingerprint=fingerprint,
     )
+
+
+def takes_weights(function: Callable[..., Any]) -> bool:
+    return any(
+        parameter.name == "sample_weight" or parameter.kind is parameter.VAR_KEYWORD
+        for parameter in inspect.signature(function).parameters.values()
+    )
+
+
+def _weighing(weights: Array | None, rows: Array | slice = slice(None)) -> dict[str, Array]:
+    return {} if weights is None else {"sample_weight": weights[rows]}
 
 
 def _arguments(predictions: Predictions, needs: Needs) -> tuple[Array, Array]:

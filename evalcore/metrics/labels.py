@@ -140,13 +140,13 @@ def f_beta(beta: float) -> Metric:
     return _rate_metric("f_beta", label, rate, _NO_POSITIVES, evidence=_f_rows, fingerprint=label)
 
 
-def cost(false_alarm: float, miss: float) -> Metric:
-    def compute(s: Sample) -> Array:
-        return ratio((false_alarm * s.fp + miss * s.fn)[:, s.positive], s.total)
-
-    bounds, prices = (0.0, max(false_alarm, miss)), f"{false_alarm},{miss}"
-    return Metric("cost", "cost per row", compute, BINARY, False, bounds, fingerprint=prices)
-
+SELECTION_RATE = Metric(
+    "selection_rate",
+    "selection rate",
+    lambda s: ratio((s.tp + s.fp)[:, s.positive], s.total),
+    BINARY,
+    binomial=BINARY,
+)
 
 _NO_POSITIVES = "no held-out row is positive"
 _NO_NEGATIVES = "no held-out row is negative"

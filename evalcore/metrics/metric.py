@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from evalcore.metrics.sample import Sample
-from evalcore.records import Array, Predictions, Problem
+from evalcore.records import Array, Loss, Predictions, Problem
 
 BINARY: tuple[Problem, ...] = ("binary",)
 MULTICLASS: tuple[Problem, ...] = ("multiclass",)
@@ -39,7 +39,10 @@ class Metric:
     tail_sensitive: bool = False  # whether a few huge errors can decide it
     caveat: Callable[[Sample], str | None] = lambda sample: None
     whole_weights: bool = False  # whether it can only count a row a whole number of times
-    best_number: Callable[[Array], float] | None = None  # the best constant, where a formula has it
+    # The best constant for a truth and its weights, where a formula has it.
+    best_number: Callable[[Array, Array | None], float] | None = None
+    unsuited: Callable[[Array], str | None] = lambda truth: None  # why this target can have none
+    loss: Loss | None = None  # what the short names fit when it ranks them
     fingerprint: str | None = ""  # of what the name does not tell; None if it cannot be known
 
     @property
@@ -53,6 +56,13 @@ class Metric:
     @property
     def bounded(self) -> bool:
         return all(map(math.isfinite, self.bounds))
+
+    def effective_rows(self, sample: Sample) -> float:
+        """The count that it rests on; with weights, Kish's count of equal rows that are as good."""
+        rows = float(self.evidence(sample)[0])
+        if not (sample.predictions.target.weight and rows > 0):
+            return rows
+        return rows**2 / float(self.evidence(Sample(sample.predictions, sample.weights))[0])
 
     def lacks(self, predictions: Predictions) -> str | None:
         """Why these predictions cannot be scored at all."""

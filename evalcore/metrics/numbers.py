@@ -44,27 +44,39 @@ def _median_absolute_error(s: Sample) -> Array:
     return np.where(s.total > 0, (errors[lower] + errors[upper]) / 2, np.nan)
 
 
-def _best_for_mape(truth: Array) -> float:
-    weights = 1 / np.maximum(np.abs(truth), 1e-300)
-    return float(np.quantile(truth, 0.5, weights=weights, method="inverted_cdf"))
+def weighted_mean(truth: Array, weights: Array | None) -> float:
+    return float(np.average(truth, weights=weights))
 
 
-def _best_for_median_error(truth: Array) -> float:
-    """The middle of the shortest stretch that holds half of the rows."""
-    ordered, half = np.sort(truth), len(truth) // 2
-    start = int(np.argmin(ordered[half:] - ordered[: len(truth) - half]))
-    return float(ordered[start] + ordered[start + half]) / 2
+def weighted_quantile(truth: Array, weights: Array | None, share: float = 0.5) -> float:
+    if weights is None and share == 0.5:
+        return float(np.median(truth))
+    return float(np.quantile(truth, share, weights=weights, method="inverted_cdf"))
 
 
-_loss = partial(
+def _best_for_mape(truth: Array, weights: Array | None) -> float:
+    top = 1.0 if weights is None else weights / weights.max()
+    return weighted_quantile(truth, top / np.maximum(np.abs(truth), 1e-300))
+
+
+def _best_for_median_error(truth: Array, weights: Array | None) -> float:
+    """The middle of the shortest stretch that holds over half of the weight."""
+    order = np.argsort(truth)
+    reached = np.append(0, (np.ones(len(truth)) if weights is None else weights[order]).cumsum())
+    ends = np.searchsorted(reached[1:], reached[:-1] + reached[-1] / 2, "right")
+    ordered, ends = truth[order], ends[ends < len(truth)]
+    start = int(np.argmin(ordered[ends] - ordered[: len(ends)]))
+    return float(ordered[start] + ordered[ends[start]]) / 2
+
+
+numeric_loss = partial(
     Metric, problems=REGRESSION, higher_is_better=False, bounds=(0.0, math.inf), shape="loss"
 )
-
-_SQUARED: dict[str, Any] = {"tail_sensitive": True, "best_number": np.mean}
+_SQUARED: dict[str, Any] = {"tail_sensitive": True, "best_number": weighted_mean}
 
 METRICS = (
-    _loss("rmse", "RMSE", _rmse, **_SQUARED),
-    _loss("mae", "MAE", _mae, best_number=np.median),
+    numeric_loss("rmse", "RMSE", _rmse, **_SQUARED),
+    numeric_loss("mae", "MAE", _mae, best_number=weighted_quantile),
     Metric(
         "r2",
         "R²",
@@ -75,14 +87,14 @@ METRICS = (
         undefined="the held-out targets are all the same",
         **_SQUARED,
     ),
-    _loss("mse", "MSE", _mse, **_SQUARED),
-    _loss(
+    numeric_loss("mse", "MSE", _mse, **_SQUARED),
+    numeric_loss(
         "median_absolute_error",
         "median absolute error",
         _median_absolute_error,
         best_number=_best_for_median_error,
     ),
-    _loss(
+    numeric_loss(
         "mape",
         "MAPE",
         _mape,

@@ -1,6 +1,6 @@
 """Predictions under many weightings at once.
 
-A metric is computed for every row of `weights` in one pass. That one form serves a plain score,
+A metric is computed for every row of `draws` in one pass. That one form serves a plain score,
 a bootstrap, a jackknife and the out-of-bag average. Undefined results are NaN here, and get their
 reason from the metric before they reach a user.
 """
@@ -26,11 +26,17 @@ def mean_of_defined(values: Array) -> Array:
 @dataclass(frozen=True, eq=False)
 class Sample:
     predictions: Predictions
-    weights: Array  # weightings x predictions
+    draws: Array  # weightings x predictions: how often each counts
 
     @staticmethod
     def whole(predictions: Predictions) -> "Sample":
         return Sample(predictions, np.ones((1, len(predictions))))
+
+    @cached_property
+    def weights(self) -> Array:
+        """The draws times the user's weights."""
+        said = self.predictions
+        return self.draws * said.relative_weights if said.target.weight else self.draws
 
     @property
     def truth(self) -> Array:
@@ -86,7 +92,8 @@ class Sample:
 
     @cached_property
     def tn(self) -> Array:
-        return np.maximum(self.total[:, None] - self.tp - self.fp - self.fn, 0)
+        rest = self.total[:, None] - self.tp - self.fp - self.fn
+        return np.where(rest > 1e-13 * self.total[:, None], rest, 0)  # less is left by rounding
 
     def ranks(self, label: int) -> Array:
         """0 for the class's highest score. Sorted once, since it costs more than all the rest."""

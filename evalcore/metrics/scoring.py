@@ -13,11 +13,11 @@ _CELLS_AT_ONCE = 2_000_000
 
 
 def measure(
-    metrics: Sequence[Metric], predictions: Predictions, weights: Iterable[Array] | None = None
+    metrics: Sequence[Metric], predictions: Predictions, draws: Iterable[Array] | None = None
 ) -> Array:
-    """metrics x weightings, NaN where undefined. `weights` comes in blocks, to bound memory."""
+    """metrics x weightings, NaN where undefined. `draws` comes in blocks, to bound memory."""
     blocks = []
-    for block in weights if weights is not None else [np.ones((1, len(predictions)))]:
+    for block in draws if draws is not None else [np.ones((1, len(predictions)))]:
         sample, blank = Sample(predictions, block), np.full(len(block), np.nan)
         values = [
             blank if metric.lacks(predictions) else np.clip(metric.compute(sample), *metric.bounds)

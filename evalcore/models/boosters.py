@@ -7,16 +7,23 @@ import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from evalcore.errors import InputError, suggest
 from evalcore.models.anatomy import library_of
+from evalcore.records import Array
 
 # Settings of earlier versions, which scripts still pass and which never changed a fit.
 _OBSOLETE = {"silent", "use_label_encoder", "verbose", "verbose_eval"}
+
+
+class Labelled(NamedTuple):
+    inputs: Any
+    y: Any
+    weights: Array | None
 
 
 class Booster:
@@ -42,9 +49,10 @@ class Booster:
     def meet(self, estimator: Any, frame: pd.DataFrame) -> None:
         """Tell it which of the columns are categories."""
 
-    def fit_watching(self, estimator: Any, inputs: Any, y: Any, watched: tuple[Any, Any]) -> int:
+    def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
         """Gives the rounds that were kept."""
-        estimator.fit(inputs, y, X_val=watched[0], y_val=watched[1])
+        held = dict(zip(("X_val", "y_val", "sample_weight_val"), watched, strict=True))
+        estimator.fit(own.inputs, own.y, sample_weight=own.weights, **held)
         return int(estimator.n_iter_)
 
 
@@ -84,8 +92,9 @@ class LightGBM(_Library):
         for key in estimator.get_params().keys() & set(self.categories):
             estimator.set_params(**{key: None})
 
-    def fit_watching(self, estimator: Any, inputs: Any, y: Any, watched: tuple[Any, Any]) -> int:
-        estimator.fit(inputs, y, eval_set=[watched])
+    def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
+        held = {"eval_set": [watched[:2]], "eval_sample_weight": [watched.weights]}
+        estimator.fit(own.inputs, own.y, sample_weight=own.weights, **held)
         return int(estimator.best_iteration_ or estimator.n_iter_)
 
 
@@ -115,8 +124,9 @@ class XGBoost(_Library):
         if len(frame.select_dtypes("category").columns):
             estimator.set_params(enable_categorical=True)
 
-    def fit_watching(self, estimator: Any, inputs: Any, y: Any, watched: tuple[Any, Any]) -> int:
-        estimator.fit(inputs, y, eval_set=[watched], verbose=False)
+    def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
+        held = {"eval_set": [watched[:2]], "sample_weight_eval_set": [watched.weights]}
+        estimator.fit(own.inputs, own.y, sample_weight=own.weights, verbose=False, **held)
         last = estimator.get_booster().num_boosted_rounds() - 1
         return int(getattr(estimator, "best_iteration", last)) + 1
 
@@ -138,8 +148,10 @@ class CatBoost(_Library):
         if columns := np.flatnonzero(frame.dtypes == "category").tolist():
             estimator.set_params(cat_features=columns)
 
-    def fit_watching(self, estimator: Any, inputs: Any, y: Any, watched: tuple[Any, Any]) -> int:
-        estimator.fit(inputs, y, eval_set=watched)
+    def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
+        kinds = {key: estimator.get_params().get(key) for key in self.categories}
+        held = sys.modules["catboost"].Pool(*watched[:2], weight=watched.weights, **kinds)
+        estimator.fit(own.inputs, own.y, sample_weight=own.weights, eval_set=held)
         return int(estimator.tree_count_)
 
 

@@ -5,6 +5,7 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import sklearn
 from sklearn.base import is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
@@ -19,9 +20,11 @@ from evalcore.models import boosters
 from evalcore.models.anatomy import last_step, parts_of
 from evalcore.models.catalog import CATALOG
 from evalcore.models.labels import Labelling, choose_labelling
+from evalcore.models.losses import entry_for
 from evalcore.models.making import FactoryError, Maker
 from evalcore.models.options import ModelOptions, Preprocess
-from evalcore.records import Problem, Target, digest
+from evalcore.models.weights import weight_argument
+from evalcore.records import Loss, Problem, Target, digest
 from evalcore.usercode.finding import UserCode
 from evalcore.usercode.fingerprints import code_fingerprint
 
@@ -44,6 +47,7 @@ class Model:
     candidates: tuple[dict[str, Any], ...] = ()  # settings to tune over, under the user's names
     paths: dict[str, str] = field(default_factory=dict)  # the user's names -> set_params names
     stops_early: bool = False
+    unweighted: bool = False  # whether the rows have weights that it cannot take
     was_fitted: bool = False
     config: dict[str, Any] = field(default_factory=dict)  # scikit-learn's
     folders: tuple[str, ...] = ()  # that its code may import from
@@ -60,15 +64,17 @@ class Model:
         return self.preprocess == "raw"
 
 
-def build_model(name: str, options: ModelOptions, target: Target, seed: int) -> Model:
+def build_model(
+    name: str, options: ModelOptions, target: Target, seed: int, loss: Loss | None = None
+) -> Model:
     given = name if options.estimator is None else options.estimator
     try:
         # A user's file may change scikit-learn's config. That holds for its own model alone.
         with sklearn.config_context(), UserCode() as code:
-            maker = Maker(code, target.problem)
+            maker = Maker(code, target.problem, loss)
             core = maker.estimator(given, options.params)
             steps = [maker.step(step.transformer, step.params) for step in options.steps]
-            estimator = _assembled(given, steps, core, target.problem)
+            estimator = _assembled(given, steps, core, target.problem, loss)
             paths = _paths(estimator, {**options.validation_curve, **options.grid})
             current = estimator.get_params()
             grid = {
@@ -76,6 +82,8 @@ def build_model(name: str, options: ModelOptions, target: Target, seed: int) -> 
                 for key, values in options.grid.items()
             }
             config = sklearn.get_config()
+            frozen = isinstance(last_step(estimator), FrozenEstimator)
+            unweighted = bool(target.weight) and not (frozen or weight_argument(estimator))
         _prepare(estimator, seed)
         stops_early = _stops_early(last_step(estimator), options)
     except FactoryError as error:
@@ -92,7 +100,7 @@ def build_model(name: str, options: ModelOptions, target: Target, seed: int) -> 
     return Model(
         name,
         estimator,
-        " → ".join(map(describe_estimator, (*steps, core))),
+        " → ".join(map(describe_estimator, (*steps, core))) + _fitted_for(given, core, loss),
         options=options,
         preprocess=preprocess,
         fallback=fallback,
@@ -100,6 +108,7 @@ def build_model(name: str, options: ModelOptions, target: Target, seed: int) -> 
         candidates=candidates,
         paths=paths,
         stops_early=stops_early,
+        unweighted=unweighted,
         was_fitted=maker.was_fitted,
         config=config,
         folders=tuple(code.folders),
@@ -115,15 +124,24 @@ def build_model(name: str, options: ModelOptions, target: Target, seed: int) -> 
     )
 
 
-def _assembled(given: Any, steps: list[Any], core: Any, problem: Problem) -> Any:
-    entry = CATALOG.get(given) if isinstance(given, str) else None
-    if entry and entry.scale_target and problem == "regression":
-        core = TransformedTargetRegressor(core, transformer=StandardScaler())
+def _assembled(given: Any, steps: list[Any], core: Any, problem: Problem, loss: Loss | None) -> Any:
+    if isinstance(given, str) and given in CATALOG and problem == "regression":
+        if entry_for(given, loss).scale_target:
+            core = TransformedTargetRegressor(core, transformer=StandardScaler())
+        if loss and loss.kind == "log":
+            core = TransformedTargetRegressor(core, func=np.log1p, inverse_func=np.expm1)
     if any(hasattr(step, "fit_resample") for step in steps):
         from imblearn import pipeline  # its samplers act on training rows alone
 
         return pipeline.make_pipeline(*steps, core)
     return make_pipeline(*steps, core) if steps else core
+
+
+def _fitted_for(given: Any, core: Any, loss: Loss | None) -> str:
+    if not (loss and isinstance(given, str) and given in CATALOG):
+        return ""
+    own = getattr(core, "loss", None) or getattr(core, "criterion", None)
+    return ", on log(1 + target)" if loss.kind == "log" else f", with {own} loss" if own else ""
 
 
 def _prepare(estimator: Any, seed: int) -> None:

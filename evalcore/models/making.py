@@ -7,7 +7,8 @@ from evalcore.errors import InputError, suggest
 from evalcore.models import boosters
 from evalcore.models.anatomy import loses_fit, unfitted_copy
 from evalcore.models.catalog import CATALOG
-from evalcore.records import Problem
+from evalcore.models.losses import entry_for
+from evalcore.records import Loss, Problem
 from evalcore.usercode.finding import UserCode, file_reference
 
 
@@ -16,8 +17,8 @@ class FactoryError(Exception):
 
 
 class Maker:
-    def __init__(self, code: UserCode, problem: Problem) -> None:
-        self._code, self._problem = code, problem
+    def __init__(self, code: UserCode, problem: Problem, loss: Loss | None = None) -> None:
+        self._code, self._problem, self._loss = code, problem, loss
         self.was_fitted = False
 
     def estimator(self, given: Any, params: dict[str, Any], method: str = "predict") -> Any:
@@ -28,7 +29,7 @@ class Maker:
                 f"'{given}' is not a short name. {suggest(given, CATALOG)} Any other estimator "
                 "goes by its import path, such as sklearn.svm.SVC."
             )
-        entry = CATALOG[given]
+        entry = entry_for(given, self._loss)
         path = entry.regressor if self._problem == "regression" else entry.classifier
         if path is None:
             raise InputError(f"{given} predicts classes, and the target is a number. Try linear.")

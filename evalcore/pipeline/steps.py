@@ -14,6 +14,7 @@ from evalcore.analysis.summary import (
     summarise,
     with_failed_refit,
     with_nothing_saved,
+    with_saved_threshold,
 )
 from evalcore.documents.result import Result
 from evalcore.execution.cache import FoldCache
@@ -115,8 +116,11 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
     [fitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
     counts = result.fits.model_copy(update={"computed": result.fits.computed + 1})
     result = result.model_copy(update={"fits": counts})
+    grounds = evaluation.evidence, evaluation.appraisal
     if fitted.error:
-        result = with_failed_refit(result, evaluation.evidence, evaluation.appraisal, fitted.error)
+        result = with_failed_refit(result, *grounds, fitted.error)
+    elif fitted.threshold is not None:
+        result = with_saved_threshold(result, *grounds, fitted.threshold)
     return replace(evaluation, result=result, pickled_model=fitted.pickled_model)
 
 

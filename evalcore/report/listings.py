@@ -70,11 +70,8 @@ def _report_link(run: Result, start: Path) -> str | None:
 
 
 def _history(runs: list[Result], unreadable: list[Path], folder: Path) -> str:
-    def question(run: Result) -> tuple[object, ...]:
-        return run.data.target, run.data.problem, run.data.positive
-
     latest = runs[-1]
-    alike = [run for run in runs if question(run) == question(latest)]
+    alike = [run for run in runs if run.data.question == latest.data.question]
     charted = alike[-CHARTED_RUNS:]
     names = timelines.charted_models(charted)
     every_look = model_looks(latest.models, retired=names)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from evalcore.analysis.segments import gap_in_words
 from evalcore.documents.batch import BatchEntry, BatchSummary
 from evalcore.documents.result import Decision, Interval, Intervals, Period, Result, Score
 from evalcore.records import BASELINE
@@ -53,8 +54,13 @@ def recommendation(result: Result) -> str:
 
 
 def watch_lines(result: Result) -> list[tuple[str, str]]:
-    """What changed, the periods, the estimates and the drift, each with a label."""
+    """What changed, the gaps, the periods, the estimates and the drift, each with a label."""
     lines = [("Change", result.changes.text)] if result.changes else []
+    if result.gaps and "segment_gap" not in (finding.code for finding in result.findings):
+        gap = result.gaps[0]
+        told = gap_in_words(gap, result.segments, result.metric_info[gap.metric].label)
+        noise = "which is beyond noise" if gap.beyond_noise else "but no gap is beyond noise"
+        lines.append(("Segments", f"{told}, {noise}."))
     model, label = result.watched or "", result.metric_info[result.metric].label
     measured = _by_period(result, lambda period: period.models)
     if len(measured) > 1:

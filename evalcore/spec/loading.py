@@ -13,9 +13,9 @@ from evalcore.errors import InputError, suggest
 from evalcore.models.options import MODEL_FILES, ModelOptions, StepOptions
 from evalcore.options import Options, split_commas
 from evalcore.resampling.options import SplitterOptions
-from evalcore.spec.model import Costs, CustomMetric, Gate, ScoreSpec, Spec
+from evalcore.spec.model import CustomMetric, Gate, ScoreSpec, Spec
 from evalcore.spec.yaml_file import read_yaml
-from evalcore.tables.options import BaselineOptions
+from evalcore.tables.options import BaselineOptions, Costs
 from evalcore.usercode.finding import file_reference
 
 AnySpec = TypeVar("AnySpec", Spec, ScoreSpec)

@@ -1,13 +1,15 @@
 """Which metrics a spec asks for, once the kind of problem is known."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evalcore.errors import InputError
-from evalcore.metrics import labels
-from evalcore.metrics.custom import custom_metric
+from evalcore.metrics import amounts, labels
+from evalcore.metrics.custom import custom_metric, takes_weights
 from evalcore.metrics.metric import Metric
+from evalcore.metrics.money import Prices
 from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
-from evalcore.records import Target, digest
+from evalcore.records import Dataset, Target, digest
 from evalcore.spec.model import CustomMetric, JudgingOptions
 from evalcore.spec.scorers import is_scorer, scorer_metric
 from evalcore.usercode.finding import UserCode
@@ -19,12 +21,14 @@ class Measures:
     metrics: tuple[Metric, ...]
     rankings: tuple[Metric, ...]  # the user's choice, or the defaults in order of preference
     threshold: float | Metric | None
+    prices: Prices | None = None
 
     def named(self, name: str) -> Metric:
         return next(metric for metric in self.metrics if metric.name == name)
 
 
-def resolve_measures(spec: JudgingOptions, target: Target) -> Measures:
+def resolve_measures(spec: JudgingOptions, dataset: Dataset) -> Measures:
+    target = dataset.target
     if isinstance(spec.threshold, str) and not spec.trains:
         raise InputError(
             "A threshold tuned on the rows that it is scored on would flatter the model. "
@@ -35,13 +39,17 @@ def resolve_measures(spec: JudgingOptions, target: Target) -> Measures:
             f"`threshold` and `costs` need two classes, and this problem is {target.problem}. "
             "Leave them out."
         )
-    every = METRICS | {"f_beta": labels.f_beta(spec.beta)}
-    if spec.costs:
-        every["cost"] = labels.cost(spec.costs.fp, spec.costs.fn)
+    prices = Prices(spec.costs.fp, spec.costs.fn) if spec.costs else None
+    every = {metric.name: metric for metric in _built_in(spec, prices)}
     every |= {name: _custom(name, options, target) for name, options in spec.custom_metrics.items()}
     usable = {name: metric for name, metric in every.items() if target.problem in metric.problems}
-    for name in (spec.metric, spec.threshold, *(gate.metric for gate in spec.gates)):
-        if isinstance(name, str) and name not in usable:
+    for name, metric in list(usable.items()):
+        if why := metric.unsuited(dataset.y):
+            if name in spec.named_metrics:
+                raise InputError(f"The metric {name} cannot be used: {why}. Choose another.")
+            del usable[name]
+    for name in spec.named_metrics:
+        if name not in usable:
             raise InputError(
                 f"The metric {name} does not apply to a {target.problem} problem. Set --problem, "
                 f"or choose from: {', '.join(usable)}."
@@ -53,7 +61,21 @@ def resolve_measures(spec: JudgingOptions, target: Target) -> Measures:
             "such as f1, balanced_accuracy or cost."
         )
     rankings = (spec.metric,) if spec.metric else DEFAULT_RANKING[target.problem]
-    return Measures(tuple(usable.values()), tuple(usable[name] for name in rankings), threshold)
+    ranked = tuple(usable[name] for name in rankings)
+    return Measures(tuple(usable.values()), ranked, threshold, prices)
+
+
+def _built_in(spec: JudgingOptions, prices: Prices | None) -> Iterator[Metric]:
+    """One that needs a setting is there when it is named, or that is set."""
+    yield from (m for m in METRICS.values() if m.name not in ("tweedie_deviance", "pinball"))
+    yield labels.f_beta(spec.beta)
+    if spec.power or "tweedie_deviance" in spec.named_metrics:
+        yield amounts.tweedie(spec.power) if spec.power else METRICS["tweedie_deviance"]
+    if spec.quantile or "pinball" in spec.named_metrics:
+        yield amounts.pinball(spec.quantile) if spec.quantile else METRICS["pinball"]
+    if spec.segment_columns or labels.SELECTION_RATE.name in spec.named_metrics:
+        yield labels.SELECTION_RATE
+    yield from prices.metrics() if prices else ()
 
 
 def _custom(name: str, options: CustomMetric, target: Target) -> Metric:
@@ -63,10 +85,15 @@ def _custom(name: str, options: CustomMetric, target: Target) -> Metric:
             function = code.find(function)
         own = code_fingerprint(function)
         fingerprint = own and digest(own, code.fingerprint)
-    if is_scorer(function):
-        return scorer_metric(name, function, options.higher_is_better, options.needs, target)
     if not callable(function):
         raise InputError(
             f"The metric '{name}' is not a function. Name one as my_metrics.py:profit."
         )
+    if target.weight and not takes_weights(getattr(function, "_score_func", function)):
+        raise InputError(
+            f"`weight` is set, and the metric '{name}' cannot take it. Give its function the "
+            "argument `sample_weight`."
+        )
+    if is_scorer(function):
+        return scorer_metric(name, function, options.higher_is_better, options.needs, target)
     return custom_metric(name, function, options.higher_is_better, options.needs, fingerprint)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from evalcore.errors import suggest
+from evalcore.metrics.labels import SELECTION_RATE
 from evalcore.metrics.metric import Needs
 from evalcore.metrics.registry import METRICS
 from evalcore.models.catalog import CATALOG, DEFAULT_MODELS
@@ -52,17 +53,32 @@ class Gate(Options):
         None, ge=0, le=1, description="Fail when drift from `reference_data` is over this."
     )
 
+    segment: str | None = Field(None, description="Hold each level of this column to min and max.")
+    max_gap: float | None = Field(
+        None, ge=0, description="Fail when two levels of `segment` differ by more than this."
+    )
+
+    @property
+    def compares_models(self) -> bool:
+        others = self.max_drop, self.beats, self.no_worse_than
+        return self.beats_baseline or any(key is not None for key in others)
+
     @property
     def checks_a_score(self) -> bool:
-        keys = self.min, self.max, self.max_drop, self.beats, self.no_worse_than
-        return self.beats_baseline or any(key is not None for key in keys)
+        limits = self.min, self.max, self.max_gap
+        return self.compares_models or any(key is not None for key in limits)
 
     @model_validator(mode="after")
     def _checks_something(self) -> Self:
         if not self.checks_a_score and self.max_shift is None:
             raise ValueError(
-                "a gate needs min, max, max_drop, beats_baseline, beats, no_worse_than or max_shift"
+                "a gate needs min, max, max_drop, beats_baseline, beats, no_worse_than, max_shift "
+                "or max_gap"
             )
+        if self.max_gap is not None and not self.segment:
+            raise ValueError("max_gap needs a column. Name it in `segment`")
+        if self.segment and (self.compares_models or not self.checks_a_score):
+            raise ValueError("`segment` goes with min, max and max_gap alone")
         if self.within is not None and not self.no_worse_than:
             raise ValueError("`within` goes with no_worse_than")
         if self.model and self.model in (self.beats, self.no_worse_than):
@@ -78,11 +94,6 @@ class CustomMetric(Options):
     needs: Needs = Field("predictions", description="What its second argument is.")
 
 
-class Costs(Options):
-    fp: float = Field(gt=0, description="The cost of a false alarm.")
-    fn: float = Field(gt=0, description="The cost of a miss.")
-
-
 def _period(by: Any) -> Any:
     if by is None or by in get_args(Period) or (str(by).isdecimal() and int(by)):
         return by
@@ -96,16 +107,17 @@ class JudgingOptions(OutcomeOptions):
     metric: str | None = Field(
         None,
         description="The metric that ranks models. Default: roc_auc, balanced_accuracy or rmse, "
-        f"by problem. One of {', '.join(METRICS)}, cost, or a custom metric.",
+        f"by problem. One of {', '.join(METRICS)}, cost, saving, or a custom metric.",
     )
     custom_metrics: dict[str, CustomMetric] = Field({}, description="Your own metrics, by name.")
     beta: float = Field(2.0, gt=0, le=1000, description="How much more recall counts, in f_beta.")
+    power: float | None = Field(None, ge=1, le=3, description="Of tweedie_deviance. Default: 1.5.")
+    quantile: float | None = Field(None, gt=0, lt=1, description="Of pinball. Default: 0.5.")
     threshold: Annotated[float | str, Field(union_mode="left_to_right")] | None = Field(
         None,
         description="The score from which a row is called positive; or a metric (such as f1, or "
         "cost) to tune it for, inside each training fold.",
     )
-    costs: Costs | None = Field(None, description="The costs of errors; adds the metric `cost`.")
     margin: float | None = Field(
         None, gt=0, description="A difference in the ranking metric that you call negligible."
     )
@@ -122,6 +134,15 @@ class JudgingOptions(OutcomeOptions):
     def trains(self) -> bool:
         return False
 
+    @property
+    def segment_columns(self) -> list[str]:
+        return [*self.segments, *(gate.segment for gate in self.gates if gate.segment)]
+
+    @property
+    def named_metrics(self) -> list[str]:
+        named = self.metric, self.threshold, *(gate.metric for gate in self.gates)
+        return [name for name in named if isinstance(name, str)]
+
     @model_validator(mode="before")
     @classmethod
     def _takes_a_scorer(cls, keys: Any) -> Any:
@@ -136,14 +157,16 @@ class JudgingOptions(OutcomeOptions):
 
     @model_validator(mode="after")
     def _names_known_metrics(self) -> Self:
-        if taken := set(self.custom_metrics) & {*METRICS, "cost"}:
+        # Specs of the first release may have metrics of their own under the later names.
+        reserved = {"cost", *(name for name, metric in METRICS.items() if not metric.loss)}
+        if taken := set(self.custom_metrics) & reserved:
             raise ValueError(f"'{min(taken)}' is a built-in metric. Give yours another name")
-        known = [*METRICS, *self.custom_metrics, *(["cost"] if self.costs else [])]
-        for name in (self.metric, self.threshold, *(gate.metric for gate in self.gates)):
-            if name == "cost" and not self.costs:
-                raise ValueError("The metric cost needs prices, such as costs: {fp: 1, fn: 5}")
-            if isinstance(name, str) and name not in known:
-                raise ValueError(f"Unknown metric '{name}'. {suggest(name, known)}")
+        known = [*METRICS, *self.custom_metrics, *(["cost", "saving"] if self.costs else [])]
+        known += [SELECTION_RATE.name] * (SELECTION_RATE.name not in (self.metric, self.threshold))
+        for name in (name for name in self.named_metrics if name not in known):
+            if name in ("cost", "saving"):
+                raise ValueError(f"The metric {name} needs prices, such as costs: {{fp: 1, fn: 5}}")
+            raise ValueError(f"Unknown metric '{name}'. {suggest(name, known)}")
         return self
 
     @model_validator(mode="after")

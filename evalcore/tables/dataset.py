@@ -46,7 +46,7 @@ def load_dataset(
     if target in listed | unwanted:
         flag = "features" if target in listed else "drop"
         raise InputError(f"'{target}' is the target. Take it out of --{flag}.")
-    steering = {table.find(name) for name in options.roles.values() if name is not None}
+    steering = {table.find(name) for name in (*options.roles.values(), options.weight) if name}
     candidates = [
         name
         for name in table.columns
@@ -58,7 +58,8 @@ def load_dataset(
         test = read_table(second, options.target, frames.test)
         given.append((frames.test, list(test.columns)))
         lacking = table.append(test)
-        if needed := [name for name in lacking if name in {target, *steering, *candidates}]:
+        named = set(map(table.find, options.named_columns())) - unwanted
+        if needed := [name for name in lacking if name in {*named, *steering, *candidates}]:
             raise InputError(
                 f"{test.name} lacks {quoted(needed)}. Test rows need the same columns as "
                 f"{table.name}, the target included; leave others out with --drop."
@@ -148,7 +149,9 @@ def _handle_gaps(draft: Draft, options: TableOptions) -> None:
 def _drop_duplicates(draft: Draft) -> None:
     """Rows that differ only in a column that is left out look the same to a model."""
     arrays = [feature.values for feature in draft.features.values()]
-    arrays += [draft.arrays[key] for key in ("target", "group", "time") if key in draft.arrays]
+    arrays += [
+        draft.arrays[key] for key in ("target", "group", "time", "weight") if key in draft.arrays
+    ]
     frame = feature_frame({str(at): values for at, values in enumerate(arrays)}, len(draft.rows))
     repeated = frame.duplicated().to_numpy()
     draft.leave_out(repeated, "duplicate_rows", None, "an earlier twin (--duplicates drop)")

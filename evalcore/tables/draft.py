@@ -131,8 +131,9 @@ class Draft:
             if isinstance(rule, LevelRule):
                 rules[name] = replace(rule, levels=tuple(columns[name].categories.tolist()))
         groups, times = self.arrays.get("group"), self.arrays.get("time")
+        stakes = {key: self.arrays[key] for key in ("weight", "prices") if key in self.arrays}
         with ThreadPoolExecutor(_THREADS) as threads:
-            arrays = (*columns.values(), y, groups, times)
+            arrays = (*columns.values(), y, groups, times, *stakes.values())
             contents = list(threads.map(lambda values: digest(*_hashable(values)), arrays))
         appended = self.table.appended
         return Dataset(
@@ -146,6 +147,8 @@ class Draft:
             ids=self.arrays.get("id"),
             groups=groups,
             times=times,
+            weights=stakes.get("weight"),
+            prices=stakes.get("prices"),
             folds=self.arrays.get("fold"),
             in_test_file=self.rows >= appended[0] if appended else None,
             dropped=self.notes.dropped,

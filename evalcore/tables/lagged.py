@@ -1,5 +1,7 @@
 """The baseline of a forecast: what the target was some times earlier."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -31,4 +33,4 @@ def lagged(whole: Draft, times: Array | None, dataset: Dataset) -> Predictions:
         )
     earlier = known.get_indexer(pd.MultiIndex.from_arrays([series, steps - options.lag]))
     rows = np.flatnonzero((earlier >= 0) & (series >= 0))
-    return Predictions(dataset.target, rows, dataset.y[rows], dataset.y[earlier[rows]])
+    return replace(dataset.outcomes(rows), prediction=dataset.y[earlier[rows]])

@@ -8,6 +8,7 @@ MAX_COLUMNS = 50_000
 MAX_CELLS = 200_000_000
 MAX_SHEET_CELLS = 50_000_000
 MAX_CLASSES = 500
+MAX_SEGMENT_LEVELS = 100
 
 
 def check_bytes(size: int, name: str) -> None:

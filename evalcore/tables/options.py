@@ -1,8 +1,8 @@
 """The spec keys that say how to read a table. Light to import, because --help reads them."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from evalcore.options import Label, Names, Options
 from evalcore.records import Kind, Problem
@@ -51,6 +51,25 @@ class BaselineOptions(Options):
         return f"the column '{self.column}'"
 
 
+Price = Annotated[float | str, Field(union_mode="left_to_right")]
+
+
+class Costs(Options):
+    fp: Price = Field(description="The cost of a false alarm: a number, or a column.")
+    fn: Price = Field(description="The cost of a miss: a number, or a column.")
+
+    @field_validator("fp", "fn")
+    @classmethod
+    def _is_a_cost(cls, price: float | str) -> float | str:
+        if not isinstance(price, str) and price <= 0:
+            raise ValueError("a cost must be greater than 0")
+        return price
+
+    @property
+    def columns(self) -> list[str]:
+        return [price for price in (self.fp, self.fn) if isinstance(price, str)]
+
+
 class OutcomeOptions(FileOptions):
     problem: Problem | None = Field(None, description="The kind of problem. Default: inferred.")
     positive: Label | None = Field(
@@ -60,6 +79,13 @@ class OutcomeOptions(FileOptions):
     group: str | None = Field(None, description="A column of subjects, each kept on one side.")
     fold: str | None = Field(None, description="A column that gives each row's fold.")
     time: str | None = Field(None, description="A column that orders the rows in time.")
+    weight: str | None = Field(
+        None, description="A column of how much each row counts, in fitting and in every metric."
+    )
+    costs: Costs | None = Field(
+        None, description="The costs of errors; adds the metrics `cost` and `saving`."
+    )
+    segments: Names = Field([], description="Columns, features or not, to score each level of.")
     baseline: BaselineOptions | None = Field(
         None, description="What a model must beat. Default: the best constant."
     )
@@ -68,6 +94,14 @@ class OutcomeOptions(FileOptions):
     @property
     def roles(self) -> dict[str, str | None]:
         return {"id": self.id, "group": self.group, "fold": self.fold, "time": self.time}
+
+    @property
+    def segment_columns(self) -> list[str]:
+        return self.segments
+
+    def named_columns(self) -> list[str]:
+        prices = self.costs.columns if self.costs else []
+        return [*filter(None, (*self.roles.values(), self.weight)), *prices, *self.segment_columns]
 
 
 class TableOptions(OutcomeOptions):
@@ -84,8 +118,7 @@ class TableOptions(OutcomeOptions):
     )
 
     def named_columns(self) -> list[str]:
-        roles = filter(None, self.roles.values())
-        return [self.target, *roles, *self.drop, *self.features, *self.types]
+        return [self.target, *super().named_columns(), *self.drop, *self.features, *self.types]
 
 
 class PredictionOptions(OutcomeOptions):
@@ -99,5 +132,4 @@ class PredictionOptions(OutcomeOptions):
     )
 
     def named_columns(self) -> list[str]:
-        roles = filter(None, self.roles.values())
-        return [self.truth, *roles, *self.scores, *self.predictions]
+        return [self.truth, *super().named_columns(), *self.scores, *self.predictions]

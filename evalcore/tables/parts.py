@@ -30,6 +30,7 @@ from evalcore.tables.logged import Logged
 from evalcore.tables.options import OutcomeOptions
 from evalcore.tables.outcome import make_target, read_outcome
 from evalcore.tables.roles import holds_dates, read_times
+from evalcore.tables.stakes import read_stakes, segments_of, stakes_so_far
 from evalcore.tables.table import Table, column_named, match_name
 from evalcore.tables.unread import comparable_rules, every_column, read_by
 
@@ -53,6 +54,7 @@ class Parts:
         self._told = [target for target in fixed.fitted if target]
         self._models: dict[str, Logged] = {}
         self._dated = False
+        self._names: list[str] = []
         self._whole: Draft | None = None
         self._reference: Draft | None = None
         self.labels: list[str] | None = None  # None for a numeric target
@@ -72,6 +74,7 @@ class Parts:
     def read_outcome(self, draft: Draft, problem: Problem | None) -> None:
         if self._fixed or self._reference or self._options.baseline:
             self._whole = draft.aside()
+        self._names = list(draft.table.columns)
         if time := self._options.time:
             self._dated = holds_dates(draft.source(draft.table.find(time)))
         source, kind = draft.source(draft.target), self.types.get(draft.target)
@@ -83,6 +86,7 @@ class Parts:
         can_run = self._fixed.only or pd.notna(outcome).any()
         draft.require_target(outcome, keep_unlabelled=bool(self._fixed) and can_run)
         draft.read_roles()
+        read_stakes(draft, self.types)
         if isinstance(outcome, pd.Categorical):
             self.labels = outcome.categories.tolist()
             for target in self._told:
@@ -111,16 +115,23 @@ class Parts:
             own = next((label for label in saved if match(label) is not None), None)
             if options.positive is None and len(self.labels) == 2:
                 options = options.model_copy(update={"positive": own})
-        return make_target(draft.target, values, options, draft.notes, more)
+        target, y = make_target(draft.target, values, options, draft.notes, more)
+        weight = options.weight and column_named(options.weight, self._names)
+        return replace(target, weight=weight), y
 
     def finish(self, draft: Draft, target: Target, y: Array, offered: Sequence[str]) -> Dataset:
         found = {
             name: logged.logged_predictions(draft, name, model, target)
             for name, model in self._models.items()
         }
-        given = {name: replace(p, truth=y[p.rows]) for name, p in found.items()}
-        dataset = replace(draft.finish(target, y), offered=tuple(offered), dated=self._dated)
-        dataset = replace(dataset, positive_was_named=self._options.positive is not None)
+        dataset = replace(
+            draft.finish(target, y),
+            offered=tuple(offered),
+            dated=self._dated,
+            positive_was_named=self._options.positive is not None,
+            segments=segments_of(draft),
+        )
+        given = {name: dataset.outcomes(said.rows).saying(said) for name, said in found.items()}
         if not (whole := self._whole):
             return dataset
         time = self._options.time and whole.table.find(self._options.time)
@@ -144,7 +155,11 @@ class Parts:
         parts: dict[Part, Rows] = {"labelled": part(whole.aside(dataset.rows), given, columns)}
         if len(draft.unlabelled):
             own = whole.aside(draft.unlabelled)
-            parts["unlabelled"] = part(own, self._logged_in(own, given), columns)
+            waiting, (weights, prices) = (
+                part(own, self._logged_in(own, given), columns),
+                stakes_so_far(own),
+            )
+            parts["unlabelled"] = replace(waiting, weights=weights, prices=prices)
         if own := self._reference:  # type: ignore[assignment]
             frame = self._frames.reference
             its_columns = self._columns(own, [] if frame is None else [frame])

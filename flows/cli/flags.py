@@ -16,6 +16,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 _FIRST = ("target", "truth", "scores", "predictions", "probabilities", "models", "method", "metric")
 
+_PAIRS = {"types": "COLUMN=KIND,..", "baseline": "lag=N|column=NAME", "costs": "fp=N,fn=N"}
+
 out_option = click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -82,10 +84,8 @@ def _flag(key: str, field: FieldInfo) -> Callable[[Command], Command] | None:
     kinds = list(_kinds(field.annotation))
     choices = [kind for kind in kinds if isinstance(kind, str)]
     text += f" One of: {', '.join(choices)}{', or a number' * (int in kinds)}." if choices else ""
-    if key == "types":
-        return click.option("--types", metavar="COLUMN=KIND,..", callback=_pairs, help=text)
-    if key == "baseline":
-        return click.option("--baseline", metavar="lag=N|column=NAME", callback=_pairs, help=text)
+    if key in _PAIRS:
+        return click.option(f"--{name}", metavar=_PAIRS[key], callback=_pairs, help=text)
     if key != "models" and any(isinstance(k, type) and issubclass(k, BaseModel) for k in kinds):
         return None
     if bool in kinds:

@@ -91,7 +91,7 @@ def test_it_scores_what_scikit_learn_gives(run, files, kind, source):
 
 def test_one_fitted_on_shuffled_labels_is_not_refitted(run):
     old, new = samples.classes(2000), samples.classes(2000, seed=1)
-    shuffled = np.random.default_rng(0).permutation(old.y)
+    shuffled = np.random.default_rng(0).permutation(old.y.tolist())
     model = RandomForestClassifier(30, random_state=0).fit(old.drop(columns="y"), shuffled)
     evaluation = run(new, models={"live": {"fitted": model}, "linear": None}, champion="live")
     assert values(evaluation)["roc_auc"] == pytest.approx(0.5, abs=0.05)

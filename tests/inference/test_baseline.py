@@ -1,14 +1,18 @@
 """The baseline is the best constant, and beating it takes neither luck nor many folds."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import evalcore
 from evalcore.inference import baseline
+from evalcore.metrics import amounts
 from evalcore.metrics.constants import best_constant
 from evalcore.metrics.registry import METRICS
-from evalcore.records import Target
+from evalcore.metrics.scoring import measure
+from evalcore.records import Predictions, Target
 from tests import samples
 
 PINBALL = """
@@ -31,7 +35,9 @@ def sites(gap, count=4):
 @pytest.mark.parametrize(("metric", "best"), [("rmse", 22), ("mae", 3), ("mape", 1)])
 def test_best_constants_worked_out_on_paper(metric, best):
     truth = np.array([1.0, 1.0, 3.0, 5.0, 100.0])
-    found = best_constant(METRICS[metric], Target("y", "regression"), truth)
+    found = best_constant(
+        METRICS[metric], Predictions(Target("y", "regression"), truth, truth, None)
+    )
     assert found.prediction == pytest.approx([best])
 
 
@@ -107,3 +113,17 @@ def test_scores_that_run_the_wrong_way_are_named():
 def test_public_cases(run, shared, table, keys, decision):
     result = run(shared / table, **{"target": "y", "models": "linear"} | keys).result
     assert result.verdict.decision == decision and "no signal" not in result.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    "metric",
+    [*(m for m in METRICS.values() if m.best_number), amounts.pinball(0.9)],
+    ids=lambda metric: metric.label,
+)
+def test_no_constant_beats_the_best_one_under_weights(metric):
+    truth, weights = np.random.default_rng(0).lognormal(size=(2, 101))
+    known = Predictions(Target("y", "regression", weight="w"), truth, truth, None, weights=weights)
+    best = best_constant(metric, known)
+    others = [replace(best, prediction=np.array([n])) for n in np.linspace(0.05, 8, 160)]
+    merits = [metric.sign * measure([metric], known.saying(c))[0, 0] for c in (best, *others)]
+    assert merits[0] >= max(merits) - 1e-9

@@ -133,7 +133,7 @@ def test_headline_text_listing_and_keys_agree(run, rows, signal, metric, models,
     marked = [row[0] for row in plain.leaderboard(result) if "recommended" in row[-1]]
     serious = [finding.code for finding in result.findings if finding.severity == "serious"]
     wary = headline.startswith("Check before")
-    assert wary == text.startswith("Do not trust")
+    assert wary == text.startswith(("Do not trust", "The run failed"))
     if verdict.decision in ("ship", "ship_with_doubts"):
         assert name != "baseline" and marked == [name]
         assert wary or headline.endswith(f": {name}")

@@ -1,6 +1,8 @@
 """The contract of every registered metric, against scikit-learn."""
 
+from dataclasses import replace
 from functools import partial
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -8,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from evalcore.metrics import labels
+from evalcore.metrics import amounts
+from evalcore.metrics.money import Prices
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure, score_splits
 from evalcore.records import Predictions, Target
@@ -24,8 +27,8 @@ CASES = [(name, problem) for name, metric in METRICS.items() for problem in metr
 def predictions(problem, seed, rows=60):
     rng, target = np.random.default_rng(seed), TARGETS[problem]
     if problem == "regression":
-        truth = rng.normal(5, 2, rows)
-        return Predictions(target, np.arange(rows), truth, truth + rng.normal(size=rows))
+        truth = rng.gamma(6, size=rows)
+        return Predictions(target, np.arange(rows), truth, truth * rng.lognormal(0, 0.2, rows))
     k = len(target.classes)
     truth = rng.permutation(np.arange(rows) % k)
     votes = rng.integers(1, 5, (rows, k)) + np.eye(k)[truth]  # coarse, so that scores tie
@@ -33,10 +36,19 @@ def predictions(problem, seed, rows=60):
     return Predictions(target, np.arange(rows), truth, scores.argmax(axis=1), scores, True)
 
 
-def from_table(rate, truth, predicted):
-    tables = sk.multilabel_confusion_matrix(truth, predicted)
+def from_table(rate, truth, predicted, sample_weight):
+    tables = sk.multilabel_confusion_matrix(truth, predicted, sample_weight=sample_weight)
     rates = [rate(*table.ravel()) for table in tables]
     return rates[1] if len(rates) == 2 else np.mean(rates)
+
+
+def hand_till(truth, scores, sample_weight):
+    """scikit-learn's own `ovo` takes no weights, so each pair of classes is put to its AUC."""
+    weights = np.ones(len(truth)) if sample_weight is None else sample_weight
+    pairs = [(a, np.isin(truth, [a, b])) for a, b in permutations(np.unique(truth), 2)]
+    return np.mean(
+        [sk.roc_auc_score(truth[m] == a, scores[m, a], sample_weight=weights[m]) for a, m in pairs]
+    )
 
 
 def reference(name, p):
@@ -64,17 +76,22 @@ def reference(name, p):
         "r2": sk.r2_score,
         "mape": sk.mean_absolute_percentage_error,
         "median_absolute_error": sk.median_absolute_error,
+        "poisson_deviance": sk.mean_poisson_deviance,
+        "gamma_deviance": sk.mean_gamma_deviance,
+        "tweedie_deviance": partial(sk.mean_tweedie_deviance, power=1.5),
+        "pinball": sk.mean_pinball_loss,
+        "rmsle": sk.root_mean_squared_log_error,
     }
     if name in of_labels:
-        return of_labels[name](p.truth, p.prediction)
+        return of_labels[name](p.truth, p.prediction, sample_weight=p.weights)
     return {
         "roc_auc": partial(sk.roc_auc_score, multi_class="ovr"),
         "roc_auc_ovr": partial(sk.roc_auc_score, multi_class="ovr"),
-        "roc_auc_hand_till": partial(sk.roc_auc_score, multi_class="ovo"),
+        "roc_auc_hand_till": hand_till,
         "average_precision": sk.average_precision_score,
         "log_loss": sk.log_loss,
         "brier": sk.brier_score_loss,
-    }[name](p.truth, p.scores[:, 1] if binary else p.scores)
+    }[name](p.truth, p.scores[:, 1] if binary else p.scores, sample_weight=p.weights)
 
 
 def value(name, p):
@@ -84,12 +101,35 @@ def value(name, p):
 @pytest.mark.parametrize(("name", "problem"), CASES)
 @settings(max_examples=5)
 @given(seed=st.integers(0, 10_000))
-def test_equals_scikit_learn_plain_and_weighted(name, problem, seed):
+def test_equals_scikit_learn_plain_and_resampled(name, problem, seed):
     p = predictions(problem, seed)
     copies = np.random.default_rng(seed).integers(0, 4, len(p))
     plain, weighted = measure([METRICS[name]], p, [np.array([np.ones(len(p)), copies])])[0]
     assert plain == pytest.approx(reference(name, p))
     assert weighted == pytest.approx(reference(name, p.take(np.repeat(p.rows, copies))))
+
+
+@pytest.mark.parametrize(("name", "problem"), CASES)
+@settings(max_examples=5)
+@given(seed=st.integers(0, 10_000), scale=st.sampled_from([1e-6, 1, 1000]))
+def test_equals_scikit_learn_with_sample_weight(name, problem, seed, scale):
+    p = predictions(problem, seed)
+    weights = scale * np.random.default_rng(seed).lognormal(0, 1.5, len(p))
+    p = replace(p, target=replace(p.target, weight="w"), weights=weights)
+    assert value(name, p) == pytest.approx(reference(name, p))
+
+
+@pytest.mark.parametrize(
+    ("metric", "theirs"),
+    [
+        (amounts.tweedie(1.2), partial(sk.mean_tweedie_deviance, power=1.2)),
+        (amounts.tweedie(3), partial(sk.mean_tweedie_deviance, power=3)),
+        (amounts.pinball(0.9), partial(sk.mean_pinball_loss, alpha=0.9)),
+    ],
+)
+def test_a_power_and_a_quantile_equal_scikit_learns(metric, theirs):
+    p = predictions("regression", 0)
+    assert measure([metric], p)[0, 0] == pytest.approx(theirs(p.truth, p.prediction))
 
 
 @pytest.mark.parametrize(("name", "problem"), CASES)
@@ -122,7 +162,7 @@ def test_a_class_that_is_never_predicted_counts_as_zero_and_an_absent_one_not_at
 
 def test_cost_on_paper():
     p = Predictions(TARGETS["binary"], np.arange(4), np.array([0, 0, 1, 1]), np.array([1, 1, 0, 1]))
-    assert measure([labels.cost(1, 5)], p)[0, 0] == (2 * 1 + 5) / 4
+    assert measure(Prices(1, 5).metrics(), p)[:, 0].tolist() == [(2 * 1 + 5) / 4, (5 - 2 * 1) / 4]
 
 
 def test_counts_are_pooled_in_a_repeat_and_auc_is_averaged_by_split():

@@ -6,6 +6,7 @@ import pytest
 import evalcore
 from evalcore.report.run import write_report
 from evalcore.store.runs import open_run
+from tests import samples
 from tests.samples import ROOT
 
 DATA = ROOT / "data"
@@ -27,9 +28,9 @@ def charts(page):
 @pytest.mark.parametrize(
     ("table", "target", "expected"),
     [
-        ("breast_cancer.csv", "diagnosis", CLASSES | {"thresholds"}),
+        ("breast_cancer.csv", "diagnosis", CLASSES | {"thresholds", "gains", "net_benefit"}),
         ("wine.csv", "cultivar", CLASSES),
-        ("diabetes.csv", "progression", {"predicted", "residuals", "target_means", "slices"}),
+        ("diabetes.csv", "progression", {"predicted", "residuals", "target_means"}),
     ],
 )
 def test_a_report_opens_cleanly(tmp_path, visit, table, target, expected):
@@ -68,3 +69,19 @@ def test_labels_or_scores_alone_give_what_they_can(tmp_path, visit, given, prese
     assert present in charts(page) and absent not in charts(page)
     write_report(tmp_path / "again", *open_run(path.parent))
     assert (tmp_path / "again" / "report.html").read_bytes() == path.read_bytes()
+
+
+def test_weights_costs_and_segments_fit_a_phone(tmp_path, visit, run):
+    frame = samples.classes(600).assign(
+        w=range(1, 601), amount=range(600, 0, -1), who=["<b>甲</b>", "乙"] * 300
+    )
+    frame.loc[frame.who == "乙", "x1"] = frame.x2  # so that the model is blind there
+    keys = {"costs": {"fp": 100, "fn": "amount"}, "threshold": "cost", "segments": ["who"]}
+    evaluation = run(frame, weight="w", folds=3, repeats=1, **keys)
+    page, faults = visit(report_of(evaluation, tmp_path))
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert faults == [] and page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert charts(page) >= {"cost", "gains", "net_benefit", "segments", "slices"}
+    assert "<b>甲</b>" in page.locator("#segments").inner_text()
+    shown = float(page.locator("#decisions p b").inner_text())
+    assert shown == pytest.approx(evaluation.result.models["linear"].threshold, abs=1e-3)

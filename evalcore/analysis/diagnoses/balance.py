@@ -16,8 +16,11 @@ def imbalance(case: Case) -> Iterator[Finding]:
     target = case.dataset.target
     if not target.classes:
         return
-    shares = np.bincount(case.dataset.y) / len(case.dataset)
+    shares = np.bincount(case.dataset.y, case.dataset.outcomes().relative_weights) / len(
+        case.dataset
+    )
     if shares.max() >= 0.8:
+        commonest = target.classes[shares.argmax()]
         ranked_by_it = case.appraisal and case.appraisal.metric.name in ("accuracy", "error_rate")
         remedy = "The ranking is not misled by that."
         if ranked_by_it or not case.appraisal:
@@ -28,7 +31,8 @@ def imbalance(case: Case) -> Iterator[Finding]:
             "imbalance",
             "serious" if ranked_by_it and shares.max() >= 0.9 else "warning",
             (target.name,),
-            f"Always answering '{target.classes[shares.argmax()]}' is right {shares.max():.1%} of "
+            f"Only {1 - shares.max():.1%} of the rows are not '{commonest}', so judge by how many "
+            f"of those are caught. Always answering '{commonest}' is right {shares.max():.1%} of "
             "the time, so an accuracy near that is worthless.",
             remedy,
         )

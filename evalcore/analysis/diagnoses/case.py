@@ -1,9 +1,10 @@
 """What a check may look at."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evalcore.analysis.evidence import Evidence
+from evalcore.documents.result import Gap, Segment
 from evalcore.fitting.results import ModelFits
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.stage import Stage
@@ -23,6 +24,8 @@ class Case:
     fits: Mapping[str, ModelFits] = field(default_factory=dict)
     spec: JudgingOptions | None = None  # so that no advice repeats what is set
     evidence: Evidence | None = None
+    segments: Sequence[Segment] = ()
+    gaps: Sequence[Gap] = ()
 
     @property
     def trains(self) -> bool:

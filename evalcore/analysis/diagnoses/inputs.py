@@ -22,6 +22,19 @@ def refitted(case: Case) -> Iterator[Finding]:
             )
 
 
+def weights_unused(case: Case) -> Iterator[Finding]:
+    for name, fits in case.fits.items():
+        if fits.model.unweighted:
+            yield Finding(
+                "weights_unused",
+                "warning",
+                (str(case.dataset.target.weight),),
+                f"{name} cannot take weights, so it was fitted as if all rows counted alike. Its "
+                "scores are weighted all the same.",
+                "Use an estimator whose `fit` has `sample_weight`, with no sampler before it.",
+            )
+
+
 def preprocessed(case: Case) -> Iterator[Finding]:
     for name, fits in case.fits.items():
         if fault := fits.model.raw_fault:
@@ -70,6 +83,7 @@ def identifiers_given(case: Case) -> Iterator[Finding]:
 
 CHECKS = (
     Check(("refitted",), refitted),
+    Check(("weights_unused",), weights_unused),
     Check(("preprocessed",), preprocessed),
     Check(("unused_columns",), unused_columns),
     Check((), identifiers_given),

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalcore.analysis.diagnoses.case import Case, Check
-from evalcore.analysis.figure_tables.classes import calibration_bins
 from evalcore.metrics.scoring import measure, score_splits
 from evalcore.records import BASELINE, Finding
 from evalcore.wording import count, number
@@ -34,43 +33,6 @@ def unstable_folds(case: Case) -> Iterator[Finding]:
             f"{number(expected)}.",
             "The splits differ in kind, or the fit is erratic. Look at the weakest slices.",
         )
-
-
-def poor_calibration(case: Case) -> Iterator[Finding]:
-    if not (case.stage and case.appraisal and (model := case.appraisal.focus)):
-        return
-    pooled = case.stage.models[model].pooled
-    if not pooled.probabilistic:
-        return
-    said, happened, rows = calibration_bins(case.stage, pooled)
-    error = np.average(np.abs(said - happened), weights=rows)
-    noise = np.average(np.sqrt(said * (1 - said) / rows), weights=rows)
-    expected, observed = float(said @ rows), float(happened @ rows)
-    # Where positives are rare, probabilities can be several times too high and yet off by little.
-    rare = (
-        pooled.target.positive is not None
-        and abs(expected - observed) > 3.3 * max(expected, observed) ** 0.5
-    )
-    if rare and not 2 / 3 < observed / max(expected, 1e-9) < 1.5:
-        label = pooled.target.classes[pooled.target.positive or 0]
-        fault = f"add up to {expected:,.0f} '{label}' rows, where there are {observed:,.0f}"
-    elif case.appraisal.choice and error > 0.05 + noise:
-        fault = f"are off by {error:.2f} on average"
-    else:
-        return
-    fits = case.fits.get(model)
-    yield Finding(
-        "poor_calibration",
-        "warning",
-        (),
-        f"The probabilities of {model} {fault}. Its ranking of rows can still be good.",
-        "If the probabilities are used as such, "
-        + (
-            "wrap it in CalibratedClassifierCV."
-            if fits and "Calibrated" not in fits.model.description
-            else "calibrate them on rows like these."
-        ),
-    )
 
 
 def fit_warnings(case: Case) -> Iterator[Finding]:
@@ -142,7 +104,6 @@ def grid_edge(case: Case) -> Iterator[Finding]:
 
 CHECKS = (
     Check(("unstable_folds",), unstable_folds),
-    Check(("poor_calibration",), poor_calibration),
     Check(("convergence", "setting_failed", "curve_failed"), fit_warnings),
     Check(("raw_threshold",), raw_threshold),
     Check(("grid_edge",), grid_edge),

@@ -3,7 +3,16 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from evalcore.analysis.diagnoses import balance, dependence, deployed, inputs, leaks, models, proof
+from evalcore.analysis.diagnoses import (
+    balance,
+    dependence,
+    deployed,
+    in_use,
+    inputs,
+    leaks,
+    models,
+    proof,
+)
 from evalcore.analysis.diagnoses.case import Case
 from evalcore.errors import InputError, suggest
 from evalcore.records import Finding, Severity
@@ -14,6 +23,7 @@ CHECKS = (
     *leaks.CHECKS,
     *dependence.CHECKS,
     *proof.CHECKS,
+    *in_use.CHECKS,
     *balance.CHECKS,
     *inputs.CHECKS,
     *models.CHECKS,

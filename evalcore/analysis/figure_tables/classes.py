@@ -1,8 +1,10 @@
-"""ROC, precision-recall, calibration and threshold tables, and the counts for each class."""
+"""ROC and precision-recall curves, and the counts for each class."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from evalcore.documents.details import Curve, ThresholdTable
+from evalcore.documents.details import Curve
 from evalcore.documents.result import ClassScores
 from evalcore.inference.classical import quantile, wilson
 from evalcore.inference.stage import HeldOut, Stage
@@ -36,12 +38,14 @@ def roc(stage: Stage, held: HeldOut, label: int) -> Curve | None:
     )
     x, y = [0.0, *grid.tolist()], [0.0, *by_split.mean(axis=0).tolist()]
     if not binary:
-        return Curve(x=_short(x), y=_short(y))
+        return Curve(x=rounded(x), y=rounded(y))
     replicates = by_split
     if stage.family == "rows":
         drawn = stage.draws(200, budget=4e6)
         replicates = np.vstack([_true_rates(held.pooled, label, block, grid) for block in drawn])
-    positives = float(stage.once[held.pooled.truth == label].sum())
+    own = held.pooled.truth == label
+    once, weights = stage.once[own], held.pooled.relative_weights[own]
+    positives = float((once @ weights) ** 2 / (once @ weights**2))
     band = [(0.0, 0.0)]
     for rate, column in zip(y[1:], replicates.T, strict=True):
         se, freedom = stage.standard_error(column)
@@ -50,64 +54,23 @@ def roc(stage: Stage, held: HeldOut, label: int) -> Curve | None:
     low, high = np.clip(band, 0, 1).T
     # The true curve never falls, so neither need its band.
     low, high = np.minimum.accumulate(low[::-1])[::-1], np.maximum.accumulate(high)
-    return Curve(x=_short(x), y=_short(y), low=_short(low), high=_short(high))
+    return Curve(x=rounded(x), y=rounded(y), low=rounded(low), high=rounded(high))
 
 
 def precision_recall(predictions: Predictions, label: int) -> Curve:
-    hits, false = _counts(predictions, label, np.ones((1, len(predictions))))
+    hits, false = counts_by_score(predictions, label, np.ones((1, len(predictions))))
     recall, precision = hits[0] / hits[0, -1], hits[0] / (hits[0] + false[0])
     steps = 101 if predictions.target.problem == "binary" else 41
     grid = np.linspace(0, 1, steps)
     reached = np.minimum(np.searchsorted(recall, np.maximum(grid - 1e-12, 1e-12)), len(recall) - 1)
-    return Curve(x=_short(grid), y=_short(precision[reached]))
-
-
-def thresholds(predictions: Predictions) -> ThresholdTable | None:
-    positive = predictions.target.positive
-    if positive is None or not shown_classes(predictions):
-        return None
-    hits, false = _counts(predictions, positive, np.ones((1, len(predictions))))
-    cuts = np.unique(Sample.whole(predictions).scores[:, positive])[::-1]
-    lowest, highest = (0, 1) if predictions.probabilistic else (cuts[-1], cuts[0])
-    grid = np.linspace(lowest, highest, 101)
-    called = np.searchsorted(-cuts, -grid, "right")
-    tp, fp = np.append(0, hits[0])[called], np.append(0, false[0])[called]
-    positives, negatives = hits[0, -1], false[0, -1]
-    return ThresholdTable(
-        threshold=grid.tolist(),
-        precision=[defined(value) for value in ratio(tp, tp + fp).round(5)],
-        recall=_short(tp / positives),
-        f1=_short(2 * tp / (tp + fp + positives)),
-        fpr=_short(fp / negatives),
-    )
-
-
-def calibration_bins(stage: Stage, predictions: Predictions) -> tuple[Array, Array, Array]:
-    """The mean probability, the observed share and the rows in each bin."""
-    assert predictions.scores is not None
-    positive = predictions.target.positive
-    said = predictions.scores.max(axis=1) if positive is None else predictions.scores[:, positive]
-    happened = predictions.truth == (
-        predictions.scores.argmax(axis=1) if positive is None else positive
-    )
-    bins = int(np.clip(stage.once.sum() // 20, 3, 10))
-    bin_of = np.minimum((said * bins).astype(int), bins - 1)
-    rows, expected, observed = (np.bincount(bin_of, stage.once * v) for v in (1, said, happened))
-    kept = rows > 0
-    return expected[kept] / rows[kept], observed[kept] / rows[kept], rows[kept]
-
-
-def calibration(stage: Stage, predictions: Predictions) -> Curve | None:
-    if not predictions.probabilistic:
-        return None
-    expected, observed, rows = calibration_bins(stage, predictions)
-    band = [wilson(share, n, quantile(np.inf)) for share, n in zip(observed, rows, strict=True)]
-    low, high = np.clip(band, 0, 1).T
-    return Curve(x=_short(expected), y=_short(observed), low=_short(low), high=_short(high))
+    return Curve(x=rounded(grid), y=rounded(precision[reached]))
 
 
 def per_class(held: HeldOut) -> tuple[list[list[int]] | None, dict[str, ClassScores]]:
-    """The confusion matrix and each class against the rest, over every held-out prediction."""
+    """The confusion matrix and each class against the rest, over every held-out prediction.
+
+    The rates are weighted, and the counts are of rows.
+    """
     pooled = held.pooled
     if not pooled.target.classes or pooled.prediction is None or not len(pooled):
         return None, {}
@@ -122,6 +85,7 @@ def per_class(held: HeldOut) -> tuple[list[list[int]] | None, dict[str, ClassSco
     mixed = [p for p in held.parts if p.scores is not None and p.truth.min() < p.truth.max()]
     by_split = [auc_by_class(Sample.whole(part))[0] for part in mixed]
     table["roc_auc"] = mean_of_defined(np.reshape(by_split, (len(mixed), sample.classes)).T)
+    sample = Sample.whole(replace(pooled, target=replace(pooled.target, weight=None), weights=None))
     counts = {name: getattr(sample, name)[0] for name in ("support", "tp", "fp", "fn", "tn")}
     return sample.confusion[0].astype(int).tolist(), {
         label: ClassScores.model_validate(
@@ -132,7 +96,14 @@ def per_class(held: HeldOut) -> tuple[list[list[int]] | None, dict[str, ClassSco
     }
 
 
-def _counts(predictions: Predictions, label: int, weights: Array) -> tuple[Array, Array]:
+def weighted_confusion(said: Predictions) -> list[list[float]]:
+    if not (said.target.weight and said.target.classes) or said.prediction is None:
+        return []
+    sample = Sample.whole(said)
+    return np.nan_to_num(ratio(sample.confusion[0], sample.support.T)).round(5).tolist()
+
+
+def counts_by_score(predictions: Predictions, label: int, weights: Array) -> tuple[Array, Array]:
     """The true and the false positives at or above each distinct score, from the highest down."""
     sample = Sample(predictions, weights)
     own, every = (sample.by_rank(label, own=own) for own in (True, False))
@@ -140,7 +111,7 @@ def _counts(predictions: Predictions, label: int, weights: Array) -> tuple[Array
 
 
 def _true_rates(predictions: Predictions, label: int, weights: Array, grid: Array) -> Array:
-    hits, false = _counts(predictions, label, weights)
+    hits, false = counts_by_score(predictions, label, weights)
     rates = [
         np.interp(grid, np.append(0, fp / fp[-1]), np.append(0, tp / tp[-1]))
         for tp, fp in zip(hits, false, strict=True)
@@ -149,5 +120,5 @@ def _true_rates(predictions: Predictions, label: int, weights: Array, grid: Arra
     return np.reshape(rates, (len(rates), len(grid)))
 
 
-def _short(shares: Array | list[float]) -> list[float]:
+def rounded(shares: Array | list[float]) -> list[float]:
     return np.round(shares, 5).tolist()

@@ -86,6 +86,7 @@ def bias_variance(dataset: Dataset, fits: ModelFits) -> BiasVariance | None:
         return None
     row_of = np.unique(pooled.rows, return_inverse=True)[1]
     weights = 1 / np.bincount(row_of)[row_of]
+    counted = weights * pooled.relative_weights
     if classes := len(dataset.target.classes):
         votes = np.zeros((row_of.max() + 1, classes))
         np.add.at(votes, (row_of, pooled.prediction), 1)
@@ -94,14 +95,14 @@ def bias_variance(dataset: Dataset, fits: ModelFits) -> BiasVariance | None:
         centre = np.bincount(row_of, pooled.prediction * weights)[row_of]
 
     def loss(a: Array, b: Array) -> float:
-        return float(np.average(a != b if classes else (a - b) ** 2, weights=weights))
+        return float(np.average(a != b if classes else (a - b) ** 2, weights=counted))
 
     total, bias = loss(pooled.prediction, pooled.truth), loss(centre, pooled.truth)
     if classes:
         variance = loss(pooled.prediction, centre)
         return BiasVariance(loss="zero_one", total=total, bias=bias, variance=variance)
     # A mean of a few fits strays too, and that part of its error is variance, not bias.
-    stray = np.average((pooled.prediction - centre) ** 2 * weights / (1 - weights), weights=weights)
+    stray = np.average((pooled.prediction - centre) ** 2 * weights / (1 - weights), weights=counted)
     bias = max(0.0, bias - float(stray))
     return BiasVariance(loss="squared", total=total, bias=bias, variance=total - bias)
 

@@ -1,11 +1,12 @@
 """Gathers every table that the report draws."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
+from evalcore.analysis.evidence import Evidence
 from evalcore.analysis.figure_tables import classes, fit_curves, profiles, rows
+from evalcore.analysis.figure_tables.cutoffs import Cutoffs
 from evalcore.analysis.figure_tables.over_time import over_time
+from evalcore.analysis.figure_tables.slices import weakest_slices
 from evalcore.documents.details import Curve, Details, ModelDetails
 from evalcore.fitting.planning import one_feature
 from evalcore.fitting.results import ModelFits
@@ -14,22 +15,21 @@ from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split
 from evalcore.records import BASELINE
-from evalcore.resampling.design import Design
 
 
-def gather_details(
-    design: Design,
-    choosing: Stage,
-    reported: Stage,
-    appraisal: Appraisal,
-    fits: Mapping[str, ModelFits],
-) -> Details:
-    dataset, metric = reported.dataset, appraisal.metric
+def gather_details(evidence: Evidence, appraisal: Appraisal) -> Details:
+    design, choosing, reported, fits = (
+        evidence.design,
+        evidence.choosing,
+        evidence.reported,
+        evidence.fits,
+    )
+    dataset, metric = evidence.dataset, appraisal.metric
     if not len(reported.rows):
         return Details()
     models = {}
     for name in appraisal.order:
-        tables = _prediction_tables(choosing, reported, name, metric)
+        tables = _prediction_tables(evidence, name, metric)
         if name in fits:
             tables = _with_fit_tables(tables, choosing, fits[name], metric)
         models[name] = tables
@@ -40,17 +40,21 @@ def gather_details(
         models=models,
         focus=focus,
         feature=feature,
-        points=rows.scatter(dataset.features[feature].to_numpy(), dataset.y) if feature else None,
+        points=rows.scatter(dataset.features[feature].to_numpy(), dataset.y, dataset.weights)
+        if feature
+        else None,
         worst=rows.worst_rows(dataset, pooled) if pooled else [],
-        slices=rows.weakest_slices(reported, pooled) if pooled else None,
+        slices=weakest_slices(reported, focus, metric) if focus else None,
         shares=profiles.split_shares(dataset, design),
         profile={name: profiles.profile(c) for name, c in profiles.columns_of(dataset).items()},
         over_time=over_time(reported),
     )
 
 
-def _prediction_tables(choosing: Stage, stage: Stage, model: str, metric: Metric) -> ModelDetails:
-    held = stage.models[model]
+def _prediction_tables(evidence: Evidence, model: str, metric: Metric) -> ModelDetails:
+    choosing, stage = evidence.choosing, evidence.reported
+    held, reliability = stage.models[model], evidence.reliability.get(model)
+    cutoffs = Cutoffs.of(held.pooled) if model != BASELINE else None
     shown = classes.shown_classes(held.pooled)
     curves = {name: classes.roc(stage, held, label) for name, label in shown.items()}
     parts = choosing.models[model].parts[:200] if choosing.family != "rows" else []
@@ -63,8 +67,11 @@ def _prediction_tables(choosing: Stage, stage: Stage, model: str, metric: Metric
             for name, label in shown.items()
             if curves[name] and model != BASELINE  # pooled, its constant scores would only mislead
         },
-        calibration=classes.calibration(stage, held.pooled),
-        thresholds=classes.thresholds(held.pooled),
+        calibration=reliability.curve if reliability else None,
+        thresholds=cutoffs.table(evidence.measures.prices) if cutoffs else None,
+        gains=cutoffs.gains() if cutoffs else None,
+        net_benefit=cutoffs.net_benefit() if cutoffs else None,
+        confusion=classes.weighted_confusion(held.pooled),
         predicted=rows.predicted_against_actual(held.pooled),
     )
 

@@ -25,8 +25,10 @@ def over_time(stage: Stage) -> OverTime | None:
         return None
     point_of = step_of * points // len(steps)
 
+    weights = dataset.outcomes(stage.rows).relative_weights
+
     def means(values: Array) -> list[float]:
-        return (np.bincount(point_of, values) / np.bincount(point_of)).tolist()
+        return (np.bincount(point_of, values * weights) / np.bincount(point_of, weights)).tolist()
 
     said = {
         name: _as_numbers(held.pooled)

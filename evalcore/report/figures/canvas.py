@@ -71,6 +71,18 @@ class Canvas:
     def dots(self, x: Sequence[Any], y: Sequence[Any], look: Look, **style: Any) -> None:
         self.line(x, y, look, **({"marker": look.marker, "linestyle": "none"} | style))
 
+    def cloud(
+        self, x: Sequence[float], y: Sequence[float], weights: Sequence[float], look: Look
+    ) -> None:
+        """Many rows. A dot's area follows its weight, if it has one."""
+        size, alpha = (4.5, 0.7) if len(x) <= 200 else (3, 0.4)
+        if not weights:
+            self.dots(x, y, look, markersize=size, alpha=alpha)
+            return
+        areas = [size**2 * min(max(weight, 0.1), 12) for weight in weights]
+        self.axes.scatter(x, y, areas, look.colour, alpha=alpha, linewidths=0, zorder=2)
+        self.note = "A larger dot has more weight."
+
     def guide(self, x: Sequence[float], y: Sequence[float]) -> None:
         """A reference line, such as chance."""
         self.line(x, y, Look(GREY, (3, 3)), linewidth=1, zorder=1.5)

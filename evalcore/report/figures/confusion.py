@@ -36,6 +36,8 @@ def confusion(canvas: Canvas, run: Run, model: str) -> str:
     kept = sorted(sorted(range(len(classes)), key=lambda at: -totals[at])[:MOST])
     counts = [[matrix[truth][called] for called in kept] for truth in kept]
     shares = [[n / (totals[t] or 1) for n in row] for t, row in zip(kept, counts, strict=True)]
+    if weighted := run.tables(model).confusion:
+        shares = [[weighted[truth][called] for called in kept] for truth in kept]
     names = [classes[at] for at in kept]
     roomy = len(kept) <= ROOMY
     size = 9 if len(kept) <= 5 else 8 if roomy else 7
@@ -65,6 +67,8 @@ def _note(run: Run, predictions: int, shown: int) -> str | None:
     data, notes = run.result.data, []
     if predictions > data.rows:
         notes.append(f"{predictions:,} predictions: a row counts each time it was held out.")
+    if data.weight:
+        notes.append("Shades and percentages are weighted, and counts are not.")
     if shown < len(data.classes):
         notes.append(f"The {shown} largest of {len(data.classes):,} classes.")
     if shown > ROOMY and len(run.contenders) > 1:

@@ -10,7 +10,9 @@ from evalcore.documents.result import Result, Score
 from evalcore.records import BASELINE
 from evalcore.report.figures.palette import Look, model_looks
 
-Section = Literal["comparison", "time", "predictions", "fit", "weaknesses", "splits"]
+Section = Literal[
+    "comparison", "time", "segments", "predictions", "decisions", "fit", "weaknesses", "splits"
+]
 # What one panel is about: (), a model, a class, or a model and one of its parameters.
 Subject = tuple[str, ...]
 

@@ -41,7 +41,7 @@ def fitted(canvas: Canvas, run: Run, model: str) -> str:
     points, curve, score = run.details.points, run.tables(model).fitted, run.score(model)
     assert points is not None and curve is not None
     canvas.title = _called(run, model)
-    canvas.dots(points.x, points.y, Look(MUTED), markersize=4 if len(points.x) < 200 else 2.5)
+    canvas.cloud(points.x, points.y, points.weights, Look(MUTED))
     canvas.curve(curve, Look(run.looks[model].colour), linewidth=2)
     canvas.y_axis(run.result.data.target, padded(points.y, 0.18))
     canvas.x_axis(run.details.feature or "", padded(points.x, 0.03))

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evalcore.documents.details import Curve
 from evalcore.report.figures.definition import Run, Subject, chart, each, once
-from evalcore.report.figures.palette import INK, MUTED, Look
+from evalcore.report.figures.palette import INK, Look
 from evalcore.report.figures.scales import padded
 from evalcore.wording import number
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
 
 UNIT = (-0.02, 1.02)
 MOST_CLASSES = 6
-MOST_CALIBRATED = 4  # these lines zigzag, so more cannot be followed
+MOST_CALIBRATED = 4
 
 
 def _measured(run: Run, model: str, metric: str) -> float | None:
@@ -109,7 +108,10 @@ def precision_recall(canvas: Canvas, run: Run, label: str) -> str:
     # Held-out rows may hold the classes in other shares than the whole table does.
     per_class = run.result.models[next(iter(curves))].per_class
     sizes = {name: scores.support for name, scores in per_class.items()} or data.classes
-    canvas.guide([0, 1], [sizes[label] / sum(sizes.values())] * 2)
+    benefit = run.tables(next(iter(curves))).net_benefit
+    if benefit or not data.weight:  # the counts are not weighted
+        share = benefit.y[0] if benefit else sizes[label] / sum(sizes.values())
+        canvas.guide([0, 1], [share] * 2)
     canvas.y_axis("Precision", UNIT)
     canvas.x_axis("Recall", UNIT)
     binary = data.problem == "binary"
@@ -141,8 +143,8 @@ def roc_by_class(canvas: Canvas, run: Run, model: str) -> str:
 @chart(
     "predictions",
     "Calibration",
-    "Rows are grouped by predicted probability. On the diagonal, a probability means what it "
-    "says; below it the model promises too much, and above it too little.",
+    "How often the event came about, at each predicted probability. On the diagonal, a probability "
+    "means what it says; below it the model promises too much, and above it too little.",
     lambda run: once(run.having(lambda tables: tables.calibration)),
 )
 def calibration(canvas: Canvas, run: Run) -> str:
@@ -152,37 +154,15 @@ def calibration(canvas: Canvas, run: Run) -> str:
     binary = run.result.data.problem == "binary"
     about = run.result.data.positive if binary else "the most likely class"
     canvas.title = f"Calibration of the probability of {about}"
+    top = max(max(*curve.x, *curve.y) for curve in curves.values())
+    limits = UNIT if top > 0.7 else padded([0, top], 0.03)  # rare events would sit in a corner
     canvas.guide([0, 1], [0, 1])
-    _overlay(canvas, run, curves, marker="o", markersize=4, linewidth=1.3)
+    _overlay(canvas, run, curves)
     if len(shown) < len(models):
         canvas.note = f"The leading {len(shown)} of {len(models)} models. {canvas.note or ''}"
-    canvas.y_axis("Observed share", UNIT)
-    canvas.x_axis("Predicted probability", UNIT)
-    return _keys(canvas, run, {m: _measured(run, m, "brier") for m in curves}, "Brier")
-
-
-@chart(
-    "predictions",
-    "Thresholds",
-    "What moving the cut-off would do: raising it trades recall for precision. A threshold picked "
-    "from this figure will look a little better here than on new rows.",
-    lambda run: each(run.foremost(run.having(lambda tables: tables.thresholds))),
-)
-def thresholds(canvas: Canvas, run: Run, model: str) -> str:
-    table = run.tables(model).thresholds
-    assert table is not None
-    colour = run.looks[model].colour
-    lines: dict[str, tuple[Sequence[float | None], Look]] = {
-        "precision": (table.precision, Look(colour)),
-        "recall": (table.recall, Look(colour, (4, 2))),
-        "F1": (table.f1, Look(INK)),
-        "false positive rate": (table.fpr, Look(MUTED, (1, 1.5))),
-    }
-    canvas.title = f"{model}: calling a row {run.result.data.positive}, by threshold"
-    for label, (values, look) in lines.items():
-        canvas.line(table.threshold, values, look, linewidth=1.4)
-        canvas.key(label, look, linewidth=1.4)
-    canvas.y_axis("Rate", UNIT)
-    canvas.x_axis("Threshold", padded(table.threshold, 0.02))
-    best, at = max(zip(table.f1, table.threshold, strict=True))
-    return f"F1 peaks at {number(best)}, at a threshold of {number(at)}"
+    canvas.y_axis("Observed share", limits)
+    canvas.x_axis("Predicted probability", limits)
+    numbers = {model: run.result.models[model].calibration for model in curves}
+    return _keys(
+        canvas, run, {m: n.slope.value if n else None for m, n in numbers.items()}, "slope"
+    )

@@ -3,10 +3,12 @@
 from evalcore.report.figures import (  # noqa: F401
     comparison,
     confusion,
+    decisions,
     fit,
     over_time,
     probabilities,
     regression,
+    segments,
     splits,
     weaknesses,
 )

@@ -17,12 +17,6 @@ def _predicting(run: Run) -> list[Subject]:
     return each(run.having(lambda tables: tables.predicted and tables.predicted.x))
 
 
-def _scatter(canvas: Canvas, run: Run, model: str, x: list[float], y: list[float]) -> None:
-    few = len(x) <= 200
-    size, alpha = (4.5, 0.7) if few else (3, 0.4)
-    canvas.dots(x, y, run.looks[model], markersize=size, alpha=alpha)
-
-
 def _points(run: Run, model: str) -> Scatter:
     points = run.tables(model).predicted
     assert points is not None
@@ -41,7 +35,7 @@ def predicted(canvas: Canvas, run: Run, model: str) -> str:
     truths = padded(points.x)
     canvas.title = f"{model}: predicted against actual"
     canvas.guide(truths, truths)
-    _scatter(canvas, run, model, points.x, points.y)
+    canvas.cloud(points.x, points.y, points.weights, run.looks[model])
     canvas.y_axis("Predicted", padded([*points.x, *points.y]))
     canvas.x_axis(f"Actual {target}", truths)
     return (
@@ -65,7 +59,7 @@ def residuals(canvas: Canvas, run: Run, model: str) -> str:
     guesses, largest = padded(points.y), max(map(abs, misses))
     canvas.title = f"{model}: residuals"
     canvas.guide(guesses, [0, 0])
-    _scatter(canvas, run, model, points.y, misses)
+    canvas.cloud(points.y, misses, points.weights, run.looks[model])
     canvas.y_axis("Actual minus predicted", padded([-largest, largest]))
     canvas.x_axis(f"Predicted {run.result.data.target}", guesses)
     return f"Residuals run from {number(min(misses))} to {number(max(misses))}"

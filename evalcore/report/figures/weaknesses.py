@@ -21,8 +21,8 @@ def _reach(rows: list[IntervalRow], reference: float) -> tuple[float, float]:
 @chart(
     "weaknesses",
     "Weakest slices",
-    "The groups of rows with the largest error, with 95% intervals; the dashed line is the error "
-    "over all rows. They are the worst of many, so some stand out by chance.",
+    "Kinds of rows on which the model does worse, with 95% intervals. The dashed line is its score "
+    "over all rows.",
     lambda run: once(run.details.focus and run.details.slices and run.details.slices.weakest),
 )
 def slices(canvas: Canvas, run: Run) -> str:
@@ -33,6 +33,9 @@ def slices(canvas: Canvas, run: Run) -> str:
         IntervalRow(f"{s.column}:\n{s.level}", look, s.value, s.low, s.high) for s in found.weakest
     ]
     canvas.title = f"{model}: {label} in its weakest slices"
+    canvas.note = "They are the worst of many, so some stand out by chance."
+    if found.looked_at:
+        canvas.note = f"Each is beyond luck, allowing for the {found.looked_at:,} looked at."
     return draw_intervals(canvas, rows, label, _reach(rows, found.overall), reference=found.overall)
 
 

@@ -51,7 +51,7 @@ def test_the_weakest_slice_and_the_worst_row_are_the_planted_ones(run):
     frame = samples.numbers(600, noise=0.2).assign(shop=["east", "west", "north"] * 200)
     frame["y"] += np.where(frame.shop == "west", np.random.default_rng(1).normal(0, 3, 600), 0)
     frame.loc[0, "y"], frame.loc[77, "y"] = None, 60
-    details = run(frame, folds=5).details
+    details = run(frame, folds=5, metric="mae").details
     weakest = details.slices.weakest[0]
     assert (weakest.column, weakest.level, weakest.rows) == ("shop", "west", 200)
     assert weakest.low > details.slices.overall

@@ -67,6 +67,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
                 confusion=matrices[name].tolist() or None,
                 per_class=_per_class(classes, matrices[name]),
                 metrics={metric: _score(values[name], scale)},
+                threshold=0.4 if problem == "binary" else None,
                 tuning=[
                     r.SplitChoice(split=s, params={word: s % 3}, threshold=0.4) for s in range(5)
                 ],
@@ -81,6 +82,20 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
             )
             for month in range(1, 13)
             for part in ["models" if month < 11 else "estimated"]
+        ],
+        segments=[
+            r.Segment(column=word, level=f"{n} {word}", rows=50, models=scores) for n in range(20)
+        ],
+        gaps=[
+            r.Gap(
+                column=word,
+                model=names[0],
+                metric=metric,
+                lower=f"0 {word}",
+                higher=f"1 {word}",
+                gap=0.1,
+                beyond_noise=True,
+            )
         ],
         drift=[r.ColumnShift(column=word, distance=0.2, message=word, chance=0.1)],
         provenance=r.Provenance(
@@ -161,7 +176,10 @@ def _tables(classes, value, word, points, rng):
     shown = classes[1:] if len(classes) == 2 else classes
     falling = list(1 - unit)
     table = {"precision": [*unit[:-1], None], "recall": falling, "f1": falling, "fpr": falling}
+    table |= {"cost": list(value * (1 + (unit - 0.3) ** 2)), "cost_of_nothing": 1.5 * value}
     return d.ModelDetails(
+        gains=d.Curve(x=list(unit), y=list(unit**0.3)) if len(shown) == 1 else None,
+        net_benefit=d.Curve(x=list(0.99 * unit), y=falling) if len(shown) == 1 else None,
         by_split=rng.normal(value, value / 50, 30).tolist(),
         roc={label: _curve(unit, 0.95 * unit ** rng.uniform(0.05, 0.4)) for label in shown},
         precision_recall={label: _curve(unit, 0.95 - unit**4 / 2) for label in shown},

@@ -46,7 +46,7 @@ def test_every_figure_is_described_and_legible(name):
         for run in RUNS.values()
         for panel in [panel for panel in plan_panels(run) if panel.chart == name][:2]
     ]
-    assert panels, "give tests/figures/samples.py what this figure draws"
+    assert panels, "give tests/report/figures/samples.py what this figure draws"
     assert chart.title and chart.reading.endswith(".")
     for run, panel in panels:
         canvas = Canvas(panel.width)
@@ -79,6 +79,7 @@ def test_figures_of_absent_tables_do_not_apply():
         "confusion",
         "tuning",
         "periods",
+        "segments",
     }
     assert {panel.chart for panel in plan_panels(bare)} == from_result
 

@@ -1,0 +1,106 @@
+"""What would go wrong in using the model: for some people, in money, or as probabilities."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evalcore.analysis.diagnoses.case import Case, Check
+from evalcore.analysis.figure_tables.cutoffs import Cutoffs
+from evalcore.analysis.segments import gap_in_words
+from evalcore.documents.result import Interval
+from evalcore.inference.reliability import Reliability
+from evalcore.metrics.labels import SELECTION_RATE
+from evalcore.records import Finding, Target
+from evalcore.wording import number
+
+_TOLERATED = 1.25  # as a factor, either way from 1
+_SURE = 1.32  # stretches a 95% interval to 99%
+
+
+def segment_gap(case: Case) -> Iterator[Finding]:
+    """A selection rate should differ where the truth does, so its gap is shown but no fault."""
+    gaps = [gap for gap in case.gaps if gap.beyond_noise and gap.metric != SELECTION_RATE.name]
+    for column in dict.fromkeys(gap.column for gap in gaps):
+        assert case.evidence
+        gap = next(gap for gap in gaps if gap.column == column)
+        label = case.evidence.measures.named(gap.metric).label
+        yield Finding(
+            "segment_gap",
+            "warning",
+            (column,),
+            f"{gap_in_words(gap, case.segments, label)}. That gap is beyond noise.",
+            "Decide whether it is acceptable. A gate with `segment` and `max_gap` holds it.",
+        )
+
+
+def costly_threshold(case: Case) -> Iterator[Finding]:
+    evidence, appraisal = case.evidence, case.appraisal
+    if not (evidence and evidence.measures.prices and appraisal and (model := appraisal.focus)):
+        return
+    cost, cutoffs = (
+        appraisal.scores[model]["cost"],
+        Cutoffs.of(evidence.reported.models[model].pooled),
+    )
+    if cutoffs is None or cost.low is None or evidence.spec.threshold in ("cost", "saving"):
+        return
+    table = cutoffs.table(evidence.measures.prices)
+    if (least := min(table.cost)) < min(cost.low, 0.9 * (cost.value or 0)):
+        best = number(table.threshold[np.argmin(table.cost)])
+        yield Finding(
+            "costly_threshold",
+            "warning",
+            (),
+            f"The mistakes of {model} cost {number(cost.value)} a row, and would cost about "
+            f"{number(least)} at a threshold of {best}.",
+            "Set `threshold: cost`, to tune it inside each training fold."
+            if model in case.fits
+            else f"That flatters a little, as it was picked on these rows: try {best} on others.",
+        )
+
+
+def poor_calibration(case: Case) -> Iterator[Finding]:
+    if not (case.evidence and case.appraisal and (model := case.appraisal.focus)):
+        return
+    found = case.evidence.reliability.get(model)
+    if not (found and (fault := _fault(found, case.dataset.target, bool(case.appraisal.choice)))):
+        return
+    fits = case.fits.get(model)
+    yield Finding(
+        "poor_calibration",
+        "warning",
+        (),
+        f"The probabilities of {model} {fault}. Its ranking of rows can still be good.",
+        "If the probabilities are used as such, "
+        + (
+            "wrap it in CalibratedClassifierCV."
+            if fits and "Calibrated" not in fits.model.description
+            else "calibrate them on rows like these."
+        ),
+    )
+
+
+def _fault(found: Reliability, target: Target, works: bool) -> str | None:
+    ratio, slope = found.numbers.observed_over_expected, found.numbers.slope
+    # Where positives are rare, probabilities can be several times too high and yet off by little.
+    if target.positive is not None and _is_off(ratio):
+        rows = f"'{target.classes[target.positive]}' rows{' by weight' if target.weight else ''}"
+        return f"add up to {found.expected:,.0f} {rows}, where there are {found.observed:,.0f}"
+    if works and _is_off(slope) and (slope.value or 0) < 1:
+        return f"are too extreme (calibration slope {number(slope.value)}, where 1 is right)"
+    if works and found.error > 0.05 + found.noise:
+        return f"are off by {found.error:.2f} on average"
+    return None
+
+
+def _is_off(score: Interval) -> bool:
+    if score.value is None or score.low is None or score.high is None:
+        return False
+    reach = score.high - score.value if score.value < 1 else score.value - score.low
+    return not 1 / _TOLERATED <= score.value <= _TOLERATED and abs(score.value - 1) > _SURE * reach
+
+
+CHECKS = (
+    Check(("segment_gap",), segment_gap),
+    Check(("costly_threshold",), costly_threshold),
+    Check(("poor_calibration",), poor_calibration),
+)

@@ -1,0 +1,66 @@
+"""What flagging the rows above each score would do: rates, cost, gains and net benefit."""
+
+import numpy as np
+
+from evalcore.analysis.figure_tables.classes import counts_by_score, rounded, shown_classes
+from evalcore.documents.details import Curve, ThresholdTable
+from evalcore.metrics.money import Prices
+from evalcore.metrics.sample import ratio
+from evalcore.metrics.scoring import defined
+from evalcore.records import Array, Predictions
+
+
+class Cutoffs:
+    """Of two classes. Amounts are shares of the total weight."""
+
+    def __init__(self, said: Predictions, positive: int) -> None:
+        self._said, self._positive = said, positive
+        self._scores = np.unique(np.asarray(said.scores)[:, positive])[::-1]
+        self._hits, self._false = self._summed(np.ones(len(said)))
+
+    @staticmethod
+    def of(said: Predictions) -> "Cutoffs | None":
+        positive = said.target.positive
+        return Cutoffs(said, positive) if positive is not None and shown_classes(said) else None
+
+    def table(self, prices: Prices | None) -> ThresholdTable:
+        ends = (0, 1) if self._said.probabilistic else (self._scores[-1], self._scores[0])
+        grid = np.linspace(ends[0], ends[1], 101)
+        called = self._called(grid)
+        tp, fp, positives = self._hits[called], self._false[called], self._hits[-1]
+        table = ThresholdTable(
+            threshold=grid.tolist(),
+            precision=[defined(value) for value in ratio(tp, tp + fp).round(5)],
+            recall=rounded(tp / positives),
+            f1=rounded(2 * tp / (tp + fp + positives)),
+            fpr=rounded(fp / self._false[-1]),
+        )
+        if prices is None:
+            return table
+        spared, wasted = self._summed(prices.at_stake(self._said))
+        cost = spared[-1] - spared[called] + wasted[called]
+        return table.model_copy(
+            update={"cost": cost.tolist(), "cost_of_nothing": float(spared[-1])}
+        )
+
+    def gains(self) -> Curve:
+        grid = np.linspace(0, 1, 101)
+        caught = np.interp(grid, self._hits + self._false, self._hits / self._hits[-1])
+        return Curve(x=rounded(grid), y=rounded(caught))
+
+    def net_benefit(self) -> Curve | None:
+        """Vickers and Elkin's: a false alarm counts as the odds of the threshold."""
+        if not self._said.probabilistic:
+            return None
+        grid = np.arange(100) / 100 * min(1, 10 * self._hits[-1])
+        called = self._called(grid)
+        benefit = self._hits[called] - self._false[called] * grid / (1 - grid)
+        return Curve(x=grid.round(8).tolist(), y=benefit.round(8).tolist())
+
+    def _summed(self, amounts: Array) -> tuple[Array, Array]:
+        """Over the positives, and over the others, as none and then ever more rows are flagged."""
+        hits, false = counts_by_score(self._said, self._positive, amounts[None] / len(amounts))
+        return np.append(0, hits), np.append(0, false)
+
+    def _called(self, thresholds: Array) -> Array:
+        return np.searchsorted(-self._scores, -thresholds, "right")

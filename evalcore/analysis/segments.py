@@ -1,0 +1,95 @@
+"""Each level's scores, and the gaps between levels."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from evalcore.analysis.bands import bands
+from evalcore.documents.result import Gap, Interval, Segment
+from evalcore.inference.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
+from evalcore.inference.intervals import intervals_of
+from evalcore.inference.stage import Stage
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.sample import Sample
+from evalcore.records import Problem
+from evalcore.wording import number
+
+_COMPARED: dict[Problem, tuple[str, ...]] = {
+    "binary": ("recall", "fpr", "precision", "selection_rate"),
+    "multiclass": ("accuracy",),
+    "regression": ("mae",),
+}
+
+
+def score_segments(stage: Stage, metrics: Sequence[Metric]) -> list[Segment]:
+    segments, tested = [], np.isin(np.arange(len(stage.dataset)), stage.rows)
+    for column, values in stage.dataset.segments.items():
+        codes, levels = bands(values)
+        for code in sorted(np.unique(codes[tested]), key=lambda code: code == 0):  # missing last
+            own, rows = stage.among(codes == code), int((codes[tested] == code).sum())
+            models = {name: intervals_of(own, name, metrics) for name in own.models}
+            few = {name: _too_few(own, name, metrics, models[name], rows) for name in models}
+            few = {name: names for name, names in few.items() if names}
+            segments.append(
+                Segment(column=column, level=levels[code], rows=rows, models=models, too_few=few)
+            )
+    return segments
+
+
+def _too_few(
+    stage: Stage, model: str, metrics: Sequence[Metric], scores: dict[str, Interval], rows: int
+) -> list[str]:
+    sample = Sample(stage.models[model].pooled, stage.once[None])
+    return [
+        metric.name
+        for metric in metrics
+        if scores[metric.name].value is not None
+        if rows < FEWEST_ROWS or metric.effective_rows(sample) < FEWEST_COUNTED - 1e-6
+    ]
+
+
+def ranked_levels(
+    segments: Sequence[Segment], column: str, model: str, metric: str
+) -> dict[str, Interval]:
+    """Those with rows enough to be compared, from the lowest value up."""
+    found = {
+        segment.level: score
+        for segment in segments
+        if segment.column == column and metric not in segment.too_few.get(model, ())
+        if (score := segment.models[model][metric]).value is not None
+    }
+    return dict(sorted(found.items(), key=lambda item: item[1].value or 0))
+
+
+def find_gaps(segments: Sequence[Segment], model: str, ranking: str, problem: Problem) -> list[Gap]:
+    """For each column and metric: the surest gap if one is beyond noise, and else the largest."""
+    tables = {
+        (column, metric): ranked_levels(segments, column, model, metric)
+        for column in dict.fromkeys(segment.column for segment in segments)
+        for metric in dict.fromkeys((ranking, *_COMPARED[problem]))
+    }
+    looked_at = sum(len(levels) * (len(levels) - 1) // 2 for levels in tables.values())
+    gaps = []
+    for (column, metric), levels in tables.items():
+        pairs = {
+            (a, b): sureness(levels[a], levels[b], looked_at) for a, b in combinations(levels, 2)
+        }
+        if not pairs:
+            continue
+        sure, names = max(pairs.values()), list(levels)
+        lower, higher = max(pairs, key=pairs.__getitem__) if sure > 1 else (names[0], names[-1])
+        size = (levels[higher].value or 0) - (levels[lower].value or 0)
+        about = {"column": column, "model": model, "metric": metric}
+        gaps.append(
+            (sure, Gap(**about, lower=lower, higher=higher, gap=size, beyond_noise=sure > 1))
+        )
+    return [gap for _, gap in sorted(gaps, key=lambda found: -found[0])]
+
+
+def gap_in_words(gap: Gap, segments: Sequence[Segment], label: str) -> str:
+    levels = ranked_levels(segments, gap.column, gap.model, gap.metric)
+    lower, higher = (
+        f"{number(levels[level].value)} for '{level}'" for level in (gap.lower, gap.higher)
+    )
+    return f"By '{gap.column}', the {label} of {gap.model} is {lower} and {higher}"
