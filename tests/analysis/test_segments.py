@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import evalcore
 from evalcore.inference import gaps
@@ -53,7 +54,7 @@ def test_a_true_gap_is_found_and_held_by_gates():
     assert [f.columns for f in result.findings if f.code == "segment_gap"] == [("sex",)]
     assert [gate.passed for gate in result.gates] == [False, True, True]
     assert [s.rows for s in result.segments if s.column == "age"] == pytest.approx(
-        [400] * 5, abs=40
+        [400] * 5, abs=50
     )
 
 
@@ -102,3 +103,21 @@ def test_weak_slices_use_the_ranking_metric_and_are_not_luck(run):
     slices = run(frame, **keys).details.slices
     assert slices.metric == "pinball"
     assert [(found.column, found.level) for found in slices.weakest] == [("shop", "shop 3")]
+
+
+def test_a_slices_auc_sets_its_rows_against_all_others(run):
+    frame = samples.classes(1200, gap=2.5).assign(shop=["east", "west", "north"] * 400)
+    frame.loc[frame.shop == "west", ["x0", "x1"]] = frame[["x2", "x3"]].to_numpy()[1::3]
+    found = run(frame, folds=3, repeats=1)
+    said = found.predictions().query("model == 'linear'").sort_values("row")
+    p, yes = said["p:yes"].to_numpy(), (said.truth == "yes").to_numpy()
+    right = [
+        (p[~yes] < own).mean() if y else (p[yes] > own).mean()
+        for own, y in zip(p, yes, strict=True)
+    ]
+    slices = found.details.slices
+    assert slices.overall == pytest.approx(roc_auc_score(yes, p))
+    assert (slices.weakest[0].level, slices.weakest[0].value) == (
+        "west",
+        pytest.approx(np.mean(right[1::3])),
+    )

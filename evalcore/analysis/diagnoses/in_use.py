@@ -64,7 +64,8 @@ def poor_calibration(case: Case) -> Iterator[Finding]:
     found = case.evidence.reliability.get(model)
     if not (found and (fault := _fault(found, case.dataset.target, bool(case.appraisal.choice)))):
         return
-    fits = case.fits.get(model)
+    # Training rows cannot calibrate a model for rows from elsewhere.
+    fits = case.fits.get(model) if case.dataset.in_test_file is None else None
     yield Finding(
         "poor_calibration",
         "warning",

@@ -25,7 +25,9 @@ MOST_LEVELS = 16
 )
 def segments(canvas: Canvas, run: Run, column: str) -> str:
     result = run.result
-    gap = next(gap for gap in result.gaps if gap.column == column)
+    own = [gap for gap in result.gaps if gap.column == column]
+    # A selection rate differs wherever the truth does, and would hide a gap in the mistakes.
+    gap = next((g for g in own if g.beyond_noise and g.metric != "selection_rate"), own[0])
     ranked = ranked_levels(result.segments, column, gap.model, gap.metric)
     names = [s.level for s in result.segments if s.column == column and s.level in ranked]
     if len(names) > MOST_LEVELS:
