@@ -1,30 +1,45 @@
 """Evaluating from Python, with no Prefect and no files."""
 
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from evalcore.errors import InputError
-from evalcore.execution.opening import open_executor
+from evalcore.execution.cache import FoldCache
+from evalcore.execution.local.kept import kept_workers
+from evalcore.execution.opening import open_executor, worker_count
 from evalcore.pipeline import driver
 from evalcore.pipeline.evaluation import Evaluation
+from evalcore.pipeline.progress_line import progress_line
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
 from evalcore.spec.model import Spec
 from evalcore.tables.frames import Frames, to_frame, with_column
 
 
-def evaluate(data: Any, target: Any = None, *, jobs: int | None = None, **keys: Any) -> Evaluation:
+def evaluate(
+    data: Any,
+    target: Any = None,
+    *,
+    jobs: int | None = None,
+    cache: str | PathLike[str] | bool | None = None,
+    progress: bool | None = None,
+    **keys: Any,
+) -> Evaluation:
     """Compare models on a table, a table's path or a spec's path.
 
     A table is a pandas, polars or Arrow table, or an array. `target` is a column's name, or the
     values themselves. Keyword names are the spec's keys, and may hold scikit-learn's objects:
     estimators in `models`, a splitter in `cv`, a scorer in `metric`. `jobs` is the number of worker
-    processes; it changes no number. Bad input raises InputError.
+    processes; it changes no number. `cache` is a folder to keep fits in. `progress` shows a bar, as
+    is the default in a notebook or a terminal. Bad input raises InputError.
     """
     spec, frames = spec_and_frames(data, keys | {"target": target})
-    with open_executor(jobs, spec.dask) as executor:
-        return driver.evaluate(spec, executor, frames=frames)
+    folder = Path("reports/.cache" if cache is True else cache or "").expanduser()
+    executing = open_executor(jobs, spec.dask) if spec.dask else kept_workers(worker_count(jobs))
+    with executing as executor, progress_line(progress):
+        return driver.evaluate(spec, executor, FoldCache(folder, "") if cache else None, frames)
 
 
 def score(data: Any, truth: str | None = None, **keys: Any) -> Evaluation:

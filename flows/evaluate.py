@@ -37,6 +37,7 @@ def evaluate(
     jobs: int = 0,
     cache: bool = True,
     out: str = "reports",
+    tune: bool = False,
 ) -> dict[str, Any]:
     """Evaluate models on a table, and write the report.
 
@@ -57,11 +58,12 @@ def evaluate(
         jobs: The number of worker processes. 0 uses every core.
         cache: Reuse folds that were fitted before.
         out: The folder that reports go to.
+        tune: Give each model a search for its best settings. It takes many times as long.
     """
     overrides = (
         options
         | filled(target=target, models=models, positive=positive, drop=drop)
-        | filled(folds=folds, name=name, dask=dask)
+        | filled(folds=folds, name=name, dask=dask, tune=tune)
         | chosen(method=method, metric=metric, problem=problem)
     )
     spec = build_spec(source.strip(), overrides)

@@ -13,6 +13,7 @@ from evalcore.inference.reliability import Reliability, reliability
 from evalcore.inference.stage import HeldOut, Stage
 from evalcore.metrics.metric import Metric
 from evalcore.models.building import Model
+from evalcore.models.catalog import CATALOG
 from evalcore.records import BASELINE, Array, Dataset, Part, Predictions
 from evalcore.resampling import given
 from evalcore.resampling.design import Design
@@ -42,6 +43,16 @@ class Evidence:
     @property
     def reported(self) -> Stage:
         return self.final or self.choosing
+
+    @property
+    def tunable(self) -> list[str]:
+        """The models to which `tune` would give a search."""
+        untuned = {n: own.model.options for n, own in self.fits.items() if not own.model.candidates}
+        return [
+            name
+            for name, entry in untuned.items()
+            if str(name if entry.estimator is None else entry.estimator) in CATALOG
+        ]
 
     @cached_property
     def reliability(self) -> dict[str, Reliability]:

@@ -148,7 +148,8 @@ def _judge_fits(
             if not math.isfinite(perfect):  # the user's own
                 right = replace(dataset.outcomes(), prediction=dataset.y)
                 perfect = float(measure([metric], right)[0, 0])
-            judged = judge_fit(metric.label, perfect, train, held_out, appraisal.reported.beats)
+            beats, tunable = appraisal.reported.beats, evidence.tunable
+            judged = judge_fit(metric.label, perfect, train, held_out, beats, tunable)
             return {n: f for n, f in judged.items() if n != BASELINE or not dataset.own_baseline}
     return {}
 

@@ -3,7 +3,7 @@
 With `result.json`, this is all that a report is drawn from. Scores are on the ranking metric.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 from evalcore.documents.result import Stored
 
@@ -70,6 +70,18 @@ class Importance(Stored):
     high: float | None
 
 
+class RacedSetting(Stored):
+    params: dict[str, Any]
+    dropped: dict[int, int]  # after this many inner folds -> in this many splits
+    finished: int
+    chosen: int
+
+
+class Race(Stored):
+    tried: int
+    settings: list[RacedSetting]  # those that went furthest first; at most 60
+
+
 class ModelDetails(Stored):
     by_split: list[float] = []  # at most 200; empty where single splits mean nothing
     roc: dict[str, Curve] = {}  # class -> curve: the positive class, or each against the rest
@@ -82,6 +94,7 @@ class ModelDetails(Stored):
     predicted: Scatter | None = None  # x is the truth; at most 1,500 rows
     learning: LearningCurve | None = None
     validation: list[ValidationCurve] = []
+    race: Race | None = None
     fitted: Curve | None = None  # over the one feature, fitted on all rows
     bias_variance: BiasVariance | None = None
     importance: list[Importance] = []  # the largest first; at most 25

@@ -26,8 +26,8 @@ _ABANDONED_AFTER = 3600  # seconds; a write takes milliseconds
 
 
 class FoldCache:
-    def __init__(self, out: Path) -> None:
-        self.folder = Path(out).absolute() / ".cache"
+    def __init__(self, out: Path, name: str = ".cache") -> None:
+        self.folder = Path(out).absolute() / name
         self._scratch = self.folder / "incoming"
         self._prepared = False
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
     from evalcore.models.building import Model
 
-Role = Literal["fold", "whole", "learning", "validation", "bias_variance", "answer"]
+Role = Literal["fold", "whole", "learning", "validation", "bias_variance", "answer", "trial"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class FitJob:
     index: int = 0  # of the split, among those of its role
     point: int = 0  # on a learning or validation curve
     params: dict[str, Any] = field(default_factory=dict)  # fixed, in place of tuning
+    fewer_rounds: tuple[int, ...] = ()  # to predict with as well, from the most down
     score_training: bool = True
     permute: bool = False
     probe: pd.DataFrame | None = None  # more rows to predict
@@ -56,6 +58,14 @@ class FitJob:
         return metrics + ([threshold] if isinstance(threshold, Metric) else [])
 
     @property
+    def entrants(self) -> list[int]:
+        """How many settings run each inner fold. A race keeps a third, and then a ninth."""
+        count = len(self.model.candidates) if self.searches else 1
+        kept = [count, max(4, math.ceil(count / 3)), max(3, math.ceil(count / 9))]
+        racing = [min(count, kept[min(fold, 2)]) for fold in range(self.tuning.folds)]
+        return racing if self.model.races else [count] * self.tuning.folds
+
+    @property
     def runs_user_code(self) -> bool:
         return not self.model.only_sklearn or any(m.whole_weights for m in self.tuned_for)
 
@@ -63,7 +73,7 @@ class FitJob:
     def cost(self) -> float:
         training = self.split.training
         rows = training if isinstance(training, int) else len(training)
-        fits = 1 + self.searches * len(self.model.candidates) * self.tuning.folds
+        fits = 1 + len(self.fewer_rounds) + (sum(self.entrants) if self.tuned_for else 0)
         return self.model.cost * fits * (rows + 500)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,7 @@ class Bundle:
 
     label: str
     jobs: tuple[FitJob, ...]
+    spent: list[float] = field(default_factory=list)  # the cost of each fit so far, for progress
 
     @property
     def cost(self) -> float:
@@ -89,7 +90,7 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     entries = {name: entry for name, entry in spec.models.items() if not entry.untrained}
     entries = entries | {BASELINE: ModelOptions()} if spec.trains else {}
     if spec.trains:
-        design = make_design(dataset, spec.method, spec, _splitter(spec, dataset))
+        design = make_design(dataset, spec.method, spec, _splitter(spec, dataset), spec.tune)
     else:
         design = given.untrained(dataset, spec, ordered=spec.by is not None)
     design = given.where_logged(dataset, design)
@@ -97,7 +98,7 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     fitted = [open_fitted(name, e) for name, e in spec.models.items() if e.fitted is not None]
     loss = measures.rankings[0].loss
     models = tuple(
-        with_inputs(build_model(name, entry, dataset.target, spec.seed, loss), dataset)
+        with_inputs(build_model(name, entry, dataset.target, spec.seed, loss, spec.tune), dataset)
         for name, entry in entries.items()
     )
     if (original := dataset.original) and not any(model.raw for model in models):

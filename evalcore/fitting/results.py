@@ -19,8 +19,9 @@ class Trial:
     """One candidate of a search, scored inside a training fold."""
 
     params: dict[str, Any]  # JSON values
-    train: float | None
+    train: float | None  # these two over the inner folds that every candidate ran
     validation: float | None
+    dropped: int | None = None  # after how many inner folds a race dropped it
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class FoldResult:
     test: Predictions | None = None
     train: Predictions | None = None
     probe: Predictions | None = None
+    shorter: Sequence[FoldResult] = ()  # for each of the job's `fewer_rounds`
     unpermuted: Predictions | None = None  # some test rows, and then the same rows ...
     permuted: Mapping[str, Predictions] = field(default_factory=dict)  # with a column shuffled
     chosen: dict[str, Any] = field(default_factory=dict)  # JSON values

@@ -1,54 +1,75 @@
-"""Choosing settings and a threshold from a training fold alone."""
+"""Choosing settings and a threshold from a training fold alone.
 
+Each inner fit is a job of its own, so that one worker can run them all or many can share them.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from evalcore.errors import InputError
 from evalcore.fitting.jobs import FitJob
-from evalcore.fitting.results import FitWarning, Trial
-from evalcore.fitting.training import Training, fit
+from evalcore.fitting.results import FitWarning, FoldResult, Trial
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure, score_one
-from evalcore.records import Array, Dataset, Predictions
+from evalcore.models.searching import all_but
+from evalcore.records import Array, Dataset, Predictions, Split
 from evalcore.resampling.folds import inner_splits
 from evalcore.resampling.methods import can_train
 
-_TRAINING_ROWS_SCORED = 500
+FitAll = Callable[[Sequence[FitJob]], list[FoldResult]]
+
 _THRESHOLDS_TRIED = 100
 
 
-@dataclass(frozen=True)
-class Tuned:
-    params: dict[str, Any]
-    threshold: float | None
-    trials: tuple[Trial, ...] = ()
-    warnings: tuple[FitWarning, ...] = ()
-
-
-@dataclass
+@dataclass(eq=False)
 class _Attempt:
     params: dict[str, Any]
     held_out: list[Predictions] = field(default_factory=list)
     training: list[Predictions] = field(default_factory=list)
-    error: ValueError | None = None
+    error: str | None = None
 
 
-def choose(dataset: Dataset, job: FitJob) -> Tuned:
-    threshold = job.tuning.threshold
-    fixed = None if isinstance(threshold, Metric) else threshold
-    if not job.searches and not isinstance(threshold, Metric):
-        return Tuned(job.params, fixed)
-    attempts = _attempt_all(dataset, job, fixed)
-    failed = [attempt for attempt in attempts if attempt.error]
-    working = [attempt for attempt in attempts if not attempt.error]
-    if not working:
-        raise ValueError(f"every setting failed in tuning: {failed[0].error}")
-    best, trials = _best(job.tuning.metrics, working) if job.searches else (working[0], ())
-    if isinstance(threshold, Metric):
-        fixed = best_threshold(threshold, Predictions.join(best.held_out))
-    warnings = tuple(FitWarning("setting_failed", f"{a.params}: {a.error}") for a in failed)
-    return Tuned(best.params, fixed, trials, warnings)
+class _LostFitError(Exception):
+    """Killed or timed out. To go on without it would let luck choose the setting."""
+
+
+def fit_tuned(dataset: Dataset, job: FitJob, fit_all: FitAll) -> FoldResult:
+    spent: list[FoldResult] = []
+
+    def run(jobs: Sequence[FitJob]) -> list[FoldResult]:
+        for result in (results := fit_all(jobs)):
+            if result.error and not result.raised:
+                raise _LostFitError(result.error)
+            spent.append(replace(result, test=None, train=None, shorter=()))
+        return results
+
+    try:
+        attempts = _attempt_all(dataset, job, run)
+        best = _winner(job, attempts)
+        threshold = job.tuning.threshold
+        if isinstance(threshold, Metric):
+            threshold = best_threshold(threshold, Predictions.join(best.held_out))
+        tuning = replace(job.tuning, threshold=threshold)
+        [result] = run([replace(job, params=best.params, tuning=tuning)])
+    except _LostFitError as error:
+        return FoldResult(error=str(error))
+    except (ValueError, InputError) as error:
+        return FoldResult(error=str(error), process=os.getpid())
+    failed = (a for a in attempts if a.error and not job.model.built_in_grid)
+    warnings = [FitWarning("setting_failed", f"{a.params}: {a.error}") for a in failed]
+    return replace(
+        result,
+        chosen=as_json(best.params) if job.searches else {},
+        trials=_trials(job.tuning.metrics[0], attempts) if job.searches else (),
+        warnings=(*warnings, *result.warnings),
+        code={file: state for part in spent for file, state in part.code.items()},
+        seconds=sum(part.seconds for part in spent),
+    )
 
 
 def best_threshold(metric: Metric, predictions: Predictions) -> float:
@@ -88,7 +109,22 @@ def _plain(value: Any) -> Any:
     return value if simple or (isinstance(value, float) and np.isfinite(value)) else str(value)
 
 
-def _attempt_all(dataset: Dataset, job: FitJob, threshold: float | None) -> list[_Attempt]:
+def _attempt_all(dataset: Dataset, job: FitJob, fit_all: FitAll) -> list[_Attempt]:
+    attempts = [_Attempt(p) for p in (job.model.candidates if job.searches else [job.params])]
+    threshold = None if isinstance(job.tuning.threshold, Metric) else job.tuning.threshold
+    model, tuning = replace(job.model, candidates=()), replace(job.tuning, threshold=threshold)
+    running = attempts
+    for split, room in zip(_inner_splits(dataset, job), job.entrants, strict=False):
+        running = [attempt for attempt in running if not attempt.error]
+        if len(running) > room and (ranked := _ranked(job.tuning.metrics, running)):
+            running = [attempt for attempt in running if attempt in ranked[:room]]
+        scored = job.searches and (room == len(attempts))
+        trial = FitJob(model, split, job.seed, tuning, "trial", score_training=scored)
+        _run_once(trial, running, fit_all)
+    return attempts
+
+
+def _inner_splits(dataset: Dataset, job: FitJob) -> list[Split]:
     given, tuning = job.split.tuning, job.tuning
     splits = (
         (given,)
@@ -97,32 +133,63 @@ def _attempt_all(dataset: Dataset, job: FitJob, threshold: float | None) -> list
     )
     if not (usable := [split for split in splits if can_train(dataset, split)]):
         raise ValueError("the training fold is too small to tune in")
-    attempts = [_Attempt(p) for p in (job.model.candidates if job.searches else [job.params])]
-    for split in usable:
-        training = Training.prepare(dataset, split.train, job)
-        seen = training.rows[evenly(len(training.rows), _TRAINING_ROWS_SCORED)]
-        for attempt in (attempt for attempt in attempts if not attempt.error):
-            try:
-                fitted = replace(fit(job.model, attempt.params, training), threshold=threshold)
-                attempt.held_out.append(training.predict(fitted, split.test))
-                attempt.training.append(training.predict(fitted, seen))
-            except ValueError as error:  # how estimators refuse a setting; it is reported
-                attempt.error = error
-    return attempts
+    # In time, the earliest has so few training rows that it would drop the larger models.
+    return usable[::-1] if job.model.races and tuning.gap is not None else usable
 
 
-def _best(
-    metrics: tuple[Metric, ...], attempts: list[_Attempt]
-) -> tuple[_Attempt, tuple[Trial, ...]]:
+def _run_once(trial: FitJob, attempts: list[_Attempt], fit_all: FitAll) -> None:
+    """Settings that differ only in the number of trees come from one fit."""
+    key, fits = trial.model.rounds or "", defaultdict[object, list[_Attempt]](list)
+    for attempt in attempts:
+        trees = attempt.params.get(key)
+        shares = isinstance(trees, int | np.integer) and trees > 0
+        fits[all_but(attempt.params, key) if shares else attempt].append(attempt)
+    groups = [
+        sorted(own, key=lambda a: a.params.get(key, 0), reverse=True) for own in fits.values()
+    ]
+    jobs = [
+        replace(trial, params=most.params, fewer_rounds=tuple(a.params[key] for a in fewer))
+        for most, *fewer in groups
+    ]
+    for group, result in zip(groups, fit_all(jobs), strict=True):
+        for attempt in group:
+            attempt.error = result.error
+        for attempt, own in zip(group, (result, *result.shorter), strict=False):
+            attempt.held_out += filter(None, [own.test])
+            attempt.training += filter(None, [own.train])
+
+
+def _ranked(metrics: tuple[Metric, ...], attempts: list[_Attempt]) -> list[_Attempt]:
+    """Best first, on the first metric that any has. The earlier wins a tie."""
     for metric in metrics:
         scores = [score_one(metric, attempt.held_out) for attempt in attempts]
         if any(score is not None for score in scores):
-            ranked = [-np.inf if score is None else metric.sign * score for score in scores]
-            trials = tuple(
-                Trial(as_json(attempt.params), score_one(metric, attempt.training), score)
-                for attempt, score in zip(attempts, scores, strict=True)
-            )
-            # Scores on a stand-in metric would be drawn as if they were the ranking metric's.
-            return attempts[int(np.argmax(ranked))], trials if metric is metrics[0] else ()
-    reason = metrics[0].lacks(attempts[0].held_out[0]) or metrics[0].undefined
-    raise ValueError(f"cannot tune for {metrics[0].name}: {reason}")
+            losses = [np.inf if score is None else -metric.sign * score for score in scores]
+            return [attempts[at] for at in np.argsort(losses, kind="stable")]
+    return []
+
+
+def _winner(job: FitJob, attempts: list[_Attempt]) -> _Attempt:
+    if not (working := [attempt for attempt in attempts if not attempt.error]):
+        raise ValueError(f"{'every setting failed in tuning: ' * job.searches}{attempts[0].error}")
+    furthest = max(len(attempt.held_out) for attempt in working)
+    finishers = [attempt for attempt in working if len(attempt.held_out) == furthest]
+    if ranked := _ranked(job.tuning.metrics, finishers) if job.searches else finishers:
+        return ranked[0]
+    metric = job.tuning.metrics[0]
+    reason = metric.lacks(finishers[0].held_out[0]) or metric.undefined
+    raise ValueError(f"cannot tune for {metric.name}: {reason}")
+
+
+def _trials(metric: Metric, attempts: list[_Attempt]) -> tuple[Trial, ...]:
+    runs = {attempt: len(attempt.held_out) for attempt in attempts if not attempt.error}
+    shared, furthest = min(runs.values()), max(runs.values())
+    return tuple(
+        Trial(
+            as_json(attempt.params),
+            score_one(metric, attempt.training[:shared]),
+            score_one(metric, attempt.held_out[:shared]),
+            folds if folds < furthest else None,
+        )
+        for attempt, folds in runs.items()
+    )

@@ -15,18 +15,21 @@ from evalcore.fitting.answering import answer
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.permuting import some, with_permuted
 from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.seen import Seen
 from evalcore.fitting.training import Training, fit
-from evalcore.fitting.tuning import as_json, choose
+from evalcore.fitting.tuning import evenly, fit_tuned
+from evalcore.metrics.metric import Metric
 from evalcore.models.anatomy import dropped_columns
-from evalcore.records import BASELINE, Array, Dataset, Predictions, digest
+from evalcore.models.rounds import keep_first
+from evalcore.records import BASELINE, Array, Dataset, digest
 from evalcore.tables.as_given import feature_rows, row_reader
 from evalcore.usercode.imports import importing_from
 
 TRAINING_ROWS_SCORED = 10_000
-_PERMUTED_ROWS = 2_000
+_SCORED_IN_A_TRIAL = 500
 
 _last_training: dict[str, Training] = {}
 
@@ -54,6 +57,8 @@ def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
     with importing_from([*model.folders]) if model.folders else nullcontext():
         if job.role == "answer":
             return answer(dataset, model)
+        if job.tuned_for:
+            return fit_tuned(dataset, job, lambda jobs: [run_job(dataset, own) for own in jobs])
         try:
             result, fitted = _fit_and_predict(dataset, job)
         except Exception as error:
@@ -84,55 +89,45 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Fitted]
     # For estimators that draw from the global generators, having no random_state.
     random.seed(job.seed)
     np.random.seed(job.seed)  # noqa: NPY002
-    choice = choose(dataset, job)
-    training = _training(dataset, job.split.train, job)
-    fitted = replace(fit(job.model, choice.params, training), threshold=choice.threshold)
-    test, scored = job.split.test, _some(training.rows, TRAINING_ROWS_SCORED, job.seed)
-    result = FoldResult(
-        test=training.predict(fitted, test) if len(test) else None,
-        train=training.predict(fitted, scored) if job.score_training else None,
+    training, threshold = _training(dataset, job.split.train, job), job.tuning.threshold
+    assert not isinstance(threshold, Metric)
+    fitted = replace(fit(job.model, job.params, training), threshold=threshold)
+    test, scored = job.split.test, some(training.rows, TRAINING_ROWS_SCORED, job.seed)
+    if job.role == "trial":
+        scored = training.rows[evenly(len(training.rows), _SCORED_IN_A_TRIAL)]
+
+    def predictions(trees: int | None = None) -> FoldResult:
+        if trees:
+            keep_first(fitted.estimator, trees)
+        return FoldResult(
+            test=training.predict(fitted, test) if len(test) else None,
+            train=training.predict(fitted, scored) if job.score_training else None,
+        )
+
+    result = replace(
+        predictions(),
+        shorter=[predictions(trees) for trees in job.fewer_rounds],
         probe=None if job.probe is None else fitted.predict_frame(job.probe),
-        chosen=as_json(choice.params) if job.searches else {},
-        trials=choice.trials,
-        threshold=choice.threshold,
-        warnings=choice.warnings,
+        threshold=threshold,
         rounds=fitted.rounds,
         unused=dropped_columns(fitted.estimator) if job.model.preprocess in ("raw", "none") else (),
     )
-    return _with_permuted(result, training, fitted, job) if job.permute else result, fitted
+    return with_permuted(result, training, fitted, job) if job.permute else result, fitted
 
 
 def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:
-    """The models of a fold arrive one after another, so the last preprocessing is kept."""
+    """The models or settings of a fold arrive one after another, so the last one is kept."""
     model = job.model
-    if model.name == BASELINE or model.stops_early or model.preprocess in ("none", "raw"):
+    is_shared = not (model.stops_early or model.preprocess in ("none", "raw"))
+    if model.name == BASELINE or not (is_shared or job.role == "trial"):
         return Training.prepare(dataset, rows, job)
     form = model.preprocess, model.columns, model.labelling
-    key = digest(dataset.fingerprint, dataset.target, rows, form, job.seed)
-    if (training := _last_training.get(key)) is None:
-        _last_training.clear()
+    key = digest(rows, form, job.seed, is_shared or (model.name, model.fingerprint))
+    if (training := _last_training.get(key)) is None or training.dataset is not dataset:
+        forget_rows()
         training = _last_training[key] = Training.prepare(dataset, rows, job)
     return training
 
 
-def _some(rows: Array, most: int, seed: int) -> Array:
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
-
-
-def _with_permuted(
-    result: FoldResult, training: Training, fitted: Fitted, job: FitJob
-) -> FoldResult:
-    dataset, rows = training.dataset, _some(job.split.test, _PERMUTED_ROWS, job.seed)
-    frame, generator = training.frame(rows), np.random.default_rng(job.seed)
-
-    def predict(shuffle: int | None) -> Predictions:
-        variant = frame.copy(deep=False)
-        if shuffle is not None:
-            order = generator.permutation(len(rows))
-            variant.isetitem(shuffle, frame.iloc[order, shuffle].set_axis(frame.index))
-        return dataset.outcomes(rows).saying(fitted.predict_frame(variant))
-
-    permuted = {name: predict(at) for at, name in enumerate(columns_of(job.model, dataset))}
-    return replace(result, unpermuted=predict(None), permuted=permuted)
+def forget_rows() -> None:
+    _last_training.clear()

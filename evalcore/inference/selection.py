@@ -7,6 +7,7 @@ import numpy as np
 from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure
+from evalcore.records import Array
 
 
 def optimism(stage: Stage, metric: Metric, order: Sequence[str]) -> float | None:
@@ -15,14 +16,18 @@ def optimism(stage: Stage, metric: Metric, order: Sequence[str]) -> float | None
     The result is how far such winners fall short of the overall leader, `order[0]`, on the same
     rows. Taking that difference keeps it on the scale of the reported value.
     """
-    shortfalls = []
+    said, shortfalls = [stage.models[name].pooled for name in order], []
+
+    def merit(model: int, draws: Array) -> Array:
+        return metric.sign * measure([metric], said[model], [draws])[0]
+
     for drawn in stage.draws(300, budget=3e6):
-        inside, outside = (
-            metric.sign * np.vstack([measure([metric], stage.models[m].pooled, [w]) for m in order])
-            for w in (drawn, 1.0 * (drawn == 0))
-        )
-        winners = np.nan_to_num(inside, nan=-np.inf).argmax(axis=0)
-        shortfalls.append(outside[0] - outside[winners, np.arange(len(winners))])
+        inside = np.vstack([merit(model, drawn) for model in range(len(order))])
+        winners, others = np.nan_to_num(inside, nan=-np.inf).argmax(axis=0), 1.0 * (drawn == 0)
+        leader = merit(0, others)
+        shortfalls.append(0 * leader[winners == 0])  # NaN where it is undefined
+        for model in np.unique(winners[winners > 0]):
+            shortfalls.append(leader[winners == model] - merit(model, others[winners == model]))
     known = np.concatenate(shortfalls)
     known = known[np.isfinite(known)]
     return max(0.0, float(known.mean())) if len(known) else None

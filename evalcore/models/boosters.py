@@ -25,6 +25,10 @@ class Labelled(NamedTuple):
     y: Any
     weights: Array | None
 
+    def weighing(self, **others: Any) -> dict[str, Any]:
+        """Arguments of `fit` that a subclass need not take unless there are weights."""
+        return {} if self.weights is None else {"sample_weight": self.weights, **others}
+
 
 class Booster:
     """scikit-learn's own histogram boosting, which needs only to be told of early stopping."""
@@ -51,8 +55,8 @@ class Booster:
 
     def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
         """Gives the rounds that were kept."""
-        held = dict(zip(("X_val", "y_val", "sample_weight_val"), watched, strict=True))
-        estimator.fit(own.inputs, own.y, sample_weight=own.weights, **held)
+        weights = own.weighing(sample_weight_val=watched.weights)
+        estimator.fit(own.inputs, own.y, X_val=watched.inputs, y_val=watched.y, **weights)
         return int(estimator.n_iter_)
 
 
@@ -93,8 +97,8 @@ class LightGBM(_Library):
             estimator.set_params(**{key: None})
 
     def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
-        held = {"eval_set": [watched[:2]], "eval_sample_weight": [watched.weights]}
-        estimator.fit(own.inputs, own.y, sample_weight=own.weights, **held)
+        weights = own.weighing(eval_sample_weight=[watched.weights])
+        estimator.fit(own.inputs, own.y, eval_set=[watched[:2]], **weights)
         return int(estimator.best_iteration_ or estimator.n_iter_)
 
 
@@ -125,8 +129,8 @@ class XGBoost(_Library):
             estimator.set_params(enable_categorical=True)
 
     def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
-        held = {"eval_set": [watched[:2]], "sample_weight_eval_set": [watched.weights]}
-        estimator.fit(own.inputs, own.y, sample_weight=own.weights, verbose=False, **held)
+        weights = own.weighing(sample_weight_eval_set=[watched.weights])
+        estimator.fit(own.inputs, own.y, eval_set=[watched[:2]], verbose=False, **weights)
         last = estimator.get_booster().num_boosted_rounds() - 1
         return int(getattr(estimator, "best_iteration", last)) + 1
 
@@ -151,7 +155,7 @@ class CatBoost(_Library):
     def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
         kinds = {key: estimator.get_params().get(key) for key in self.categories}
         held = sys.modules["catboost"].Pool(*watched[:2], weight=watched.weights, **kinds)
-        estimator.fit(own.inputs, own.y, sample_weight=own.weights, eval_set=held)
+        estimator.fit(own.inputs, own.y, eval_set=held, **own.weighing())
         return int(estimator.tree_count_)
 
 

@@ -10,25 +10,24 @@ import sklearn
 from sklearn.base import is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import ParameterGrid, ParameterSampler
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import get_tags
 
 from evalcore.errors import InputError, suggest
-from evalcore.models import boosters
+from evalcore.models import boosters, searching
 from evalcore.models.anatomy import last_step, parts_of
 from evalcore.models.catalog import CATALOG
 from evalcore.models.labels import Labelling, choose_labelling
 from evalcore.models.losses import entry_for
 from evalcore.models.making import FactoryError, Maker
 from evalcore.models.options import ModelOptions, Preprocess
+from evalcore.models.rounds import rounds_key
 from evalcore.models.weights import weight_argument
 from evalcore.records import Loss, Problem, Target, digest
 from evalcore.usercode.finding import UserCode
 from evalcore.usercode.fingerprints import code_fingerprint
 
-MAX_CANDIDATES = 1_000
 _LINEAR_MODULE = "sklearn.linear_model"
 
 
@@ -46,6 +45,9 @@ class Model:
     labelling: Labelling = "sorted"
     candidates: tuple[dict[str, Any], ...] = ()  # settings to tune over, under the user's names
     paths: dict[str, str] = field(default_factory=dict)  # the user's names -> set_params names
+    races: bool = False
+    rounds: str | None = None  # the grid's key that counts trees, where those share a fit
+    built_in_grid: bool = False
     stops_early: bool = False
     unweighted: bool = False  # whether the rows have weights that it cannot take
     was_fitted: bool = False
@@ -65,7 +67,12 @@ class Model:
 
 
 def build_model(
-    name: str, options: ModelOptions, target: Target, seed: int, loss: Loss | None = None
+    name: str,
+    options: ModelOptions,
+    target: Target,
+    seed: int,
+    loss: Loss | None = None,
+    tune: bool = False,
 ) -> Model:
     given = name if options.estimator is None else options.estimator
     try:
@@ -75,10 +82,15 @@ def build_model(
             core = maker.estimator(given, options.params)
             steps = [maker.step(step.transformer, step.params) for step in options.steps]
             estimator = _assembled(given, steps, core, target.problem, loss)
+            if built_in := tune and isinstance(given, str) and not options.grid:
+                own = searching.built_in_grid(given, core, options.params)
+                options = options.model_copy(update={"grid": own})
             paths = _paths(estimator, {**options.validation_curve, **options.grid})
             current = estimator.get_params()
             grid = {
                 key: [maker.value(value, current.get(paths[key])) for value in values]
+                if isinstance(values, list)
+                else values
                 for key, values in options.grid.items()
             }
             config = sklearn.get_config()
@@ -86,15 +98,21 @@ def build_model(
             unweighted = bool(target.weight) and not (frozen or weight_argument(estimator))
         _prepare(estimator, seed)
         stops_early = _stops_early(last_step(estimator), options)
+        rounds = None if stops_early else rounds_key(estimator, {key: paths[key] for key in grid})
+        candidates = searching.candidates(grid, options.budget, seed, rounds)
     except FactoryError as error:
         return Model(name, description=str(given), error=str(error))
     except InputError as error:
         raise InputError(f"Model '{name}': {error}") from error
     _check_problem(name, core, target.problem)
     preprocess, fallback = _preprocessing(options, core, steps)
-    labelling = choose_labelling(estimator, grid, target, preprocess == "raw")
-    candidates = _candidates(name, grid, options.budget, seed)
-    fingerprint = code_fingerprint((estimator, candidates, paths, config))
+    listed = {key: values for key, values in grid.items() if isinstance(values, list)}
+    labelling = choose_labelling(estimator, listed, target, preprocess == "raw")
+    if built_in and grid:  # the defaults run too, and win a tie
+        usual = {key: current[paths[key]] for key in grid}
+        candidates = [usual, *(setting for setting in candidates if setting != usual)]
+    races = options.search == "race" if options.search else built_in or searching.has_ranges(grid)
+    fingerprint = code_fingerprint((estimator, candidates, races, paths, config))
     complexity, cost = _complexity_and_cost(core)
     packages = _packages((estimator, grid))
     return Model(
@@ -105,7 +123,10 @@ def build_model(
         preprocess=preprocess,
         fallback=fallback,
         labelling=labelling,
-        candidates=candidates,
+        candidates=tuple(candidates),
+        races=races,
+        rounds=rounds,
+        built_in_grid=built_in,
         paths=paths,
         stops_early=stops_early,
         unweighted=unweighted,
@@ -197,11 +218,11 @@ def _check_problem(name: str, estimator: Any, problem: Problem) -> None:
         )
 
 
-def _paths(estimator: Any, grid: dict[str, list[Any]]) -> dict[str, str]:
+def _paths(estimator: Any, grid: dict[str, Any]) -> dict[str, str]:
     """A bare name means the last step that has such a parameter."""
     current = estimator.get_params()
     known = {path: path for path in current}
-    bare = {key.rpartition("__")[2]: values for key, values in grid.items()}
+    bare = {key.rpartition("__")[2]: v if isinstance(v, list) else [1] for key, v in grid.items()}
     for prefix, part in {"": estimator, **{f"{k}__": v for k, v in current.items()}}.items():
         if grid and (booster := boosters.booster_of(part)):
             known |= {prefix + k: prefix + v for k, v in booster.settings(part, bare).items()}
@@ -213,23 +234,6 @@ def _paths(estimator: Any, grid: dict[str, list[Any]]) -> dict[str, str]:
             raise InputError(f"it has no parameter '{key}'. {suggest(key, names)}")
         paths[key] = known[matches[-1]]
     return paths
-
-
-def _candidates(
-    name: str, grid: dict[str, list[Any]], budget: int | None, seed: int
-) -> tuple[dict[str, Any], ...]:
-    if not grid:
-        return ()
-    size = math.prod(len(values) for values in grid.values())
-    tried = min(size, budget or size)
-    if tried > MAX_CANDIDATES:
-        raise InputError(
-            f"Model '{name}' would try {tried:,} settings in each fold, and the limit is "
-            f"{MAX_CANDIDATES:,}. Set `budget: 50` for a random search."
-        )
-    if tried < size:
-        return tuple(ParameterSampler(grid, tried, random_state=seed))
-    return tuple(ParameterGrid(grid))
 
 
 def describe_estimator(estimator: Any) -> str:

@@ -2,7 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from evalcore.options import Names, Options
 
@@ -12,6 +19,35 @@ Values = Annotated[
     list[Any],
     BeforeValidator(lambda value: [value] if isinstance(value, str | int | float) else value),
     Field(min_length=1),
+]
+
+
+class Range(Options):
+    low: int | float = Field(description="With two whole numbers, only whole ones are drawn.")
+    high: int | float = Field(description="The upper end, which may be drawn too.")
+    log: bool = Field(False, description="Draw evenly on a log scale.")
+
+    @model_validator(mode="after")
+    def _has_room(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError("`low` must be below `high`")
+        if self.log and self.low <= 0:
+            raise ValueError("on a log scale, `low` must be above 0")
+        return self
+
+
+def _one_kind(value: Any, as_list: ValidatorFunctionWrapHandler) -> Any:
+    """Told apart here, so that a mistake gets one message and not one for each kind."""
+    if isinstance(value, dict | Range):
+        return Range.model_validate(value)
+    return value if hasattr(value, "rvs") else as_list(value)
+
+
+# A list, a Range or a SciPy distribution.
+Tried = Annotated[
+    Values,
+    WrapValidator(_one_kind, json_schema_input_type=list[Any] | Range),
+    PlainSerializer(lambda value: value, Any),
 ]
 
 
@@ -29,9 +65,18 @@ class ModelOptions(Options):
     )
     params: dict[str, Any] = Field({}, description="The estimator's parameters.")
     steps: list[StepOptions] = Field([], description="Transformers, fitted in each training fold.")
-    grid: dict[str, Values] = Field({}, description="Values to try inside each training fold.")
+    grid: dict[str, Tried] = Field(
+        {}, description="Values to try inside each training fold: a list, or {low, high, log}."
+    )
     budget: int | None = Field(
-        None, ge=1, description="Try only this many of the grid's settings, drawn at random."
+        None,
+        ge=1,
+        description="Try only this many settings, drawn at random. Default: all, or 30 of ranges.",
+    )
+    search: Literal["all", "race"] | None = Field(
+        None,
+        description="race drops the worse settings as inner folds come in. Default: race for "
+        "ranges, and all for lists.",
     )
     validation_curve: dict[str, Values] = Field(
         {}, description="Values to draw a validation curve over, without tuning."

@@ -5,6 +5,7 @@ They are written out because those cost more than a small model's fit, on every 
 """
 
 import re
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from evalcore.records import Array
 
 MAX_ONE_HOT = 50
 MAX_WORDS = 200
+_DATE_PARTS = 5
 # Chinese has no spaces, so each of its characters is a token.
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]{2,}")
 
@@ -49,6 +51,16 @@ class Recipe:
     def transform(self, frame: pd.DataFrame) -> Array:
         encoded = [self.target_encoder.transform(self._many_codes(frame))] if self.many else []
         return self._assemble(frame, self._numbers(frame, encoded))
+
+    def spans(self) -> dict[str, slice]:
+        """Where each column lies in the matrix."""
+        widths = dict.fromkeys(self.numeric, 1) | dict.fromkeys(self.dates, _DATE_PARTS)
+        encoded = len(self.medians) - sum(widths.values())
+        widths |= {name: encoded // len(self.many) for name in self.many}
+        widths |= {name: len(levels) for name, levels in self.one_hot.items()}
+        widths |= {name: len(words.vocabulary_) for name, words in self.texts.items()}
+        ends = zip(widths.items(), accumulate(widths.values()), strict=True)
+        return {name: slice(end - width, end) for (name, width), end in ends}
 
     def _fit_target_encoder(self, frame: pd.DataFrame, y: Array) -> list[Array]:
         """Cross-fitted, so that a row's own target is not in its encoding."""

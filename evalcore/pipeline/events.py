@@ -10,6 +10,8 @@ from evalcore.documents.result import Result
 from evalcore.records import Dataset
 from evalcore.resampling.design import Design
 
+SCORING = "scoring"
+
 
 @dataclass(frozen=True)
 class Progress:

@@ -1,9 +1,10 @@
 """The steps of a run, in order. Each is a Prefect task, and a line of the plain driver."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
 from evalcore.analysis.diagnoses.registry import check_muted
@@ -26,7 +27,7 @@ from evalcore.fitting.planning import Bundle, Plan, make_plan
 from evalcore.fitting.results import Fit
 from evalcore.history.gates import check_named_models, judge
 from evalcore.pipeline.evaluation import Evaluation
-from evalcore.pipeline.events import Progress, tell
+from evalcore.pipeline.events import SCORING, Progress, tell
 from evalcore.records import Dataset
 from evalcore.report.publishing import publish
 from evalcore.spec.model import ScoreSpec, Spec
@@ -34,6 +35,8 @@ from evalcore.tables.dataset import load_dataset
 from evalcore.tables.frames import Frames
 from evalcore.tables.parts import FixedModels
 from evalcore.tables.predictions import read_predictions
+
+_PROGRESS_SECONDS = 0.5
 
 
 class Pending(Protocol):
@@ -63,7 +66,9 @@ def split(spec: Spec, dataset: Dataset) -> Plan:
 
 
 def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None) -> list[Fit]:
-    results = run_jobs(plan.dataset, bundle.jobs, executor, cache, plan.spec.timeout)
+    results = run_jobs(
+        plan.dataset, bundle.jobs, executor, cache, plan.spec.timeout, bundle.spent.append
+    )
     return [*map(Fit, bundle.jobs, results)]
 
 
@@ -72,18 +77,25 @@ def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) ->
     if not plan.bundles:
         return []
     ended: SimpleQueue[Pending] = SimpleQueue()
-    costs: dict[Pending, float] = {}
-    done, total = 0.0, sum(bundle.cost for bundle in plan.bundles)
-    tell(Progress(plan.spec.name, "training", 0))
+    started: dict[Pending, Bundle] = {}
+    total = sum(bundle.cost for bundle in plan.bundles)
+
+    def next_ended() -> Pending:
+        while True:
+            done = sum(min(sum(bundle.spent), bundle.cost) for bundle in started.values())
+            tell(Progress(plan.spec.name, "training", min(done / total, 0.99)))
+            with suppress(Empty):
+                return ended.get(timeout=_PROGRESS_SECONDS)
+
     for turn in range(len(plan.bundles) + workers):
         if turn < len(plan.bundles):
-            costs[pending := submit(plan.bundles[turn])] = plan.bundles[turn].cost
+            started[pending := submit(plan.bundles[turn])] = plan.bundles[turn]
             pending.add_done_callback(ended.put)
         if turn >= workers:
-            (finished := ended.get()).result()
-            done += costs[finished]
-            tell(Progress(plan.spec.name, "training", done / total))
-    return [pending.result() for pending in costs]
+            (finished := next_ended()).result()
+            started[finished].spent[:] = [started[finished].cost]
+    tell(Progress(plan.spec.name, "training"))
+    return [pending.result() for pending in started]
 
 
 def revise(plan: Plan, trained: Sequence[list[Fit]]) -> Plan:
@@ -97,7 +109,7 @@ def revise(plan: Plan, trained: Sequence[list[Fit]]) -> Plan:
 
 
 def aggregate(plan: Plan, trained: Sequence[list[Fit]]) -> Evaluation:
-    tell(Progress(plan.spec.name, "scoring"))
+    tell(Progress(plan.spec.name, SCORING))
     return _evaluation(from_fits(plan, [fit for fits in trained for fit in fits]))
 
 

@@ -1,14 +1,19 @@
 """One set of workers for the command, the flow that it calls, and that flow's subflows."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
+from threading import Thread
 
+from evalcore.errors import FoldwiseError
 from evalcore.execution.executor import Executor
 from evalcore.execution.opening import open_executor
+from evalcore.pipeline.events import SCORING, Event, Progress, listening
 from evalcore.report.figures import load_drawing_code
 
 _open: ContextVar[dict[tuple[int | None, str | None], Executor]] = ContextVar("executors")
+_DRAWING = 4  # workers that a usual report keeps busy
 
 
 @contextmanager
@@ -17,7 +22,8 @@ def workers(jobs: int | None, dask: str | None) -> Iterator[Executor]:
     enclosing = _open.get({})
     with ExitStack() as stack:
         if not (executor := enclosing.get((jobs, dask))):
-            executor = stack.enter_context(open_executor(jobs, dask, load_drawing_code))
+            executor = stack.enter_context(open_executor(jobs, dask))
+            stack.enter_context(listening(partial(_prepare_to_draw, executor)))
             stack.callback(_open.reset, _open.set(enclosing | {(jobs, dask): executor}))
         try:
             yield executor
@@ -25,3 +31,14 @@ def workers(jobs: int | None, dask: str | None) -> Iterator[Executor]:
             if not isinstance(error, Exception):  # cancelled: no thread may go on waiting for fits
                 executor.close()
             raise
+
+
+def _prepare_to_draw(executor: Executor, event: Event) -> None:
+    """Scoring leaves the workers idle. At the start, they would take a core from Prefect."""
+
+    def load() -> None:
+        with suppress(FoldwiseError):  # drawing will meet it again
+            executor.map(load_drawing_code, range(min(executor.workers, _DRAWING)))
+
+    if isinstance(event, Progress) and event.doing == SCORING:
+        Thread(target=load, daemon=True).start()

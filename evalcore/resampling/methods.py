@@ -55,7 +55,11 @@ _UP_TO_ROWS = {
 
 
 def make_design(
-    dataset: Dataset, method: str, options: SplitOptions, splitter: "Splitter | None" = None
+    dataset: Dataset,
+    method: str,
+    options: SplitOptions,
+    splitter: "Splitter | None" = None,
+    tune: bool = False,
 ) -> Design:
     notes = []
     more_repeats: tuple[int, ...] = ()
@@ -65,6 +69,9 @@ def make_design(
         method = "cv"
     elif method == "auto":
         method, settings, why, more_repeats = _choose(dataset, options)
+        if tune and method == "kfold" and not options.folds:
+            settings, more_repeats = {"folds": min(5, settings.get("folds", 5))}, ()
+            why = "each split has a search of its own, so they are few"
         unset = {key: value for key, value in settings.items() if getattr(options, key) is None}
         more_repeats = () if options.repeats else more_repeats
         options = options.model_copy(update=unset)

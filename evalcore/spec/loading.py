@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from evalcore.errors import InputError, suggest
-from evalcore.models.options import MODEL_FILES, ModelOptions, StepOptions
+from evalcore.models.options import MODEL_FILES, ModelOptions, Range, StepOptions
 from evalcore.options import Options, split_commas
 from evalcore.resampling.options import SplitterOptions
 from evalcore.spec.model import CustomMetric, Gate, ScoreSpec, Spec
@@ -24,6 +24,7 @@ FRAME = "DataFrame"  # stands in for `data` when the table is in memory
 TABLES = ("data", "test_data", "reference_data")
 _NESTED: dict[str, type[Options]] = {
     "steps": StepOptions,
+    "grid": Range,
     "models": ModelOptions,
     "gates": Gate,
     "cv": SplitterOptions,

@@ -229,6 +229,7 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
         f"{', '.join(name for name in CATALOG if name != BASELINE)}; an import path; "
         "or a fitted model's .pkl file.",
     )
+    tune: bool = Field(False, description="Give each short name a search for its best settings.")
     inner_folds: int = Field(5, ge=2, le=100, description="Folds for tuning, in a training fold.")
     curves: bool = Field(True, description="Measure learning curves.")
     importance: bool = Field(False, description="Measure held-out permutation importance.")

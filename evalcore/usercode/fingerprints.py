@@ -7,6 +7,7 @@ from pathlib import Path
 from pickle import PicklingError
 from typing import Any
 
+import cloudpickle
 import joblib
 import numpy as np
 
@@ -33,6 +34,8 @@ def _describe(value: Any) -> Any:
     if isinstance(value, partial):
         return _describe((value.func, value.args, value.keywords))
     if inspect.isclass(value) or inspect.isroutine(value):
+        if _lives_in_memory(value):
+            return _pickled(value)
         cells = [cell.cell_contents for cell in getattr(value, "__closure__", None) or ()]
         return value.__qualname__, _package_state(value.__module__ or ""), _describe(cells)
     if type(value).__name__ == "FrozenEstimator":  # what it learnt is in no setting
@@ -42,6 +45,20 @@ def _describe(value: Any) -> Any:
     text = repr(value)
     # A repr that is cut short, as a large frame's is, does not tell two values apart.
     return object() if "..." in text and not isinstance(value, str) else text
+
+
+def _lives_in_memory(code: Any) -> bool:
+    """As in a notebook: no file tells when it, or a variable that it reads, has changed."""
+    module = sys.modules.get(code.__module__ or "")
+    made_here = code.__module__ == "__main__" or "<locals>" in code.__qualname__
+    return module is not None and made_here and not module.__name__.startswith("_foldwise_user_")
+
+
+def _pickled(code: Any) -> object:
+    try:
+        return digest(cloudpickle.dumps(code))
+    except (PicklingError, TypeError, AttributeError):
+        return object()
 
 
 def _learnt(estimator: Any) -> object:

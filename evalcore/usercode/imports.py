@@ -86,8 +86,10 @@ class ExecutedFiles:
     @contextmanager
     def paused(self) -> Iterator[None]:
         kept, self.fingerprints = self.fingerprints, {}
-        yield
-        self.fingerprints = kept
+        try:
+            yield
+        finally:
+            self.fingerprints = kept
 
     def _note(self, file: str) -> None:
         if not _is_versioned(file) and (fingerprint := file_fingerprint(file)):

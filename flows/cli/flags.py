@@ -14,7 +14,17 @@ from evalcore.options import split_commas
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-_FIRST = ("target", "truth", "scores", "predictions", "probabilities", "models", "method", "metric")
+_FIRST = (
+    "target",
+    "truth",
+    "scores",
+    "predictions",
+    "probabilities",
+    "models",
+    "method",
+    "metric",
+    "tune",
+)
 
 _PAIRS = {"types": "COLUMN=KIND,..", "baseline": "lag=N|column=NAME", "costs": "fp=N,fn=N"}
 

@@ -102,15 +102,13 @@ def test_a_timeout_stops_c_code_once_and_does_not_count_start_up(tmp_path):
     plan = planned({"m": troublemaker(tmp_path, "hang", at=[1])})
     [hanging, *others] = jobs_of(plan, "m")
 
-    def start_slowly():
-        (tmp_path / "starting").touch()
-        while not (tmp_path / "late").exists():
-            time.sleep(0.02)
+    class SlowToArrive:
+        def __reduce__(self):
+            return time.sleep, (TIMEOUT + 1,)
 
-    with open_executor(1, when_idle=start_slowly) as fresh:
-        wait_for((tmp_path / "starting").exists)
-        threading.Timer(TIMEOUT + 1, (tmp_path / "late").touch).start()
-        [stopped] = run_jobs(plan.dataset, [hanging], fresh, None, TIMEOUT)
+    dataset = replace(plan.dataset, source=SlowToArrive())
+    with open_executor(1) as fresh:
+        [stopped] = run_jobs(dataset, [hanging], fresh, None, TIMEOUT)
         assert f"timeout of {TIMEOUT} s" in stopped.error
         assert fits_logged(tmp_path) == 1  # it was stopped in its fit, and not before
         assert len(numbers(run_jobs(plan.dataset, others, fresh, None, None))) == 2

@@ -57,3 +57,25 @@ def test_dates_give_their_weekday(run):
     days = pd.Series(pd.date_range("2020-01-01", periods=200))
     frame = pd.DataFrame({"day": days.mask(days.index == 3), "y": days.dt.day_of_week >= 5})
     assert run(frame, folds=3).result.models["linear"].metrics["roc_auc"].value > 0.95
+
+
+def test_each_column_moves_its_own_span_of_the_matrix_and_no_other():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "words": [f"word{n % 9} other" for n in range(200)],
+            "few": pd.Categorical(rng.choice(list("abc"), 200)),
+            "many": pd.Categorical([f"k{n % 60}" for n in range(200)]),
+            "when": pd.date_range("2020-01-01", periods=200, freq="77h"),
+            "size": rng.normal(size=200),
+        }
+    )
+    recipe, order = Recipe(True, True, 0), rng.permutation(200)
+    recipe.fit_transform(frame, rng.integers(0, 3, 200))
+    assert set(recipe.spans()) == set(frame)
+    for name, span in recipe.spans().items():
+        expected = recipe.transform(frame)
+        expected[:, span] = expected[order, span]
+        assert (
+            recipe.transform(frame.assign(**{name: frame[name].array[order]})) == expected
+        ).all()

@@ -1,6 +1,6 @@
 """Underfit, good or overfit, from each model's training and held-out score."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal
 
 from evalcore.records import BASELINE
@@ -15,6 +15,7 @@ _GAP = 0.1
 _TIMES = 1.25  # the leader's distance from a perfect score: past this, it does much better
 
 _RESTRAIN = "Make it simpler or regularise it more, or add rows."
+_TUNE = "Its default settings do not suit this table: --tune searches for better ones."
 _FREE = "Use a more flexible model, less regularisation or better features."
 
 
@@ -24,6 +25,7 @@ def judge_fit(
     train: Mapping[str, float | None],
     held_out: Mapping[str, float | None],
     beats: Callable[[str, str], bool],
+    tunable: Collection[str] = (),
 ) -> dict[str, tuple[FitQuality, str]]:
     """A gap alone is no fault: a model is overfit only when the gap costs it something."""
     chance = held_out.get(BASELINE)
@@ -53,7 +55,8 @@ def judge_fit(
         if outdone or (skill(seen) < _GAP and skill(unseen) < _BEHIND):
             judged[name] = "underfit", f"{evidence}{rival}: it misses even what it saw. {_FREE}"
         elif gap > _GAP and (costly or skill(unseen) < _GAP):
-            judged[name] = "overfit", f"{evidence}{rival}: it learns noise. {_RESTRAIN}"
+            remedy = _TUNE if name in tunable else _RESTRAIN
+            judged[name] = "overfit", f"{evidence}{rival}: it learns noise. {remedy}"
         elif costly or abs(unseen - perfect) > _TIMES * abs(best - perfect):
             judged[name] = (
                 "good",

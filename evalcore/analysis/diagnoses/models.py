@@ -6,7 +6,7 @@ import numpy as np
 
 from evalcore.analysis.diagnoses.case import Case, Check
 from evalcore.metrics.scoring import measure, score_splits
-from evalcore.records import BASELINE, Finding
+from evalcore.records import Finding
 from evalcore.wording import count, number
 
 
@@ -79,7 +79,9 @@ def raw_threshold(case: Case) -> Iterator[Finding]:
 def grid_edge(case: Case) -> Iterator[Finding]:
     for name, fits in case.fits.items():
         folds = fits.of("fold")
-        for key, values in fits.model.options.grid.items() if name != BASELINE else ():
+        for key, values in fits.model.options.grid.items() if not fits.model.built_in_grid else ():
+            if not isinstance(values, list):
+                continue
             numbers = [v for v in values if isinstance(v, int | float) and not isinstance(v, bool)]
             if len(numbers) < 2:
                 continue

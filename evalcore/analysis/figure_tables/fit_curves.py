@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from evalcore.documents.details import (
 )
 from evalcore.fitting.planning import validation_points
 from evalcore.fitting.results import ModelFits, predictions_of
-from evalcore.fitting.tuning import as_json
 from evalcore.inference.classical import quantile
 from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
@@ -55,7 +54,7 @@ def learning_curve(stage: Stage, fits: ModelFits, metric: Metric) -> LearningCur
     )
 
 
-def validation_curves(fits: ModelFits, metric: Metric, tuned_for: Metric) -> list[ValidationCurve]:
+def validation_curves(fits: ModelFits, metric: Metric) -> list[ValidationCurve]:
     curves, settings, points = [], validation_points(fits.model), fits.points("validation")
     for key in fits.model.options.validation_curve:
         own = {k: points.get(k, []) for k, (name, _) in enumerate(settings) if name == key}
@@ -66,14 +65,13 @@ def validation_curves(fits: ModelFits, metric: Metric, tuned_for: Metric) -> lis
                 train=[_score(metric, predictions_of(point, "train")) for point in own.values()],
                 held_out=[_score(metric, predictions_of(point, "test")) for point in own.values()],
                 spread=[
-                    _spread(by_split([metric], predictions_of(p, "test"))[0]) for p in own.values()
+                    spread_of(by_split([metric], predictions_of(p, "test"))[0])
+                    for p in own.values()
                 ],
                 inner=False,
             )
         )
-    grid = fits.model.options.grid if metric is tuned_for else {}
-    tuned = (_tuning_curve(fits, metric, key, values) for key, values in grid.items() if values[1:])
-    return curves + [curve for curve in tuned if any(value is not None for value in curve.held_out)]
+    return curves
 
 
 def bias_variance(dataset: Dataset, fits: ModelFits) -> BiasVariance | None:
@@ -127,7 +125,7 @@ def _score(metric: Metric, parts: Sequence[Predictions]) -> float | None:
     return score_one(metric, parts) if parts else None
 
 
-def _spread(values: Array | Sequence[float]) -> float | None:
+def spread_of(values: Array | Sequence[float]) -> float | None:
     known = np.asarray(values)[np.isfinite(values)]
     return float(known.std(ddof=1)) if len(known) > 1 else None
 
@@ -141,7 +139,7 @@ def _point(stage: Stage, metric: Metric, parts: Sequence[Predictions]) -> _Point
 
 
 def _reach(replicates: Array) -> float:
-    spread = _spread(replicates)
+    spread = spread_of(replicates)
     return np.nan if spread is None else quantile(np.inf) * spread
 
 
@@ -173,24 +171,3 @@ def _more_data(
     if gain + reach <= 2 * small and gain <= small / 2:
         return "unlikely", f"More data is unlikely to help much: {evidence}"
     return "unknown", f"It is unclear whether more data would help: {evidence}"
-
-
-def _tuning_curve(fits: ModelFits, metric: Metric, key: str, values: list[Any]) -> ValidationCurve:
-    """At each value, the best trial of each fold, so that the other settings are at their best."""
-    train, held_out, spread = [], [], []
-    for value in values:
-        wanted, best = as_json({key: value})[key], []
-        for fit in fits.of("fold"):
-            trials = [
-                t for t in fit.result.trials if t.params[key] == wanted and t.validation is not None
-            ]
-            best += [max(trials, key=lambda t: metric.sign * (t.validation or 0))] if trials else []
-        scores = np.array([(trial.train, trial.validation) for trial in best], float).reshape(-1, 2)
-        means = scores.mean(axis=0) if best else (None, None)
-        train.append(defined(means[0]))
-        held_out.append(defined(means[1]))
-        spread.append(_spread(scores[:, 1]))
-    names = [str(value) for value in values]
-    return ValidationCurve(
-        parameter=key, values=names, train=train, held_out=held_out, spread=spread, inner=True
-    )

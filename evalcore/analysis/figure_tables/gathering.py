@@ -3,7 +3,7 @@
 import numpy as np
 
 from evalcore.analysis.evidence import Evidence
-from evalcore.analysis.figure_tables import classes, fit_curves, profiles, rows
+from evalcore.analysis.figure_tables import classes, fit_curves, profiles, rows, searches
 from evalcore.analysis.figure_tables.cutoffs import Cutoffs
 from evalcore.analysis.figure_tables.over_time import over_time
 from evalcore.analysis.figure_tables.slices import weakest_slices
@@ -85,10 +85,12 @@ def _with_fit_tables(
         if fit.job.probe is not None and drawn is not None and drawn.prediction is not None:
             fitted = Curve(x=fit.job.probe.iloc[:, 0].tolist(), y=drawn.prediction.tolist())
     tuned_for = fits.fits[0].job.tuning.metrics[0]
+    inner = searches.tuning_curves(fits, metric) if metric is tuned_for else ()
     return tables.model_copy(
         update={
             "learning": fit_curves.learning_curve(stage, fits, metric),
-            "validation": fit_curves.validation_curves(fits, metric, tuned_for),
+            "validation": [*fit_curves.validation_curves(fits, metric), *inner],
+            "race": searches.race(fits),
             "fitted": fitted,
             "bias_variance": fit_curves.bias_variance(stage.dataset, fits),
             "importance": fit_curves.importance(stage, fits, metric),

@@ -21,8 +21,7 @@ from evalcore.records import Dataset
 class _Worker:
     """A process that is replaced when it dies, and remembers which dataset it holds."""
 
-    def __init__(self, when_idle: Callable[[], None] | None) -> None:
-        self._when_idle = when_idle
+    def __init__(self) -> None:
         self._process: WorkerProcess | None = None
         self._holds: weakref.ref[Dataset] | None = None
         self._lock = threading.Lock()
@@ -34,7 +33,7 @@ class _Worker:
                 raise Stopped
             if self._process is None or not self._process.alive:
                 try:
-                    self._process, self._holds = WorkerProcess(self._when_idle), None
+                    self._process, self._holds = WorkerProcess(), None
                 except OSError as error:
                     raise FoldwiseError(
                         f"A worker process could not be started: {error}. Try fewer --jobs."
@@ -47,11 +46,20 @@ class _Worker:
             if self._process is not None:
                 self._process.kill()
 
+    def refresh(self) -> None:
+        """Of an idle worker: it lets go of its table, and is replaced if its code was edited."""
+        with self._lock, suppress(WorkerDied):
+            if (process := self._process) and process.alive:
+                self._holds = None
+                process.call(worker_loop.hold)
+                if not process.call(worker_loop.is_current):
+                    process.kill()
+
     def apply(self, function: Callable[[Any], Any], item: Any) -> Any:
         try:
-            return self.start().call(function, item)
+            return self.start().call(worker_loop.apply, function, item)
         except WorkerDied:
-            return self.start().call(function, item)
+            return self.start().call(worker_loop.apply, function, item)
 
     def fit(self, dataset: Dataset, timeout: float | None, job: FitJob) -> FoldResult:
         for _ in range(2):
@@ -95,9 +103,9 @@ class _Order:
 
 
 class LocalExecutor(Executor):
-    def __init__(self, workers: int, when_idle: Callable[[], None] | None = None) -> None:
+    def __init__(self, workers: int) -> None:
         self.workers = workers
-        self._pool = [_Worker(when_idle) for _ in range(workers)]
+        self._pool = [_Worker() for _ in range(workers)]
         self._orders: list[_Order] = []
         self._changed = threading.Condition()
         self._closed = False
@@ -117,6 +125,11 @@ class LocalExecutor(Executor):
         values = list(items)
         self._run(lambda worker, item: worker.apply(function, item), values, values.__setitem__)
         return values
+
+    def refresh(self) -> None:
+        """Only while it has no work."""
+        for worker in self._pool:
+            worker.refresh()
 
     def close(self) -> None:
         with self._changed:

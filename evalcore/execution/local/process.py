@@ -47,16 +47,23 @@ class WorkerDied(FoldwiseError):
 class TimedOut(FoldwiseError):
     """The worker was killed for taking too long."""
 
+    @staticmethod
+    def after(timeout: float) -> "TimedOut":
+        return TimedOut(
+            f"It passed the timeout of {timeout:g} s and was stopped. "
+            "Raise `timeout`, or make the model cheaper."
+        )
+
 
 class WorkerProcess:
     """On Linux it dies with the thread that made it, so that thread must outlive it."""
 
-    def __init__(self, when_idle: Callable[[], None] | None) -> None:
+    def __init__(self) -> None:
         self._connection, theirs = Pipe()
         self._killing = threading.Lock()
         self._process = get_context("loky").Process(
             target=answer_requests,
-            args=(theirs, os.getpid(), when_idle),
+            args=(theirs, os.getpid()),
             env=_ONE_THREAD | _SAFE_PATH,
             daemon=True,
         )
@@ -67,16 +74,11 @@ class WorkerProcess:
 
     def call(self, function: Callable[..., Any], *args: Any, timeout: float | None = None) -> Any:
         request = cloudpickle.dumps((function, args))
-        if timeout is not None:
-            self.call(bool)  # it may be busy importing, which must not count
         try:
             self._connection.send_bytes(request)
             del request  # it may be a whole table
             if timeout is not None and not self._connection.poll(min(timeout, _LONGEST_POLL)):
-                raise TimedOut(
-                    f"It passed the timeout of {timeout:g} s and was stopped. "
-                    "Raise `timeout`, or make the model cheaper."
-                )
+                raise TimedOut.after(timeout)
             reply = self._connection.recv_bytes()
         except (EOFError, OSError):
             self._process.join(1)  # the pipe can close just before the exit status is set

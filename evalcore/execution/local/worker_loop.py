@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import importlib
 import multiprocessing
 import os
 import pickle
@@ -21,18 +22,15 @@ from evalcore.execution.local.orphans import exit_with
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FoldResult
 from evalcore.records import Dataset
-from evalcore.usercode.imports import ExecutedFiles
+from evalcore.usercode.imports import ExecutedFiles, file_fingerprint
 
 _PR_SET_PDEATHSIG = 1
-_IDLE_SECONDS = 0.2
 
 _held: list[Dataset] = []
 _executed = ExecutedFiles()
 
 
-def answer_requests(
-    connection: Connection, parent: int, when_idle: Callable[[], None] | None
-) -> None:
+def answer_requests(connection: Connection, parent: int) -> None:
     """A request is a function and its arguments. A reply is a value and an exception."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # only the kernel can stop C code that holds the interpreter's lock
@@ -50,17 +48,22 @@ def answer_requests(
     gc.enable()
     try:
         while True:
-            if when_idle and not connection.poll(_IDLE_SECONDS):
-                with _executed.paused():
-                    when_idle()
-                when_idle = None
             connection.send_bytes(_answer(connection.recv_bytes()))
     except (EOFError, OSError):
         os._exit(0)
 
 
 def hold(*dataset: Dataset) -> None:
+    from evalcore.fitting.worker import forget_rows
+
+    forget_rows()
     _held[:] = dataset
+
+
+def is_current() -> bool:
+    """Whether every file of code that it has run is still as it was."""
+    importlib.invalidate_caches()
+    return all(file_fingerprint(file) == then for file, then in _executed.fingerprints.items())
 
 
 def fit_held(job: FitJob) -> FoldResult:
@@ -68,6 +71,12 @@ def fit_held(job: FitJob) -> FoldResult:
 
     result = run_job(_held[0], job)
     return replace(result, code=dict(_executed.fingerprints)) if job.runs_user_code else result
+
+
+def apply(function: Callable[[Any], Any], item: Any) -> Any:
+    """No fit depends on the code that this runs."""
+    with _executed.paused():
+        return function(item)
 
 
 def _allow_process_pools() -> None:

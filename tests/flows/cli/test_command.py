@@ -49,7 +49,7 @@ def test_help_imports_nothing_heavy(shared_workspace):
 @pytest.mark.parametrize(("command", "spec"), [("run", Spec), ("score", ScoreSpec)])
 def test_every_scalar_and_list_key_is_a_flag(command, spec):
     flags = {parameter.name for parameter in main.commands[command].params}
-    assert set(spec.model_fields) - flags == {"gates", "costs", "custom_metrics"}
+    assert set(spec.model_fields) - flags == {"gates", "custom_metrics"}
 
 
 def test_json_is_alone_on_standard_output_when_a_model_prints(first_run):

@@ -1,0 +1,49 @@
+"""Predictions with one column shuffled at a time, for permutation importance."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evalcore.fitting.fitted import Fitted
+from evalcore.fitting.inputs import columns_of
+from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.results import FoldResult
+from evalcore.fitting.training import Training
+from evalcore.models.recipe import Recipe
+from evalcore.records import Array, Predictions
+
+# Each column costs a prediction of all the cells, so a wider table gets fewer rows.
+_ROWS, _CELLS = range(200, 2_001), 100_000
+
+
+def some(rows: Array, most: int, seed: int) -> Array:
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+
+
+def with_permuted(
+    result: FoldResult, training: Training, fitted: Fitted, job: FitJob
+) -> FoldResult:
+    names, generator = columns_of(job.model, training.dataset), np.random.default_rng(job.seed)
+    rows = some(job.split.test, int(np.clip(_CELLS // len(names), _ROWS[0], _ROWS[-1])), job.seed)
+    frame, known = training.frame(rows), training.dataset.outcomes(rows)
+    spans = training.recipe.spans() if isinstance(training.recipe, Recipe) else None
+    matrix = None if spans is None else training.recipe.transform(frame)
+
+    def shuffled(at: int) -> Predictions:
+        order = generator.permutation(len(rows))
+        if spans is None or matrix is None:
+            variant = frame.copy(deep=False)
+            variant.isetitem(at, frame.iloc[order, at].set_axis(frame.index))
+            return fitted.predict_frame(variant)
+        # Our preprocessing goes row by row, so its output can be shuffled in place of its input.
+        span = spans.get(frame.columns[at], slice(0))
+        intact = matrix[:, span].copy()
+        matrix[:, span] = intact[order]
+        said = fitted.predict_inputs(matrix, len(rows))
+        matrix[:, span] = intact
+        return said
+
+    permuted = {name: known.saying(shuffled(at)) for at, name in enumerate(names)}
+    return replace(result, unpermuted=known.saying(fitted.predict_frame(frame)), permuted=permuted)
