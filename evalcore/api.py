@@ -39,7 +39,7 @@ def evaluate(
     folder = Path("reports/.cache" if cache is True else cache or "").expanduser()
     executing = open_executor(jobs, spec.dask) if spec.dask else kept_workers(worker_count(jobs))
     with executing as executor, progress_line(progress):
-        return driver.evaluate(spec, executor, FoldCache(folder, "") if cache else None, frames)
+        return driver.evaluate(spec, executor, FoldCache(folder) if cache else None, frames)
 
 
 def score(data: Any, truth: str | None = None, **keys: Any) -> Evaluation:

@@ -9,7 +9,7 @@ from evalcore.documents.result import Result
 from evalcore.errors import FoldwiseError, InputError
 from evalcore.inference.across_tables import rank_across_tables
 from evalcore.pipeline.events import tell
-from evalcore.report.listings import write_batch_page, write_listings
+from evalcore.report.listings import BATCH_FILE, write_batch_page, write_listings
 from evalcore.spec.loading import is_spec_file
 from evalcore.store.files import csv_text
 from evalcore.store.runs import batch_folder, new_run_id
@@ -46,7 +46,7 @@ def run_batch(specs: Iterable[Path], evaluate: Callable[[Path], Result], out: Pa
 
 def publish_batch(entries: list[BatchEntry], out: Path) -> BatchSummary:
     """Write index.html, summary.csv and batch.json into a new folder under `out`/batches."""
-    folder = batch_folder(Path(out).absolute(), new_run_id())
+    folder = batch_folder(out.absolute(), new_run_id())
     summary = BatchSummary(
         batch_id=folder.name,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -54,11 +54,11 @@ def publish_batch(entries: list[BatchEntry], out: Path) -> BatchSummary:
         ranking=rank_across_tables([entry.result for entry in entries if entry.result]),
         index=str(folder / "index.html"),
     )
-    with staged(folder) as draft:
+    with staged(folder, last=BATCH_FILE) as draft:
         (draft / "summary.csv").write_bytes(csv_text(_COLUMNS, map(_row, entries)).encode())
-        (draft / "batch.json").write_bytes(summary.model_dump_json(indent=2).encode())
-        write_batch_page(draft, summary)
-    write_listings(Path(out).absolute())
+        (draft / BATCH_FILE).write_bytes(summary.model_dump_json(indent=2).encode())
+        write_batch_page(draft, summary, out)
+    write_listings(out.absolute())
     tell(summary)
     return summary
 
@@ -95,11 +95,9 @@ def _row(entry: BatchEntry) -> list[object]:
             "verdict": verdict.text,
             "gates_passed": sum(gate.passed for gate in result.gates),
             "gates_failed": sum(not gate.passed for gate in result.gates),
-            "gates": " | ".join(
-                f"{'passed' if gate.passed else 'FAILED'}: {gate.message}" for gate in result.gates
-            ),
+            "gates": " | ".join(f"{gate.outcome}: {gate.message}" for gate in result.gates),
             "failures": " | ".join(filter(None, (entry.error, *errors))),
-            "report": result.run_dir and str(result.report_page),
+            "report": result.run_dir and result.report_page,
         }
         if verdict.recommended:
             score = result.models[verdict.recommended].metrics[result.metric]

@@ -6,6 +6,7 @@ from typing import Any
 from evalcore.batch import find_specs, run_batch
 from evalcore.documents.result import Result
 from evalcore.pipeline.workers import workers
+from evalcore.store.remote import place
 from foldwise.flows.evaluate import evaluate
 from foldwise.flows.server.recording import FailedOutcome, conclude, flow
 
@@ -33,5 +34,5 @@ def batch(
 
     paths = find_specs(specs)
     with workers(jobs or None, dask or None):
-        summary = run_batch(paths, subflow, Path(out))
-    return conclude(summary, Path(out))
+        summary = run_batch(paths, subflow, place(out))
+    return conclude(summary)

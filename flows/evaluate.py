@@ -1,6 +1,5 @@
 """The `evaluate` flow. Its signature and docstring are the run form in the Prefect UI."""
 
-from pathlib import Path
 from typing import Any
 
 from evalcore.execution.cache import FoldCache
@@ -11,9 +10,10 @@ from evalcore.pipeline.events import listening
 from evalcore.pipeline.steps import train_each
 from evalcore.pipeline.workers import workers
 from evalcore.spec.loading import build_spec
+from evalcore.store.remote import place
 from foldwise.flows.form import MethodMenu, MetricMenu, ModelMenu, ProblemMenu, chosen, filled
 from foldwise.flows.server.artifacts import ProgressArtifact
-from foldwise.flows.server.recording import conclude, flow
+from foldwise.flows.server.recording import attempt, conclude, flow
 from foldwise.tasks.aggregate import aggregate
 from foldwise.tasks.report import gate, report
 from foldwise.tasks.split import load, revise, split
@@ -57,7 +57,7 @@ def evaluate(
         dask: A Dask scheduler's address, or "local". Default: worker processes.
         jobs: The number of worker processes. 0 uses every core.
         cache: Reuse folds that were fitted before.
-        out: The folder that reports go to.
+        out: The folder that reports go to, or an address such as s3://bucket/reports.
         tune: Give each model a search for its best settings. It takes many times as long.
     """
     overrides = (
@@ -66,20 +66,21 @@ def evaluate(
         | filled(folds=folds, name=name, dask=dask, tune=tune)
         | chosen(method=method, metric=metric, problem=problem)
     )
-    spec = build_spec(source.strip(), overrides)
-    reports, fold_cache = Path(out), FoldCache(Path(out)) if cache else None
-
-    with workers(jobs or None, spec.dask) as executor:
-        dataset = load(spec)
-        plan = split(spec, dataset)
-        with listening(ProgressArtifact(spec.name)):
-            trained = _train(plan, executor, fold_cache)
-            while plan.provisional:  # the fits so far may call for more
-                plan = revise(plan, trained)
-                trained += _train(plan, executor, fold_cache)
-        evaluation = refit(plan, aggregate(plan, trained), executor)
-        result = report(gate(evaluation, reports), reports, executor)
-    return conclude(result, reports)
+    reports = place(out)
+    with attempt(source, overrides, reports):
+        spec = build_spec(source.strip(), overrides)
+        fold_cache = FoldCache.of(reports) if cache else None
+        with workers(jobs or None, spec.dask) as executor:
+            dataset = load(spec)
+            plan = split(spec, dataset)
+            with listening(ProgressArtifact(spec.name)):
+                trained = _train(plan, executor, fold_cache)
+                while plan.provisional:  # the fits so far may call for more
+                    plan = revise(plan, trained)
+                    trained += _train(plan, executor, fold_cache)
+            evaluation = refit(plan, aggregate(plan, trained), executor)
+            result = report(gate(evaluation, reports), reports, executor)
+    return conclude(result)
 
 
 def _train(plan: Plan, executor: Executor, cache: FoldCache | None) -> list[list[Fit]]:

@@ -1,9 +1,11 @@
 """The run form's fields. Prefect draws unions badly, so a blank value stands for None."""
 
+import re
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Literal
 
 from evalcore.records import Problem
-from evalcore.spec.model import MethodName, MetricName, ModelName
+from evalcore.spec.model import MethodName, MetricName, ModelName, ScoreSpec, Spec
 
 if TYPE_CHECKING:
     MethodMenu = str
@@ -26,3 +28,15 @@ def filled(**fields: Any) -> dict[str, Any]:
 def chosen(**fields: str) -> dict[str, Any]:
     """The drop-downs that override the spec."""
     return {key: value for key, value in fields.items() if value != "default"}
+
+
+def in_form_terms(message: str, fields: Collection[str]) -> str:
+    """A remedy names a flag, which the form has as a field or as a key of `options`."""
+
+    def field(flag: re.Match[str]) -> str:
+        if (key := flag[1].replace("-", "_")) in fields:
+            return f"`{key}`"
+        is_key = key in Spec.model_fields or key in ScoreSpec.model_fields
+        return f"`{key}` (in `options`)" if is_key else flag[0]
+
+    return re.sub(r"(?<![\w'/-])--([a-z][a-z-]*)", field, message)

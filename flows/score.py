@@ -1,11 +1,11 @@
 """The `score` flow. Its signature and docstring are the run form in the Prefect UI."""
 
-from pathlib import Path
 from typing import Any
 
 from evalcore.spec.loading import build_score_spec
+from evalcore.store.remote import place
 from foldwise.flows.form import MetricMenu, ProblemMenu, chosen, filled
-from foldwise.flows.server.recording import conclude, flow
+from foldwise.flows.server.recording import attempt, conclude, flow
 from foldwise.tasks import aggregate
 from foldwise.tasks.report import gate, report
 from foldwise.tasks.split import load
@@ -46,7 +46,8 @@ def score(
         | filled(positive=positive, fold=fold, name=name)
         | chosen(metric=metric, problem=problem)
     )
-    spec, reports = build_score_spec(source.strip(), overrides), Path(out)
-
-    evaluation = aggregate.score(spec, load(spec))
-    return conclude(report(gate(evaluation, reports), reports), reports)
+    reports = place(out)
+    with attempt(source, overrides, reports):
+        spec = build_score_spec(source.strip(), overrides)
+        result = report(gate(aggregate.score(spec, load(spec)), reports), reports)
+    return conclude(result)

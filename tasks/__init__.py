@@ -57,6 +57,19 @@ def log(message: str, level: int = logging.INFO) -> None:
     get_run_logger().log(level, printable(message))
 
 
+def _said_once(record: logging.LogRecord) -> bool:
+    """The flow's last line gives an expected error. Prefect would repeat it, with a traceback."""
+    if record.name == "prefect.task_runs" and str(record.msg).startswith(
+        "Finished in state Failed"
+    ):
+        record.msg = "Finished in state Failed"
+    return not (record.exc_info and isinstance(record.exc_info[1], FoldwiseError))
+
+
+for _logger in ("prefect.flow_runs", "prefect.task_runs"):
+    logging.getLogger(_logger).addFilter(_said_once)
+
+
 def _unopened(value: Any) -> Any:
     """Prefect draws an edge from the task that made the value, and does not walk through it."""
     return [*map(opaque, value)] if isinstance(value, list) else opaque(value)

@@ -7,15 +7,16 @@ from evalcore.documents.result import Result
 from evalcore.execution.executor import Executor
 from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation
-from evalcore.store.runs import web_address
 from foldwise.tasks import log, step
+
+_LEVELS = {"FAILED": logging.ERROR, "not checked": logging.WARNING}
 
 
 @step("gate")
 def gate(evaluation: Evaluation, out: Path) -> Evaluation:
     judged = steps.gate(evaluation, out)
     for checked in judged.result.gates:
-        log(checked.message, logging.INFO if checked.passed else logging.ERROR)
+        log(checked.message, _LEVELS.get(checked.outcome, logging.INFO))
     return judged
 
 
@@ -23,5 +24,4 @@ def gate(evaluation: Evaluation, out: Path) -> Evaluation:
 def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:
     result = steps.report(evaluation, out, executor)
     log(result.verdict.text)
-    log(f"Report: {web_address(result.report_page, out) or result.report_page}")
     return result

@@ -14,6 +14,7 @@ from evalcore.execution.executor import Executor
 from evalcore.fitting.worker import run_job
 from evalcore.pipeline import driver, steps
 from tests.samples import ROOT
+from tests.servers import s3_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -21,6 +22,7 @@ settings.load_profile("seeded")
 # A test that imports Prefect must not meet the settings of whoever runs it.
 _PREFECT_HOME = tempfile.TemporaryDirectory()
 os.environ.update(PREFECT_HOME=_PREFECT_HOME.name, DO_NOT_TRACK="1")
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # no client may look for credentials elsewhere
 
 # A shell starts a background job with Ctrl-C ignored, and every child would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -53,6 +55,13 @@ def shared():
 def published(shared):
     figures = json.loads((shared / "published" / "figures.json").read_text(encoding="utf-8"))
     return {figure["name"]: figure for figure in figures}
+
+
+@pytest.fixture(scope="session")
+def bucket(tmp_path_factory):
+    """The environment in which s3://bucket is there."""
+    with s3_server(tmp_path_factory.mktemp("s3")) as environment:
+        yield environment
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """`result.json`. Stored runs must open for ever: add keys with defaults, and never change one."""
 
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -179,6 +178,11 @@ class GateResult(Stored):
     passed: bool
     message: str
     model: str | None = None
+    unchecked: bool = False  # it passed only as there was no earlier run to compare with
+
+    @property
+    def outcome(self) -> str:
+        return "FAILED" if not self.passed else "not checked" if self.unchecked else "passed"
 
 
 class FitCounts(Stored):
@@ -327,9 +331,13 @@ class Result(Stored):
         failed = any(m.status == "failed" or m.error for m in self.models.values())
         return int(failed) if self.gates_passed else 3
 
+    def file(self, name: str) -> str:
+        """The path or address of one of its files."""
+        return f"{self.run_dir}/{name}" if self.run_dir else name
+
     @property
-    def report_page(self) -> Path:
-        return Path(self.run_dir or "", "report.html")
+    def report_page(self) -> str:
+        return self.file("report.html")
 
     def differences(self, other: "Result") -> list[Ingredient]:
         ours, theirs = self.provenance, other.provenance

@@ -6,8 +6,10 @@ Nothing in it is ever run. It is not flushed to disk: what a power cut damages i
 
 import io
 import json
+import os
 import time
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import fields, replace
 from pathlib import Path
@@ -15,21 +17,30 @@ from typing import Any
 
 import numpy as np
 
+from evalcore.errors import InputError
 from evalcore.fitting.results import FitWarning, FoldResult, Trial
 from evalcore.records import Predictions, Target
 from evalcore.store.files import replace_file, writing_to
+from evalcore.store.remote import is_remote
 from evalcore.usercode.imports import file_fingerprint
 
 _RECORDS = {kind.__name__: kind for kind in (FoldResult, Predictions, Trial, FitWarning)}
+SIZE_VARIABLE = "FOLDWISE_CACHE_MB"
 _KIND = ""  # the key that tells a record from a dict: no column or setting has an empty name
 _ABANDONED_AFTER = 3600  # seconds; a write takes milliseconds
 
 
 class FoldCache:
-    def __init__(self, out: Path, name: str = ".cache") -> None:
-        self.folder = Path(out).absolute() / name
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
         self._scratch = self.folder / "incoming"
-        self._prepared = False
+        self._most, self._room = _most_bytes(), 0
+
+    @staticmethod
+    def of(out: Path) -> "FoldCache":
+        """It is always on this machine."""
+        own = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "foldwise"
+        return FoldCache(own if is_remote(out) else out / ".cache")
 
     def get(self, key: str, target: Target) -> FoldResult | None:
         """None if the entry is missing or damaged, or if code that its fit ran has changed."""
@@ -40,6 +51,8 @@ class FoldCache:
         except (OSError, ValueError, KeyError, TypeError):
             return None
         if result and all(file_fingerprint(file) == then for file, then in result.code.items()):
+            with suppress(OSError):
+                os.utime(self.folder / key)  # so that it is the last to go
             return result
         return None
 
@@ -50,8 +63,9 @@ class FoldCache:
         body = _encode(result)
         entry = _checksum(key, body) + body
         with writing_to(self.folder):
-            if not (self._prepared and self._scratch.is_dir()):
-                self._prepare()
+            self._room -= len(entry)
+            if self._room < 0 or not self._scratch.is_dir():
+                self._make_room(len(entry))
             replace_file(self.folder / key, entry, scratch=self._scratch, durable=False)
 
     def clear(self) -> int:
@@ -65,13 +79,29 @@ class FoldCache:
                         entry.unlink()
         return freed
 
-    def _prepare(self) -> None:
+    def _make_room(self, needed: int) -> None:
+        """Down to nine tenths of the bound, so that the folder is seldom looked through."""
         self._scratch.mkdir(parents=True, exist_ok=True)
-        for draft in self._scratch.iterdir():
-            with suppress(FileNotFoundError):
-                if time.time() - draft.stat().st_mtime > _ABANDONED_AFTER:
-                    draft.unlink()
-        self._prepared = True
+        for used, _, draft in _files(self._scratch, "*"):
+            if time.time() - used > _ABANDONED_AFTER:
+                draft.unlink(missing_ok=True)
+        self._room, size = self._most // 10, needed
+        for _, own, entry in sorted(_files(self.folder, "[0-9a-f]" * 32), reverse=True):
+            if (size := size + own) > self._most - self._room:
+                entry.unlink(missing_ok=True)
+
+
+def _files(folder: Path, pattern: str) -> Iterator[tuple[float, int, Path]]:
+    for file in folder.glob(pattern):
+        with suppress(FileNotFoundError):
+            about = file.stat()
+            yield about.st_mtime, about.st_size, file
+
+
+def _most_bytes() -> int:
+    if not (given := os.environ.get(SIZE_VARIABLE) or "1000").isdecimal():
+        raise InputError(f"{SIZE_VARIABLE} is '{given}'. Give a whole number of megabytes.")
+    return int(given) * 1_000_000
 
 
 def _checksum(key: str, body: bytes) -> bytes:

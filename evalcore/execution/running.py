@@ -26,8 +26,14 @@ def run_jobs(
     cached = {job: cache.get(key, dataset.target) for job, key in keys.items() if cache}
     results = {job: found for job, found in cached.items() if found}
 
+    too_slow = FoldResult(error=str(TimedOut.after(timeout or 0)))
+    if timeout:
+        results |= {job: too_slow for job in jobs if job.model.timed_out}
+
     def keep(job: FitJob, result: FoldResult) -> None:
         results[job] = result
+        if result.error and result.error == too_slow.error:
+            job.give_up()
         if cache and job in keys:
             cache.put(keys[job], result)
 

@@ -76,6 +76,11 @@ class FitJob:
         fits = 1 + len(self.fewer_rounds) + (sum(self.entrants) if self.tuned_for else 0)
         return self.model.cost * fits * (rows + 500)
 
+    def give_up(self) -> None:
+        """After a timeout. A model that lacks one split has no score, so the rest are no use."""
+        if self.role == "fold":
+            self.model.timed_out.append(self.index)
+
 
 def job_key(dataset: Dataset, job: FitJob) -> str | None:
     """Equal keys mean equal results. None means that the job must not be cached."""

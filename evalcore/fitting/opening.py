@@ -16,14 +16,15 @@ from sklearn.base import is_regressor
 from sklearn.exceptions import InconsistentVersionWarning, NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
+from evalcore.addresses import hide_password, safe_cause
 from evalcore.errors import InputError
 from evalcore.fitting.saved import SavedModel
 from evalcore.models.building import Model, describe_estimator
-from evalcore.models.options import ModelOptions
-from evalcore.records import Target
+from evalcore.models.options import MODEL_FILES, ModelOptions
+from evalcore.records import Target, digest
 from evalcore.spec.loading import is_address
 from evalcore.tables.cells import spell
-from evalcore.tables.files.sources import hide_password
+from evalcore.tables.files.sources import local_file
 from evalcore.usercode.imports import file_fingerprint, importing_from
 
 MODEL_FILE = "model.pkl"
@@ -71,6 +72,12 @@ def own_target(model: Any) -> Target | None:
 def _open(given: Any) -> _Opened:
     if not isinstance(given, str | Path):
         return _Opened(given)
+    if (
+        "://" in (address := str(given))
+        and Path(hide_password(address).partition("?")[0]).suffix in MODEL_FILES
+    ):
+        with local_file(address) as fetched:
+            return _unpickled(fetched, digest(fetched.read_bytes()))
     path = Path(given)
     if is_address(str(given)) or (path / "MLmodel").is_file():
         return _from_mlflow(str(given))
@@ -111,9 +118,8 @@ def _from_mlflow(address: str) -> _Opened:
 
     try:
         model = pyfunc.load_model(address)
-    except Exception as error:
-        cause = str(error).replace(address, shown)
-        raise InputError(f"MLflow cannot load {shown}: {cause:.300}") from error
+    except Exception as error:  # noqa: BLE001 - its stores have errors of their own
+        raise InputError(f"MLflow cannot load {shown}: {safe_cause(error, address)}.") from None
     origin = model.metadata.model_uuid
     with suppress(NotImplementedError):  # the wrapper gives no probabilities, and the model may
         model = model.get_raw_model()

@@ -13,6 +13,7 @@ from evalcore.errors import InputError
 from evalcore.history.pairing import Noise, paired_noise
 from evalcore.inference.classical import quantile
 from evalcore.records import BASELINE
+from evalcore.store.remote import place
 from evalcore.store.runs import open_run, survey
 from evalcore.wording import listing, number, span
 
@@ -154,7 +155,7 @@ def _error(score: Score) -> float:
 
 def _shifted_columns(last: Result, evidence: Evidence) -> list[ColumnShift]:
     try:
-        before = open_run(Path(last.run_dir or ""))[1].profile
+        before = open_run(place(last.run_dir or ""))[1].profile
     except InputError:  # an old run's damage must not cost this one its report
         before = {}
     now = columns_of(evidence.dataset)

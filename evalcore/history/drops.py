@@ -10,6 +10,10 @@ from evalcore.spec.model import Gate
 from evalcore.wording import number, span
 
 _ANCHOR_RUNS = 5
+_EMPTY = (
+    "its history is empty, so there is nothing to drop from. If every run starts on a new machine, "
+    "keep the history at an address such as s3://bucket/reports, with --out"
+)
 _REFRAMED = (
     "earlier runs had another positive class, kind of problem or weight, so they cannot be "
     "compared. Set `positive`, `problem` and `weight` as they were, or use a new `name`"
@@ -20,6 +24,7 @@ class Outcome(NamedTuple):
     model: str
     passed: bool
     text: str
+    unchecked: bool = False
 
 
 def drops(
@@ -31,7 +36,7 @@ def drops(
     scored = [run for run in alike if score_of(run, named or run.focus, metric)]
     runs = [r for r in scored if (r.run_id == gate.reference if gate.reference else r.gates_passed)]
     if not runs:
-        yield Outcome(model, *_without_a_reference(gate, history))
+        yield Outcome(model, *_without_a_reference(gate, history), unchecked=True)
         return
     last = runs[-1]
     then = str(named or last.focus)
@@ -59,6 +64,8 @@ def _without_a_reference(gate: Gate, history: History) -> tuple[bool, str]:
         return False, "the earlier runs cannot be read, so a drop cannot be ruled out"
     if history.reframed:
         return False, _REFRAMED
+    if not history.runs:
+        return True, _EMPTY
     return True, "no earlier run has passed, so there is nothing to drop from"
 
 

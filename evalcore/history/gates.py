@@ -76,7 +76,10 @@ def _check_score(
         f"The {label} of {name} is {number(values[name])}: {'; '.join(texts)}."
         for name, texts in said.items()
     )
-    return GateResult(metric=metric, model=next(iter(said)), passed=passed, message=message)
+    unchecked = passed and any(outcome.unchecked for outcome in outcomes)
+    return GateResult(
+        metric=metric, model=next(iter(said)), passed=passed, message=message, unchecked=unchecked
+    )
 
 
 def _default_model(gate: Gate, result: Result) -> str | None:

@@ -5,7 +5,7 @@ only loses the gain of pairing.
 """
 
 from dataclasses import dataclass, replace
-from pathlib import Path
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from evalcore.inference.stage import Stage, in_stretches
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import in_blocks, measure
 from evalcore.records import Array, Predictions, Target
+from evalcore.store.remote import place
 from evalcore.store.runs import KEYS_FILE
 
 _FEWEST_KEYS = 100
@@ -129,16 +130,16 @@ def _same_order(old: pd.Series, new: pd.Series) -> bool:
 
 def _stored_keys(run: Result, said: Predictions) -> pd.DataFrame:
     try:
-        return pd.read_parquet(Path(run.run_dir or "") / KEYS_FILE)
+        return _parquet(run, KEYS_FILE)
     except (OSError, ValueError):  # the first release wrote none
         return pd.DataFrame({"row": np.unique(said.rows)})
 
 
 def _stored(run: Result, model: str, target: Target) -> Predictions | None:
     """Its `rows` are places in that run's table."""
-    file, classes = Path(run.run_dir or "") / "predictions.parquet", pd.Index(target.classes)
+    classes, tested = pd.Index(target.classes), [("model", "==", model), ("part", "==", "test")]
     try:
-        table = pd.read_parquet(file, filters=[("model", "==", model), ("part", "==", "test")])
+        table = _parquet(run, "predictions.parquet", tested)
     except (OSError, ValueError):  # deleted or damaged: the runs are then shown as not paired
         return None
     if list(run.data.classes) != list(classes):
@@ -154,3 +155,7 @@ def _stored(run: Result, model: str, target: Target) -> Predictions | None:
         if not np.isnan(scores).any():
             said = replace(said, scores=scores, probabilistic=prefix == "p")
     return said
+
+
+def _parquet(run: Result, name: str, filters: object = None) -> pd.DataFrame:
+    return pd.read_parquet(BytesIO(place(run.file(name)).read_bytes()), filters=filters)

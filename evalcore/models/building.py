@@ -59,6 +59,7 @@ class Model:
     fingerprint: str | None = None
     libraries: dict[str, str] = field(default_factory=dict)  # versions, beyond scikit-learn
     origin: str | None = None  # of a fitted model: a fingerprint of its file
+    timed_out: list[int] = field(default_factory=list)  # splits; its other fits are then dropped
     written_by: str | None = None  # the scikit-learn that saved it, if that is another
 
     @property

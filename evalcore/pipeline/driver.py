@@ -48,5 +48,5 @@ def run(spec: Spec | ScoreSpec, out: Path, jobs: int | None = None, cache: bool 
     if isinstance(spec, ScoreSpec):
         return steps.report(steps.gate(score(spec), out), out)
     with workers(jobs, spec.dask) as executor:
-        evaluation = evaluate(spec, executor, FoldCache(out) if cache else None)
+        evaluation = evaluate(spec, executor, FoldCache.of(out) if cache else None)
         return steps.report(steps.gate(evaluation, out), out, executor)

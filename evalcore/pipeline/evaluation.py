@@ -15,6 +15,7 @@ from evalcore.history.gates import judge
 from evalcore.inference.appraisal import Appraisal
 from evalcore.report.publishing import publish
 from evalcore.report.run import summary_html
+from evalcore.store.remote import place
 
 
 @dataclass(eq=False, repr=False)
@@ -41,10 +42,10 @@ class Evaluation:
 
     def save(self, out: str | Path = "reports") -> Path:
         """Compare with earlier runs in `out`, write the run and its report, and give its folder."""
-        folder = Path(out).expanduser()
+        folder = place(out)
         judged = judge(self.result, self.evidence, self.appraisal, folder)
         self.result = publish(judged, self.details, self.evidence, self.pickled_model, folder)
-        return Path(str(self.result.run_dir))
+        return place(str(self.result.run_dir))
 
     def leaderboard(self) -> pd.DataFrame:
         """A row for each model, best first: the ranking metric with its interval, then the rest."""

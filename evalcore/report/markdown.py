@@ -18,7 +18,7 @@ def summary_text(result: Result) -> str:
 
 def findings_and_scores(result: Result) -> list[str]:
     gates = sorted(result.gates, key=lambda gate: gate.passed)
-    notes = [f"Gate {'passed' if gate.passed else 'FAILED'}: {gate.message}" for gate in gates]
+    notes = [f"Gate {gate.outcome}: {gate.message}" for gate in gates]
     notes += [f"{name} failed: {m.error}" for name, m in result.models.items() if m.error]
     notes += [f"{label}: {text}" for label, text in watch_lines(result)]
     notes += [f"{found.severity.capitalize()}: {found.message}" for found in result.findings]

@@ -1,28 +1,21 @@
 """What every page shares: the templates, their filters, and the way a page is written."""
 
 import base64
-import os
 from datetime import datetime
 from functools import cache
-from pathlib import Path
-from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from evalcore import wording
+from evalcore.documents.attempt import Attempt
 from evalcore.records import BASELINE
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI, percent
-from evalcore.report.plain import focus_score, headline, inputs, recommendation
+from evalcore.report.plain import failure, focus_score, headline, inputs, recommendation
 
 
 def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
-
-
-def link(target: Path, start: Path) -> str:
-    """The address of a file as seen from a folder, so that reports can be moved or served."""
-    return quote(os.fsencode(Path(os.path.relpath(target.resolve(), start.resolve())).as_posix()))
 
 
 def font_notice(pictures: list[Picture]) -> str | None:
@@ -71,11 +64,13 @@ def _environment() -> Environment:
         probability=_probability,
         moment=_moment,
         headline=headline,
+        failure=failure,
         inputs=inputs,
         recommendation=recommendation,
         focus_score=focus_score,
         data_address=_data_address,
         shown_size=_shown_size,
     )
+    environment.tests["attempt"] = lambda run: isinstance(run, Attempt)
     environment.globals.update(span=wording.span, BASELINE=BASELINE)
     return environment

@@ -13,6 +13,7 @@ from evalcore.report.leaderboard import Footnotes, bars, companions
 from evalcore.report.markdown import summary_text
 from evalcore.report.pages import font_notice, render
 from evalcore.store.files import write_atomically
+from evalcore.store.remote import entries
 
 # Of PNG bytes. Embedding adds a third, and the page's tables need the rest of the 3 MB.
 EMBEDDED_BYTES = 1_700_000
@@ -26,9 +27,8 @@ def write_report(folder: Path, result: Result, details: Details, map_: Map | Non
     run = Run(result, details)
     charts = draw_run(run, map_)
     pictures = [picture for drawn in charts.values() for picture in drawn]
-    (folder / "figures").mkdir(parents=True, exist_ok=True)
     for picture in pictures:
-        (folder / "figures" / picture.file_name).write_bytes(picture.png)
+        write_atomically(folder / "figures" / picture.file_name, picture.png)
     if notice := font_notice(pictures):
         log.warning("%s", notice)
     page = _render(
@@ -49,8 +49,8 @@ def summary_html(result: Result) -> str:
 
 def main_figures(folder: Path) -> list[Path]:
     """Up to three of a run's PNGs, the most telling first."""
-    figures = folder / "figures"
-    found = (sorted([*figures.glob(f"{c}.png"), *figures.glob(f"{c}-*.png")]) for c in MAIN_CHARTS)
+    figures = entries(folder / "figures")
+    found = ([file for file in figures if file.stem.partition("-")[0] == c] for c in MAIN_CHARTS)
     return [files[0] for files in found if files][:3]
 
 

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from evalcore.addresses import hide_password, stem_of
 from evalcore.errors import InputError, suggest
 from evalcore.models.options import MODEL_FILES, ModelOptions, Range, StepOptions
 from evalcore.options import Options, split_commas
@@ -46,6 +47,14 @@ def is_spec_file(source: str | Path) -> bool:
     return Path(source).suffix.lower() in (".yaml", ".yml")
 
 
+def name_of(source: str, overrides: Mapping[str, Any]) -> str:
+    """The name that a run would have had, even if its spec cannot be built."""
+    written = None
+    with suppress(InputError):
+        written = read_yaml(Path(source).expanduser()).get("name") if is_spec_file(source) else None
+    return str(overrides.get("name") or written or stem_of(source))[:200]
+
+
 def is_address(location: str) -> bool:
     """Such as models:/churn/3 or s3://bucket/model. A drive's letter is no scheme."""
     return bool(re.match(r"[a-z][a-z0-9+-]+:/", location))
@@ -54,6 +63,8 @@ def is_address(location: str) -> bool:
 def _build(kind: type[AnySpec], source: str | Path, overrides: Mapping[str, Any]) -> AnySpec:
     given = _anchored({k: v for k, v in overrides.items() if v is not None}, Path.cwd())
     if is_spec_file(source):
+        if "://" in str(source):
+            raise InputError(f"A spec must be a local file. Download {hide_password(str(source))}.")
         path = Path(source).expanduser()
         keys = {k: v for k, v in read_yaml(path).items() if v is not None}
         keys, stem = _anchored(keys, path.absolute().parent), path.stem
@@ -61,8 +72,7 @@ def _build(kind: type[AnySpec], source: str | Path, overrides: Mapping[str, Any]
             given["models"] = _picked(given["models"], keys["models"])
     else:
         keys = {"data": FRAME} if source == FRAME else _anchored({"data": source}, Path.cwd())
-        location = urlsplit(str(source)).path if "://" in str(source) else str(source)
-        stem = Path(location.removesuffix(".gz")).stem
+        stem = stem_of(str(source))
     keys |= given
     try:
         return kind.model_validate(keys | {"name": keys.get("name") or stem or "table"})
@@ -145,4 +155,4 @@ def _explain(kind: type[Options], error: ErrorDetails) -> str:
     message += "" if message.endswith((".", "?")) else "."
     if error["type"] == "value_error":
         return f"{where}: {message}" if where else message
-    return f"'{where}' cannot be {given!r:.80}. {message.replace('Input', 'It')}"
+    return f"'{where}' cannot be {hide_password(repr(given)):.80}. {message.replace('Input', 'It')}"

@@ -5,10 +5,10 @@ from typing import Any
 
 import yaml
 
+from evalcore.addresses import hide_password
 from evalcore.records import digest
 from evalcore.spec.loading import FRAME, TABLES
 from evalcore.spec.model import ScoreSpec, Spec
-from evalcore.tables.files.sources import hide_password
 
 STORED_SPEC = "spec.yaml"
 # These change where a run happens or what is checked, and no score.

@@ -1,1 +1,1 @@
-"""Run folders on disk."""
+"""Run folders on disk, or in a remote store."""

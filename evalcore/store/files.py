@@ -5,13 +5,15 @@ import errno
 import io
 import os
 import secrets
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 
-from evalcore.errors import FoldwiseError
+from evalcore.errors import FoldwiseError, InputError
+from evalcore.store.remote import is_remote, upload
 
 UNFINISHED = ".unfinished-"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -52,9 +54,30 @@ def replace_file(path: Path, data: bytes, *, scratch: Path, durable: bool) -> No
 def write_atomically(path: Path, data: bytes | str) -> None:
     """A reader sees the old content or the new, never a part."""
     content = data.encode() if isinstance(data, str) else data
+    if is_remote(path):
+        with tempfile.TemporaryDirectory() as scratch:
+            (file := Path(scratch, path.name)).write_bytes(content)
+            upload(file, path)
+        return
     with writing_to(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, content, scratch=path.parent, durable=True)
+
+
+def check_writable(out: Path) -> None:
+    """Before the fits, not after them."""
+    try:
+        if is_remote(out):
+            write_atomically(out / ".writable", b"")
+        else:
+            out.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=out).close()
+    except FoldwiseError as error:
+        raise InputError(str(error)) from None
+    except OSError as error:
+        raise InputError(
+            f"Reports cannot be written to {out}: {error.strerror}. Choose another --out."
+        ) from None
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -69,6 +92,9 @@ def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 @contextmanager
 def locked(out: Path) -> Iterator[None]:
     """One holder at a time, across threads and processes. A killed holder lets go."""
+    if is_remote(out):  # which has none, so a writer must check its work afterwards
+        yield
+        return
     with writing_to(out):
         out.mkdir(parents=True, exist_ok=True)
         lock = FileLock(out.resolve() / ".lock", is_singleton=True)

@@ -1,12 +1,13 @@
-"""Run folders: where they go, and how they are written, read, listed and pruned."""
+"""Run folders: where they go, and how they are written, read and listed."""
 
 from __future__ import annotations
 
 import json
 import logging
+import os
 import re
 import secrets
-from collections import defaultdict
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -19,8 +20,9 @@ from evalcore.documents.details import Details
 from evalcore.documents.result import FORMAT, Result, Stored
 from evalcore.errors import InputError
 from evalcore.records import digest
-from evalcore.store.files import csv_text, locked
-from evalcore.store.staging import clear_abandoned, remove
+from evalcore.store.files import csv_text
+from evalcore.store.remote import entries, for_each, is_remote, reaching
+from evalcore.store.staging import RESULT_FILE
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
 SERVED_AT = ".served-at"  # in the reports folder; holds the address that serves it
 KEYS_FILE = "keys.parquet"
 _BATCHES = "batches"
-_RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}[0-9a-f]{4}")
+RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}[0-9a-f]{4}")
 # "~" marks a name that was changed, so it may not pass through unchanged.
 _UNSAFE = re.compile(r'[<>:"/\\|?*#%~\x00-\x1f\x7f-\x9f\ud800-\udfff]|^[.\s]+|[.\s]+$')
 _RESERVED = re.compile(rf"index\.html|{_BATCHES}|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|", re.I)
@@ -50,12 +52,23 @@ def batch_folder(out: Path, batch_id: str) -> Path:
     return out / _BATCHES / batch_id
 
 
-def web_address(page: Path, out: Path) -> str | None:
-    """For the Prefect UI, which cannot open files."""
-    if not (out / SERVED_AT).is_file():
-        return None
-    base = (out / SERVED_AT).read_text("utf-8").strip().rstrip("/")
-    return f"{base}/{quote(page.resolve().relative_to(out.resolve()).as_posix())}"
+def batch_folders(out: Path) -> list[Path]:
+    return [folder for folder in entries(out / _BATCHES) if RUN_ID.fullmatch(folder.name)]
+
+
+def link(target: Path, start: Path) -> str:
+    """The address of a file as seen from a folder, so that reports can be moved or served."""
+    ends = (str(path if is_remote(path) else path.resolve()) for path in (target, start))
+    return quote(os.fsencode(Path(os.path.relpath(*ends)).as_posix()))
+
+
+def web_address(page: Path) -> str | None:
+    """For the Prefect UI, which cannot open files. Any folder around the page may be served."""
+    for folder in page.parents[2:]:
+        with reaching(folder), suppress(OSError):
+            base = (folder / SERVED_AT).read_text("utf-8").strip().rstrip("/")
+            return f"{base}/{link(page, folder)}"
+    return None
 
 
 def write_run(
@@ -72,7 +85,7 @@ def write_run(
         for metric, score in model.metrics.items()
     ]
     texts = {
-        "result.json": result.model_dump_json(indent=2) + "\n",
+        RESULT_FILE: result.model_dump_json(indent=2) + "\n",
         "details.json": details.model_dump_json(),
         "spec.yaml": spec_text,
         "metrics.csv": csv_text(("model", "metric", *_SCORE_COLUMNS), scores),
@@ -85,7 +98,7 @@ def write_run(
 
 
 def open_run(folder: Path) -> tuple[Result, Details]:
-    return _open_result(folder), _read(folder / "details.json", Details)
+    return _open_result(folder), read_document(folder / "details.json", Details)
 
 
 def list_runs(out: Path, name: str | None = None) -> list[Result]:
@@ -95,42 +108,26 @@ def list_runs(out: Path, name: str | None = None) -> list[Result]:
 def survey(out: Path, name: str | None = None) -> tuple[list[Result], list[Path]]:
     """The runs, oldest first; and the folders of those that are damaged or of a newer format."""
     results, unreadable = [], []
-    for folder in sorted(f for parent in _name_folders(out, name) for f in parent.glob("[!.]*/")):
+
+    def look(folder: Path) -> None:
         try:
             results.append(_open_result(folder))
         except InputError as error:
-            # Other folders are not ours to judge, and a run may have been pruned a moment ago.
-            if _RUN_ID.fullmatch(folder.name) and folder.exists():
+            # Other folders are not ours to judge. A run may be half uploaded, or just pruned.
+            there = folder / RESULT_FILE if is_remote(folder) else folder
+            if RUN_ID.fullmatch(folder.name) and there.exists():
                 unreadable.append(folder)
                 _warn_once(str(error))
+
+    with reaching(out):
+        for_each(look, [e for e in stored_entries(out, name) if e.suffix not in (".html", ".json")])
     # Where the disk ignores case, two names can share a folder.
     named = [result for result in results if name in (None, result.name)]
-    return sorted(named, key=lambda result: result.run_id), unreadable
+    return sorted(named, key=lambda result: result.run_id), sorted(unreadable, key=str)
 
 
-def prune(out: Path, name: str | None, keep: int) -> list[Result]:
-    """Delete all but the newest `keep` runs of each name, and return those deleted.
-
-    Unless `keep` is 0, the last run that passed its gates stays too: `max_drop` compares with it.
-    """
-    if keep < 0:
-        raise InputError(f"Cannot keep {keep} runs. Give 0 or more.")
-    if not out.is_dir():
-        return []
-    with locked(out):
-        by_name = defaultdict(list)
-        for run in list_runs(out, name):
-            by_name[run.name].append(run)
-        doomed = []
-        for runs in by_name.values():
-            passed = [run for run in runs if run.gates_passed]
-            kept = {run.run_dir for run in runs[-keep:] + passed[-1:]} if keep else set()
-            doomed += [run for run in runs if run.run_dir not in kept]
-        for run in doomed:
-            remove(Path(str(run.run_dir)))
-        for parent in _name_folders(out, name):
-            clear_abandoned(parent)
-    return doomed
+def stored_entries(out: Path, name: str | None = None) -> list[Path]:
+    return [entry for found in for_each(entries, name_folders(out, name)) for entry in found]
 
 
 def _folder_name(name: str) -> str:
@@ -141,18 +138,18 @@ def _folder_name(name: str) -> str:
     return f"{safe.replace('.', '_')}~{digest(name)[:8]}"
 
 
-def _name_folders(out: Path, name: str | None) -> list[Path]:
+def name_folders(out: Path, name: str | None) -> list[Path]:
     if name is not None:
         return [out / _folder_name(name)]
-    return [folder for folder in out.glob("[!.]*/") if folder.name != _BATCHES]
+    return [entry for entry in entries(out) if entry.name not in (_BATCHES, "index.html")]
 
 
 def _open_result(folder: Path) -> Result:
-    result = _read(folder / "result.json", Result)
+    result = read_document(folder / RESULT_FILE, Result)
     return result.model_copy(update={"run_dir": str(folder.absolute())})
 
 
-def _read(path: Path, document: type[Document]) -> Document:
+def read_document(path: Path, document: type[Document]) -> Document:
     try:
         content = json.loads(path.read_bytes())
         written = content.get("format") if isinstance(content, dict) else None
@@ -163,7 +160,7 @@ def _read(path: Path, document: type[Document]) -> Document:
             f"{path.parent} has no {path.name}. A run's folder looks like reports/NAME/RUN_ID."
         ) from error
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is damaged ({_fault(error)}). Restore it, or delete the run's folder."

@@ -9,14 +9,20 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from evalcore.store import remote
 from evalcore.store.files import writing_to
 
+RESULT_FILE = "result.json"
 _HIDDEN = ".staging-"
 
 
 @contextmanager
-def staged(folder: Path) -> Iterator[Path]:
+def staged(folder: Path, last: str = RESULT_FILE) -> Iterator[Path]:
     """Write into the yielded folder. It becomes `folder` only if the block ends well."""
+    if remote.is_remote(folder):
+        with writing_to(folder.parent), remote.uploading(folder, last) as draft:
+            yield draft
+        return
     with writing_to(folder.parent), _hidden_beside(folder) as draft:
         draft.mkdir()
         yield draft
@@ -25,6 +31,9 @@ def staged(folder: Path) -> Iterator[Path]:
 
 
 def remove(folder: Path) -> None:
+    if remote.is_remote(folder):
+        remote.delete(folder, first=RESULT_FILE)
+        return
     with writing_to(folder.parent), _hidden_beside(folder) as doomed:
         folder.rename(doomed)
 

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from evalcore.addresses import hide_password
 from evalcore.errors import InputError
 from evalcore.records import Array, Dataset, Target, digest
 from evalcore.tables.columns import Source, find_conventions
 from evalcore.tables.conform import Conform, LevelRule, feature_frame
 from evalcore.tables.features import ColumnRequest, Feature, read_feature, why_useless
-from evalcore.tables.files.sources import hide_password
 from evalcore.tables.notes import Notes
 from evalcore.tables.numbers import Conventions
 from evalcore.tables.options import OutcomeOptions

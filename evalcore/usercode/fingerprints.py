@@ -1,5 +1,6 @@
 """A fingerprint of an object, its settings and the code behind them."""
 
+import copyreg
 import inspect
 import sys
 from functools import partial
@@ -55,6 +56,8 @@ def _lives_in_memory(code: Any) -> bool:
 
 
 def _pickled(code: Any) -> object:
+    if inspect.isclass(code):  # pickling an instance adds this to the class, so add it first
+        copyreg._slotnames(code)  # type: ignore[attr-defined]
     try:
         return digest(cloudpickle.dumps(code))
     except (PicklingError, TypeError, AttributeError):

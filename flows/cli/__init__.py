@@ -13,7 +13,7 @@ import click
 from evalcore.errors import FoldwiseError
 from foldwise.flows.cli import evaluating, operating, stored
 from foldwise.flows.cli.terminal import Warnings, complain
-from foldwise.flows.server import ServerLostError
+from foldwise.flows.server import ServerLostError, on_hang_up
 
 INTERRUPTED = 130
 
@@ -29,6 +29,7 @@ class _Commands(click.Group):
         logging.getLogger("evalcore").handlers = [Warnings(logging.WARNING)]
         gc.set_threshold(50_000)  # frequent collections take a third of the time of the imports
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        on_hang_up(signal.default_int_handler)
         try:
             return super().main(*args, **kwargs)
         finally:

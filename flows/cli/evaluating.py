@@ -1,12 +1,12 @@
 """The commands that read a table: run, score, inspect and batch."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import click
 
-from evalcore.errors import InputError
 from evalcore.spec.loading import build_score_spec, build_spec
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.options import TableOptions
@@ -26,7 +26,7 @@ from foldwise.flows.cli.terminal import Terminal
 @common_options
 def run(source: str, common: Common, **keys: Any) -> None:
     """Evaluate models and write the report. A flag overrides the spec."""
-    _evaluate(build_spec(source, keys), source, keys, common)
+    _evaluate(build_spec, source, keys, common)
 
 
 @click.command(short_help="Score predictions that were made elsewhere.")
@@ -35,7 +35,7 @@ def run(source: str, common: Common, **keys: Any) -> None:
 @common_options
 def score(source: str, common: Common, **keys: Any) -> None:
     """Score predictions that were made elsewhere. Each column named is a model."""
-    _evaluate(build_score_spec(source, keys), source, keys, common)
+    _evaluate(build_score_spec, source, keys, common)
 
 
 @click.command(short_help="Show how a table is read. Fits nothing.")
@@ -65,36 +65,49 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
 
     A bad spec does not stop the rest.
     """
+    from evalcore.store.files import check_writable
     from foldwise.flows.server.connection import starting_server
 
     terminal = Terminal(common.as_json)
     with starting_server(not common.no_prefect) as server:
         from evalcore.batch import find_specs, run_batch
+        from evalcore.documents.result import Result
         from evalcore.pipeline import driver, workers
+        from evalcore.pipeline.attempting import attempting
         from foldwise.flows.cli.watching import watching
 
-        paths, how = find_specs(sources), (common.out, common.jobs, not common.no_cache)
-        _check_writable(common.out)
+        def plainly(path: Path) -> Result:
+            with attempting(str(path), {}, common.out):
+                spec = build_spec(path, {"dask": dask})
+                return driver.run(spec, common.out, common.jobs, not common.no_cache)
+
+        paths = find_specs(sources)
+        check_writable(common.out)
         with watching(terminal, "batch"), workers.workers(common.jobs, dask):
             if server is None:
-                run_batch(paths, lambda p: driver.run(build_spec(p, {"dask": dask}), *how), how[0])
+                run_batch(paths, plainly, common.out)
             else:
                 from foldwise.flows.batch import batch
 
                 server.run(batch, [*map(str, sources)], dask=dask or "", **_how(common))
 
 
-def _evaluate(spec: Spec | ScoreSpec, source: str, keys: dict[str, Any], common: Common) -> None:
+def _evaluate(
+    build: Callable[..., Spec | ScoreSpec], source: str, keys: dict[str, Any], common: Common
+) -> None:
     from foldwise.flows.server.connection import starting_server
 
     terminal = Terminal(common.as_json)
-    options = {key: value for key, value in keys.items() if value is not None} | {"name": spec.name}
-    with starting_server(not common.no_prefect) as server:
+    with starting_server(not common.no_prefect) as server, ExitStack() as stack:
+        from evalcore.pipeline.attempting import attempting
+
+        stack.enter_context(attempting(source, keys, common.out))
+        spec = build(source, keys)
+        options = {k: value for k, value in keys.items() if value is not None} | {"name": spec.name}
         from evalcore.pipeline import driver, glance, workers
         from foldwise.flows.cli.watching import watching
 
         glance.glance(spec)
-        _check_writable(common.out)
         with watching(terminal, "run" if isinstance(spec, Spec) else "score"):
             if server is None:
                 driver.run(spec, common.out, common.jobs, not common.no_cache)
@@ -111,14 +124,3 @@ def _evaluate(spec: Spec | ScoreSpec, source: str, keys: dict[str, Any], common:
 
 def _how(common: Common) -> dict[str, Any]:
     return {"jobs": common.jobs or 0, "cache": not common.no_cache, "out": str(common.out)}
-
-
-def _check_writable(out: Path) -> None:
-    """Before the fits, not after them."""
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=out).close()
-    except OSError as error:
-        raise InputError(
-            f"Reports cannot be written to {out}: {error.strerror}. Choose another --out."
-        ) from None

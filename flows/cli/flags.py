@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from evalcore.options import split_commas
+from evalcore.store.remote import place
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -30,10 +31,11 @@ _PAIRS = {"types": "COLUMN=KIND,..", "baseline": "lag=N|column=NAME", "costs": "
 
 out_option = click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    callback=lambda context, flag, given: place(given),
     default="reports",
     show_default=True,
-    help="The folder of reports, and of the fold cache.",
+    help="The folder of reports, or an address such as s3://bucket/reports.",
 )
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print only the result, as JSON, on standard output."

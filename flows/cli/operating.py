@@ -1,13 +1,15 @@
 """The commands for a workspace: init and serve."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from evalcore.errors import FoldwiseError
 from evalcore.wording import count, listing
 from foldwise.flows.cli.flags import out_option
-from foldwise.flows.cli.terminal import Terminal
+from foldwise.flows.cli.terminal import Terminal, complain
 
 if TYPE_CHECKING:
     from foldwise.flows.server.serve import Serving
@@ -52,16 +54,21 @@ def serve(host: str, port: int, reports_port: int, out: Path) -> None:
     """
     from foldwise.flows.server.serve import serve_workspace
 
-    serve_workspace(out, host, port, reports_port, _announce)
+    serve_workspace(out, host, port, reports_port, _announce, _give_up)
+
+
+def _give_up(error: FoldwiseError) -> None:
+    complain(str(error))
+    os._exit(error.exit_status)
 
 
 def _announce(serving: "Serving") -> None:
-    terminal, (user, _, secret) = Terminal(), serving.password.partition(":")
+    terminal = Terminal()
     terminal.labelled("Prefect UI", serving.ui)
     if serving.own_server:
         terminal.labelled("    log in", serving.password, "dim")
     terminal.labelled("Reports   ", serving.reports)
-    terminal.labelled("    log in", f"user {user}, password {secret}", "dim")
+    terminal.labelled("    log in", serving.password, "dim")
     terminal.say()
     rows = [[name, "; ".join(when) or "on demand"] for name, when in serving.deployments.items()]
     terminal.table([["Deployment", "Runs"], *rows])

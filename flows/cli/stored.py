@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from evalcore.errors import InputError, suggest
+from evalcore.store.remote import place, reaching
 from evalcore.wording import count
 from foldwise.flows.cli.flags import ignored_options, json_option, out_option
 from foldwise.flows.cli.terminal import Terminal
@@ -27,27 +28,39 @@ def history(
     name: str | None, keep: int | None, clear_cache: bool, out: Path, as_json: bool
 ) -> None:
     """List the past runs of NAME, oldest first; without NAME, the latest run of each name."""
-    from evalcore.store.runs import list_runs, prune
+    from evalcore.documents.attempt import Attempt
+    from evalcore.documents.result import Result
+    from evalcore.store.attempts import list_attempts, record_killed
+    from evalcore.store.runs import list_runs, run_folder
 
-    terminal, runs = Terminal(as_json), list_runs(out, name)
+    def stored(name: str | None) -> list[Result | Attempt]:
+        every: list[Result | Attempt] = [*list_runs(out, name), *list_attempts(out, name)]
+        return sorted(every, key=lambda run: run.run_id)
+
+    terminal, killed, runs = Terminal(as_json), record_killed(out), stored(name)
     if name is not None and not runs:
-        names = sorted({run.name for run in list_runs(out)})
+        names = sorted({run.name for run in stored(None)})
         remedy = suggest(name, names) if names else "Check --out."
         raise InputError(f"There are no runs named '{name}' in {out}. {remedy}")
     if keep is not None:
+        from evalcore.report.listings import rewrite_batch_pages
+        from evalcore.store.pruning import prune
+
+        rewrite_batch_pages(out, deleted := prune(out, name, keep))
+        terminal.say(f"Deleted {count(len(deleted), 'run')}.")
+    if killed or (keep is not None and runs):
         from evalcore.report.listings import write_listings
 
-        deleted = prune(out, name, keep)
-        if deleted:
-            write_listings(out, name)
-        terminal.say(f"Deleted {count(len(deleted), 'run')}.")
-        runs = list_runs(out, name)
+        write_listings(out)
+        runs = stored(name)
     if clear_cache:
         from evalcore.execution.cache import FoldCache
 
-        terminal.say(f"Cleared the fold cache: {FoldCache(out).clear() / 1e6:,.1f} MB.")
+        terminal.say(f"Cleared the fold cache: {FoldCache.of(out).clear() / 1e6:,.1f} MB.")
+    results = [run for run in runs if isinstance(run, Result)]
     if name is None:
         runs = list({run.name: run for run in runs}.values())
+        results = list({run.name: run for run in results}.values())
 
     def show() -> None:
         from foldwise.flows.cli.summaries import show_history
@@ -56,23 +69,25 @@ def history(
             terminal.say(f"No runs in {out}.")
             return
         show_history(terminal, runs, named=name is not None)
-        history_page = Path(str(runs[0].run_dir)).with_name("history.html")
+        history_page = run_folder(out.absolute(), runs[0].name, "history.html")
         terminal.say()
         terminal.labelled("Page", history_page if name else out.absolute() / "index.html")
 
-    listed = [run.model_dump(mode="json") for run in runs]
+    listed = [run.model_dump(mode="json") for run in results]
     terminal.result(json.dumps(listed, indent=2, ensure_ascii=False), show)
 
 
 @click.command(short_help="Rebuild a run's report. Fits nothing.")
-@click.argument("folder", metavar="RUN_FOLDER", type=Path)
+@click.argument("folder", metavar="RUN_FOLDER", callback=lambda context, flag, given: place(given))
 @json_option
 @ignored_options
 def report(folder: Path, as_json: bool) -> None:
     """Rebuild report.html and the figures from what the run stored. Fits nothing."""
     from evalcore.store.runs import open_run
 
-    terminal, (result, details), page = Terminal(as_json), open_run(folder), folder / "report.html"
+    terminal, page = Terminal(as_json), folder / "report.html"
+    with reaching(folder):
+        result, details = open_run(folder)
     from evalcore.report.run import write_report
 
     write_report(folder, result, details)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from evalcore.documents.attempt import Attempt
 from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import DataSummary, Result
 from evalcore.records import Dataset, Finding
@@ -55,12 +56,12 @@ def show_result(terminal: Terminal, result: Result) -> None:
     for label, line in watch_lines(result):
         terminal.item(label, line)
     for gate in result.gates:
-        outcome, style = ("passed", "green") if gate.passed else ("FAILED", "bold red")
-        terminal.item("Gate", f"{outcome}: {gate.message}", style)
+        style = "bold red" if not gate.passed else "yellow" if gate.unchecked else "green"
+        terminal.item("Gate", f"{gate.outcome}: {gate.message}", style)
     if result.fits.computed or result.fits.reused:
         terminal.item("Fits", f"{result.fits.computed:,} computed, {result.fits.reused:,} reused")
     if result.saved_model:
-        terminal.labelled("Model    ", result.report_page.with_name(result.saved_model))
+        terminal.labelled("Model    ", result.file(result.saved_model))
     terminal.labelled("Report   ", result.report_page)
 
 
@@ -88,21 +89,33 @@ def show_batch(terminal: Terminal, summary: BatchSummary) -> None:
     terminal.labelled("Index    ", summary.index)
 
 
-def show_history(terminal: Terminal, runs: Sequence[Result], named: bool) -> None:
+def show_history(terminal: Terminal, runs: Sequence[Result | Attempt], named: bool) -> None:
     header = ["Name", "Run", "Started", "Recommended", "Score", "95% interval", "Gates", "Changed"]
     rows = [header, *map(_history_row, runs)]
     terminal.table([row[1:] if named else [row[0], *row[2:]] for row in rows])
+    failed = [run for run in runs if isinstance(run, Attempt)]
+    for run in failed[-5:] if named else failed:
+        terminal.item(
+            run.outcome.capitalize(),
+            f"{run.run_id if named else run.name}: {run.error}",
+            "bold red",
+        )
 
 
-def _history_row(run: Result) -> list[str]:
+def _started(created: str) -> str:
+    return f"{datetime.fromisoformat(created).astimezone():%Y-%m-%d %H:%M}"
+
+
+def _history_row(run: Result | Attempt) -> list[str]:
+    if isinstance(run, Attempt):
+        return [run.name, run.run_id, _started(run.created), run.outcome.upper(), *[""] * 4]
     value = interval = ""
     if found := focus_score(run):
         value, interval = f"{found[0]} {number(found[1].value)}", span(found[1].low, found[1].high)
-    gates = "passed" if run.gates_passed else "FAILED"
-    started = f"{datetime.fromisoformat(run.provenance.created).astimezone():%Y-%m-%d %H:%M}"
+    worst = min(run.gates, key=lambda gate: (gate.passed, not gate.unchecked), default=None)
     changed = ", ".join(run.changes.changed) if run.changes else ""
-    cells = [recommendation(run), value, interval, gates if run.gates else "", changed]
-    return [run.name, run.run_id, started, *cells]
+    cells = [recommendation(run), value, interval, worst.outcome if worst else "", changed]
+    return [run.name, run.run_id, _started(run.provenance.created), *cells]
 
 
 def _show_table(terminal: Terminal, source: str, rows: int, kinds: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """What a run shows in the Prefect UI, and the event that a failed gate sends."""
 
+import logging
 import re
 import time
 from base64 import b64encode
@@ -24,8 +25,10 @@ from evalcore.records import digest
 from evalcore.report.markdown import findings_and_scores, table
 from evalcore.report.plain import batch_rows, failed_gates, failure, headline
 from evalcore.report.run import main_figures
+from evalcore.store.remote import place
 from evalcore.store.runs import web_address
 from evalcore.wording import count, markdown
+from foldwise.tasks import log
 
 GATE_EVENT = "foldwise.gate.failed"
 PROGRESS_SECONDS = 3
@@ -35,20 +38,25 @@ class ProgressArtifact:
     """A listener."""
 
     def __init__(self, name: str) -> None:
-        self._id = cast(UUID, create_progress_artifact(0.0, f"{_key(name)}-progress", "0% trained"))
-        self._due = time.monotonic() + PROGRESS_SECONDS
+        self._id, self._due = None, time.monotonic() + PROGRESS_SECONDS
+        with suppress(httpx.HTTPStatusError):
+            self._id = cast(
+                UUID, create_progress_artifact(0, f"{_key(name)}-progress", "0% trained")
+            )
 
     def __call__(self, event: Event) -> None:
-        if isinstance(event, Progress) and (event.trained > 0.9999 or time.monotonic() > self._due):
+        if not (self._id and isinstance(event, Progress)):
+            return
+        if event.trained > 0.9999 or time.monotonic() > self._due:
             share = event.trained
             with suppress(httpx.HTTPError):  # the fits need no server, and it may come back
                 update_progress_artifact(self._id, round(100 * share, 1), f"{share:.0%} trained")
             self._due = time.monotonic() + PROGRESS_SECONDS
 
 
-def show_result(result: Result, out: Path) -> None:
-    page = result.report_page
-    link = web_address(page, out)
+def show_result(result: Result) -> None:
+    page = place(result.report_page)
+    link = web_address(page)
     if gates := failed_gates(result):
         emit_event(
             GATE_EVENT,
@@ -64,27 +72,34 @@ def show_result(result: Result, out: Path) -> None:
         f"![{markdown(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"
         for figure in main_figures(page.parent)
     ]
-    _publish(result.name, headline(result), parts, link)
+    _publish(result.name, headline(result), parts, page, link)
 
 
-def show_batch(summary: BatchSummary, out: Path) -> None:
-    page = Path(str(summary.index))
-    link = web_address(page, out)
+def show_batch(summary: BatchSummary) -> None:
+    page = place(str(summary.index))
+    link = web_address(page)
     title = failure(summary) or f"{count(len(summary.entries), 'spec')} done."
-    _publish("batch", title, [_opener(page, link), table(batch_rows(summary))], link)
+    _publish("batch", title, [_opener(page, link), table(batch_rows(summary))], page, link)
 
 
 def _opener(page: Path, link: str | None) -> str:
     return f"[Open the report]({link})" if link else f"Report: {markdown(str(page))}"
 
 
-def _publish(name: str, title: str, parts: list[str], link: str | None) -> None:
-    # The report is written by now. A server that is gone is reported as the flow run ends.
-    with suppress(httpx.TransportError):
-        create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(title))
+def _publish(name: str, title: str, parts: list[str], page: Path, link: str | None) -> None:
+    """The report is written by now, so nothing that the server does may change the outcome."""
+    try:
         if link:
             opener = f"[Open the report]({link})"
             create_link_artifact(link, "Open the report", f"{_key(name)}-report", opener)
+        create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(title))
+    except httpx.HTTPStatusError as error:
+        refusal = f"The Prefect server refused the summary ({error.response.status_code})."
+        log(refusal, logging.WARNING)
+        logging.getLogger("evalcore").warning("%s The report is not affected.", refusal)
+    except httpx.TransportError:
+        pass  # a server that is gone is reported as the flow run ends
+    log(f"Open the report: {link or page}")
 
 
 def _key(name: str) -> str:

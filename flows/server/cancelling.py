@@ -1,4 +1,4 @@
-"""Cancel in the UI, for a run that the command started. No runner or worker watches over those."""
+"""`prefect flow-run cancel`, for a run that the command started. No runner watches over those."""
 
 import os
 import signal

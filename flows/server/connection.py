@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 
 from filelock import FileLock, Timeout
 
+from evalcore.addresses import hide_password, safe_cause
 from evalcore.errors import FoldwiseError
-from evalcore.tables.files.sources import hide_password
 from foldwise.flows.server import ServerLostError
 from foldwise.flows.server.embedded import (
     FOR_ONE_RUN,
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 SERVING_LOCK, SERVING_URL, PASSWORD = "serving.lock", "serving.url", "password"
-DRAIN_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -69,10 +68,15 @@ class OneRunServer:
 
     def run(self, flow: "Flow[P, Any]", /, *args: P.args, **kwargs: P.kwargs) -> None:
         """Call the flow, whose outcome reaches the command as an event."""
+        from prefect import get_client
+
         from foldwise.flows.server.cancelling import CancelWatch
+        from foldwise.flows.server.owners import end_dead_runs
         from foldwise.flows.server.recording import FailedOutcome
 
-        with connected(self._address()), CancelWatch(flow), suppress(FailedOutcome):
+        with connected(address := self._address()), CancelWatch(flow), suppress(FailedOutcome):
+            with get_client(sync_client=True) as client:
+                end_dead_runs(client, own_server=bool(address), runner_idle=not self._served)
             flow(*args, **kwargs)
 
     def _address(self) -> Address | None:
@@ -120,6 +124,8 @@ def connected(address: Address | None, patient: bool = False) -> Iterator[None]:
     import httpx
     from prefect import settings
 
+    from foldwise.flows.server.delivery import drained
+
     current = settings.get_current_settings()
     updates: dict[Any, object] = {}
     if not patient and "max_retries" not in current.client.model_fields_set:
@@ -147,10 +153,10 @@ def connected(address: Address | None, patient: bool = False) -> Iterator[None]:
                 f"{error.request.url.path}. Its log may say why. Finished folds are kept."
             ) from error
         except BaseException:
-            if not _drained():
+            if not drained():
                 raise lost from None
             raise
-        if not _drained():
+        if not drained():
             raise lost
 
 
@@ -168,19 +174,9 @@ def _greet(url: str) -> None:
                 f"The Prefect server at {url} refused the password. Set PREFECT_API_AUTH_STRING "
                 "(or PREFECT_API_KEY, for Prefect Cloud)."
             ) from None
+        cause = status or safe_cause(error, url)
         raise FoldwiseError(
-            f"The Prefect server at {url} cannot be reached ({status or error}). Start it, or "
+            f"The Prefect server at {url} cannot be reached ({cause}). Start it, or "
             "unset PREFECT_API_URL in your environment and Prefect profile so that foldwise "
             "starts its own."
         ) from None
-
-
-def _drained() -> bool:
-    """Task runs travel as events, from a background queue. Prefect has no public way to wait."""
-    from prefect.client.orchestration import get_client
-    from prefect.events.worker import EventsWorker
-    from prefect.logging.handlers import APILogWorker
-
-    if get_client(sync_client=True).api_healthcheck():  # gives the error
-        return False
-    return all(queue.drain_all(timeout=DRAIN_SECONDS) for queue in (EventsWorker, APILogWorker))

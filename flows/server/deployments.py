@@ -1,17 +1,26 @@
 """foldwise's deployments in prefect.yaml, in the form that a Prefect runner takes."""
 
+import logging
+import os
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import ConcurrencyLimitConfig
 from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import PrefectException
 from prefect.flows import load_flow_from_entrypoint
 from prefect.schedules import Schedule
+from prefect.utilities.callables import ParameterSchema
+from prefect.utilities.schema_tools import validate
 from pydantic import BaseModel, ValidationError
 
+from evalcore.addresses import hide_password, replace_secrets
 from evalcore.errors import InputError, suggest
+from evalcore.options import split_commas
 from evalcore.spec.yaml_file import read_yaml
 
 PROJECT = Path("prefect.yaml")
@@ -45,9 +54,20 @@ class Declared(BaseModel):
     triggers: list[Any] = []
 
 
+_FOR_WORKERS = (
+    *("work_pool", "flow_name", "version_type", "enforce_parameter_schema", "concurrency_options"),
+    *("build", "push", "pull", "sla"),
+)
+_OF_THE_FILE = ("name", "prefect-version", "definitions", "build", "push", "pull", "deployments")
+
+
 def read_deployments(out: Path) -> list[RunnerDeployment]:
     """Deployments of other flows in the same file are left to their own workers."""
-    entries = read_yaml(PROJECT).get("deployments")
+    entries = (project := read_yaml(PROJECT)).get("deployments")
+    # Other keys may hold anchors, so only a near miss is taken for a slip.
+    for key in (key for key in project if key not in _OF_THE_FILE):
+        if (hint := suggest(key, _OF_THE_FILE)).startswith("Did"):
+            raise InputError(f"Unknown key '{key}' in {PROJECT}. {hint}")
     ours = [
         entry
         for entry in (entries if isinstance(entries, list) else [])
@@ -75,14 +95,20 @@ def read_deployments(out: Path) -> list[RunnerDeployment]:
 
 
 def _deployment(entry: dict[str, Any], out: Path) -> RunnerDeployment:
+    keys = (*Declared.model_fields, *_FOR_WORKERS)
+    for key in entry.keys() - set(keys):
+        raise InputError(f"unknown key '{key}'. {suggest(str(key), keys)}")
     declared = Declared.model_validate({k: v for k, v in entry.items() if v not in (None, {})})
-    known = load_flow_from_entrypoint(declared.entrypoint).parameters.properties
-    for name in declared.parameters.keys() - known.keys():
-        raise InputError(f"unknown parameter '{name}'. {suggest(name, known)}")
-    schedules = filter(None, [declared.schedule, *declared.schedules])
+    flow: Any = load_flow_from_entrypoint(declared.entrypoint)
+    parameters = {"out": str(out)} | _checked(declared.parameters, flow.parameters)
+    schedules = [when for when in (declared.schedule, *declared.schedules) if when]
+    for when in schedules:
+        when.parameters = _checked(when.parameters, flow.parameters)
+        for name in set(flow.parameters.required) - {*parameters, *when.parameters}:
+            raise InputError(f"it has a schedule, so it needs `{name}` under `parameters`.")
     deployment = RunnerDeployment.from_entrypoint(
         **declared.model_dump(include={"entrypoint", "name", "description", "version", "tags"}),
-        parameters={"out": str(out)} | declared.parameters,
+        parameters=parameters,
         schedules=[Schedule(**when.model_dump(exclude_none=True)) for when in schedules],
         paused=declared.paused,
         concurrency_limit=declared.concurrency_limit,
@@ -91,6 +117,58 @@ def _deployment(entry: dict[str, Any], out: Path) -> RunnerDeployment:
     # Stated outright, this takes the deployment back from a pool that it was deployed to.
     deployment.work_pool_name = deployment.work_queue_name = None
     return deployment
+
+
+def _checked(parameters: dict[str, Any], schema: ParameterSchema) -> dict[str, Any]:
+    """As the form would send them: `positive: 1` is text, and a blank keeps the default."""
+    checked = {}
+    for name, value in parameters.items():
+        if not (field := schema.properties.get(name)):
+            raise InputError(f"unknown parameter '{name}'. {suggest(name, schema.properties)}")
+        if field.get("type") == "string" and not isinstance(value, dict | None):
+            value = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+        elif field.get("type") == "array" and isinstance(value, str):
+            value = split_commas(value)
+        if value is not None:
+            checked[name] = _with_secrets_aside(value)
+            for error in validate({name: value}, {"properties": {name: field}})[:1]:
+                raise InputError(f"{name}: {hide_password(error.message):.300}.")
+    source = str(checked.get("source", "://"))
+    if not ("://" in source or "${" in source or Path(source).expanduser().exists()):
+        logging.getLogger("evalcore").warning("%s names %s, which is not there.", PROJECT, source)
+    return checked
+
+
+def _with_secrets_aside(value: Any) -> Any:
+    """The server stores parameters, so a secret goes to the runs through their environment."""
+
+    def variable(secret: str) -> str:
+        name = f"FOLDWISE_SECRET_{sum(key.startswith('FOLDWISE_SECRET_') for key in os.environ)}"
+        os.environ[name] = unquote(secret) if f"{secret}@" in value else secret
+        return f"${{{name}}}"
+
+    if isinstance(value, dict):
+        return {key: _with_secrets_aside(item) for key, item in value.items()}
+    return replace_secrets(value, variable) if isinstance(value, str) else value
+
+
+def tidy_up(client: SyncPrefectClient, declared: list[RunnerDeployment]) -> None:
+    """On our own server: runs that came due while it was down go, and dropped entries retire."""
+    names = {(each.entrypoint, each.name) for each in declared}
+    for found in client.read_deployments():
+        if not str(found.entrypoint).startswith("foldwise.") or found.work_pool_name:
+            continue
+        if dropped := (found.entrypoint, found.name) not in names:
+            client.pause_deployment(found.id)  # and not deleted, so that its runs keep their name
+            for schedule in found.schedules:
+                client.delete_deployment_schedule(found.id, schedule.id)
+        waiting = {
+            "deployment_id": {"any_": [found.id]},
+            "state": {"type": {"any_": ["SCHEDULED"]}},
+        }
+        for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(waiting)):
+            if dropped or run.auto_scheduled:
+                client.delete_flow_run(run.id)
 
 
 def describe_schedules(deployment: RunnerDeployment) -> list[str]:

@@ -20,14 +20,12 @@ _ALWAYS = NO_TELEMETRY | {
     "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",  # process.py does it, under a lock
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_BATCH_SIZE": "10000",
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
-}
-FOR_SERVING = {
-    "PREFECT_SERVER_UI_API_URL": "/api",
-    # Kept in memory, the slot of a run that a crash cut off would block its schedule for ever.
+    # Kept in memory, the slot of a run that a crash cut off could never be freed.
     "PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": (
         "prefect.server.concurrency.lease_storage.filesystem"
     ),
 }
+FOR_SERVING = {"PREFECT_SERVER_UI_API_URL": "/api"}
 # Nobody watches a one-off server, so it writes task runs in few batches and does nothing else.
 FOR_ONE_RUN = {
     "PREFECT_SERVER_UI_ENABLED": "false",
@@ -68,7 +66,7 @@ class EmbeddedServer:
         listen: tuple[str, int] = (LOOPBACK, 0),
     ) -> None:
         self.home, self.password, self._log = home, password, log
-        self._listening = False
+        self._listening = self._stopping = False
         # The user's own Prefect settings must not lead this server to their database.
         inherited = {k: v for k, v in os.environ.items() if not k.upper().startswith("PREFECT_")}
         own = {
@@ -98,7 +96,13 @@ class EmbeddedServer:
             "can be deleted without losing a report."
         )
 
+    def died(self) -> bool:
+        """Waits for it to end, and tells whether it did so by itself."""
+        self._process.wait()
+        return not self._stopping
+
     def stop(self) -> None:
+        self._stopping = True
         if self._process.returncode is None:
             if not self._listening:
                 self._process.kill()

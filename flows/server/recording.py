@@ -1,23 +1,30 @@
 """How a flow run is recorded: its name, its parameters, and the state that it ends in."""
 
+import logging
 import os
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from contextlib import AbstractContextManager
+from functools import wraps
+from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
-from prefect import Flow
-from prefect.runtime import flow_run
+from prefect import Flow, get_client
+from prefect.context import FlowRunContext
+from prefect.runtime import deployment, flow_run
 
+from evalcore.addresses import hide_password, stem_of
 from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import Result
 from evalcore.errors import FoldwiseError
 from evalcore.execution.local.orphans import exit_with
+from evalcore.pipeline.attempting import attempting
 from evalcore.report.plain import failure
-from evalcore.tables.files.sources import hide_password
 from evalcore.wording import listing
+from foldwise.flows.form import in_form_terms
 from foldwise.flows.server import SERVE_PID, artifacts
-from foldwise.tasks import P, R, plainly
+from foldwise.flows.server.delivery import events_fault
+from foldwise.flows.server.owners import claim
+from foldwise.tasks import P, R, log, plainly
 
 
 class FailedOutcome(FoldwiseError):
@@ -36,15 +43,30 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
     """Prefect's decorator, with plain failures and no password on record."""
     if serve := os.environ.pop(SERVE_PID, None):  # this process was started to run the flow
         exit_with(int(serve))
-    return _FlowWithSecrets(plainly(function), flow_run_name=_run_name, persist_result=False)
+
+    @wraps(function)
+    def recorded(*args: P.args, **kwargs: P.kwargs) -> R:
+        _begin()
+        try:
+            return function(*args, **kwargs)
+        except FoldwiseError as error:
+            if deployment.id:  # it was started from the form, or by a schedule
+                error.args = (in_form_terms(str(error), flow_run.parameters),)
+            raise
+
+    return _FlowWithSecrets(plainly(recorded), flow_run_name=_run_name, persist_result=False)
 
 
-def conclude(outcome: Result | BatchSummary, out: Path) -> dict[str, Any]:
+def attempt(source: str, keys: dict[str, Any], out: Path) -> AbstractContextManager[None]:
+    return attempting(source.strip(), keys, out, unattended=bool(deployment.id))
+
+
+def conclude(outcome: Result | BatchSummary) -> dict[str, Any]:
     """Show the outcome in the UI. A flow returns its JSON, or fails with the reason."""
     if isinstance(outcome, Result):
-        artifacts.show_result(outcome, out)
+        artifacts.show_result(outcome)
     else:
-        artifacts.show_batch(outcome, out)
+        artifacts.show_batch(outcome)
     if reason := failure(outcome):
         error = FailedOutcome(reason)
         error.outcome = outcome
@@ -52,20 +74,28 @@ def conclude(outcome: Result | BatchSummary, out: Path) -> dict[str, Any]:
     return outcome.model_dump(mode="json")
 
 
+def _begin() -> None:
+    context = FlowRunContext.get()
+    assert context and context.flow_run
+    run = context.flow_run
+    claim(client := get_client(sync_client=True), run.id)
+    if (hidden := _without_passwords(run.parameters)) != run.parameters:  # typed into the form
+        client.update_flow_run(run.id, parameters=hidden)
+    if not run.parent_task_run_id and (fault := events_fault()):
+        log(fault, logging.WARNING)
+        logging.getLogger("evalcore").warning(fault)
+
+
 def _run_name() -> str:
     given = flow_run.parameters
     if "specs" in given:
-        return f"batch of {listing(map(_stem, given['specs']), most=3)}"
-    return str(given["name"] or given["options"].get("name") or _stem(given["source"]))
-
-
-def _stem(source: str) -> str:
-    """It leaves out any password in a URL."""
-    path = urlsplit(source.rpartition("@")[2]).path if "://" in source else source
-    return PurePosixPath(path).stem or "table"
+        return f"batch of {listing(map(stem_of, given['specs']), most=3)}"
+    return str(given["name"] or given["options"].get("name") or stem_of(given["source"]))
 
 
 def _without_passwords(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_passwords(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [*map(_without_passwords, value)]
     return hide_password(value) if isinstance(value, str) else value

@@ -5,16 +5,16 @@ import os
 import signal
 import socket
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from evalcore.errors import FoldwiseError, InputError
-from evalcore.store.files import write_atomically
+from evalcore.store.files import check_writable, write_atomically
 from evalcore.store.runs import SERVED_AT
-from foldwise.flows.server import SERVE_PID
+from foldwise.flows.server import SERVE_PID, on_hang_up
 from foldwise.flows.server.connection import (
     PASSWORD,
     SERVING_LOCK,
@@ -47,9 +47,14 @@ class Serving:
 
 
 def serve_workspace(
-    out: Path, host: str, port: int, reports_port: int, ready: Callable[[Serving], None]
+    out: Path,
+    host: str,
+    port: int,
+    reports_port: int,
+    ready: Callable[[Serving], None],
+    lost: Callable[[FoldwiseError], None],
 ) -> None:
-    """Runs until Ctrl-C."""
+    """Runs until Ctrl-C. `lost` is called from a thread, and must end the process."""
     if not Path("prefect.yaml").is_file():
         raise InputError(
             f"There is no prefect.yaml in {Path.cwd()}. Run `foldwise init` to make a workspace."
@@ -67,7 +72,7 @@ def serve_workspace(
             raise InputError("`foldwise serve` is already running in this workspace.") from None
         (home / SERVING_URL).unlink(missing_ok=True)
         password = _stored_password(home / PASSWORD)
-        listener = stack.enter_context(_listen(host, reports_port, "--reports-port"))
+        listener = stack.enter_context(_listen_for_reports(host, reports_port, home))
         server = None
         if not configured_url():
             _listen(host, port, "--port").close()
@@ -75,11 +80,14 @@ def serve_workspace(
             server = EmbeddedServer(home, password, FOR_SERVING, log, (host, port))
             stack.callback(server.stop)
 
+        from prefect import get_client
         from prefect.settings import get_current_settings
 
-        from foldwise.flows.server.deployments import describe_schedules, read_deployments
+        from foldwise.flows.server.deployments import describe_schedules, read_deployments, tidy_up
+        from foldwise.flows.server.upkeep import keeping_watch
 
         deployments = read_deployments(out)
+        check_writable(out)
         address, ui = None, str(get_current_settings().ui_url)
         if server:
             port = server.port()
@@ -88,9 +96,11 @@ def serve_workspace(
             write_atomically(home / SERVING_URL, address.url)
             stack.callback((home / SERVING_URL).unlink, missing_ok=True)
         stack.enter_context(connected(address, patient=server is None))
+        stack.enter_context(keeping_watch(server, out, lost))
+        if server:
+            tidy_up(get_client(sync_client=True), deployments)
 
         reports = f"http://{shown}:{listener.getsockname()[1]}"
-        out.mkdir(parents=True, exist_ok=True)
         write_atomically(out / SERVED_AT, reports)
         stack.enter_context(serving_reports(out, password, listener))
 
@@ -101,6 +111,7 @@ def serve_workspace(
             runner.add_deployment(deployment)
         os.environ[SERVE_PID] = str(os.getpid())
         signal.signal(signal.SIGINT, runner.handle_sigterm)
+        on_hang_up(runner.handle_sigterm)
         schedules = {each.full_name: describe_schedules(each) for each in deployments}
         ready(Serving(ui, reports, password, server is not None, schedules))
         asyncio.run(runner.start())
@@ -115,6 +126,17 @@ def _stored_password(file: Path) -> str:
     if not (user and secret and password.isascii()):
         raise InputError(f"{file} must hold user:password, in ASCII. Delete it to get a new one.")
     return password
+
+
+def _listen_for_reports(host: str, port: int, home: Path) -> socket.socket:
+    """Any free port means the last one, while that is free: earlier runs link to it."""
+    last = home / "reports.port"
+    with suppress(OSError, ValueError):
+        if not port:
+            return socket.create_server((host, int(last.read_text("utf-8"))))
+    listener = _listen(host, port, "--reports-port")
+    last.write_text(str(listener.getsockname()[1]), "utf-8")
+    return listener
 
 
 def _listen(host: str, port: int, flag: str) -> socket.socket:

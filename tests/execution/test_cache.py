@@ -35,7 +35,7 @@ RESULT = FoldResult(
 
 @pytest.fixture
 def cache(tmp_path):
-    return FoldCache(tmp_path / "reports")
+    return FoldCache.of(tmp_path / "reports")
 
 
 def refitted(plan, executor, cache):
@@ -72,7 +72,7 @@ def test_only_old_drafts_are_cleared(cache):
     old.touch()
     new.touch()
     os.utime(old, (0, 0))
-    FoldCache(cache.folder.parent).put("key", RESULT)
+    FoldCache.of(cache.folder.parent).put("key", RESULT)
     assert (old.exists(), new.exists()) == (False, True)
 
 
@@ -144,3 +144,17 @@ def test_a_failure_is_not_cached(executor, cache, tmp_path):
     assert sum(result.error is not None for result in run(plan, executor, cache)) == 1
     assert not any(result.error for result in run(plan, executor, cache))
     assert fits_logged(tmp_path / "log") == 3 + 1
+
+
+def test_it_keeps_to_its_bound_and_what_was_used_last_stays(tmp_path, monkeypatch):
+    monkeypatch.setenv("FOLDWISE_CACHE_MB", "1")
+    cache, keys = FoldCache(tmp_path), [f"{n:032x}" for n in range(40)]
+    (theirs := tmp_path / "notes.txt").write_text("not an entry")
+    os.utime(theirs, (0, 0))
+    for age, key in enumerate(keys):
+        cache.put(key, FoldResult(seen=np.zeros(10_000)))
+        os.utime(tmp_path / key, (age + 1, age + 1))
+        assert cache.get(keys[0], None)
+        assert sum(entry.stat().st_size for entry in tmp_path.glob("0*")) <= 1_000_000
+    kept = [key for key in keys if cache.get(key, None)]
+    assert len(kept) > 9 and kept[1:] == keys[1 - len(kept) :] and theirs.exists()

@@ -84,10 +84,11 @@ def cached(folder):
 def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
     start, tmp_path, stop, status
 ):
-    write_spec(tmp_path, troublemaker(tmp_path / "log", "hang", at=[3]))
+    write_spec(tmp_path, troublemaker(tmp_path / "log", "start", at=[3]))
     process = start(tmp_path, "--jobs", "2")
     stuck_in_c = wait_for_actor(tmp_path / "log")
     wait_for(lambda: len(cached(tmp_path)) >= 4)
+    wait_for(stuck_in_c.children)
     family = process.children(recursive=True)
     assert stuck_in_c in family
     stop(process.pid)
@@ -115,7 +116,7 @@ def test_a_full_disk_is_a_plain_error_and_harms_no_earlier_run(start, tmp_path):
         return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
     def stored():
-        files = (tmp_path / "reports").rglob("*")
+        files = (tmp_path / "reports").glob("*/*/*")
         return {path: path.read_bytes() for path in files if path.is_file()}
 
     write_spec(tmp_path, {"estimator": "linear"}, rows=3000)
@@ -126,7 +127,7 @@ def test_a_full_disk_is_a_plain_error_and_harms_no_earlier_run(start, tmp_path):
         full = start(tmp_path, "--jobs", "1", "--seed", seed, preexec_fn=fill_at(20_000))
         message = " ".join(finish(full, 1).split())
         assert "disk is full" in message and f"reports/{place}" in message
-        assert stored() == before
+        assert stored() == before and len(cached(tmp_path)) == 2 * FOLDS
 
 
 @pytest.mark.parametrize("scheme", ["tcp", "tls"])
@@ -136,3 +137,24 @@ def test_a_dask_address_that_does_not_work_is_bad_input(start, tmp_path, scheme)
         silent.bind(("127.0.0.1", 0))
         address = f"{scheme}://127.0.0.1:{silent.getsockname()[1]}"
         assert "No Dask scheduler" in finish(start(tmp_path, "--dask", address), 2)
+
+
+def test_a_model_that_forks_and_then_crashes_is_named_and_leaves_nothing(start, tmp_path):
+    write_spec(tmp_path, troublemaker(tmp_path / "log", "fork", always=True))
+    result = finish(start(tmp_path, "--jobs", "1"), 1)  # a helper would hold its output open
+    assert "exited with status 7" in result["models"]["m"]["error"]
+
+
+def test_a_run_behind_a_launcher_ends_with_its_ancestor_and_no_sooner():
+    """Windows starts a virtual environment's Python through one."""
+    code = "import sys; from evalcore.execution.local.orphans import *; exit_with(int(sys.argv[1]))"
+    code += "; time.sleep(1); print('alive', flush=True); time.sleep(300)"
+    with (
+        subprocess.Popen(["sleep", "300"]) as ancestor,
+        subprocess.Popen(
+            [sys.executable, "-c", code, str(ancestor.pid)], stdout=subprocess.PIPE
+        ) as run,
+    ):
+        said = run.stdout.readline()
+        ancestor.kill()
+        assert (said, run.wait(30)) == (b"alive\n", 1)

@@ -110,7 +110,10 @@ def test_a_timeout_stops_c_code_once_and_does_not_count_start_up(tmp_path):
     with open_executor(1) as fresh:
         [stopped] = run_jobs(dataset, [hanging], fresh, None, TIMEOUT)
         assert f"timeout of {TIMEOUT} s" in stopped.error
-        assert fits_logged(tmp_path) == 1  # it was stopped in its fit, and not before
+        assert [r.error for r in run_jobs(dataset, others, fresh, None, TIMEOUT)] == [
+            stopped.error
+        ] * 2
+        assert fits_logged(tmp_path) == 1  # it was stopped in its fit, and not tried again
         assert len(numbers(run_jobs(plan.dataset, others, fresh, None, None))) == 2
 
 

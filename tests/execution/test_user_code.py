@@ -52,7 +52,7 @@ def write_model(folder, top="", inside=LAZY):
     ],
 )
 def test_an_edit_to_any_code_that_the_fit_ran_refits_it(executor, tmp_path, helper, top, inside):
-    models, cache = write_model(tmp_path / "own", top, inside), FoldCache(tmp_path)
+    models, cache = write_model(tmp_path / "own", top, inside), FoldCache.of(tmp_path)
     (tmp_path / "elsewhere").mkdir()
 
     def night(code):
@@ -78,7 +78,7 @@ def test_an_edit_to_an_installed_package_refits_it_too(tmp_path, monkeypatch):
     for code in ("strength = 1.0", "strength = .01"):
         (packages / "helper.py").write_text(code)
         with open_executor(1) as fresh:
-            found.append(numbers(run(planned(models), fresh, FoldCache(tmp_path))))
+            found.append(numbers(run(planned(models), fresh, FoldCache.of(tmp_path))))
     assert found[0] != found[1]
 
 

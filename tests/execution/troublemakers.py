@@ -3,6 +3,8 @@
 import ctypes
 import os
 import signal
+import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +48,20 @@ def _chatter():
     os.write(1, b"from C\n")
 
 
+def _fork_and_crash():
+    if not os.fork():
+        time.sleep(300)
+    os._exit(7)
+
+
+def _start_and_hang():
+    subprocess.Popen(["sleep", "300"])
+    ACTS["hang"]()
+
+
 ACTS = {
+    "fork": _fork_and_crash,
+    "start": _start_and_hang,
     "nothing": lambda: None,
     "kill": lambda: os.kill(os.getpid(), signal.SIGKILL),
     "segfault": lambda: ctypes.string_at(0),

@@ -4,11 +4,12 @@ import json
 import os
 import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
 import uuid
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -137,6 +138,11 @@ class Workspace:
                 process.kill()
 
 
+def query(database, sql):
+    with closing(sqlite3.connect(database)) as connection:
+        return connection.execute(sql).fetchall()
+
+
 def finish(process):
     stdout, stderr = process.communicate(timeout=240)
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
@@ -149,11 +155,11 @@ def press_ctrl_c(process):
 class Served:
     """`foldwise serve`, used through what it prints."""
 
-    def __init__(self, workspace):
+    def __init__(self, workspace, *flags):
         self.workspace, self.log = workspace, workspace.home / f"serve-{uuid.uuid4().hex}.log"
         with self.log.open("w") as log:
             self.process = workspace.start(
-                "serve", "--port", 0, "--reports-port", 0, stdout=log, stderr=log
+                "serve", "--port", 0, "--reports-port", 0, *flags, stdout=log, stderr=log
             )
         wait_for(lambda: "Ctrl-C" in self.said or self.process.poll() is not None, "serve")
         assert self.process.poll() is None, self.said

@@ -5,16 +5,18 @@ import os
 import re
 import threading
 from datetime import datetime
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
 from itertools import combinations
 from pathlib import Path
 
 import httpx
 import pandas as pd
 import pytest
+from s3fs import S3FileSystem
 
 from tests.flows.harness import QUICK, Served, finish, press_ctrl_c, sample, wait_for
 from tests.samples import ROOT
+from tests.servers import free_ports
 
 OPERATIONS = ROOT / "docs" / "operations.md"
 
@@ -208,7 +210,7 @@ def test_a_url_is_fetched_once_and_its_password_is_not_recorded(served):
     assert "sesame" not in json.dumps(recorded) + done.stdout + done.stderr
 
 
-def test_cancel_in_the_ui_stops_a_run_that_the_command_started(served):
+def test_prefects_cancel_command_stops_a_run_that_the_command_started(served):
     workspace = served.workspace
     (workspace.folder / "hold").touch()
     process = workspace.start(
@@ -216,7 +218,7 @@ def test_cancel_in_the_ui_stops_a_run_that_the_command_started(served):
     )
     wait_for(workspace.fits_begun, "the first fit")
     (run,) = served.runs_named("held")
-    served.post(f"/flow_runs/{run['id']}/set_state", state={"type": "CANCELLING"})
+    workspace.run("flow-run", "cancel", run["id"], program="prefect", env=served.env)
     done = finish(process)  # the worker holds its pipes too
     assert done.returncode == 130
     assert "Traceback" not in done.stderr
@@ -229,21 +231,68 @@ def test_cancel_in_the_ui_stops_a_run_that_the_command_started(served):
     wait_for(lambda: trained() == {"Cancelled"}, "the tasks to be cancelled", 20)
 
 
-def test_bad_input_in_a_deployment_fails_with_its_plain_message(served):
-    run = served.launch("score/predictions", source="small.csv", truth="yy", scores="a")
-    state = served.ended(run)
-    assert state["name"] == "Failed"
-    assert state["message"] == "Column 'yy' is not in small.csv. Did you mean 'y'?"
+def test_bad_input_in_the_form_reads_once_in_the_forms_terms_and_is_listed(served):
+    source = served.workspace.spec("slip.yaml", target=None, name="slipped")
+    state = served.ended(served.launch("evaluate/on-demand", source=source))
+    message = "'target' is required. Set it in the spec, or pass `target`."
+    assert (state["name"], state["message"]) == ("Failed", message)
+    assert (
+        "slipped</a>: the latest run was refused"
+        in httpx.get(served.reports, auth=served.auth).text
+    )
+
+    signed = {"source": "http://127.0.0.1:1/t.csv?sig=sesame", "truth": "y", "scores": "a"}
+    signed["source"] = signed["source"].replace(":1/", f":{free_ports(1)[0]}/")
+    run = served.launch("score/predictions", **signed)
+    assert served.ended(run)["name"] == "Failed"
+
+    def logs():
+        return "\n".join(log["message"] for log in served.of_run("logs", run))
+
+    wait_for(lambda: "exited" in logs() or logs().count("Finished in state") > 1, "the last logs")
+    assert logs().count("cannot be fetched") == 1 and "Traceback" not in logs() + served.said
+    assert "sesame" not in logs() + json.dumps(served.get(f"/flow_runs/{run}"))
 
 
-def test_a_worker_runs_a_deployment_from_prefect_yaml_on_dask(served, workspace):
-    """In a second workspace, whose deployments have names of their own."""
+def test_a_proxy_that_passes_no_websocket_and_no_summary_costs_warnings_alone(served):
+    class Proxy(BaseHTTPRequestHandler):
+        def forward(self):
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            answer = httpx.Response(413 if b'"markdown"' in body else 400)
+            if "Upgrade" not in self.headers and b'"markdown"' not in body:
+                url, headers = served.ui + self.path, dict(self.headers)
+                answer = httpx.request(self.command, url, content=body, headers=headers)
+            self.send_response(answer.status_code)
+            self.send_header("Content-Length", str(len(answer.content)))
+            self.end_headers()
+            self.wfile.write(answer.content)
+
+        do_GET = do_POST = do_PATCH = forward
+
+    proxy = ThreadingHTTPServer(("127.0.0.1", 0), Proxy)
+    threading.Thread(target=proxy.serve_forever, daemon=True).start()
+    spec = served.workspace.spec("proxied.yaml", gates=[{"min": 0.9999}])
+    env = served.env | {"PREFECT_API_URL": f"http://127.0.0.1:{proxy.server_port}/api"}
+    done = served.workspace.run("run", spec, "--jobs", 1, "--out", "reports/team", env=env)
+    proxy.shutdown()
+    assert done.returncode == 3 and "The run failed a gate" in done.stdout, done.stderr
+    assert "let WebSockets through" in done.stderr and "refused the summary" in done.stderr
+    [run] = served.runs_named("proxied")
+    [link] = (
+        a["data"] for a in served.of_run("artifacts", run["id"]) if a["key"] == "proxied-report"
+    )
+    assert httpx.get(re.search(r"\((.*)\)", link)[1], auth=served.auth).status_code == 200
+
+
+def test_a_worker_runs_a_deployment_from_prefect_yaml_on_dask(served, workspace, bucket):
+    """In a second workspace, whose deployments have names of their own. It writes to a bucket."""
+    own = {"PREFECT_WORKER_QUERY_SECONDS": "1", "XDG_CACHE_HOME": str(workspace.home)}
     pool = {"env": served.env, "program": "prefect"}
     with (workspace.home / "worker.log").open("w") as log:
         worker = workspace.start(
             *("worker", "start", "--pool", "foldwise", "--type", "process"),
             *("--install-policy", "never"),
-            **pool | {"env": served.env | {"PREFECT_WORKER_QUERY_SECONDS": "1"}},
+            **pool | {"env": served.env | bucket | own},
             stdout=log,
             stderr=log,
         )
@@ -253,11 +302,16 @@ def test_a_worker_runs_a_deployment_from_prefect_yaml_on_dask(served, workspace)
     deployed = workspace.run("--no-prompt", "deploy", "--all", **pool)
     assert deployed.returncode == 0, deployed.stdout + deployed.stderr
 
-    source = workspace.spec("worked.yaml")
-    state = served.ended(
-        served.launch("evaluate/worker-on-demand", source=source, dask="local", jobs=1)
+    store = S3FileSystem(
+        *(False, bucket["AWS_ENDPOINT_URL"], bucket["AWS_ACCESS_KEY_ID"]),
+        bucket["AWS_SECRET_ACCESS_KEY"],
     )
+    store.pipe_file("bucket/tables/t.csv", sample().to_csv(index=False).encode())
+    given = {"source": "s3://bucket/tables/t.csv", "target": "y", "out": "s3://bucket/worked"}
+    given |= {"models": ["linear"], "folds": 3, "options": {"curves": False}}
+    state = served.ended(served.launch("evaluate/worker-on-demand", dask="local", jobs=1, **given))
     assert state["name"] == "Completed", state["message"]
-    (predictions,) = workspace.folder.glob("reports/worked/*/predictions.parquet")
-    assert len(pd.read_parquet(predictions)) == 2 * 150
+    [predictions] = store.glob("bucket/worked/t/*/predictions.parquet")
+    assert len(pd.read_parquet(predictions, filesystem=store)) == 2 * 150
+    assert not list(workspace.folder.glob("reports/*"))
     press_ctrl_c(worker)

@@ -52,9 +52,10 @@ def make_result(name="churn", scores=None, *, passed=None, higher=True, table=No
     )
 
 
-def store(out, result, rows=2):
+def store(out, result, rows=2, spec="target: 是\n"):
     folder = run_folder(out, result.name, result.run_id)
     with staged(folder) as stage:
         table = pd.DataFrame({"row": range(rows)})
-        write_run(stage, result, Details(), "target: 是\n", table, table)
+        write_run(stage, result, Details(), spec, table, table)
+        (stage / "report.html").touch()
     return folder

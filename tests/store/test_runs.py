@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from evalcore.documents.details import Details
 from evalcore.errors import InputError
-from evalcore.store.runs import list_runs, open_run, prune, run_folder, survey
+from evalcore.store.pruning import prune
+from evalcore.store.runs import list_runs, open_run, run_folder, survey
 from tests.store.stored_runs import make_result, store
 
 AWKWARD = ["..", ".", "a/b", "a_b", "a\\b", "/etc", "index.html", "INDEX.HTML", ".cache", ".lock"]
@@ -110,3 +111,10 @@ def test_prune_keeps_the_newest_and_the_last_that_passed(tmp_path):
     assert len(list((tmp_path / "other").iterdir())) == 1
     with pytest.raises(InputError, match="-1"):
         prune(tmp_path, None, -1)
+
+
+def test_prune_spares_a_pinned_run(tmp_path):
+    runs = [make_result() for _ in range(3)]
+    for run in runs:
+        store(tmp_path, run, spec=f"gates: [{{max_drop: 0.1, reference: {runs[0].run_id}}}]")
+    assert ids(prune(tmp_path, None, 1)) == ids(runs[1:2])

@@ -62,12 +62,15 @@ class _Worker:
             return self.start().call(worker_loop.apply, function, item)
 
     def fit(self, dataset: Dataset, timeout: float | None, job: FitJob) -> FoldResult:
+        if timeout and job.model.timed_out:
+            return FoldResult(error=str(TimedOut.after(timeout)))
         for _ in range(2):
             try:
                 return self._fit_once(dataset, timeout, job)
             except WorkerDied as death:
                 cause = death
             except TimedOut as error:
+                job.give_up()
                 return FoldResult(error=str(error), seconds=timeout or 0.0)
         return FoldResult(error=f"{cause} It was tried twice.")
 

@@ -4,10 +4,12 @@ It is a loky process on a pipe of its own. A loky pool would add semaphores, whi
 after `kill -9`, and would restart a worker for holding a large table.
 """
 
+import math
 import os
 import pickle
 import signal
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import Pipe, resource_tracker
@@ -19,6 +21,7 @@ from loky.backend import get_context
 from loky.backend import resource_tracker as loky_tracker
 
 from evalcore.errors import FoldwiseError
+from evalcore.execution.local.orphans import Group, kill_descendants
 from evalcore.execution.local.worker_loop import answer_requests
 
 # Sums come out differently on different numbers of threads, and the workers fill the cores anyway.
@@ -36,7 +39,7 @@ _ONE_THREAD = dict.fromkeys(
     "1",
 )
 _SAFE_PATH = {"PYTHONSAFEPATH": "1"}  # or a random.py in the working folder would be imported
-_LONGEST_POLL = 2_000_000  # seconds; more overflows the system call
+_POLL_SECONDS = 0.2
 _STARTING = threading.Lock()
 
 
@@ -60,10 +63,10 @@ class WorkerProcess:
 
     def __init__(self) -> None:
         self._connection, theirs = Pipe()
-        self._killing = threading.Lock()
+        self._killing, self._group = threading.Lock(), Group()
         self._process = get_context("loky").Process(
             target=answer_requests,
-            args=(theirs, os.getpid()),
+            args=(theirs, os.getpid(), self._group.id),
             env=_ONE_THREAD | _SAFE_PATH,
             daemon=True,
         )
@@ -77,11 +80,11 @@ class WorkerProcess:
         try:
             self._connection.send_bytes(request)
             del request  # it may be a whole table
-            if timeout is not None and not self._connection.poll(min(timeout, _LONGEST_POLL)):
-                raise TimedOut.after(timeout)
+            self._await_reply(timeout)
             reply = self._connection.recv_bytes()
         except (EOFError, OSError):
-            self._process.join(1)  # the pipe can close just before the exit status is set
+            # The pipe can close just before the exit status is set.
+            self._process.join(1 if self._process.exitcode is None else 0)
             self.kill()
             raise WorkerDied(_cause_of_death(self._process.exitcode)) from None
         except BaseException:
@@ -96,13 +99,21 @@ class WorkerProcess:
         """With any processes that a model started. May be called from any thread."""
         with self._killing:
             if self.alive and self._process.exitcode is None:
+                kill_descendants(self._process.pid)  # some may have left the group
                 with suppress(psutil.NoSuchProcess):
-                    process = psutil.Process(self._process.pid)
-                    for member in (process, *process.children(recursive=True)):
-                        with suppress(psutil.NoSuchProcess):
-                            member.kill()
+                    psutil.Process(self._process.pid).kill()
                 self._process.join(5)
+            self._group.kill()
             self.alive = False
+
+    def _await_reply(self, timeout: float | None) -> None:
+        """A helper that a model forked keeps the pipe open after the worker has died."""
+        deadline = time.monotonic() + (timeout or math.inf)
+        while not self._connection.poll(min(_POLL_SECONDS, timeout or _POLL_SECONDS)):
+            if self._process.exitcode is not None:
+                raise EOFError
+            if timeout and time.monotonic() > deadline:
+                raise TimedOut.after(timeout)
 
 
 def _hold_back_interrupts() -> None:

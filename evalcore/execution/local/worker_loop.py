@@ -10,6 +10,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import ForkingPickler
@@ -30,12 +31,16 @@ _held: list[Dataset] = []
 _executed = ExecutedFiles()
 
 
-def answer_requests(connection: Connection, parent: int) -> None:
+def answer_requests(connection: Connection, parent: int, group: int | None) -> None:
     """A request is a function and its arguments. A reply is a value and an exception."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":  # only the kernel can stop C code that holds the interpreter's lock
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     exit_with(parent)
+    if group:
+        with suppress(PermissionError):  # it is gone, and so is the parent
+            os.setpgid(0, group)
+        signal.signal(signal.SIGTTOU, signal.SIG_IGN)  # it may still write to the terminal
     # Standard output may be carrying JSON, so whatever a model prints goes to standard error.
     os.dup2(2, 1)
     sys.stdout = sys.stderr

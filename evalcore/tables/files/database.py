@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from evalcore.addresses import expand, hide_password, safe_cause
 from evalcore.errors import InputError
 from evalcore.tables.cells import from_values
-from evalcore.tables.files.sources import expand, hide_password, safe_cause
 from evalcore.tables.limits import check_shape
 from evalcore.tables.table import Table, clean_names
 

@@ -1,10 +1,8 @@
-"""A location becomes a local file of unpacked bytes. Secrets stay out of what is shown."""
+"""A location becomes a local file of unpacked bytes."""
 
 import bz2
 import gzip
 import lzma
-import os
-import re
 import tempfile
 import zipfile
 import zlib
@@ -14,58 +12,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from evalcore.addresses import expand, hide_password, safe_cause
 from evalcore.errors import InputError, suggest
 from evalcore.tables.limits import check_bytes
 from evalcore.wording import quoted
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
-_PASSWORD = re.compile(r"^(?!https?://[^:/]*:\d+/)(.*?://[^:/]*:)([^?]*|[^@]*)(?=@)")
-_SECRET_PARAMETER = re.compile(
-    r"(?i)((?:[?&;]|%3B)[\w-]*(?:password|passwd|pwd|token|secret|key|sig|signature|credential)"
-    r"(?:=|%3D))([^&;]*)"
-)
 _HEAD_BYTES = 1 << 19
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
 
 
-def hide_password(location: str) -> str:
-    """The location without its secrets. A `${VARIABLE}` is not one, and stays."""
-
-    def hide(match: re.Match[str]) -> str:
-        return match[0] if _VARIABLE.fullmatch(match[2]) else f"{match[1]}***"
-
-    if "://" not in location:
-        return location
-    return _SECRET_PARAMETER.sub(hide, _PASSWORD.sub(hide, location))
-
-
 def short_name(location: str) -> str:
     return hide_password(location) if "://" in location else Path(location).name or location
-
-
-def expand(location: str) -> str:
-    """Fill each `${VARIABLE}` from the environment."""
-
-    def value(match: re.Match[str]) -> str:
-        if match[1] not in os.environ:
-            raise InputError(
-                f"{hide_password(location)} needs the environment variable {match[1]}. Set it."
-            )
-        in_login = "@" in location[match.end() :]
-        return quote(os.environ[match[1]], safe="") if in_login else os.environ[match[1]]
-
-    return _VARIABLE.sub(value, location)
-
-
-def safe_cause(error: BaseException, location: str) -> str:
-    """The first line of a library's message, less any secret that it repeats."""
-    text = str(error).strip() or type(error).__name__
-    secrets = [os.environ.get(name, "") for name in _VARIABLE.findall(location)]
-    for pattern in (_PASSWORD, _SECRET_PARAMETER):
-        secrets += [match[2] for match in pattern.finditer(expand(location))]
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        text = text.replace(secret, "***").replace(quote(secret, safe=""), "***")
-    return hide_password(text.splitlines()[0])[:300].rstrip(".")
 
 
 @contextmanager
@@ -134,15 +91,19 @@ def _download(location: str, spool: Any) -> Path:
     if scheme in ("http", "https"):
         patience = aiohttp.ClientTimeout(sock_connect=15, sock_read=60)
         settings = {"block_size": 0, "client_kwargs": {"timeout": patience, "trust_env": True}}
+        # A signature holds for the address as it is written, so only what cannot be sent is quoted.
+        url, settings["encoded"] = quote(url, safe="%/:=&?~#+!$,;'@()*[]"), True
     try:
         filesystem, path = fsspec.url_to_fs(url, **settings)
         return spool(filesystem.open(path, "rb"))
     except InputError:
         raise
-    except (OSError, ImportError, ValueError, aiohttp.ClientError) as error:
+    except Exception as error:  # noqa: BLE001 - each store's library has errors of its own
         cause = error.__cause__ or error
         why = "not found" if type(cause) is FileNotFoundError else safe_cause(cause, location)
-        raise InputError(f"{name} cannot be fetched: {why}. Check the URL.") from None
+        raise InputError(
+            f"{name} cannot be fetched: {why}. Check the URL, and your access to it."
+        ) from None
 
 
 def _packed_stream(path: Path, name: str, stack: ExitStack) -> Any:

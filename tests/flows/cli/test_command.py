@@ -153,6 +153,24 @@ def test_history_prunes_only_when_asked(invoke, tmp_path):
     assert (new.exists(), entry.exists()) == (True, False)
 
 
+def test_a_refused_night_is_listed_until_a_good_one_and_a_typed_slip_is_not(invoke, tmp_path):
+    def night(*flags):
+        scoring = ["data/predictions.csv", "--scores", "model_a", "--no-prefect", "--out", tmp_path]
+        return invoke("score", *scoring, *flags).exit_code
+
+    def alarmed():
+        pages = tmp_path / "index.html", tmp_path / "predictions" / "history.html"
+        return ["latest run was refused" in page.read_text("utf-8") for page in pages]
+
+    assert night("--truth", "<b>") == 2 and not list(tmp_path.glob("[!.]*"))
+    assert (night("--truth", "truth"), night("--truth", "<b>")) == (0, 2)
+    assert alarmed() == [True, True] and "&lt;b&gt;" in (tmp_path / "index.html").read_text("utf-8")
+    assert re.search(r"REFUSED(.|\n)*'<b>' is not in", invoke("history", "--out", tmp_path).stdout)
+    assert night("--truth", "truth") == 0 and alarmed() == [False, False]
+    invoke("history", "--out", tmp_path, "--keep", 1)
+    assert not list(tmp_path.glob("*/*.failed.json"))
+
+
 def test_init_mirrors_the_checkout_and_never_overwrites(invoke, tmp_path):
     (tmp_path / "data").mkdir()
     (tmp_path / "data" / "wine.csv").write_text("mine")

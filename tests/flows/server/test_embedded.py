@@ -2,16 +2,9 @@
 
 import json
 import socket
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
-from tests.flows.harness import QUICK, finish, press_ctrl_c, wait_for
-
-
-def query(database, sql):
-    with closing(sqlite3.connect(database)) as connection:
-        return connection.execute(sql).fetchall()
+from tests.flows.harness import QUICK, finish, press_ctrl_c, query, wait_for
 
 
 def scores(done):
@@ -82,6 +75,7 @@ def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace):
     assert "Traceback" not in done.stderr
     wait_for(lambda: not workspace.processes(), "the workers to end", 30)
 
+    assert query(database, "select state_type from flow_run order by created")[1] == ("CRASHED",)
     assert workspace.fits_begun() == 4 + 2  # the folds, and the two fits that were cut off
     resumed = workspace.run(*args, "--no-prefect")
     assert json.loads(resumed.stdout)["fits"]["computed"] == 0

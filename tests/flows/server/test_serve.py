@@ -1,8 +1,10 @@
 """`foldwise serve`: logging in, the UI, schedules, cancelling, and stopping."""
 
+import os
 import re
 import shutil
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import quote
 
 import httpx
@@ -10,7 +12,9 @@ import pytest
 import yaml
 from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect, sync_playwright
+from sqlalchemy import make_url
 
+from evalcore.addresses import expand
 from tests.flows.harness import Served, wait_for
 from tests.report.conftest import QUIET
 
@@ -84,6 +88,7 @@ def test_the_api_and_the_reports_ask_for_the_password(served):
         assert url.startswith("http://127.0.0.1:")
         assert httpx.get(url).status_code == 401
         assert httpx.get(url, auth=("foldwise", "wrong")).status_code == 401
+        assert httpx.get(url, headers={"Accept": "text/html"}).status_code == 401
         assert httpx.get(url, auth=served.auth).status_code == 200
     assert (served.workspace.folder / ".foldwise" / "password").stat().st_mode & 0o077 == 0
 
@@ -118,12 +123,10 @@ def test_the_run_form_evaluates_a_new_table_and_links_to_the_report(served, tmp_
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("needs Chromium")
     deployment = served.get("/deployments/name/evaluate/on-demand")["id"]
-    user, password = served.auth
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=QUIET)
         context = browser.new_context(
             viewport={"width": 1300, "height": 1500},
-            http_credentials={"username": user, "password": password, "origin": served.reports},
         )
         context.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
         context.set_default_timeout(60_000)
@@ -147,6 +150,8 @@ def test_the_run_form_evaluates_a_new_table_and_links_to_the_report(served, tmp_
         assert served.ended(run)["name"] == "Completed"
         page.goto(f"{served.ui}/v2/runs/flow-run/{run}")
         expect(page.get_by_text("Completed").first).to_be_visible(timeout=60_000)
+        page.screenshot(path=tmp_path / "logs.png")
+        expect(page.locator(f"a[href^='{served.reports}/small/']")).to_be_visible(timeout=60_000)
         page.get_by_role("tab", name="Artifacts").click()
         page.get_by_text("100% trained").wait_for()
         page.screenshot(path=tmp_path / "run.png")
@@ -156,6 +161,12 @@ def test_the_run_form_evaluates_a_new_table_and_links_to_the_report(served, tmp_
         page.screenshot(path=tmp_path / "summary.png")
         page.get_by_role("link", name="Open the report").click()
         page.wait_for_url(f"{served.reports}/small/*/report.html")
+        page.screenshot(path=tmp_path / "sign-in.png")
+        for typed, heading in (("wrong", "Sign in to the reports"), (served.password, "small")):
+            page.get_by_label("user:password").fill(typed)
+            with page.expect_navigation():
+                page.keyboard.press("Enter")
+            expect(page.locator("h1")).to_have_text(heading)
         page.screenshot(path=tmp_path / "report.png")
         result = httpx.get(page.url.replace("report.html", "result.json"), auth=served.auth).json()
         assert (result["method"]["name"], result["metric"]) == ("holdout", "mcc")
@@ -175,6 +186,10 @@ def test_a_second_serve_in_the_workspace_is_refused(served):
         ('"0 2 * * *"', '"nightly"', "cron"),
         ("timezone: UTC", "timezone: Mars/Base", "Mars/Base"),
         ("source:", "sorce:", "Did you mean 'source'?"),
+        ("schedules:", "schedulez:", "Did you mean 'schedules'?"),
+        ("definitions:", "definitons:", "Did you mean 'definitions'?"),
+        ("source: data/watch.yaml", "jobs: 1", "needs `source`"),
+        ("source: data/watch.yaml", "{source: a.csv, folds: many}", "folds: 'many'"),
         ("foldwise.flows", "other.flows", "no deployment"),
     ],
 )
@@ -186,3 +201,19 @@ def test_a_bad_prefect_yaml_is_explained(workspace, monkeypatch, old, new, said)
     PROJECT.write_text(PROJECT.read_text().replace(old, new))
     with pytest.raises(InputError, match=re.escape(said)):
         read_deployments(workspace.folder / "reports")
+
+
+def test_parameters_are_taken_as_typed_and_secrets_stay_off_the_server(
+    workspace, monkeypatch, caplog
+):
+    monkeypatch.chdir(workspace.folder)
+    monkeypatch.setattr("os.environ", dict(os.environ))
+    from foldwise.flows.server.deployments import PROJECT, read_deployments
+
+    given = "{source: 'postgresql://ann:a/S3cret#1@db/x', positive: 1, drop: [a, b], name: }"
+    text = PROJECT.read_text().replace("source: data/watch.yaml", given)
+    PROJECT.write_text(text.replace("data/breast_cancer.yaml", "absent.yaml"))
+    [watch] = (d.parameters for d in read_deployments(Path("reports")) if d.name == "watch")
+    assert (watch["positive"], watch["drop"], "name" in watch) == ("1", "a,b", False)
+    assert "S3cret" not in watch["source"] and "absent.yaml, which is not there" in caplog.text
+    assert make_url(expand(watch["source"])).password == "a/S3cret#1"

@@ -8,9 +8,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import sqlalchemy
 
+from evalcore.addresses import expand, hide_password, safe_cause
 from evalcore.errors import InputError
 from evalcore.tables.dataset import load_dataset
-from evalcore.tables.files.sources import expand, hide_password, safe_cause
 from evalcore.tables.options import TableOptions
 
 
@@ -86,8 +86,15 @@ def test_mistaken_locations(database, tmp_path):
         ("postgresql://ann:12/34@db/x", "postgresql://ann:***@db/x"),
         ("postgresql://ann:wh?y@db/x", "postgresql://ann:***@db/x"),
         ("postgresql://ann:${PW}@db/x", "postgresql://ann:${PW}@db/x"),
-        ("mysql://db/x?password=abc&ssl=1", "mysql://db/x?password=***&ssl=1"),
-        ("https://host:8080/a@b.csv", "https://host:8080/a@b.csv"),
+        ("mysql://db/x?password=abc&ssl=1", "mysql://db/x?password=***"),
+        ("mysql://db/x?password=${PW}&ssl=1", "mysql://db/x?password=${PW}&ssl=1"),
+        ("mysql://db:3306/x?password=a@b", "mysql://db:***"),
+        ("postgresql://ann:cut-short", "postgresql://ann:***"),
+        ("postgresql://ann@db:5432/x", "postgresql://ann@db:5432/x"),
+        ("https://b.example/t.csv?Expires=1&Signature=a%2Fb", "https://b.example/t.csv?***"),
+        ("https://b.example/t.csv?format=csv", "https://b.example/t.csv?format=csv"),
+        ("https://ghp_token@b.example/t.csv", "https://***@b.example/t.csv"),
+        ("https://b.example:8080/a@b.csv", "https://b.example:8080/a@b.csv"),
         ("C:/data/a@b.csv", "C:/data/a@b.csv"),
     ],
 )

@@ -1,0 +1,107 @@
+"""Which process a flow run belongs to, so that one whose process is dead can be ended.
+
+A process holds a lock file for as long as it lives, and labels its runs with that file's name.
+"""
+
+import atexit
+import secrets
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from uuid import UUID
+
+import httpx
+from filelock import FileLock, Timeout
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas import FlowRun, filters
+from prefect.states import Crashed
+
+from foldwise.flows.server.embedded import make_home, server_home
+
+_LABEL = "foldwise.process"
+_UNFINISHED = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
+_REASON = (
+    "Its process ended without a word: it was killed, or the machine went down. Finished folds are "
+    "kept, so the next run carries on from them."
+)
+
+
+@cache
+def own_lock() -> FileLock | None:
+    """None where the home cannot be written to."""
+    with suppress(OSError):
+        make_home(home := server_home())
+        file = _locks(home) / f"{_home_id(home)}-{secrets.token_hex(6)}"
+        with _one_at_a_time(home):
+            (lock := FileLock(file, thread_local=False)).acquire()
+        atexit.register(file.unlink, missing_ok=True)
+        return lock
+    return None
+
+
+def claim(client: SyncPrefectClient, run: UUID) -> None:
+    lock = own_lock()
+    with suppress(httpx.HTTPStatusError):  # an older server, whose runs are not ours to end
+        client.update_flow_run_labels(run, {_LABEL: Path(lock.lock_file).name if lock else "?"})
+
+
+def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool) -> None:
+    """A run with no label died before it began, or is of the first release."""
+    if not (ours := own_lock()):
+        return
+    home = server_home()
+    only_ours = filters.FlowFilter.model_validate(
+        {"name": {"any_": ["evaluate", "score", "batch"]}}
+    )
+    runs = client.read_flow_runs(
+        flow_filter=only_ours, flow_run_filter=filters.FlowRunFilter.model_validate(_UNFINISHED)
+    )
+    with _one_at_a_time(home):
+        alive = {file.name for file in _locks(home).iterdir() if _is_held(file)}
+    alone = own_server and alive <= {Path(ours.lock_file).name}
+
+    def is_dead(run: FlowRun) -> bool:
+        if owner := str(run.labels.get(_LABEL, "")):
+            return owner.startswith(_home_id(home)) and owner not in alive
+        if run.work_pool_name or "out" not in run.parameters:  # a worker's, or not foldwise's
+            return False
+        return own_server and runner_idle if run.deployment_id else alone
+
+    for run in filter(is_dead, runs):
+        # It may have ended well since it was read.
+        if (state := client.read_flow_run(run.id).state) and not state.is_final():
+            _crash(client, run.id)
+
+
+def _crash(client: SyncPrefectClient, run: UUID) -> None:
+    client.set_flow_run_state(run, Crashed(message=_REASON), force=True)  # this frees its slot
+    tasks = filters.TaskRunFilter.model_validate(_UNFINISHED | {"flow_run_id": {"any_": [run]}})
+    for task in client.read_task_runs(task_run_filter=tasks):
+        client.set_task_run_state(task.id, Crashed(message=_REASON), force=True)
+
+
+def _locks(home: Path) -> Path:
+    (folder := home / "processes").mkdir(exist_ok=True)
+    return folder
+
+
+def _one_at_a_time(home: Path) -> FileLock:
+    """Or a lock file that is made but not yet held would be taken for a dead one."""
+    return FileLock(home / "processes.lock")
+
+
+def _home_id(home: Path) -> str:
+    """Another machine's runs may be on the same server, and its locks are not here."""
+    with _one_at_a_time(home):
+        if not (file := home / "id").exists() or not file.stat().st_size:
+            file.write_text(secrets.token_hex(6), "utf-8")
+        return file.read_text("utf-8")
+
+
+def _is_held(file: Path) -> bool:
+    try:
+        FileLock(file, blocking=False).acquire().lock.release()
+    except Timeout:
+        return True
+    file.unlink(missing_ok=True)
+    return False
