@@ -36,4 +36,6 @@ def cell_text(value: Any) -> str:
         return ""
     if isinstance(value, np.datetime64 | pd.Timestamp):
         return str(pd.Timestamp(value)).removesuffix(" 00:00:00")
-    return f"{value:.7g}" if isinstance(value, float) else str(value)[:60]
+    if isinstance(value, float):
+        return f"{value:,.0f}" if 9_999_999 < abs(value) < 1e15 else f"{value:.7g}"
+    return str(value)[:60]

@@ -331,6 +331,12 @@ class Result(Stored):
         failed = any(m.status == "failed" or m.error for m in self.models.values())
         return int(failed) if self.gates_passed else 3
 
+    def label(self, metric: str) -> str:
+        """For a table or an axis, which must say how classes were averaged."""
+        by_class = ("precision", "recall", "f1", "f_beta", "specificity", "fpr", "npv", "roc_auc")
+        is_macro = self.data.problem == "multiclass" and metric in (*by_class, "average_precision")
+        return self.metric_info[metric].label + " (macro)" * is_macro
+
     def file(self, name: str) -> str:
         """The path or address of one of its files."""
         return f"{self.run_dir}/{name}" if self.run_dir else name

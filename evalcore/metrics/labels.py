@@ -95,20 +95,25 @@ def _balanced_accuracy(s: Sample) -> Array:
 
 def _shares(s: Sample) -> tuple[Array, Array]:
     """Each class's share of the truth, and of the predictions."""
-    true, predicted = s.support, s.confusion.sum(axis=1)
+    true, predicted = s.support, s.tp + s.fp
     return ratio(true, true.sum(1)[:, None]), ratio(predicted, predicted.sum(1)[:, None])
+
+
+def _over(s: Sample, chance: Array) -> Array:
+    gain = _accuracy(s) - chance
+    return np.where(np.abs(gain) < 1e-14, 0.0, gain)  # less is left by rounding
 
 
 def _mcc(s: Sample) -> Array:
     true, predicted = _shares(s)
     spread = (1 - (true**2).sum(axis=1)) * (1 - (predicted**2).sum(axis=1))
-    return ratio(_accuracy(s) - (true * predicted).sum(axis=1), np.sqrt(np.maximum(spread, 0)))
+    return ratio(_over(s, (true * predicted).sum(axis=1)), np.sqrt(np.maximum(spread, 0)))
 
 
 def _kappa(s: Sample) -> Array:
     true, predicted = _shares(s)
     chance = (true * predicted).sum(axis=1)
-    return ratio(_accuracy(s) - chance, 1 - chance)
+    return ratio(_over(s, chance), 1 - chance)
 
 
 def _rate_metric(

@@ -69,7 +69,7 @@ class Sample:
 
     @cached_property
     def confusion(self) -> Array:
-        """weightings x truth x prediction."""
+        """weightings x truth x prediction: too large for resamples, with many classes."""
         cells = self.truth * self.classes + self.predictions.prediction
         counts = _sum_by(cells, self.weights, self.classes**2)
         return counts.reshape(-1, self.classes, self.classes)
@@ -79,16 +79,27 @@ class Sample:
         return _sum_by(self.truth, self.weights, self.classes)
 
     @cached_property
+    def _by_outcome(self) -> Array:
+        """weightings x right or wrong x the true class."""
+        keys = self.truth + self.classes * (self.residuals != 0)
+        return _sum_by(keys, self.weights, 2 * self.classes).reshape(-1, 2, self.classes)
+
+    @property
     def tp(self) -> Array:
-        return np.einsum("bkk->bk", self.confusion)
+        return self._by_outcome[:, 0]
+
+    @property
+    def fn(self) -> Array:
+        return self._by_outcome[:, 1]
 
     @cached_property
     def fp(self) -> Array:
-        return self.confusion.sum(axis=1) - self.tp
-
-    @cached_property
-    def fn(self) -> Array:
-        return self.confusion.sum(axis=2) - self.tp
+        if self.classes == 2:
+            return self.fn[:, ::-1]
+        called = np.where(
+            self.residuals != 0, np.asarray(self.predictions.prediction), self.classes
+        )
+        return _sum_by(called, self.weights, self.classes + 1)[:, :-1]
 
     @cached_property
     def tn(self) -> Array:
@@ -117,9 +128,15 @@ class Sample:
         return wins
 
     @cached_property
-    def all_wins(self) -> Array:
-        """weightings x scored class x other class."""
-        return np.stack([self.wins(label) for label in range(self.classes)], axis=1)
+    def aucs(self) -> tuple[Array, Array]:
+        """Each class's against the rest; and the mean over every pair of classes."""
+        against_rest, sums, pairs = [], 0, 0
+        for label, own in enumerate(self.support.T):
+            wins, rest = self.wins(label), self.support.sum(axis=1) - own
+            against_rest.append(ratio(wins.sum(axis=1), own * rest))
+            each = np.delete(ratio(wins, own[:, None] * self.support), label, axis=1)
+            sums, pairs = sums + np.nansum(each, axis=1), pairs + np.isfinite(each).sum(axis=1)
+        return np.stack(against_rest, axis=1), ratio(np.asarray(sums), np.asarray(pairs))
 
 
 def _sum_by(keys: Array, weights: Array, size: int) -> Array:

@@ -13,8 +13,7 @@ from evalcore.records import Array
 
 def auc_by_class(s: Sample) -> Array:
     """Each class against the rest."""
-    rest = s.support.sum(axis=1, keepdims=True) - s.support
-    return ratio(s.all_wins.sum(axis=2), s.support * rest)
+    return s.aucs[0]
 
 
 def _auc(s: Sample) -> Array:
@@ -24,8 +23,7 @@ def _auc(s: Sample) -> Array:
 
 
 def _hand_till(s: Sample) -> Array:
-    pairs = ratio(s.all_wins, s.support[:, :, None] * s.support[:, None, :])
-    return mean_of_defined(pairs[:, ~np.eye(s.classes, dtype=bool)])
+    return s.aucs[1]
 
 
 def _average_precision_of(s: Sample, label: int) -> Array:

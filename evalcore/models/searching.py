@@ -1,6 +1,7 @@
 """A grid becomes the settings to try; and the grids that `tune` gives the short names."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,8 @@ def candidates(grid: Grid, budget: int | None, seed: int, free: str | None) -> l
     """Beside ranges, every listed value of `free` is tried with each draw: they share a fit."""
     if not grid:
         return []
-    crossed = {free: grid[free]} if free and isinstance(grid[free], list) else {}
+    crosses = free and isinstance(grid[free], list) and has_ranges(grid)
+    crossed = {str(free): grid[str(free)]} if crosses else {}
     if has_ranges(grid):
         size, tried = math.inf, (budget or _DRAWN) * len(ParameterGrid(crossed))
     else:
@@ -62,7 +64,7 @@ def candidates(grid: Grid, budget: int | None, seed: int, free: str | None) -> l
             f"it would try {tried:,} settings in each fold, and the limit is {MAX_CANDIDATES:,}. "
             "Set `budget: 50` for a random search."
         )
-    if not has_ranges(grid):
+    if size < sys.maxsize:  # beyond, scikit-learn cannot number them
         whole = tried == size
         return list(
             ParameterGrid(grid) if whole else ParameterSampler(grid, tried, random_state=seed)

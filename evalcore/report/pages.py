@@ -1,8 +1,10 @@
 """What every page shares: the templates, their filters, and the way a page is written."""
 
 import base64
+import shlex
 from datetime import datetime
 from functools import cache
+from pathlib import PurePath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -12,6 +14,7 @@ from evalcore.records import BASELINE
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI, percent
 from evalcore.report.plain import failure, focus_score, headline, inputs, recommendation
+from evalcore.spec.recording import STORED_SPEC
 
 
 def render(template: str, **context: object) -> str:
@@ -41,6 +44,22 @@ def _moment(created: str) -> str:
     return datetime.fromisoformat(created).strftime("%Y-%m-%d %H:%M %Z").strip()
 
 
+def _without_folder(source: str) -> str:
+    """A page is passed around, and a path tells of its writer's machine."""
+    is_path = "://" not in source or source.startswith("sqlite:")
+    return PurePath(source).name if is_path else source
+
+
+def _portable(command: str) -> tuple[str, str]:
+    """With no absolute path, and where it must then be run."""
+    words = shlex.split(command)
+    folders = {PurePath(word).parent for word in words if PurePath(word).is_absolute()}
+    if len(folders) > 1 or words[2] == STORED_SPEC or words[2].startswith("sqlite:"):
+        return shlex.join([*words[:2], STORED_SPEC]), "its folder"
+    short = (PurePath(word).name if PurePath(word).is_absolute() else word for word in words)
+    return shlex.join(short), "the table's folder" if folders else "any folder"
+
+
 def _probability(value: float | None) -> str:
     return "n/a" if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
 
@@ -63,6 +82,8 @@ def _environment() -> Environment:
         percent=percent,
         probability=_probability,
         moment=_moment,
+        without_folder=_without_folder,
+        portable=_portable,
         headline=headline,
         failure=failure,
         inputs=inputs,

@@ -107,7 +107,7 @@ def leaderboard(result: Result) -> list[list[str]]:
     """The header, then a row for each model."""
     info = result.metric_info
     more = [m for m in _MORE_METRICS[result.data.problem] if m != result.metric and m in info]
-    labels = [info[metric].label for metric in (result.metric, *more)]
+    labels = [result.label(metric) for metric in (result.metric, *more)]
     rows = [["Model", labels[0], "95% interval", *labels[1:], "Note"]]
     for name, model in result.models.items():
         if model.status == "failed":

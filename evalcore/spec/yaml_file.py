@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import yaml
-from charset_normalizer import from_bytes
 
 from evalcore.errors import InputError
+from evalcore.tables.files.decoding import encoding_of
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 20
@@ -19,9 +19,16 @@ class _Loader(yaml.SafeLoader):
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}  # type: ignore[misc]
 
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        try:
+            return super().construct_object(node, deep)
+        except (ValueError, LookupError, AttributeError, TypeError, OverflowError):
+            problem = f"the value is no {node.tag.rpartition(':')[2]}, as its tag says"
+            raise yaml.MarkedYAMLError(None, None, problem, node.start_mark) from None
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
-        for key, _ in node.value:
+        for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(
                     None, None, f"'{key.value}' is given twice", key.start_mark
@@ -51,12 +58,11 @@ def read_yaml(path: Path) -> dict[str, Any]:
         ) from error
     if len(raw) > MAX_BYTES:
         raise InputError(f"{path.name} is over {MAX_BYTES:,} bytes, the limit for a spec.")
-    text = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"]).best()
-    if text is None:
-        raise InputError(f"{path.name} is not text. Save it as UTF-8.")
     try:
-        _check_size(path, str(text))
-        content = yaml.load(str(text), _Loader)
+        _check_size(path, text := raw.decode(encoding_of(raw)))
+        content = yaml.load(text, _Loader)
+    except UnicodeError:
+        raise InputError(f"{path.name} is not text. Save it as UTF-8.") from None
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
         raise InputError(
@@ -72,16 +78,21 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def _check_size(path: Path, text: str) -> None:
     """Count on the event stream, since nested aliases can expand a small file without bound."""
-    total, sizes, open_nodes = 0, {}, []
+    total, deepest, known = 0, [0], dict[str | None, tuple[int, int]]()
+    opened: list[tuple[str | None, int]] = []
     for event in yaml.parse(text, _Loader):
+        size, depth = 1, 0
         if isinstance(event, yaml.CollectionStartEvent):
-            open_nodes.append((event.anchor, total))
-            sizes[event.anchor] = MAX_VALUES  # a node that holds itself never ends
+            opened.append((event.anchor, total))
+            deepest.append(0)
+            known[event.anchor] = MAX_VALUES, 0  # a node that holds itself never ends
         elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = open_nodes.pop()
-            sizes[anchor] = total - start
-        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
-        if len(open_nodes) > MAX_DEPTH or total > MAX_VALUES:
+            (anchor, start), depth = opened.pop(), deepest.pop() + 1
+            known[anchor] = total - start, depth
+        elif isinstance(event, yaml.AliasEvent):
+            size, depth = known.get(event.anchor, (1, 0))
+        total, deepest[-1] = total + size, max(deepest[-1], depth)
+        if len(opened) + depth > MAX_DEPTH or total > MAX_VALUES:
             raise InputError(
                 f"{path.name} is past the limits for a spec: {MAX_DEPTH} levels of nesting and "
                 f"{MAX_VALUES:,} values. Simplify it."

@@ -25,6 +25,7 @@ from evalcore.tables.cells import (
 from evalcore.tables.dates import Dates, find_dates
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.tables.numbers import (
+    CLOCK,
     EITHER_WAY,
     Conventions,
     Numbers,
@@ -159,12 +160,12 @@ def report_numbers(source: Source, numbers: Numbers) -> None:
     name = source.name
     unit = {"": "", "%": ", as fractions"}.get(numbers.unit, f", without '{numbers.unit}'")
     mark = "comma" if numbers.decimal == "," else "point"
+    how = "as seconds" if numbers.unit == CLOCK else f"with a decimal {mark}{unit}"
     source.notes.repair(
         "number_format",
         name,
         numbers.respelled,
-        f"{count(numbers.respelled, 'formatted number')} of '{name}' read with a decimal "
-        f"{mark}{unit}.",
+        f"{count(numbers.respelled, 'formatted number')} of '{name}' read {how}.",
     )
     report_dirty(source, numbers.dirty, "a number")
 

@@ -89,7 +89,8 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
         return Feature(rule.read(cells), rule)
     if not request.listed and text_identifies(source.name, cells[own]):
         return _identifier(source)
-    levels = read_levels(source.name, cells, source.conventions, source.notes, verbatim=bool(kind))
+    verbatim = bool(kind or declared)
+    levels = read_levels(source.name, cells, source.conventions, source.notes, verbatim)
     if not (kind or declared) and resemble_dates(sample(cells)):
         source.notes.decide(
             f"'{source.name}' resembles dates of no one known format, so it is read as "

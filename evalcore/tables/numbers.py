@@ -34,6 +34,10 @@ _WITH_SIGN_AND_UNIT = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>[{_CURRENCIES}]?) ?(?P<number>[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?)"
     r"(?P<minus>-?) ?(?P<after>(?:[^\W\d]|[%°$€£¥])[^\d\s]{0,7})?"
 )
+CLOCK = ":"  # the unit of a time of day or a duration, which is read as seconds
+_CLOCK = re.compile(
+    r"(?:(\d{1,5}) days?,? )?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d{1,9})?))?", re.A
+)
 
 
 @dataclass(frozen=True)
@@ -152,6 +156,8 @@ def _split_number(text: str) -> tuple[str, int, str] | None:
 def _read_one(text: str, decimal: str) -> tuple[float, str] | None:
     if re.fullmatch(r"(?i)[-+]?(inf|infinity|∞)", text):
         return (-np.inf if text[0] == "-" else np.inf), ""
+    if clock := _CLOCK.fullmatch(text):
+        return float(np.dot([*map(float, clock.groups("0"))], [86_400, 3_600, 60, 1])), CLOCK
     if parts := _split_number(text):
         digits, sign, unit = parts
         for mark in (decimal, _OTHER[decimal]):

@@ -50,7 +50,7 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
         return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
 
     repairs = len(source.notes.repairs)
-    verbatim = kind == "categorical"
+    verbatim = kind == "categorical" or name in source.table.categorical
     cells = source.cells
     if numbers and numbers.decimal == "," and not numbers.dirty.any():
         cells = from_values(numbers.values)

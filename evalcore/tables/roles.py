@@ -10,6 +10,7 @@ from evalcore.tables.cells import DOUBTFUL, as_text, filled, is_text, matches
 from evalcore.tables.columns import Source, as_dates, as_numbers, day_or_month, report_dirty
 
 _PERIOD = r"(?i)^(\d{4})[- ]?[QWH](\d\d?)$"
+_MONTH = r"^([12]\d{3})\.([1-9]|1[0-2])$"  # as a decimal, 2022.10 would come before 2022.5
 
 
 def read_names(source: Source) -> Array:
@@ -34,9 +35,15 @@ def read_times(source: Source) -> Array:
         return (dates.values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     if source.is_nested:
         raise InputError(f"'{source.name}' holds lists or binary data. Choose another column.")
-    if is_text(source.cells) and np.array_equal(matches(source.text, _PERIOD), filled(source.text)):
-        parts = pd.Series(source.text, dtype="str").str.extract(_PERIOD).astype(float)
-        return (parts[0] * 100 + parts[1]).to_numpy()
+    for form in (_PERIOD, _MONTH):
+        if np.array_equal(matches(source.text, form), filled(source.text)):
+            parts = pd.Series(source.text, dtype="str").str.extract(form).astype(float)
+            if not is_text(source.cells) and (parts[1] > 10).any():
+                raise InputError(
+                    f"'{source.name}' seems to hold years and months as numbers, so 2022.1 may be "
+                    "January or October. Write them like 2022-10."
+                )
+            return (parts[0] * 100 + parts[1]).to_numpy()
     numbers = as_numbers(source, insist=True)
     assert numbers
     if numbers.dirty.sum() > np.isfinite(numbers.values).sum() / 4:

@@ -12,6 +12,7 @@ from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.options import TableOptions
 from foldwise.flows.cli.flags import (
     Common,
+    Sectioned,
     common_options,
     ignored_options,
     json_option,
@@ -20,7 +21,7 @@ from foldwise.flows.cli.flags import (
 from foldwise.flows.cli.terminal import Terminal
 
 
-@click.command(short_help="Evaluate models and write the report.")
+@click.command(cls=Sectioned, short_help="Evaluate models and write the report.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(Spec)
 @common_options
@@ -29,7 +30,7 @@ def run(source: str, common: Common, **keys: Any) -> None:
     _evaluate(build_spec, source, keys, common)
 
 
-@click.command(short_help="Score predictions that were made elsewhere.")
+@click.command(cls=Sectioned, short_help="Score predictions that were made elsewhere.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(ScoreSpec)
 @common_options

@@ -1,6 +1,6 @@
 """Flags made from the fields of a spec, and the options that commands share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -11,22 +11,32 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from evalcore.options import split_commas
+from evalcore.resampling.options import SplitOptions
+from evalcore.spec.model import Spec
 from evalcore.store.remote import place
+from evalcore.tables.options import TableOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _FIRST = (
-    "target",
-    "truth",
-    "scores",
-    "predictions",
-    "probabilities",
-    "models",
-    "method",
-    "metric",
-    "tune",
+    *("target", "truth", "scores", "predictions", "probabilities"),
+    *("models", "tune", "drop", "group", "time", "metric"),
 )
-
+_SECTIONS: dict[str, Collection[str]] = {
+    "Start here": _FIRST,
+    "Reading the table": {*TableOptions.model_fields}
+    - {"weight", "costs", "segments", "baseline", "reference_data", "fold", "id", "test_data"},
+    "Splitting it": {
+        *SplitOptions.model_fields,
+        "method",
+        "fold",
+        "id",
+        "test_data",
+        "inner_folds",
+    },
+    "Judging the models": {*Spec.model_fields} - {"name", "timeout", "dask", "save_model"},
+    "Running": (),
+}
 _PAIRS = {"types": "COLUMN=KIND,..", "baseline": "lag=N|column=NAME", "costs": "fp=N,fn=N"}
 
 out_option = click.option(
@@ -47,6 +57,21 @@ cache_option = click.option("--no-cache", is_flag=True, help="Neither reuse nor 
 prefect_option = click.option(
     "--no-prefect", is_flag=True, help="Run the same steps with no Prefect server."
 )
+
+
+class Sectioned(click.Command):
+    """Its help starts with the few options that most runs need, and sorts the rest by topic."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in _SECTIONS}
+        for option in self.get_params(ctx):
+            if record := option.get_help_record(ctx):
+                title = next(t for t, keys in _SECTIONS.items() if not keys or option.name in keys)
+                sections[title].append(record)
+        for title, records in sections.items():
+            if records:
+                with formatter.section(title):
+                    formatter.write_dl(records)
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,8 @@ def show_result(result: Result) -> None:
             payload={"message": gates, "report": link or str(page), "run_id": result.run_id},
         )
     parts = [f"**{markdown(result.verdict.text)}**", _opener(page, link)]
+    if link:
+        parts[-1] += f" · [Its history]({link.rsplit('/', 2)[0]}/history.html)"
     parts += findings_and_scores(result)
     parts += [
         f"![{markdown(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"

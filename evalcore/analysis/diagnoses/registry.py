@@ -12,6 +12,7 @@ from evalcore.analysis.diagnoses import (
     leaks,
     models,
     proof,
+    sentinels,
 )
 from evalcore.analysis.diagnoses.case import Case
 from evalcore.errors import InputError, suggest
@@ -20,6 +21,7 @@ from evalcore.tables.dataset import FINDING_CODES
 
 CHECKS = (
     *deployed.CHECKS,
+    *sentinels.CHECKS,
     *leaks.CHECKS,
     *dependence.CHECKS,
     *proof.CHECKS,

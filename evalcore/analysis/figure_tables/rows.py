@@ -9,6 +9,7 @@ from evalcore.documents.details import Scatter, WorstRow
 from evalcore.records import Array, Dataset, Predictions
 
 _POINTS = 1_500
+_EXTREMES = 10  # the largest errors of any repeat are always among them
 _WORST = 15
 _CELLS_SHOWN = 6
 
@@ -23,8 +24,11 @@ def scatter(x: Array, y: Array, weights: Array | None) -> Scatter:
 def predicted_against_actual(predictions: Predictions) -> Scatter | None:
     if predictions.target.classes or predictions.prediction is None:
         return None
-    first = predictions.take(np.unique(predictions.rows, return_index=True)[1])
-    return scatter(first.truth, np.asarray(first.prediction), first.weights)
+    first = np.unique(predictions.rows, return_index=True)[1]
+    some = np.random.default_rng(0).permutation(first)[: _POINTS - _EXTREMES]
+    worst = np.argsort(-_losses(predictions), kind="stable")[:_EXTREMES]
+    shown = predictions.take(np.union1d(some, worst))
+    return scatter(shown.truth, np.asarray(shown.prediction), shown.weights)
 
 
 def worst_rows(dataset: Dataset, predictions: Predictions) -> list[WorstRow]:

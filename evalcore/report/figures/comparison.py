@@ -84,6 +84,11 @@ def spread(canvas: Canvas, run: Run) -> str:
             heights = [row - 0.24 + 0.48 * at / (len(values) - 1) for at in range(len(values))]
             canvas.dots(values, heights, look, alpha=0.65, markersize=4.5)
             canvas.line([middle] * 2, [row - 0.32, row + 0.32], Look(INK), linewidth=1.1)
+    if run.result.data.problem == "multiclass" and any(0 in s.test for s in run.details.shares):
+        canvas.note = (
+            "Some splits hold no row of a rare class, so their dots leave it out. The score counts "
+            "every class, and can lie below them all."
+        )
     return "; ".join(f"{r.name} from {number(r.low)} to {number(r.high)}" for r in rows)
 
 

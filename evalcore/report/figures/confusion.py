@@ -26,16 +26,18 @@ def _with_matrix(run: Run) -> list[Subject]:
     "predictions",
     "Confusion matrix",
     "Rows are the truth and columns the prediction, so the diagonal is right and the rest are "
-    "mistakes. Cells count held-out predictions; shades and percentages are shares of the row.",
+    "mistakes. Cells count rows; shades and percentages are shares of the row.",
     _with_matrix,
 )
 def confusion(canvas: Canvas, run: Run, model: str) -> str:
-    matrix = run.result.models[model].confusion or []
+    every, matrix = run.result.models[model].confusion or [], run.confusion(model)
     classes = list(run.result.data.classes)
     totals = [sum(row) for row in matrix]
     kept = sorted(sorted(range(len(classes)), key=lambda at: -totals[at])[:MOST])
     counts = [[matrix[truth][called] for called in kept] for truth in kept]
-    shares = [[n / (totals[t] or 1) for n in row] for t, row in zip(kept, counts, strict=True)]
+    shares = [
+        [every[truth][called] / (sum(every[truth]) or 1) for called in kept] for truth in kept
+    ]
     if weighted := run.tables(model).confusion:
         shares = [[weighted[truth][called] for called in kept] for truth in kept]
     names = [classes[at] for at in kept]
@@ -58,15 +60,15 @@ def confusion(canvas: Canvas, run: Run, model: str) -> str:
                     text += f"\n{percent(share)}"
                 ink = "white" if colour in DARK and share > 0.6 else INK
                 canvas.text(column, row, text, size, ha="center", colour=ink)
-    canvas.note = _note(run, sum(totals), len(kept))
+    canvas.note = _note(run, sum(map(sum, every)), len(kept))
     right = sum(matrix[at][at] for at in range(len(matrix)))
-    return f"{right:,} of {sum(totals):,} held-out predictions are on the diagonal"
+    return f"{right:,} of {sum(totals):,} rows are on the diagonal"
 
 
 def _note(run: Run, predictions: int, shown: int) -> str | None:
     data, notes = run.result.data, []
     if predictions > data.rows:
-        notes.append(f"{predictions:,} predictions: a row counts each time it was held out.")
+        notes.append("Each row was held out several times, so the counts are averages.")
     if data.weight:
         notes.append("Shades and percentages are weighted, and counts are not.")
     if shown < len(data.classes):

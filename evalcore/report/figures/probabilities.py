@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from statistics import fmean
 from typing import TYPE_CHECKING
 
 from evalcore.documents.details import Curve
@@ -114,9 +115,10 @@ def precision_recall(canvas: Canvas, run: Run, label: str) -> str:
         canvas.guide([0, 1], [share] * 2)
     canvas.y_axis("Precision", UNIT)
     canvas.x_axis("Recall", UNIT)
-    binary = data.problem == "binary"
-    areas = {m: _measured(run, m, "average_precision") if binary else None for m in curves}
-    return _keys(canvas, run, areas, "AP")
+    if run.result.method.splits > 1:
+        pooled = "It pools the splits. Average precision is their mean, so it can differ."
+        canvas.note = f"{canvas.note or ''} {pooled}".strip()
+    return _keys(canvas, run, {m: fmean(curve.y[1:]) for m, curve in curves.items()}, "area")
 
 
 @chart(

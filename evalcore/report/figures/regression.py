@@ -26,8 +26,9 @@ def _points(run: Run, model: str) -> Scatter:
 @chart(
     "predictions",
     "Predicted against actual",
-    "Each dot is a held-out row, from a sample when there are many. A perfect model lies on the "
-    "diagonal; a flatter cloud means that predictions shrink towards the mean.",
+    "Each dot is a held-out row, from a sample when there are many; the largest errors are always "
+    "drawn. A perfect model lies on the diagonal; a flatter cloud means that predictions shrink "
+    "towards the mean.",
     _predicting,
 )
 def predicted(canvas: Canvas, run: Run, model: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import cycle
 from typing import TYPE_CHECKING
 
 from evalcore.report.figures.definition import Run, chart, once
@@ -13,9 +12,18 @@ from evalcore.wording import number
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
 
-# Shades of one hue, which no model has: these stand for classes.
-SHADES = ("#33475b", "#b9c6d3", "#6d849b", "#dde4ea", "#4f667d", "#93a6b9")
-MOST_CLASSES = 60
+# Duller than any model's colour: these stand for classes.
+SHADES = (
+    "#33475b",
+    "#b9c6d3",
+    "#6d849b",
+    "#c9b18c",
+    "#6b5638",
+    "#a9c4a4",
+    "#4f6b4c",
+    "#c7aec4",
+    "#6f5470",
+)
 OTHERS = "#efe6d5"
 
 
@@ -46,7 +54,7 @@ def _split_axis(canvas: Canvas, run: Run, *first: str) -> None:
 def class_shares(canvas: Canvas, run: Run) -> str:
     classes, splits = run.result.data.classes, run.details.shares
     names = list(classes)
-    largest = sorted(sorted(range(len(names)), key=lambda at: -classes[names[at]])[:MOST_CLASSES])
+    largest = sorted(sorted(range(len(names)), key=lambda at: -classes[names[at]])[: len(SHADES)])
     mixes = [[rows / run.result.data.rows for rows in classes.values()], *(s.test for s in splits)]
     edges = [at + side for at in range(len(mixes)) for side in (-0.4, 0.4, 0.4)]
     floor = [0.0] * len(mixes)
@@ -55,11 +63,10 @@ def class_shares(canvas: Canvas, run: Run) -> str:
         # One shape for all the bars of a class: a patch for each would be many times slower.
         low, high = ([y for v in ys for y in (v, v, float("nan"))] for ys in (floor, tops))
         canvas.axes.fill_between(edges, low, high, color=colour, linewidth=0)
-        if len(names) <= len(SHADES) or colour == OTHERS:
-            canvas.key(label, Look(colour), linewidth=8)
+        canvas.key(label, Look(colour), linewidth=8)
         floor[:] = tops
 
-    for at, shade in zip(largest, cycle(SHADES)):
+    for at, shade in zip(largest, SHADES, strict=False):
         stack(names[at], [y + mix[at] for y, mix in zip(floor, mixes, strict=True)], shade)
     if len(names) > len(largest):
         stack(f"{len(names) - len(largest):,} more", [1.0] * len(mixes), OTHERS)
@@ -67,8 +74,6 @@ def class_shares(canvas: Canvas, run: Run) -> str:
     canvas.plot_height = 1.8
     canvas.y_axis("Share of rows", (0, 1))
     _split_axis(canvas, run, "all")
-    if len(names) > len(SHADES):
-        canvas.note = "The classes are stacked from the bottom up, in the order listed above."
     held = {names[at]: [shares.test[at] for shares in splits] for at in largest[: len(SHADES)]}
     return "; ".join(f"{name} from {min(v):.1%} to {max(v):.1%}" for name, v in held.items())
 

@@ -1,14 +1,20 @@
 """The rows of a SQL query."""
 
+import pickle
+import re
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
 
 import numpy as np
 
 from evalcore.addresses import expand, hide_password, safe_cause
 from evalcore.errors import InputError
 from evalcore.tables.cells import from_values
-from evalcore.tables.limits import check_shape
+from evalcore.tables.limits import check_bytes, check_shape
 from evalcore.tables.table import Table, clean_names
+
+_BLOCK_BYTES = 1 << 23
 
 
 def read_query(location: str, query: str) -> Table:
@@ -16,7 +22,6 @@ def read_query(location: str, query: str) -> Table:
 
     name = hide_password(location)
     address = expand(location)
-    rows: list[sql.Row] = []
     try:
         url = sql.make_url(address if "://" in address else f"sqlite:///{address}")
         is_sqlite = url.get_backend_name() == "sqlite"
@@ -26,11 +31,11 @@ def read_query(location: str, query: str) -> Table:
         with sql.create_engine(url, poolclass=sql.NullPool).connect() as connection:
             if is_sqlite:
                 connection.exec_driver_sql("PRAGMA query_only = ON")
-            result = connection.execution_options(no_parameters=True).exec_driver_sql(query)
-            written = list(result.keys())
-            for block in result.partitions(50_000):
-                rows += block
-                check_shape(len(rows), len(written), name)
+            # Or the driver would fetch it all at once. Only a lone query can be a cursor.
+            streams = bool(re.match(r"(?is)\s*(select|with)\b[^;]*;?\s*$", query))
+            connection.execution_options(no_parameters=True, stream_results=streams)
+            result = connection.exec_driver_sql(query)
+            written, rows = list(result.keys()), _fetched(result, name)
     except InputError:
         raise
     except ImportError as error:
@@ -42,3 +47,19 @@ def read_query(location: str, query: str) -> Table:
     for position, column in enumerate(clean_names(written, table.notes)):
         table.columns[column] = from_values([row[position] for row in rows])
     return table
+
+
+def _fetched(result: Any, name: str) -> list[tuple[Any, ...]]:
+    """By way of the disk, so that a result past the limits is refused before it fills memory."""
+    with TemporaryFile() as spool:
+        rows, blocks, width = 0, 0, len(result.keys())
+        while block := result.fetchmany(
+            min(2 * rows + 1, 1 + _BLOCK_BYTES * rows // (spool.tell() + 1))
+        ):
+            plain = [tuple(bytes(v) if type(v) is memoryview else v for v in row) for row in block]
+            pickle.dump(plain, spool)
+            rows, blocks = rows + len(block), blocks + 1
+            check_shape(rows, width, name)
+            check_bytes(spool.tell(), name)
+        spool.seek(0)
+        return [row for _ in range(blocks) for row in pickle.load(spool)]

@@ -5,7 +5,6 @@ import re
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -14,7 +13,8 @@ import numpy as np
 from evalcore.errors import InputError
 from evalcore.tables.limits import MAX_LINE
 
-_ENCODINGS = ["utf_16", "gb18030", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
+_BYTES_JUDGED = 100_000
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]|\0.\0")
 
 
@@ -31,8 +31,17 @@ class TextFile:
         return self.path.open(encoding=self.encoding)
 
 
+def encoding_of(content: bytes) -> str:
+    """Of a table or a spec."""
+    import chardet
+
+    return str(
+        chardet.detect(content, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    )
+
+
 def decode(path: Path, name: str, encoding: str | None) -> TextFile:
-    chosen = encoding or "utf-8"
+    chosen = encoding or encoding_of(_telling_lines(path))
     try:
         is_utf8 = codecs.lookup(chosen).name == "utf-8"
         return _scan(path, name, "utf-8-sig" if is_utf8 else chosen)
@@ -41,9 +50,17 @@ def decode(path: Path, name: str, encoding: str | None) -> TextFile:
             f"'{encoding}' is not an encoding. Try utf-8, gb18030 or cp1252."
         ) from None
     except UnicodeError:
-        if encoding is None:
-            return decode(path, name, _detect(path, name))
         raise _undecodable(path, name, chosen) from None
+
+
+def _telling_lines(path: Path) -> bytes:
+    """Lines of plain ASCII say nothing of the encoding, and the others may lie far down."""
+    found = b""
+    with path.open("rb") as file:
+        while len(found) < _BYTES_JUDGED and (block := file.read(60_000) + file.readline(MAX_LINE)):
+            if not block.isascii():
+                found += b"".join(line for line in block.splitlines(True) if not line.isascii())
+    return found
 
 
 def _scan(path: Path, name: str, encoding: str) -> TextFile:
@@ -56,14 +73,15 @@ def _scan(path: Path, name: str, encoding: str) -> TextFile:
         size = 0
         while len(head) < (300 if size < 500_000 else 12) and (line := file.readline(MAX_LINE)):
             if len(line) == MAX_LINE:
-                raise InputError(
-                    f"Line {len(head) + 1} of {name} is longer than the limit of {MAX_LINE:,} "
-                    "characters. Save it with one row on each line."
-                )
+                raise _too_long(len(head) + 1, name)
             head.append(line)
             size += len(line)
         lines, last = sum(line.endswith("\n") for line in head), deque(head[-1:], maxlen=2)
+        length = 0  # of the line that the last block ended in
         while block := file.read(60_000):  # larger blocks are mapped afresh each time, and slower
+            if (length := length + len(block.partition("\n")[0])) >= MAX_LINE:
+                raise _too_long(lines + 1, name)
+            length = len(block) - end - 1 if (end := block.rfind("\n")) >= 0 else length
             lines += int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
             last.append(block)
     tail = "".join(last)
@@ -71,25 +89,18 @@ def _scan(path: Path, name: str, encoding: str) -> TextFile:
     return TextFile(path, name, encoding, lines, head, tail.rstrip().rpartition("\n")[2])
 
 
-def _detect(path: Path, name: str) -> str:
-    """For a file that is not UTF-8. Lines of plain ASCII say nothing, and drown those that do."""
-    from charset_normalizer import from_bytes
-
-    with path.open("rb") as file:
-        evidence = file.read(4096)
-        if b"\0" not in evidence:
-            file.seek(0)
-            evidence = b"".join(islice((line for line in file if not line.isascii()), 500))
-    if best := from_bytes(evidence, cp_isolation=_ENCODINGS, threshold=100).best():
-        return best.encoding
-    raise _undecodable(path, name, "UTF-8, GB18030 or Windows-1252")
+def _too_long(line: int, name: str) -> InputError:
+    return InputError(
+        f"Line {line} of {name} is longer than the limit of {MAX_LINE:,} characters. Save it with "
+        "one row on each line."
+    )
 
 
 def _binary(name: str) -> InputError:
     return InputError(
         f"{name} is a binary file, not a table. "
-        "Give CSV or like text, a workbook, Parquet, JSON Lines or ARFF. If it is UTF-16 with no "
-        "byte order mark, set --encoding utf-16-le."
+        "Give CSV or like text, a workbook, Parquet, JSON Lines, ARFF, Stata, SPSS or SAS. If it "
+        "is UTF-16 with no byte order mark, set --encoding utf-16-le."
     )
 
 
@@ -98,8 +109,7 @@ def _undecodable(path: Path, name: str, encoding: str) -> InputError:
         if "16" not in encoding and b"\0" in file.read(4096):
             return _binary(name)
     where = name
-    if " " not in encoding:
-        with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as text:
-            line = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
-            where = f"Line {line} of {name}"
+    with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as text:
+        line = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
+        where = f"Line {line} of {name}"
     return InputError(f"{where} is not {encoding} text. Set --encoding, or save it as UTF-8.")

@@ -78,12 +78,19 @@ def find_layout(
     if header:
         above = [row for row in rows if row.line < header.line]
         below = [row for row in rows if row.line > header.line]
-        if header_line is None and _is_units(below, valued):
+        written = header
+        if _completes(header, below):
+            second = below.pop(0)
+            cells = [own or more for own, more in zip(header.cells, second.cells, strict=True)]
+            written = Row(header.line, cells)
+            message = f"Line {second.line} of {name} was taken for a second line of names."
+            notes.repair("units_row", None, 1, message)
+        elif header_line is None and _is_units(below, valued):
             units = below.pop(0)
             shown = excerpt(" ".join(units.words))
             message = f"Line {units.line} of {name} ('{shown}') was taken for units and left out."
             notes.repair("units_row", None, 1, message)
-        names = _names(header, below, width, notes)
+        names = _names(written, below, width, notes)
     else:
         start = next((row for row in rows if not _is_title(row, width)), rows[0])
         above, below = rows[: rows.index(start)], rows[rows.index(start) :]
@@ -146,9 +153,12 @@ def _find_header(
         return _recurring(row, rows) >= len(row.words) / 2
 
     if expected and not looks_like_value(expected):
-        named = [row for row in full if loose_key(expected) in map(loose_key, row.cells)]
+        naming = [row for row in rows[:60] if loose_key(expected) in map(loose_key, row.cells)]
+        # A survey's header leaves the options of a question blank.
+        sparse = [row for row in naming if len(row.cells) == width and len(row.words) > 1]
+        named = [row for row in naming if row in full] or sparse
         once = len({tuple(row.cells) for row in named}) == 1
-        if once and (named[0] is full[0] or not is_data(named[0])):
+        if once and (named[0].line <= full[0].line or not is_data(named[0])):
             return named[0]
     first = next((at for at, row in enumerate(full) if is_data(row)), len(full))
     fullest = max(full, key=lambda row: len(row.words))
@@ -167,6 +177,18 @@ def _counts_columns(row: Row) -> bool:
     steady = len(numbers) >= 3 and set(np.diff(numbers)) == {1}
     named = not any(looks_like_value(cell) for cell in row.words if not cell.isdecimal())
     return steady and named and (numbers[0] == 0 or numbers[0] > 1900 or len(numbers) >= 8)
+
+
+def _completes(header: Row, below: list[Row]) -> bool:
+    """Whether the next row names the columns that the header leaves blank, as a survey's does."""
+    if len(below) < 3 or len((row := below[0]).cells) != len(header.cells):
+        return False
+    blanks = [more for own, more in zip(header.cells[1:], row.cells[1:], strict=True) if not own]
+    under_names = Row(
+        row.line, [more * bool(own) for own, more in zip(header.cells, row.cells, strict=True)]
+    )
+    is_data = any(map(looks_like_value, row.words)) or _recurring(under_names, below)
+    return bool(blanks) and all(blanks) and not is_data
 
 
 def _is_units(below: list[Row], valued: list[int]) -> bool:

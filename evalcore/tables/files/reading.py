@@ -7,11 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from evalcore.errors import InputError
+from evalcore.tables.files.arff import read_arff
 from evalcore.tables.files.database import read_query
 from evalcore.tables.files.decoding import decode
 from evalcore.tables.files.delimited import read_delimited
+from evalcore.tables.files.json_records import read_json
+from evalcore.tables.files.parquet import holds_parquet, read_parquet
 from evalcore.tables.files.sources import local_file, short_name
-from evalcore.tables.files.structured import read_arff, read_json, read_parquet
+from evalcore.tables.files.statistical import read_statistical, statistical_format
 from evalcore.tables.files.workbook import read_workbook
 from evalcore.tables.options import FileOptions
 from evalcore.tables.table import Table, column_named, from_frame
@@ -26,6 +29,8 @@ def read_table(
         table = from_frame(frame, name)
     elif options.query:
         table = read_query(options.data, options.query)
+    elif "://" not in options.data and holds_parquet(Path(options.data)):
+        table = read_parquet(Path(options.data), name, options.named_columns())
     else:
         with local_file(options.data) as path:
             table = _read_file(path, name, options, expected)
@@ -40,7 +45,7 @@ def may_lack_columns(options: FileOptions, location: str) -> bool:
     if "://" in location or options.query or path.is_fifo() or path.is_char_device():
         return False
     if not path.is_file():
-        return True
+        return not holds_parquet(path)
     with suppress(InputError), local_file(location, head_only=True) as head:
         if location == options.data:
             columns = list(_read_file(head, path.name, options, named[0], head_only=True).columns)
@@ -52,9 +57,11 @@ def _read_file(
     path: Path, name: str, options: FileOptions, expected: str | None, head_only: bool = False
 ) -> Table:
     with path.open("rb") as binary:
-        magic = binary.read(16)
-    if magic.startswith(b"PAR1") and not magic.decode("latin-1").isprintable():
-        return read_parquet(path, name, head_only)
+        magic = binary.read(32)
+    if magic.startswith(b"PAR1") and not magic[:16].decode("latin-1").isprintable():
+        return read_parquet(path, name, options.named_columns(), head_only)
+    if kind := statistical_format(magic):
+        return read_statistical(path, name, kind, options.encoding)
     if magic.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return read_workbook(path, name, options, expected)
     if magic.startswith(b"SQLite format 3"):

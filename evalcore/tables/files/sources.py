@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 import tempfile
 import zipfile
 import zlib
@@ -18,7 +19,11 @@ from evalcore.tables.limits import check_bytes
 from evalcore.wording import quoted
 
 _HEAD_BYTES = 1 << 19
-_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+_PACKINGS: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 
 
 def short_name(location: str) -> str:
@@ -48,26 +53,37 @@ def local_file(location: str, head_only: bool = False) -> Iterator[Path]:
             check_bytes(path.stat().st_size, name)
             if packed := _packed_stream(path, name, stack):
                 path = spool(packed)
-            elif head_only and not _is_parquet(path):
+            elif head_only and _is_text(path):
                 path = spool(path.open("rb"))
-        except (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError):
+        except (
+            NotImplementedError,
+            UnicodeError,
+            EOFError,
+            gzip.BadGzipFile,
+            zipfile.BadZipFile,
+            zlib.error,
+            lzma.LZMAError,
+        ):
             raise InputError(f"{name} is cut short or damaged. Save or copy it again.") from None
         except OSError as error:
             raise InputError(f"{name} cannot be read: {error.strerror or error}.") from None
         yield path
 
 
-def _is_parquet(path: Path) -> bool:
-    """Its column names are at its end."""
+def _is_text(path: Path) -> bool:
+    """Only text can be cut short, and still be read."""
     with path.open("rb") as file:
-        return file.read(4) == b"PAR1"
+        start = file.read(4096)
+    return b"\0" not in start or start.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
 def _existing(location: str) -> Path:
     path = Path(location).expanduser()
     try:
         if path.is_dir():
-            raise InputError(f"{location} is a folder. Give the table's file.")
+            raise InputError(
+                f"{location} is a folder with no Parquet in it. Give the table's file."
+            )
         if path.exists():
             return path
         beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
@@ -108,9 +124,9 @@ def _download(location: str, spool: Any) -> Path:
 
 def _packed_stream(path: Path, name: str, stack: ExitStack) -> Any:
     with path.open("rb") as file:
-        start = file.read(8)
+        start = file.read(10)
     for magic, unpack in _PACKINGS.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             return unpack(path)
     if not start.startswith(b"PK\3\4"):
         return None

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from evalcore.errors import InputError, suggest
 from evalcore.tables import limits
 from evalcore.tables.cells import Cells, from_text, from_values, spell
+from evalcore.tables.files.far_cells import without_strays
 from evalcore.tables.files.layout import find_layout, tidy_rows, trim
 from evalcore.tables.notes import Notes
 from evalcore.tables.options import FileOptions
@@ -21,16 +23,22 @@ def read_workbook(path: Path, name: str, options: FileOptions, expected: str | N
     from python_calamine import CalamineError, CalamineWorkbook
 
     notes = Notes()
-    _check_extent(path, name)
     try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
+        (content := without_strays(path, name, notes)).seek(0)
+        book = CalamineWorkbook.from_filelike(content)
         sheet = _choose_sheet(book, name, options.sheet, expected, notes)
         grid = sheet.to_python(skip_empty_area=False)
-    except CalamineError as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{name} cannot be opened as a workbook ({error}). "
             "Save it again, without a password, as xlsx or CSV."
+        ) from None
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # Rust's, which cannot be imported
+            raise
+        raise InputError(
+            f"{name} has a cell that cannot be read, such as a date that is out of range and shows "
+            "as ####. Correct it, or save the sheet as CSV."
         ) from None
     limits.check_shape(len(grid), sheet.width, name)
     layout = find_layout(tidy_rows(_head(grid)), name, options.header, expected, notes)
@@ -74,7 +82,10 @@ def _choose_sheet(
     if len(names) == 1:
         return book.get_sheet_by_index(0)
 
-    sheets = [book.get_sheet_by_name(sheet) for sheet in names]
+    from python_calamine import SheetVisibleEnum
+
+    shown = [own.name for own in book.sheets_metadata if own.visible == SheetVisibleEnum.Visible]
+    sheets = [book.get_sheet_by_name(sheet) for sheet in shown or names]
     if not sheets:
         raise InputError(f"{name} has no sheets. Check the export that made it.")
     # A data dictionary names the target too, but it is far shorter than the data.
@@ -90,23 +101,3 @@ def _mentions(sheet: Any, expected: str | None) -> bool:
     rows = tidy_rows(_head(sheet.to_python(nrows=20)))
     widest = max(rows, key=lambda row: len(row.words), default=None)
     return bool(expected and widest and match_name(expected, widest.words))
-
-
-def _check_extent(path: Path, name: str) -> None:
-    """One stray cell in a far corner would make the reader fill all the memory."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        for member in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                continue
-            with archive.open(member) as xml:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', xml.read(4096))
-            if corner:
-                width = sum((c - 64) * 26**at for at, c in enumerate(reversed(corner[1])))
-                if width * int(corner[2]) > limits.MAX_SHEET_CELLS:
-                    raise InputError(
-                        f"A sheet of {name} reaches cell {(corner[1] + corner[2]).decode()}, past "
-                        f"the limit of {limits.MAX_SHEET_CELLS:,} cells. Delete the stray cells, "
-                        "or save the table as CSV."
-                    )

@@ -1,0 +1,90 @@
+"""A Parquet file, or a folder of parts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalcore.errors import InputError
+from evalcore.tables.cells import Cells, from_arrow
+from evalcore.tables.limits import check_bytes, check_shape
+from evalcore.tables.table import Table, clean_names, match_name
+
+
+def holds_parquet(path: Path) -> bool:
+    return path.is_dir() and any(path.rglob("*.parquet"))
+
+
+def read_parquet(path: Path, name: str, named: Sequence[str], head_only: bool = False) -> Table:
+    """An index that pandas stored is a column only if it is among those `named`."""
+    try:
+        schema, read = _read(path, name, head_only)
+        stored_index = (schema.pandas_metadata or {}).get("index_columns", [])
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError):
+        more = " Its parts may differ in their columns." if path.is_dir() else ""
+        raise InputError(f"{name} is cut short or damaged.{more} Save or copy it again.") from None
+    table, columns = Table(name, {}, np.arange(len(read)), "position"), iter(read.columns)
+    for column, field in zip(clean_names(schema.names, table.notes), schema, strict=True):
+        cells = next(columns) if _is_plain(field.type) else _unread(len(read))
+        if field.name in stored_index and not match_name(column, named):
+            table.notes.dropped[column] = "the stored index"
+            continue
+        if _is_text(field.type) and pa.types.is_dictionary(cells.type):
+            cells = cells.cast(pa.dictionary(pa.int32(), pa.large_string()))
+        table.columns[column] = from_arrow(cells)
+        if pa.types.is_dictionary(field.type):
+            table.categorical.add(column)
+    return table
+
+
+def _read(path: Path, name: str, head_only: bool) -> tuple[pa.Schema, pa.Table]:
+    """Text is read as a dictionary first, which tells its size before it takes that room."""
+    from pyarrow import parquet
+
+    if path.is_dir():
+        dataset = parquet.ParquetDataset(path)
+        schema, parts = dataset.schema, [part.metadata for part in dataset.fragments]
+    else:
+        parts = [parquet.read_metadata(path)]
+        schema = parts[0].schema.to_arrow_schema()
+    check_shape(sum(part.num_rows for part in parts), len(schema), name)
+    groups = (part.row_group(at) for part in parts for at in range(part.num_row_groups))
+    check_bytes(sum(group.total_byte_size for group in groups), name)
+    plain = [at for at, field in enumerate(schema) if _is_plain(field.type)]
+    if head_only:
+        return schema, schema.empty_table().select(plain)
+    how: dict[str, Any] = {"read_dictionary": [f.name for f in schema if _is_text(f.type)]}
+    wanted = [schema.names[at] for at in plain] if len(plain) < len(schema) else None
+    source = (
+        parquet.ParquetDataset(path, **how) if path.is_dir() else parquet.ParquetFile(path, **how)
+    )
+    read = source.read(wanted)
+    check_bytes(sum(map(_unpacked_bytes, read.columns)), name)
+    return schema, read
+
+
+def _unpacked_bytes(cells: Cells) -> int:
+    if not (pa.types.is_dictionary(cells.type) and _is_text(cells.type.value_type)):
+        return int(cells.nbytes)
+    sizes = (pc.binary_length(chunk.dictionary).take(chunk.indices) for chunk in cells.chunks)
+    return sum(pc.sum(size).as_py() or 0 for size in sizes)
+
+
+def _is_text(kind: pa.DataType) -> bool:
+    return kind in (pa.string(), pa.large_string())
+
+
+def _is_plain(kind: pa.DataType) -> bool:
+    """Lists and bytes are never features, so they are not read."""
+    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    is_bytes = kind in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(kind)
+    return not (pa.types.is_nested(kind) or is_bytes)
+
+
+def _unread(rows: int) -> Cells:
+    return pa.chunked_array([pa.nulls(rows, pa.binary())])
