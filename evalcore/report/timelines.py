@@ -42,7 +42,7 @@ def place(position: float, runs: int) -> int:
 
 def changes(runs: list[Result]) -> list[list[Ingredient]]:
     """For each run, what differs from the one drawn before it, comparable or not."""
-    return [[], *(now.differences(before) for before, now in pairwise(runs))]
+    return [[], *(now.differences(before) for before, now in pairwise(runs))][: len(runs)]
 
 
 def timelines(runs: list[Result], looks: dict[str, Look]) -> list[Timeline]:

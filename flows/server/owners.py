@@ -13,8 +13,8 @@ from uuid import UUID
 import httpx
 from filelock import FileLock, Timeout
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas import FlowRun, filters
-from prefect.states import Crashed
+from prefect.client.schemas import FlowRun, State, filters
+from prefect.states import Cancelled, Crashed
 
 from foldwise.flows.server.embedded import make_home, server_home
 
@@ -70,14 +70,17 @@ def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool
     for run in filter(is_dead, runs):
         # It may have ended well since it was read.
         if (state := client.read_flow_run(run.id).state) and not state.is_final():
-            _crash(client, run.id)
+            _end(client, run.id, cancelled=state.is_cancelling())
 
 
-def _crash(client: SyncPrefectClient, run: UUID) -> None:
-    client.set_flow_run_state(run, Crashed(message=_REASON), force=True)  # this frees its slot
+def _end(client: SyncPrefectClient, run: UUID, cancelled: bool) -> None:
+    def state() -> State:
+        return Cancelled() if cancelled else Crashed(message=_REASON)
+
+    client.set_flow_run_state(run, state(), force=True)  # this frees its slot
     tasks = filters.TaskRunFilter.model_validate(_UNFINISHED | {"flow_run_id": {"any_": [run]}})
     for task in client.read_task_runs(task_run_filter=tasks):
-        client.set_task_run_state(task.id, Crashed(message=_REASON), force=True)
+        client.set_task_run_state(task.id, state(), force=True)
 
 
 def _locks(home: Path) -> Path:

@@ -26,6 +26,7 @@ from evalcore.store.remote import is_remote, reaching
 
 _SIGNED_IN_SECONDS = 90 * 24 * 3600
 _LONGEST_FORM = 4096
+_PATIENCE_SECONDS = 5
 _NO_REPORTS = "No reports yet. Start a run from the Prefect UI."
 
 
@@ -94,8 +95,8 @@ class Reports:
     def _remote_file(self, path: str) -> Response:
         parts = (f"{path}index.html" if path.endswith("/") else path).strip("/").split("/")
         with reaching(self._out), suppress(FileNotFoundError, IsADirectoryError):
-            if all(re.fullmatch(r"[^.:\\][^:\\]*", part) for part in parts):
-                content = self._out.joinpath(*parts).read_bytes()
+            plain = all(re.fullmatch(r"[^.:\\][^:\\]*", part) for part in parts)
+            if plain and (content := self._out.joinpath(*parts).read_bytes()):  # or a folder
                 return Response(content, media_type=mimetypes.guess_type(parts[-1])[0])
         raise HTTPException(404)
 
@@ -106,8 +107,9 @@ def serving_reports(out: Path, password: str, listener: socket.socket) -> Iterat
         Reports(out, password), lifespan="off", ws="none", log_config=None, access_log=False
     )
     server = uvicorn.Server(config)
-    Thread(target=server.run, args=([listener],), daemon=True).start()
+    (thread := Thread(target=server.run, args=([listener],), daemon=True)).start()
     try:
         yield
     finally:
-        server.should_exit = True
+        server.should_exit = server.force_exit = True
+        thread.join(_PATIENCE_SECONDS)  # the listener is closed next

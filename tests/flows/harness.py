@@ -174,10 +174,17 @@ class Served:
         return self.log.read_text("utf-8")
 
     def get(self, path):
-        return self.client.get(path).raise_for_status().json()
+        return self._ask("GET", path)
 
     def post(self, path, **body):
-        return self.client.post(path, json=body).raise_for_status().json()
+        return self._ask("POST", path, json=body)
+
+    def _ask(self, method, path, **content):
+        """503 means that SQLite was busy, and Prefect's own client tries again too."""
+        for _ in range(10):
+            if (answer := self.client.request(method, path, **content)).status_code != 503:
+                break
+        return answer.raise_for_status().json()
 
     def launch(self, deployment, **parameters):
         found = self.get(f"/deployments/name/{deployment}")

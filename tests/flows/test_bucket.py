@@ -86,7 +86,8 @@ def test_a_run_killed_during_its_upload_is_not_listed_and_is_cleared(out):
     assert killed.returncode == -9 and len(entries(out / "churn")) == 2
     runs, unreadable = survey(out)
     assert [run.run_id for run in runs] == [whole.name] and unreadable == []
-    assert prune(out, None, 5) == [] and entries(out / "churn") == [whole]
+    assert prune(out, None, 5) == []
+    assert {file.split("/")[3] for file in out.fs.find(out.path)} == {whole.name}
 
 
 def test_a_slower_writer_does_not_cover_a_later_index(out, monkeypatch):

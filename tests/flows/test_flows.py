@@ -258,8 +258,8 @@ def test_a_proxy_that_passes_no_websocket_and_no_summary_costs_warnings_alone(se
     class Proxy(BaseHTTPRequestHandler):
         def forward(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-            answer = httpx.Response(413 if b'"markdown"' in body else 400)
-            if "Upgrade" not in self.headers and b'"markdown"' not in body:
+            answer = httpx.Response(413 if b"-summary" in body else 400)
+            if "Upgrade" not in self.headers and b"-summary" not in body:
                 url, headers = served.ui + self.path, dict(self.headers)
                 answer = httpx.request(self.command, url, content=body, headers=headers)
             self.send_response(answer.status_code)

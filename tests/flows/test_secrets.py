@@ -66,7 +66,7 @@ def test_the_driver_gets_it_as_it_was_written(password):
 
 
 def test_against_postgresql(workspace):
-    password = "a/Qzx1#[Qzx2]@?:中"
+    password = "a/Q_zx1#[Q_zx2]@?:中"  # the base64 of a figure holds no underscore
     with postgres_server(password) as port:
         address = f"postgresql+psycopg://ann:{password}@127.0.0.1:{port}/postgres"
         login = sqlalchemy.URL.create("postgresql+psycopg", "ann", password, "127.0.0.1", port)
@@ -80,7 +80,7 @@ def test_against_postgresql(workspace):
     assert good.returncode == 0, good.stderr
     assert json.loads(good.stdout)["name"] == "postgres"
     assert wrong.returncode == 2 and "authentication failed" in wrong.stderr
-    assert "Qzx" not in good.stdout + good.stderr + wrong.stdout + wrong.stderr
+    assert "Q_zx" not in good.stdout + good.stderr + wrong.stdout + wrong.stderr
     stored = everything_in(workspace.folder)
     assert b"ann:***@" in everything_in(workspace.folder / ".foldwise")
-    assert b"Qzx" not in stored
+    assert b"Q_zx" not in stored

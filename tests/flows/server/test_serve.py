@@ -186,7 +186,7 @@ def test_a_second_serve_in_the_workspace_is_refused(served):
         ('"0 2 * * *"', '"nightly"', "cron"),
         ("timezone: UTC", "timezone: Mars/Base", "Mars/Base"),
         ("source:", "sorce:", "Did you mean 'source'?"),
-        ("schedules:", "schedulez:", "Did you mean 'schedules'?"),
+        ("schedules:", "schedulez:", "unknown key 'schedulez'. Did you mean 'schedule"),
         ("definitions:", "definitons:", "Did you mean 'definitions'?"),
         ("source: data/watch.yaml", "jobs: 1", "needs `source`"),
         ("source: data/watch.yaml", "{source: a.csv, folds: many}", "folds: 'many'"),
