@@ -4,6 +4,7 @@ python benchmarks/racing.py race|tune [SHORT NAMES]
 """
 
 import sys
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -67,8 +68,9 @@ def tune(path: Path, keys: dict) -> list[dict]:
 def main() -> None:
     need_workload()
     study, rows = {"race": race, "tune": tune}[sys.argv[1]], []
-    for path, keys in TABLES.items():
-        for row in study(path, keys | {"folds": 5, "curves": False}):
+    seeds = range(3 if study is race else 1)  # one split of a small table can be 0.01 off
+    for seed, (path, keys) in product(seeds, TABLES.items()):
+        for row in study(path, keys | {"folds": 5, "curves": False, "seed": seed}):
             rows.append({"table": path.stem} | row)
             print(rows[-1], flush=True)
     print(pd.DataFrame(rows).groupby(["metric", "model"]).mean(numeric_only=True).round(4))

@@ -72,6 +72,8 @@ def make_design(
         if tune and method == "kfold" and not options.folds:
             settings, more_repeats = {"folds": min(5, settings.get("folds", 5))}, ()
             why = "each split has a search of its own, so they are few"
+        if options.repeats and "repeats" in settings:
+            why = f"{len(dataset):,} rows suit folds"
         unset = {key: value for key, value in settings.items() if getattr(options, key) is None}
         more_repeats = () if options.repeats else more_repeats
         options = options.model_copy(update=unset)

@@ -43,7 +43,7 @@ def numbers_identify(name: str, values: Array, alone: bool) -> bool:
     """`alone` says that the table has no other feature."""
     if not are_whole(values):
         return False
-    values = values[~np.isnan(values)]
+    values = values[np.isfinite(values)]
     rows = len(values)
     if rows < 3 or np.ptp(values) + 1 < rows / 2:
         return False

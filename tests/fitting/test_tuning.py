@@ -71,6 +71,13 @@ def test_a_budget_draws_that_many_settings(plan_for):
     assert len({tuple(sorted(c.items())) for c in model.candidates}) == 5
 
 
+def test_a_budget_draws_from_a_grid_too_large_to_count(plan_for):
+    keys = ("C", "gamma", "tol", "coef0", "degree", "cache_size", "max_iter", "verbose")
+    grid = {key: list(range(1, 301)) for key in keys}
+    plan = plan_for(samples.classes(), target="y", models={"svm": {"grid": grid, "budget": 5}})
+    assert len(plan.models[0].candidates) == 5
+
+
 def test_a_setting_that_fails_is_reported_and_the_rest_are_tried(run):
     evaluation = run(samples.classes(), models={"linear": {"grid": {"C": [-1, 1]}}}, folds=2)
     assert evaluation.result.models["linear"].tuning[0].params == {"C": 1}

@@ -1,15 +1,18 @@
 """The contract of every registered metric, against scikit-learn."""
 
+import tracemalloc
 from dataclasses import replace
 from functools import partial
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
+import evalcore
 from evalcore.metrics import amounts
 from evalcore.metrics.money import Prices
 from evalcore.metrics.registry import METRICS
@@ -174,3 +177,12 @@ def test_counts_are_pooled_in_a_repeat_and_auc_is_averaged_by_split():
     assert scored.values[0] == pytest.approx(reference("f1", p))
     assert scored.values[1] == pytest.approx(np.mean([reference("roc_auc", f) for f in folds]))
     assert scored.splits[2] == pytest.approx([reference("accuracy", f) for f in folds])
+
+
+def test_many_classes_need_no_matrix_for_each_resample():
+    labels = [f"c{at % 200}" for at in range(400)]
+    tracemalloc.start()
+    evalcore.score(pd.DataFrame({"y": labels, "a": labels[::-1]}), truth="y", predictions="a")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 150e6  # 1,000 matrices of 200 x 200 would take 320 MB

@@ -62,6 +62,18 @@ def test_the_index_and_history_link_every_run_whatever_its_name(tmp_path, visit)
     assert page.locator(".lane").all_inner_texts() == ["data", "libraries", "gate failed"]
 
 
+def test_a_failure_is_on_a_phones_first_screen(tmp_path, visit):
+    failed = [r.GateResult(metric="roc_auc", passed=False, message="It fell.")]
+    store(tmp_path, night(1, gates=failed))
+    for day in range(2, 20):
+        store(tmp_path, night(day, name=f"fine {day}"))
+    write_listings(tmp_path)
+    page, _ = visit(tmp_path / "index.html")
+    page.set_viewport_size({"width": 390, "height": 700})
+    box = page.get_by_text("It fell.").first.bounding_box()
+    assert box["x"] + box["width"] <= 390 and box["y"] + box["height"] <= 700
+
+
 def test_changes_are_marked_at_the_run_that_brought_them():
     runs = [night(1), night(2), night(3, data="new"), night(4, data="new", versions="2")]
     assert changes(runs) == [[], [], ["data"], ["libraries"]]

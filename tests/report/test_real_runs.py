@@ -41,6 +41,7 @@ def test_a_report_opens_cleanly(tmp_path, visit, table, target, expected):
     assert charts(page) >= ALWAYS | expected
     assert page.locator("img").count() == len(list(path.parent.glob("figures/*.png")))
     assert page.locator(".says").inner_text() == evaluation.result.verdict.text
+    assert str(DATA) not in page.content() and page.locator("a:not([href^='#'])").count() == 0
     board = page.locator(".leaderboard").bounding_box()
     assert board["y"] + board["height"] < 800
     shown = [float(cell) for cell in page.locator(".leaderboard td b").all_inner_texts()]

@@ -47,10 +47,10 @@ def test_twelve_models_and_forty_classes_fit_the_page_and_the_limit(tmp_path, vi
     assert page.locator("img").count() == len(list(tmp_path.glob("figures/*.png")))
 
 
-def test_figures_past_the_budget_are_linked(tmp_path, visit, monkeypatch):
+def test_figures_past_the_budget_are_named(tmp_path, visit, monkeypatch):
     monkeypatch.setattr(report, "EMBEDDED_BYTES", 30_000)
     page, _ = visit(only_tables(tmp_path, sample_run()))
-    links = [a.get_attribute("href") for a in page.locator("figure a").all()]
+    links = page.locator("figure code").all_inner_texts()
     assert links and all((tmp_path / link).is_file() for link in links)
     assert page.locator("img").count() + len(links) == len(list(tmp_path.glob("figures/*.png")))
 

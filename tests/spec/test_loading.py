@@ -88,3 +88,25 @@ def test_the_command_is_quoted_for_a_shell(tmp_path):
     words = shlex.split(command_line(spec))
     assert words[2] == str(tmp_path / "a b.csv")
     assert words[words.index("--target") + 1] == "$(y); z" and "--no-curves" in words
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        ("≥50K", "utf-8"),
+        ("Ölüm", "utf-8"),
+        ("是", "utf-8-sig"),
+        ("已经流失", "gbk"),
+        ("é", "utf-16"),
+    ],
+)
+def test_a_short_spec_is_read_as_written(load, label, encoding):
+    assert load(f"{HEAD}positive: {label}", encoding).positive == label
+
+
+def test_tags_and_deep_aliases_are_messages(load):
+    with pytest.raises(InputError, match="no int, as its tag says"):
+        load(HEAD + "folds: !!int ten")
+    chain = "".join(f"k{n}: &k{n} [*k{n - 1}]\n" for n in range(1, 1200))
+    with pytest.raises(InputError, match="levels of nesting"):
+        load(f"{HEAD}k0: &k0 1\n{chain}")

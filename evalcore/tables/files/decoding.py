@@ -35,9 +35,8 @@ def encoding_of(content: bytes) -> str:
     """Of a table or a spec."""
     import chardet
 
-    return str(
-        chardet.detect(content, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-    )
+    found = chardet.detect(content, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"  # None says that it is not text, as decoding will
 
 
 def decode(path: Path, name: str, encoding: str | None) -> TextFile:
@@ -46,9 +45,7 @@ def decode(path: Path, name: str, encoding: str | None) -> TextFile:
         is_utf8 = codecs.lookup(chosen).name == "utf-8"
         return _scan(path, name, "utf-8-sig" if is_utf8 else chosen)
     except LookupError:
-        raise InputError(
-            f"'{encoding}' is not an encoding. Try utf-8, gb18030 or cp1252."
-        ) from None
+        raise InputError(f"'{chosen}' is not an encoding. Try utf-8, gb18030 or cp1252.") from None
     except UnicodeError:
         raise _undecodable(path, name, chosen) from None
 

@@ -187,8 +187,8 @@ def _completes(header: Row, below: list[Row]) -> bool:
     under_names = Row(
         row.line, [more * bool(own) for own, more in zip(header.cells, row.cells, strict=True)]
     )
-    is_data = any(map(looks_like_value, row.words)) or _recurring(under_names, below)
-    return bool(blanks) and all(blanks) and not is_data
+    recurs = _recurring(under_names, below) >= max(1, len(under_names.words) / 2)
+    return bool(blanks) and all(blanks) and not (recurs or any(map(looks_like_value, row.words)))
 
 
 def _is_units(below: list[Row], valued: list[int]) -> bool:

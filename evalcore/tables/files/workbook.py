@@ -1,9 +1,13 @@
 """A sheet of an xlsx, xls or ods workbook."""
 
+import os
 import re
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -18,6 +22,8 @@ from evalcore.tables.options import FileOptions
 from evalcore.tables.table import Table, match_name
 from evalcore.wording import quoted
 
+_STDERR = Lock()
+
 
 def read_workbook(path: Path, name: str, options: FileOptions, expected: str | None) -> Table:
     from python_calamine import CalamineError, CalamineWorkbook
@@ -26,8 +32,9 @@ def read_workbook(path: Path, name: str, options: FileOptions, expected: str | N
     try:
         (content := without_strays(path, name, notes)).seek(0)
         book = CalamineWorkbook.from_filelike(content)
-        sheet = _choose_sheet(book, name, options.sheet, expected, notes)
-        grid = sheet.to_python(skip_empty_area=False)
+        with _without_stderr():
+            sheet = _choose_sheet(book, name, options.sheet, expected, notes)
+            grid = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{name} cannot be opened as a workbook ({error}). "
@@ -48,6 +55,19 @@ def read_workbook(path: Path, name: str, options: FileOptions, expected: str | N
     table.has_header = layout.header is not None
     trim(table, layout.header)
     return table
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """Rust prints its panic there, before Python can catch it."""
+    with _STDERR, Path(os.devnull).open("w") as nowhere:
+        kept = os.dup(2)
+        try:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
 
 
 def _head(grid: list[list[Any]]) -> list[tuple[int, list[str]]]:

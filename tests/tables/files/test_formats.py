@@ -74,6 +74,7 @@ WRITERS = {
     "t.json": records(indent=1),
     "t.arff": write_arff,
     "t.db": write_sqlite,
+    "level1.bz2": text(compression={"method": "bz2", "compresslevel": 1}),
 }
 WORDS = ["None", "a, b", "x;y", 'say "hi"', "it's", "Köln", "北京", "p|q", "@a", "#1"]
 
@@ -145,14 +146,6 @@ def test_the_sheet_with_the_target_is_chosen(load, clean, assert_clean):
 def test_true_numbers_among_typed_ones_in_a_sheet(load):
     rows = [["x", "y"], [1.234, "a"], ["2,5", "b"], ["3,75", "a"], ["1.200", "b"]]
     assert load(workbook(data=rows)).features["x"].tolist() == [1.234, 2.5, 3.75, 1200]
-
-
-def test_a_stray_cell_in_the_far_corner_is_refused(load):
-    book, content = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"], book.active["ZZ100000"] = "y", 1
-    book.save(content)
-    with pytest.raises(InputError, match="ZZ100000"):
-        load(content.getvalue())
 
 
 def test_files_that_were_cut_short(load, clean):

@@ -1,4 +1,5 @@
 import gzip
+import os
 import sqlite3
 import threading
 from contextlib import closing
@@ -6,6 +7,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+import s3fs
 import sqlalchemy
 
 from evalcore.addresses import expand, hide_password, safe_cause
@@ -43,6 +45,22 @@ def test_a_url(site, tmp_path, clean, assert_clean):
     with pytest.raises(InputError, match="cannot be fetched") as error:
         read(f"http://ann:hunter2@{site}/absent.csv?token=hunter2")
     assert "hunter2" not in str(error.value)
+
+
+def test_a_signed_url_is_fetched_as_written(site, tmp_path, clean, capfd):
+    clean.to_csv(tmp_path / "t.csv", index=False)
+    read(f"http://{site}/t.csv?sig=a%2Fb%3D%7E")
+    assert "GET /t.csv?sig=a%2Fb%3D%7E " in capfd.readouterr().err
+
+
+def test_a_bucket_without_credentials(site, monkeypatch, tmp_path):
+    for name in [name for name in os.environ if name.startswith("AWS_") and "KEY" in name]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://{site}")
+    with pytest.raises(InputError, match=r"cannot be fetched.*credentials"):
+        read("s3://bucket/t.csv")
+    s3fs.S3FileSystem.clear_instance_cache()
 
 
 def test_a_query(database, assert_clean, monkeypatch):
