@@ -55,6 +55,14 @@ def test_figures_past_the_budget_are_named(tmp_path, visit, monkeypatch):
     assert page.locator("img").count() + len(links) == len(list(tmp_path.glob("figures/*.png")))
 
 
+def test_a_folded_table_is_printed(tmp_path, visit):
+    page, _ = visit(only_tables(tmp_path, sample_run()))
+    page.get_by_text("Rows in each split").click()
+    assert page.locator(".folded:visible").count() == page.locator(".folded").count() - 1
+    page.emulate_media(media="print")
+    assert page.locator(".folded:visible").count() == page.locator(".folded").count()
+
+
 def test_users_text_stays_text(tmp_path, visit):
     markup = "\"'><u id=planted>{{7*7}}</u>" + "unbroken" * 20
     run = sample_run([markup, *AWKWARD[:4]], [AWKWARD[3], markup], word=markup)
