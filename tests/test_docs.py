@@ -98,3 +98,11 @@ def test_links_lead_somewhere():
         page.parent / to for page in PAGES for to in re.findall(r"\]\(([\w./-]+)[#)]", text(page))
     ]
     assert links and [link for link in links if not link.exists()] == []
+
+
+def test_anchors_name_a_heading():
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\(([\w./-]*)#([\w-]+)\)", text(page)):
+            headings = re.findall(r"^#+ (.*)", text(page.parent / file if file else page), re.M)
+            slugs = [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+            assert anchor in slugs, page

@@ -1,4 +1,4 @@
-"""Deleting old runs, but none that a gate still needs."""
+"""Deleting old runs."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -21,7 +21,7 @@ _LONGEST_UPLOAD = timedelta(days=1)
 def prune(out: Path, name: str | None, keep: int) -> list[Result]:
     """Delete all but the newest `keep` runs of each name, and return those deleted.
 
-    Unless `keep` is 0, those that `max_drop` compares with stay too: the last that passed its
+    Unless `keep` is 0, two kinds that `max_drop` compares with stay too: the last that passed its
     gates, and any that a kept run pinned. Failed attempts go with the runs of their time.
     """
     if keep < 0:

@@ -188,9 +188,9 @@ def test_a_model_of_the_first_release_is_scored(run):
         pd.read_csv(folder / "rows.csv"),
     )
     frame = rows.assign(y=model.predict(rows) + 0.5)
-    assert values(run(frame, models={"live": str(folder / "numbers.pkl")}))["mae"] == pytest.approx(
-        0.5
-    )
+    evaluation = run(frame, models={"live": str(folder / "numbers.pkl")})
+    assert values(evaluation)["mae"] == pytest.approx(0.5)
+    assert "without a record" in samples.findings(evaluation)["seen_rows"].message
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import numpy as np
 import sklearn
 
 from evalcore.analysis.diagnoses.case import Case, Check
+from evalcore.fitting.saved import SavedModel
 from evalcore.records import Finding
 from evalcore.wording import count
 
@@ -25,6 +26,16 @@ def seen_rows(case: Case) -> Iterator[Finding]:
                 f"{name} was trained on {met:,} of the {count(len(tested), 'row')} that it is "
                 "tested on, which flatters it.",
                 "Test on rows that came after its training: give them alone, or in `test_data`.",
+            )
+    for name, model in evidence.models.items():
+        if isinstance(model.estimator, SavedModel) and not model.estimator._seen:
+            yield Finding(
+                "seen_rows",
+                "warning",
+                (),
+                f"{name} was saved without a record of its training rows. If it is tested on some "
+                "of them here, they flatter it.",
+                "Check that these rows came after its training, or save the model again.",
             )
 
 
