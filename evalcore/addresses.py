@@ -93,3 +93,8 @@ def _secret_spans(location: str) -> list[tuple[int, int]]:
             start = min(start, spans.pop()[0])
         spans.append((start, len(location)))
     return spans
+
+
+def is_address(location: str) -> bool:
+    """Such as models:/churn/3 or s3://bucket/model. A drive's letter is no scheme."""
+    return bool(re.match(r"[a-z][a-z0-9+-]+:/", location))

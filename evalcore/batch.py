@@ -9,7 +9,8 @@ from evalcore.documents.result import Result
 from evalcore.errors import FoldwiseError, InputError
 from evalcore.inference.across_tables import rank_across_tables
 from evalcore.pipeline.events import tell
-from evalcore.report.listings import BATCH_FILE, write_batch_page, write_listings
+from evalcore.report.batch_page import BATCH_FILE, write_batch_page
+from evalcore.report.listings import write_listings
 from evalcore.spec.loading import is_spec_file
 from evalcore.store.files import csv_text
 from evalcore.store.runs import batch_folder, new_run_id

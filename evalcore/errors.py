@@ -16,6 +16,10 @@ class InputError(FoldwiseError, ValueError):
     exit_status = 2
 
 
+class Terminated(KeyboardInterrupt):
+    """SIGTERM. Unlike Ctrl-C, it may come from a time limit when nobody is looking."""
+
+
 def suggest(wrong: str, choices: Iterable[str]) -> str:
     """The remedy for an unknown name: the nearest choice, or else a list of them."""
     by_folded = {choice.casefold(): choice for choice in choices}

@@ -93,7 +93,7 @@ class Original:
     names: tuple[str, ...]  # ours, for each of those columns
     container: Container  # what the frame was made from
     groups: Array | None = None
-    from_text: bool = False  # whether it stands for a delimited file
+    untyped: frozenset[str] = frozenset()  # columns of a delimited file that `types` leaves open
 
     @cached_property
     def fingerprint(self) -> str:

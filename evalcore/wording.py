@@ -51,3 +51,8 @@ def markdown(text: str) -> str:
     escaped = _MARKUP.sub(r"\\\g<0>", printable(" ".join(text.split())))
     escaped = re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)
     return escaped.replace("@", "@\u2060")  # or a pull request would notify whoever has that name
+
+
+def percent(share: float) -> str:
+    """Never rounded to none or all."""
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

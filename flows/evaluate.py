@@ -4,7 +4,7 @@ from typing import Any
 
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
-from evalcore.fitting.planning import Plan
+from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit
 from evalcore.pipeline.events import listening
 from evalcore.pipeline.steps import train_each
@@ -38,6 +38,8 @@ def evaluate(
     cache: bool = True,
     out: str = "reports",
     tune: bool = False,
+    group: str = "",
+    time: str = "",
 ) -> dict[str, Any]:
     """Evaluate models on a table, and write the report.
 
@@ -46,24 +48,26 @@ def evaluate(
             Fields that are left blank, 0 or "default" keep what the spec says.
         target: The column to predict. Needed for a table.
         models: The models to compare. Default: linear, forest and boosting.
-        method: How to split the rows. Default: picked by the table's size.
+        tune: Give each model a search for its best settings. It takes many times as long.
+        drop: Columns to leave out, with commas between them.
+        group: A column of subjects, such as patients. Each is kept on one side of every split.
+        time: A column that orders the rows in time. Models are then tested on later rows.
         metric: The metric that ranks the models. Default: by the kind of problem.
         problem: The kind of problem. Default: inferred from the target.
         positive: The positive class. Default: 1, true, yes and the like; else the rarer class.
-        drop: Columns to leave out, with commas between them.
+        method: How to split the rows. Default: picked by the table's size.
         folds: The number of folds. 0 keeps the default.
         name: The name that history and gates go by. Default: the file's stem.
-        options: Any other keys of a spec, such as {"group": "patient", "repeats": 5}.
+        options: Any other keys of a spec, such as {"weight": "exposure", "repeats": 5}.
         dask: A Dask scheduler's address, or "local". Default: worker processes.
         jobs: The number of worker processes. 0 uses every core.
         cache: Reuse folds that were fitted before.
         out: The folder that reports go to, or an address such as s3://bucket/reports.
-        tune: Give each model a search for its best settings. It takes many times as long.
     """
     overrides = (
         options
         | filled(target=target, models=models, positive=positive, drop=drop)
-        | filled(folds=folds, name=name, dask=dask, tune=tune)
+        | filled(folds=folds, name=name, dask=dask, tune=tune, group=group, time=time)
         | chosen(method=method, metric=metric, problem=problem)
     )
     reports = place(out)

@@ -1,6 +1,6 @@
 """Reading the table, and splitting its rows."""
 
-from evalcore.fitting.planning import Plan
+from evalcore.fitting.plan import Plan
 from evalcore.pipeline import steps
 from evalcore.records import Dataset
 from evalcore.spec.model import ScoreSpec, Spec

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
-from evalcore.fitting.planning import Bundle, Plan
+from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.results import Fit
 from evalcore.pipeline import steps
 from evalcore.wording import count, listing

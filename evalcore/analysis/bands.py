@@ -15,14 +15,21 @@ _BANDS = 5
 def bands(column: pd.Series) -> tuple[Array, list[str]]:
     """A code for each row, and the name of each code. Code 0 is missing."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return column.cat.codes.to_numpy(int) + 1, [MISSING, *map(cell_text, column.cat.categories)]
+        names = [*map(cell_text, levels := column.cat.categories)]
+        names = names if len(set(names)) == len(names) else [*map(str, levels)]  # cut too short
+        return column.cat.codes.to_numpy(int) + 1, [MISSING, *names]
     if column.dtype.kind not in "fM":  # free text
         return column.notna().to_numpy(int), [MISSING, "(present)"]
     values, known = column.to_numpy(), column.notna().to_numpy()
     ordered = np.sort(values[known])
     starts = np.unique(ordered)
     if len(starts) > _VALUES_KEPT_APART:
-        starts = np.unique(ordered[np.arange(_BANDS) * len(ordered) // _BANDS])
+        fifths, times = np.unique(
+            ordered[np.arange(_BANDS) * len(ordered) // _BANDS], return_counts=True
+        )
+        # A value that fills a band, as zero often does, gets one of its own.
+        after = np.searchsorted(starts, fifths[times > 1], "right")
+        starts = np.union1d(fifths, starts[after[after < len(starts)]])
     ends = ordered[np.append(np.searchsorted(ordered, starts[1:]), len(ordered))[: len(starts)] - 1]
     names = [
         cell_text(a) if a == b else f"{cell_text(a)} to {cell_text(b)}"

@@ -5,7 +5,7 @@ import pandas as pd
 
 from evalcore.analysis.bands import bands
 from evalcore.analysis.evidence import Evidence
-from evalcore.analysis.figure_tables.profiles import chance_shift, profile, shift
+from evalcore.analysis.shifts import chance_shift, profile, shift
 from evalcore.documents.result import ColumnShift
 from evalcore.records import Array, Dataset, Part, Predictions
 
@@ -26,12 +26,19 @@ def measure_drift(evidence: Evidence) -> list[ColumnShift]:
     now = pd.concat([parts[part].compared for part in latest])
     shifts = [_of_column(name, before[name], now[name]) for name in before if name in now]
     for model, said in evidence.answers.items():
+        if not said.get("reference"):
+            continue
         known = [said[part] for part in latest if said.get(part)]
-        if known and said.get("reference"):
-            is_fitted = model in evidence.models
-            shifts.append(
-                _of_predictions(model, said["reference"], Predictions.join(known), is_fitted)
-            )
+        old, new = 1 - len(said["reference"]) / len(before), 1 - sum(map(len, known)) / len(now)
+        lost = ColumnShift(
+            column=f"predictions of {model}",
+            distance=max(0, new - old),
+            message=f"rows with no usable prediction went from {old:.0%} to {new:.0%}",
+            chance=chance_shift(len(before), len(now)),
+        )
+        fitted, own = model in evidence.models, said["reference"]
+        moved = [_of_predictions(model, own, Predictions.join(known), fitted)] if known else []
+        shifts.append(max([*moved, lost], key=lambda found: found.distance))
     return sorted(shifts, key=lambda found: -found.distance)
 
 

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from evalcore.documents.result import FitCounts
-from evalcore.fitting.planning import Plan
+from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
 from evalcore.inference.baseline import with_baseline
 from evalcore.inference.reliability import Reliability, reliability
@@ -67,7 +67,10 @@ class Evidence:
 
 
 def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
-    by_model = defaultdict(list)
+    plan, by_model = (
+        replace(plan, dataset=_at_threshold(plan.spec, plan.dataset)),
+        defaultdict(list),
+    )
     for fit in finished:
         by_model[fit.job.model].append(fit)
     design, fits, errors = plan.design, {}, {}
@@ -86,7 +89,7 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
 
     asked = {model.name: by_model[model][0].result for model in plan.fitted}
     errors |= {name: result.error for name, result in asked.items() if result.error}
-    answers = _logged(plan.spec, plan.dataset)
+    answers = _logged(plan.dataset)
     answers |= {name: result.answers for name, result in asked.items() if not result.error}
 
     def stage(own_design: Design, which: slice) -> Stage:
@@ -124,18 +127,32 @@ def _failed_twice(as_given: str, preprocessed: str) -> str:
 
 
 def from_predictions(spec: ScoreSpec, dataset: Dataset) -> Evidence:
-    measures, answers = resolve_measures(spec, dataset), _logged(spec, dataset)
+    dataset = _at_threshold(spec, dataset)
+    measures, answers = resolve_measures(spec, dataset), _logged(dataset)
     design = given.where_logged(dataset, given.as_scored(dataset, ordered=spec.by is not None))
     stage = _stage(spec, dataset, design, measures, {}, answers)
     return Evidence(spec, design, measures, stage, answers=answers)
 
 
-def _logged(spec: JudgingOptions, dataset: Dataset) -> dict[str, Mapping[Part, Predictions]]:
+def _at_threshold(spec: JudgingOptions, dataset: Dataset) -> Dataset:
+    """A fixed one cuts every logged column, the baseline's too."""
+    if not (dataset.parts and isinstance(threshold := spec.threshold, float)):
+        return dataset
+
+    def cut(said: Predictions) -> Predictions:
+        return said if said.scores is None else said.at_threshold(threshold)
+
+    parts = {
+        part: replace(rows, logged={name: cut(said) for name, said in rows.logged.items()})
+        for part, rows in dataset.parts.items()
+    }
+    return replace(dataset, parts=parts)
+
+
+def _logged(dataset: Dataset) -> dict[str, Mapping[Part, Predictions]]:
     answers: dict[str, dict[Part, Predictions]] = defaultdict(dict)
     for part, rows in dataset.parts.items():
         for name, said in rows.logged.items():
-            if isinstance(spec.threshold, float) and said.scores is not None:
-                said = said.at_threshold(spec.threshold)
             answers[name][part] = said
     return {name: parts for name, parts in answers.items() if name != BASELINE}
 

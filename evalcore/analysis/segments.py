@@ -11,6 +11,7 @@ from evalcore.inference.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
 from evalcore.inference.intervals import intervals_of
 from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
+from evalcore.metrics.registry import METRICS
 from evalcore.metrics.sample import Sample
 from evalcore.records import Problem
 from evalcore.wording import number
@@ -41,11 +42,17 @@ def _too_few(
     stage: Stage, model: str, metrics: Sequence[Metric], scores: dict[str, Interval], rows: int
 ) -> list[str]:
     sample = Sample(stage.models[model].pooled, stage.once[None])
+
+    def counted(metric: Metric) -> float:
+        """The count behind F1 falls as positives are missed, which must not excuse a level."""
+        also = [METRICS["recall"]] * (metric.name in ("f1", "f_beta"))
+        return max(each.effective_rows(sample) for each in (metric, *also))
+
     return [
         metric.name
         for metric in metrics
         if scores[metric.name].value is not None
-        if rows < FEWEST_ROWS or metric.effective_rows(sample) < FEWEST_COUNTED - 1e-6
+        if rows < FEWEST_ROWS or counted(metric) < FEWEST_COUNTED - 1e-6
     ]
 
 

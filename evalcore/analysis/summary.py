@@ -64,7 +64,8 @@ def summarise(evidence: Evidence, appraisal: Appraisal) -> tuple[Result, Details
         method=_summarise_method(evidence),
         metric=appraisal.metric.name,
         metric_info={
-            m.name: MetricInfo(label=m.label, higher_is_better=m.higher_is_better) for m in metrics
+            m.name: MetricInfo(label=m.label, higher_is_better=m.higher_is_better, prices=m.prices)
+            for m in metrics
         },
         models=model_results(evidence, appraisal, metrics),
         comparisons=list(appraisal.reported.comparisons),

@@ -159,5 +159,6 @@ class Details(Stored):
     worst: list[WorstRow] = []
     slices: Slices | None = None
     shares: list[SplitShares] = []  # the first 30 splits, and the final test
+    tested: list[int] = []  # the rows of each class that were held out at least once
     profile: dict[str, ColumnProfile] = {}
     over_time: OverTime | None = None

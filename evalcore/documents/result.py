@@ -64,6 +64,7 @@ class MethodSummary(Stored):
 class MetricInfo(Stored):
     label: str
     higher_is_better: bool
+    prices: str | None = None  # of a false alarm and of a miss, for `cost` and `saving`
 
 
 class Interval(Stored):

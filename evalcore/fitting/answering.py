@@ -1,6 +1,7 @@
 """Asking a model that was fitted elsewhere about a table's rows, and reading its labels."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pandas._libs.parsers import STR_NA_VALUES
 
-from evalcore.fitting.fitted import Fitted
+from evalcore.fitting.fitted import Fitted, for_every_class
 from evalcore.fitting.opening import own_target
 from evalcore.fitting.results import FoldResult
 from evalcore.fitting.saved import SavedModel
@@ -69,10 +70,12 @@ def _ask(model: Model, columns: Original, dataset: Dataset) -> tuple[Predictions
 
 
 def _as_pandas_reads(columns: Original) -> pd.DataFrame:
-    """A model that learnt from `read_csv` met a gap wherever the file says NA or None."""
+    """A model that learnt from `read_csv` met a gap for NA or None, and 1234 for 01234."""
     frame = columns.features.copy(deep=False)
-    for name in frame.select_dtypes("str") if columns.from_text else ():
+    for name in columns.untyped.intersection(frame.select_dtypes("str")):
         frame[name] = frame[name].mask(frame[name].isin(STR_NA_VALUES))
+        with suppress(ValueError):
+            frame[name] = pd.to_numeric(frame[name].astype(object))
     return frame
 
 
@@ -152,8 +155,7 @@ def _in_classes_of(dataset: Dataset, said: Predictions) -> Predictions:
         return replace(said, target=target)
     places, scores = _places(own, dataset), None
     if said.scores is not None:
-        scores = np.full((len(said), len(target.classes)), 0.0 if said.probabilistic else -1e30)
-        scores[:, places] = said.scores
+        scores = for_every_class(said.scores, places, target, said.probabilistic)
     return replace(said, target=target, prediction=places[said.prediction], scores=scores)
 
 

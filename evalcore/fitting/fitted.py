@@ -91,9 +91,15 @@ class Fitted:
         else:
             return None, False
         own = getattr(self.estimator, "classes_", None)
-        scores = np.full((rows, len(self.target.classes)), 0.0 if probabilistic else -1e30)
-        scores[:, self.present if own is None else self._classes(own)] = given
-        return scores, probabilistic
+        places = self.present if own is None else self._classes(own)
+        return for_every_class(given, places, self.target, probabilistic), probabilistic
+
+
+def for_every_class(given: Array, places: Array, target: Target, probabilistic: bool) -> Array:
+    """A class that the model does not know gets the lowest score."""
+    scores = np.full((len(given), len(target.classes)), 0.0 if probabilistic else -1e30)
+    scores[:, places] = given
+    return scores
 
 
 def _finite(values: Any) -> Array:

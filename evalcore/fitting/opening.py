@@ -16,13 +16,12 @@ from sklearn.base import is_regressor
 from sklearn.exceptions import InconsistentVersionWarning, NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from evalcore.addresses import hide_password, safe_cause
+from evalcore.addresses import hide_password, is_address, safe_cause
 from evalcore.errors import InputError
 from evalcore.fitting.saved import SavedModel
 from evalcore.models.building import Model, describe_estimator
-from evalcore.models.options import MODEL_FILES, ModelOptions
+from evalcore.models.options import ModelOptions, is_model_file
 from evalcore.records import Target, digest
-from evalcore.spec.loading import is_address
 from evalcore.tables.cells import spell
 from evalcore.tables.files.sources import local_file
 from evalcore.usercode.imports import file_fingerprint, importing_from
@@ -72,10 +71,7 @@ def own_target(model: Any) -> Target | None:
 def _open(given: Any) -> _Opened:
     if not isinstance(given, str | Path):
         return _Opened(given)
-    if (
-        "://" in (address := str(given))
-        and Path(hide_password(address).partition("?")[0]).suffix in MODEL_FILES
-    ):
+    if "://" in (address := str(given)) and is_model_file(hide_password(address).partition("?")[0]):
         with local_file(address) as fetched:
             return _unpickled(fetched, digest(fetched.read_bytes()))
     path = Path(given)

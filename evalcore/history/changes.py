@@ -4,29 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from evalcore.analysis.evidence import Evidence
-from evalcore.analysis.figure_tables.profiles import chance_shift, columns_of, shift
-from evalcore.documents.result import Changes, ColumnShift, Result, Score, ScoreChange
+from evalcore.analysis.shifts import chance_shift, comparable_columns, shift
+from evalcore.documents.result import Changes, ColumnShift, Result, ScoreChange
 from evalcore.errors import InputError
-from evalcore.history.pairing import Noise, paired_noise
-from evalcore.inference.classical import quantile
+from evalcore.history.sureness import Change, change_since, measured_alike, score_of
 from evalcore.records import BASELINE
 from evalcore.store.remote import place
 from evalcore.store.runs import open_run, survey
 from evalcore.wording import listing, number, span
-
-
-@dataclass(frozen=True)
-class Change:
-    """Now minus before, with its 95% interval where there is one."""
-
-    before: float
-    now: float
-    low: float | None
-    high: float | None
-    paired: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,52 +29,6 @@ def read_history(out: Path, result: Result) -> History:
     every = [run for run in stored if run.data.target == data.target]
     runs = [run for run in every if run.data.question == data.question]
     return History(runs, len(unreadable), len(every) - len(runs))
-
-
-def score_of(run: Result, model: str | None, metric: str) -> Score | None:
-    found = run.models.get(model or "")
-    score = found.metrics.get(metric) if found else None
-    return score if score and score.value is not None else None
-
-
-def measured_alike(run: Result, other: Result, metric: str) -> bool:
-    """A label holds the metric's setting, such as its quantile."""
-    return run.metric_info.get(metric) == other.metric_info.get(metric)
-
-
-def change_since(
-    earlier: Sequence[Result], then: str, result: Result, evidence: Evidence, model: str, name: str
-) -> Change:
-    """From the mean score of the model `then` in the earlier runs, all of which have one."""
-    metric, now = evidence.measures.named(name), score_of(result, model, name)
-    before = [score for run in earlier if (score := score_of(run, then, name))]
-    assert now and now.value is not None
-    mean = float(np.mean([score.value or 0.0 for score in before]))
-    paired = (
-        None if earlier[1:] else paired_noise(earlier[0], then, evidence.reported, model, metric)
-    )
-    if not (noise := paired or _unpaired_noise(earlier, before, result, now)):
-        return Change(mean, now.value, None, None)
-    reach = quantile(noise.freedom) * noise.se
-    low, high = now.value - mean - reach, now.value - mean + reach
-    ends = np.array([(score.low, score.high) for score in (now, *before)], float)
-    if metric.tail_sensitive and np.isfinite(ends).all():
-        # An error that explodes must not be excused by its own spread, which is lopsided.
-        low, high = max(low, ends[0, 0] - ends[1:].max()), min(high, ends[0, 1] - ends[1:].min())
-    return Change(mean, now.value, low, high, paired=bool(paired))
-
-
-def _unpaired_noise(
-    earlier: Sequence[Result], before: Sequence[Score], result: Result, now: Score
-) -> Noise | None:
-    errors = [_error(score) for score in (now, *before)]
-    if np.isnan(errors).any() or not any(errors):
-        return None
-    # Runs on one table share their luck, so only distinct tables steady the mean.
-    tables = len({run.data.fingerprint for run in earlier})
-    parts = np.array([errors[0] ** 2, np.mean(np.square(errors[1:])) / tables])
-    freedoms = np.array([_freedom(result), _freedom(earlier[0]) * tables])
-    return Noise(float(np.sqrt(parts.sum())), parts.sum() ** 2 / (parts**2 / freedoms).sum())
 
 
 def what_changed(earlier: Sequence[Result], result: Result, evidence: Evidence) -> Changes | None:
@@ -141,24 +81,12 @@ def _in_words(model: str, label: str, change: Change) -> str:
     return f"{moved}, which is {noise} sampling noise ({interval}; {rows})."
 
 
-def _freedom(run: Result) -> int:
-    one_test_set = run.method.final_test or run.method.splits == 1
-    return run.data.rows if one_test_set else run.method.splits - 1
-
-
-def _error(score: Score) -> float:
-    """A standard error of 0, as perfect scores have, is no measure; the interval still is."""
-    if score.low is None or score.high is None:
-        return score.se or np.nan
-    return score.se or (score.high - score.low) / 4
-
-
 def _shifted_columns(last: Result, evidence: Evidence) -> list[ColumnShift]:
     try:
         before = open_run(place(last.run_dir or ""))[1].profile
     except InputError:  # an old run's damage must not cost this one its report
         before = {}
-    now = columns_of(evidence.dataset)
+    now = comparable_columns(evidence.dataset)
     noise = chance_shift(last.data.rows, len(evidence.dataset))
     shifts = [
         ColumnShift(column=name, distance=1.0, message=f"the column is {state}")

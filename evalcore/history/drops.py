@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from evalcore.analysis.evidence import Evidence
 from evalcore.documents.result import Result
-from evalcore.history.changes import History, change_since, measured_alike, score_of
-from evalcore.spec.model import Gate
+from evalcore.history.changes import History
+from evalcore.history.sureness import change_since, measured_alike, score_of
+from evalcore.spec.model import ANCHOR_RUNS, Gate
 from evalcore.wording import number, span
 
-_ANCHOR_RUNS = 5
 _EMPTY = (
     "its history is empty, so there is nothing to drop from. If every run starts on a new machine, "
     "keep the history at an address such as s3://bucket/reports, with --out"
@@ -32,15 +32,23 @@ def drops(
 ) -> Iterator[Outcome]:
     """Unless one is named, it checks the model that the earlier run chose: that one is in use."""
     named = gate.model or result.verdict.champion
+
+    def in_use(run: Result) -> str | None:
+        if gate.model or score_of(run, named, metric):
+            return named
+        return run.watched if named else run.focus  # a new champion answers for the old one
+
     alike = [run for run in history.runs if measured_alike(run, result, metric)]
-    scored = [run for run in alike if score_of(run, named or run.focus, metric)]
+    scored = [run for run in alike if score_of(run, in_use(run), metric)]
     runs = [r for r in scored if (r.run_id == gate.reference if gate.reference else r.gates_passed)]
     if not runs:
         yield Outcome(model, *_without_a_reference(gate, history), unchecked=True)
         return
     last = runs[-1]
-    then = str(named or last.focus)
-    if then in result.models:
+    then = str(in_use(last))
+    if named:
+        model = named
+    elif then in result.models:
         model = then
     elif score_of(last, model, metric):
         then = model
@@ -50,7 +58,7 @@ def drops(
     whom = f"run {last.run_id}, the last that passed"
     references = {f"the pinned run {last.run_id}" if gate.reference else whom: [last]}
     # Each night of a slow slide is close to the night before, but not to where it began.
-    if first := [run for run in runs[:-1] if score_of(run, then, metric)][:_ANCHOR_RUNS]:
+    if first := [run for run in runs[:-1] if score_of(run, then, metric)][:ANCHOR_RUNS]:
         references[f"the earliest runs that passed, from {first[0].run_id}"] = first
     for whom, own in references.items():
         whose = whom if then == model else f"{whom}, where it was of {then}"
@@ -66,6 +74,8 @@ def _without_a_reference(gate: Gate, history: History) -> tuple[bool, str]:
         return False, _REFRAMED
     if not history.runs:
         return True, _EMPTY
+    if any(run.gates_passed for run in history.runs):
+        return True, "no run that passed has this score, measured in this way, to drop from"
     return True, "no earlier run has passed, so there is nothing to drop from"
 
 

@@ -7,9 +7,10 @@ from evalcore.analysis.evidence import Evidence
 from evalcore.analysis.summary import concluded
 from evalcore.documents.result import GateResult, Result
 from evalcore.errors import InputError, suggest
-from evalcore.history.changes import History, read_history, score_of, what_changed
+from evalcore.history.changes import History, read_history, what_changed
 from evalcore.history.drops import Outcome, drops
 from evalcore.history.levels import level_checks
+from evalcore.history.sureness import score_of
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.baseline import against_baseline, guess_proof, with_baseline
 from evalcore.inference.comparisons import default_margin
@@ -56,7 +57,7 @@ def _check_score(
     limits = (
         level_checks(gate, result, model, metric) if gate.segment else _limits(gate, score.value)
     )
-    checks = [*limits, *_against_models(gate, evidence, model, metric)]
+    checks = [*limits, *_against_models(gate, evidence, appraisal, model, metric)]
     if not gate.model and result.verdict.decision == "ship_none":
         checks.append((False, "no model does usefully better than the baseline"))
     if gate.beats_baseline:
@@ -100,12 +101,15 @@ def _limits(gate: Gate, value: float) -> Iterator[tuple[bool, str]]:
 
 
 def _against_models(
-    gate: Gate, evidence: Evidence, model: str, name: str
+    gate: Gate, evidence: Evidence, appraisal: Appraisal, model: str, name: str
 ) -> Iterator[tuple[bool, str]]:
-    stage, metric = evidence.reported, evidence.measures.named(name)
+    metric = evidence.measures.named(name)
     for other, must_win in ((gate.beats, True), (gate.no_worse_than, False)):
         if other is None:
             continue
+        stage = evidence.reported
+        if other == BASELINE and metric is not appraisal.metric:
+            stage = with_baseline(stage, metric)
         if other not in stage.models:
             yield False, f"{other} failed, so the two cannot be compared"
             continue
@@ -122,7 +126,7 @@ def _against_models(
             ok = standing.surely_beats(model, other, tried)
             yield ok, f"{'' if ok else 'not '}clearly better than {other} ({figures})"
         else:
-            margin = evidence.spec.margin if metric is evidence.measures.rankings[0] else None
+            margin = evidence.spec.margin if metric is appraisal.metric else None
             within = margin or default_margin(estimates[other][name])
             ok = ends[0] >= -(within := within if gate.within is None else gate.within)
             yield (

@@ -15,6 +15,15 @@ def level_checks(gate: Gate, result: Result, model: str, metric: str) -> Iterato
     column = str(column_named(str(gate.segment), columns))
     levels = ranked_levels(result.segments, column, model, metric)
     unranked = [s.level for s in result.segments if s.column == column and s.level not in levels]
+    # With rows enough of each class, it is the model that leaves a score undefined.
+    large = (
+        ranked_levels(result.segments, column, model, "balanced_accuracy")
+        if result.data.classes
+        else {}
+    )
+    for own in (s for s in result.segments if s.column == column and s.level in large):
+        if (score := own.models[model][metric]).value is None:
+            yield False, f"by '{column}' it is undefined for '{own.level}', as {score.reason}"
     aside = f" ({quoted(unranked)}: too few rows to check)" if unranked else ""
     if len(levels) < (1 if gate.max_gap is None else 2):
         yield False, f"too few levels of '{column}' have rows enough to check"

@@ -96,9 +96,10 @@ def appraise(
     against = chosen_against = against_baseline(choosing, chosen_on, first)
     useful = [name for name in models if name in against.shown]
     if final:
-        # Validation picks its leader; the test rows must play no part in that.
+        # Validation picks one model, or one challenger; the test rows must play no part in that.
         against = against_baseline(final, estimates, reported)
-        useful = [name for name in models[:1] if name in (*chosen_against.shown, *against.shown)]
+        leader = [name for name in models if name != champion][:1]
+        useful = [name for name in leader if name in (*chosen_against.shown, *against.shown)]
     if champion := champion if champion in models else None:
         works = champion in (*chosen_against.shown, *against.shown)
         tried = 1 if final else len(models) - 1

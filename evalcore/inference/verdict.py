@@ -10,7 +10,7 @@ from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.meanings import meaning
 from evalcore.inference.standing import ALPHA
 from evalcore.records import BASELINE, Finding
-from evalcore.wording import listing, number
+from evalcore.wording import listing, number, percent
 
 _RESTATING = "no_better_than_baseline"
 
@@ -177,7 +177,7 @@ def _in_rows(result: Result, model: str, held_out: HeldOutRows) -> str:
     opening = f"In testing, weighted by '{data.weight}'," if data.weight else "In testing"
 
     def some(share: float, rows: int) -> str:
-        return f"{share:.0%} of the" if data.weight else f"{share * rows:,.0f} of the {rows:,}"
+        return f"{percent(share)} of the" if data.weight else f"{share * rows:,.0f} of the {rows:,}"
 
     if data.positive and recall is not None and fpr is not None:
         return (

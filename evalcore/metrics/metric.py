@@ -43,6 +43,7 @@ class Metric:
     best_number: Callable[[Array, Array | None], float] | None = None
     unsuited: Callable[[Array], str | None] = lambda truth: None  # why this target can have none
     loss: Loss | None = None  # what the short names fit when it ranks them
+    prices: str | None = None
     fingerprint: str | None = ""  # of what the name does not tell; None if it cannot be known
 
     @property

@@ -37,7 +37,8 @@ class Prices:
         fixed = [price for price in (self.false_alarm, self.miss) if not isinstance(price, str)]
         common: dict[str, Any] = {
             "problems": BINARY,
-            "fingerprint": f"{self.false_alarm},{self.miss}",
+            "prices": (prices := f"{self.false_alarm},{self.miss}"),
+            "fingerprint": prices,
         }
         return (
             Metric(

@@ -177,6 +177,11 @@ def _prepare(estimator: Any, seed: int) -> None:
 
 def _stops_early(last: Any, options: ModelOptions) -> bool:
     if options.early_stopping:
+        if isinstance(last, TransformedTargetRegressor):
+            raise InputError(
+                "`early_stopping` cannot watch a transformed target, such as a short name fits for "
+                "rmsle. Leave it out, or rank by another metric."
+            )
         if not (booster := boosters.any_booster_of(last)):
             raise InputError(
                 f"`early_stopping` is for boosting, LightGBM, XGBoost and CatBoost, and this is "

@@ -1,5 +1,6 @@
 """One entry under a spec's `models`."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -13,7 +14,7 @@ from pydantic import (
 
 from evalcore.options import Names, Options
 
-MODEL_FILES = (".pkl", ".pickle", ".joblib")
+_MODEL_FILES = (".pkl", ".pickle", ".joblib")
 Preprocess = Literal["scaled", "unscaled", "none", "raw"]
 Values = Annotated[
     list[Any],
@@ -119,3 +120,7 @@ class ModelOptions(Options):
 
 def _is_empty(value: Any) -> bool:
     return isinstance(value, list | dict) and not value
+
+
+def is_model_file(value: Any) -> bool:
+    return isinstance(value, str | Path) and str(value).endswith(_MODEL_FILES)

@@ -97,7 +97,9 @@ class Recipe:
             block = np.sort(np.asfortranarray(numbers[:, span]), axis=0)  # NaN sorts last
             known, columns = (~np.isnan(block)).sum(axis=0), np.arange(block.shape[1])
             middle = (block[(known - 1) // 2, columns] + block[known // 2, columns]) / 2
-            self.medians[span] = np.nan_to_num(middle)
+            # Filled with its one value, a column of 1 or blank would say nothing.
+            ticked = (block[0] == block[known - 1, columns]) & (known < len(block))
+            self.medians[span] = np.nan_to_num(middle - ticked)
             if self.scale:
                 np.copyto(block, self.medians[span], where=np.isnan(block))
                 self.means[span] = block.mean(axis=0)

@@ -10,7 +10,7 @@ from typing import Any
 from evalcore.addresses import safe_cause
 from evalcore.documents.attempt import Attempt
 from evalcore.documents.result import Result
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.errors import FoldwiseError, InputError, Terminated
 from evalcore.execution.executor import Stopped
 from evalcore.pipeline.events import Event, listening
 from evalcore.spec.loading import is_spec_file, name_of
@@ -19,6 +19,7 @@ from evalcore.store.files import check_writable
 from evalcore.store.runs import new_run_id, stored_entries
 
 _KILLED = "Its process was killed, perhaps for lack of memory, or the machine went down."
+_TERMINATED = "It was stopped by SIGTERM, as a time limit or a shutdown sends."
 _inside = ContextVar("inside an attempt", default=False)
 
 
@@ -51,7 +52,7 @@ def attempting(
         token = _inside.set(True)
         try:
             yield
-        except Exception as error:
+        except (Exception, Terminated) as error:
             with suppress(FoldwiseError):  # the error at hand is the one to show
                 worth_it = not reported and not isinstance(error, Stopped)
                 if worth_it and (repeatable or stored_entries(out, name)):
@@ -61,11 +62,12 @@ def attempting(
             _inside.reset(token)
 
 
-def _record(attempt: Attempt, error: Exception, source: str, out: Path) -> None:
+def _record(attempt: Attempt, error: BaseException, source: str, out: Path) -> None:
     from evalcore.report.listings import write_listings  # late, as it imports SciPy
 
     expected = isinstance(error, FoldwiseError)
     text = str(error) if expected else f"{type(error).__name__}: {safe_cause(error, source)}"
+    text = _TERMINATED if isinstance(error, Terminated) else text
     outcome = "refused" if isinstance(error, InputError) else "failed"
     write_attempt(out, attempt.model_copy(update={"outcome": outcome, "error": text}))
     write_listings(out, attempt.name)

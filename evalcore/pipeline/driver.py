@@ -6,7 +6,7 @@ from pathlib import Path
 from evalcore.documents.result import Result
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
-from evalcore.fitting.planning import Plan
+from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit
 from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from evalcore.addresses import is_address
 from evalcore.analysis.diagnoses.registry import check_muted
 from evalcore.errors import InputError
 from evalcore.history.gates import check_named_models
@@ -10,7 +11,6 @@ from evalcore.models.building import build_model
 from evalcore.models.options import ModelOptions
 from evalcore.pipeline import steps
 from evalcore.records import Target
-from evalcore.spec.loading import is_address
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.tables.files.reading import may_lack_columns
 from evalcore.usercode.finding import file_reference

@@ -23,7 +23,7 @@ from evalcore.execution.executor import Executor
 from evalcore.execution.running import run_jobs
 from evalcore.fitting import planning
 from evalcore.fitting.opening import open_fitted, own_target
-from evalcore.fitting.planning import Bundle, Plan, make_plan
+from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.results import Fit
 from evalcore.history.gates import check_named_models, judge
 from evalcore.pipeline.evaluation import Evaluation
@@ -60,7 +60,7 @@ def load(spec: Spec | ScoreSpec, frames: Frames | None = None) -> Dataset:
 
 
 def split(spec: Spec, dataset: Dataset) -> Plan:
-    plan = make_plan(spec, dataset)
+    plan = planning.make_plan(spec, dataset)
     tell(plan.design)
     return plan
 

@@ -1,28 +1,22 @@
-"""The pages around the reports: the index, each evaluation's history, and a batch's page."""
+"""The pages around the reports: the index, and each evaluation's history."""
 
 from collections import defaultdict
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from evalcore.documents.attempt import Attempt
-from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import Result
-from evalcore.errors import InputError
 from evalcore.report import timelines
-from evalcore.report.figures.drawing import take_picture
+from evalcore.report.batch_page import BATCH_FILE, open_batch
 from evalcore.report.figures.palette import model_looks
-from evalcore.report.figures.ranks import WIDTH, critical_difference
-from evalcore.report.pages import font_notice, render
-from evalcore.store.attempts import list_attempts, record_killed
+from evalcore.report.pages import render
+from evalcore.store.attempts import record_killed, runs_and_attempts
 from evalcore.store.files import locked, write_atomically
 from evalcore.store.remote import for_each, is_remote, place, reaching
 from evalcore.store.runs import (
-    batch_folder,
     batch_folders,
+    history_page,
     link,
-    read_document,
-    run_folder,
     stored_entries,
     survey,
 )
@@ -31,7 +25,6 @@ from evalcore.store.staging import RESULT_FILE
 CHARTED_RUNS = 90
 RECENT_RUNS = 30
 RECENT_BATCHES = 10
-BATCH_FILE = "batch.json"
 
 
 def write_listings(out: Path, name: str | None = None) -> None:
@@ -42,37 +35,6 @@ def write_listings(out: Path, name: str | None = None) -> None:
         while stored != (now := _state(out)):
             _write_pages(out, None if killed else name)
             stored = now
-
-
-def rewrite_batch_pages(out: Path, deleted: list[Result]) -> None:
-    """Those that link to a run that is gone."""
-    gone = {run.run_id for run in deleted}
-    for folder in batch_folders(out):
-        summary = _open_batch(folder)
-        if summary and any(e.result and e.result.run_id in gone for e in summary.entries):
-            write_batch_page(folder, summary, out)
-
-
-def write_batch_page(folder: Path, summary: BatchSummary, out: Path) -> None:
-    """Write index.html into a batch's folder, with the diagram's PNG when models were ranked."""
-
-    def report_link(run: Result) -> str | None:
-        page = run_folder(out, run.name, run.run_id) / "report.html"
-        return link(page, batch_folder(out, summary.batch_id)) if page.exists() else None
-
-    pictures = []
-    if summary.ranking:
-        draw = partial(critical_difference, ranking=summary.ranking)
-        pictures.append(take_picture("critical_difference.png", WIDTH, draw))
-        write_atomically(folder / "figures" / pictures[0].file_name, pictures[0].png)
-    page = render(
-        "batch.html",
-        summary=summary,
-        pictures=pictures,
-        notice=font_notice(pictures),
-        report_link=report_link,
-    )
-    write_atomically(folder / "index.html", page)
 
 
 def _state(out: Path) -> object:
@@ -86,13 +48,12 @@ def _state(out: Path) -> object:
 
 def _write_pages(out: Path, name: str | None) -> None:
     runs, unreadable = survey(out)
-    every: list[Result | Attempt] = [*runs, *list_attempts(out)]
-    every.sort(key=lambda run: run.run_id)
+    every = runs_and_attempts(runs, out, None)
     by_name: dict[str, list[Result | Attempt]] = defaultdict(list)
     for run in every:
         by_name[run.name].append(run)
     for each, its_runs in by_name.items():
-        page = _history_path(out, each)
+        page = history_page(out, each)
         if name in (None, each) or not page.exists():
             lost = [folder for folder in unreadable if folder.parent == page.parent]
             write_atomically(page, _history(its_runs, lost, page.parent))
@@ -102,23 +63,13 @@ def _write_pages(out: Path, name: str | None) -> None:
         "index.html",
         evaluations=sorted(by_name.values(), key=lambda its: its[-1].run_id, reverse=True),
         recent=every[::-1][:RECENT_RUNS],
-        batches=[(batches[folder], found) for folder in latest if (found := _open_batch(folder))],
+        batches=[(batches[folder], found) for folder in latest if (found := open_batch(folder))],
         older_batches={folder.name: batches[folder] for folder in older},
         unreadable=unreadable,
         report_link=partial(_report_link, start=out),
-        history_link=lambda run: link(_history_path(out, run.name), out),
+        history_link=lambda run: link(history_page(out, run.name), out),
     )
     write_atomically(out / "index.html", index)
-
-
-def _open_batch(folder: Path) -> BatchSummary | None:
-    with suppress(InputError):
-        return read_document(folder / BATCH_FILE, BatchSummary)
-    return None
-
-
-def _history_path(out: Path, name: str) -> Path:
-    return run_folder(out, name, "any").parent / "history.html"
 
 
 def _report_link(run: Result, start: Path) -> str | None:

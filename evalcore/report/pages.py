@@ -12,9 +12,10 @@ from evalcore import wording
 from evalcore.documents.attempt import Attempt
 from evalcore.records import BASELINE
 from evalcore.report.figures.drawing import Picture
-from evalcore.report.figures.scales import DPI, PAGE_DPI, percent
+from evalcore.report.figures.scales import DPI, PAGE_DPI
 from evalcore.report.plain import failure, focus_score, headline, inputs, recommendation
 from evalcore.spec.recording import STORED_SPEC
+from evalcore.wording import percent
 
 
 def render(template: str, **context: object) -> str:

@@ -58,13 +58,12 @@ def charted_models(runs: list[Result]) -> list[str]:
 
 
 def _timeline(runs: list[Result], metric: str, looks: dict[str, Look]) -> Timeline | None:
-    scores = {
-        name: [
-            run.models[name].metrics.get(metric, NO_SCORE) if name in run.models else NO_SCORE
-            for run in runs
-        ]
-        for name in looks
-    }
+    def score_in(run: Result, name: str) -> Score:
+        alike = run.metric_info.get(metric) == runs[-1].metric_info[metric]  # in its settings
+        found = run.models.get(name) if alike else None
+        return found.metrics.get(metric, NO_SCORE) if found else NO_SCORE
+
+    scores = {name: [score_in(run, name) for run in runs] for name in looks}
     known = [score for series in scores.values() for score in series if score.value is not None]
     if not known:
         return None

@@ -12,7 +12,7 @@ from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units, shuffled_by_stratum
 from evalcore.wording import count
 
-_TRAIN_MARKS = {"train", "training", "-1", "训练", "训练集"}
+TRAIN_MARKS = {"train", "training", "-1", "训练", "训练集"}
 _VALIDATION_MARKS = {"validation", "valid", "val", "dev", "验证", "验证集"}
 _TEST_MARKS = {"test", "testing", "测试", "测试集"}
 
@@ -68,7 +68,7 @@ def predefined(dataset: Dataset, options: SplitOptions) -> Design:
         return Design(f"a separate test file of {count(len(final.test), 'row')}", "rows", (final,))
     rows = final.train if final else np.arange(len(dataset))
     marks = np.array([str(mark).casefold() for mark in dataset.folds[rows]])
-    names = sorted(set(marks) - _TRAIN_MARKS, key=lambda name: (len(name), name))
+    names = sorted(set(marks) - TRAIN_MARKS, key=lambda name: (len(name), name))
     tested = np.isin(marks, list(_TEST_MARKS))
     if final is None and tested.any() and len(names) > 1:
         final, rows, marks = Split(rows[tested], rows[~tested]), rows[~tested], marks[~tested]

@@ -8,7 +8,7 @@ import pandas as pd
 from evalcore.errors import InputError
 from evalcore.records import BASELINE, Dataset, Split
 from evalcore.resampling.design import Design
-from evalcore.resampling.folds import predefined
+from evalcore.resampling.folds import TRAIN_MARKS, predefined
 from evalcore.resampling.holdout import final_test
 from evalcore.resampling.methods import check_groups
 from evalcore.resampling.options import SplitOptions
@@ -18,10 +18,12 @@ _NO_ROWS = np.empty(0, int)
 
 
 def as_scored(dataset: Dataset, ordered: bool) -> Design:
-    """For `score`: every row, in its fold if it has one."""
+    """For `score`: every row, in its fold if it has one; but none that is marked as training."""
     description = "predictions made elsewhere"
     if dataset.folds is None or len(names := pd.unique(dataset.folds)) < 2:
         return _every_row(dataset, description, ordered)
+    if TRAIN_MARKS & {str(name).casefold() for name in names}:
+        return untrained(dataset, SplitOptions(), ordered)
     splits = tuple(Split(np.flatnonzero(dataset.folds == name), len(dataset)) for name in names)
     check_groups(dataset, splits)
     return Design(f"{description}, in {len(splits):,} folds", "folds", splits, method="given")

@@ -1,21 +1,19 @@
 """A table or a spec file, with overrides, becomes a validated spec."""
 
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from evalcore.addresses import hide_password, stem_of
+from evalcore.addresses import hide_password, is_address, stem_of
 from evalcore.errors import InputError, suggest
-from evalcore.models.options import MODEL_FILES, ModelOptions, Range, StepOptions
+from evalcore.models.options import ModelOptions, Range, StepOptions, is_model_file
 from evalcore.options import Options, split_commas
 from evalcore.resampling.options import SplitterOptions
 from evalcore.spec.model import CustomMetric, Gate, ScoreSpec, Spec
-from evalcore.spec.yaml_file import read_yaml
+from evalcore.spec.yaml_file import name_in, read_yaml
 from evalcore.tables.options import BaselineOptions, Costs
 from evalcore.usercode.finding import file_reference
 
@@ -49,15 +47,12 @@ def is_spec_file(source: str | Path) -> bool:
 
 def name_of(source: str, overrides: Mapping[str, Any]) -> str:
     """The name that a run would have had, even if its spec cannot be built."""
-    written = None
-    with suppress(InputError):
-        written = read_yaml(Path(source).expanduser()).get("name") if is_spec_file(source) else None
-    return str(overrides.get("name") or written or stem_of(source))[:200]
+    written = is_spec_file(source) and name_in(Path(source).expanduser())
+    return _as_text(str(overrides.get("name") or written or stem_of(source))[:200])
 
 
-def is_address(location: str) -> bool:
-    """Such as models:/churn/3 or s3://bucket/model. A drive's letter is no scheme."""
-    return bool(re.match(r"[a-z][a-z0-9+-]+:/", location))
+def _as_text(path: str) -> str:
+    return path.encode(errors="replace").decode()
 
 
 def _build(kind: type[AnySpec], source: str | Path, overrides: Mapping[str, Any]) -> AnySpec:
@@ -110,17 +105,17 @@ def _location(location: str, folder: Path) -> str:
     if "://" in location or location.startswith("${"):
         return location
     file = folder / Path(location).expanduser()
-    return str(file.parent.resolve() / file.name)  # a link named "latest" must stay that link
+    whole = str(file.parent.resolve() / file.name)  # a link named "latest" must stay that link
+    if (shown := _as_text(whole)) != whole:
+        raise InputError(f"The path {shown} is not UTF-8 text. Rename the file or its folder.")
+    return whole
 
 
 def _with_files_named(models: Any) -> Any:
     if not isinstance(models, dict):
         return models
     return {
-        name: {"fitted": entry}
-        if isinstance(entry, str | Path) and str(entry).endswith(MODEL_FILES)
-        else entry
-        for name, entry in models.items()
+        name: {"fitted": entry} if is_model_file(entry) else entry for name, entry in models.items()
     }
 
 
@@ -130,7 +125,7 @@ def _code_anchored(value: Any, folder: Path, key: object = None) -> Any:
     if isinstance(value, list):
         return [_code_anchored(item, folder, key) for item in value]
     if isinstance(value, str | Path) and (
-        key == "fitted" or (key is None and str(value).endswith(MODEL_FILES))
+        key == "fitted" or (key is None and is_model_file(value))
     ):
         return value if is_address(str(value)) else _location(str(value), folder)
     if isinstance(value, str) and "," not in value and (located := file_reference(value)):

@@ -11,7 +11,7 @@ from evalcore.metrics.labels import SELECTION_RATE
 from evalcore.metrics.metric import Needs
 from evalcore.metrics.registry import METRICS
 from evalcore.models.catalog import CATALOG, DEFAULT_MODELS
-from evalcore.models.options import MODEL_FILES, ModelOptions
+from evalcore.models.options import ModelOptions, is_model_file
 from evalcore.options import Names, Options, split_commas
 from evalcore.records import BASELINE
 from evalcore.resampling.methods import METHODS
@@ -30,6 +30,8 @@ else:
 
 MAX_MODELS = 50
 Period = Literal["day", "week", "month", "quarter", "year"]
+
+ANCHOR_RUNS = 5  # the earliest that passed, with which `max_drop` also compares
 
 
 class Gate(Options):
@@ -185,7 +187,7 @@ def _models_by_name(value: Any) -> Any:
     for item in value if isinstance(value, list | tuple) else []:
         if isinstance(item, dict):
             pairs += item.items()
-        elif _is_model_file(item):
+        elif is_model_file(item):
             pairs.append((PurePath(item).stem, item))
         elif isinstance(item, str):
             pairs.append((item.replace(":", ".").split(".")[-1], item))
@@ -204,13 +206,9 @@ def _models_by_name(value: Any) -> Any:
         if isinstance(entry, dict | ModelOptions)
         else {}
         if entry is None or (isinstance(entry, str) and entry == name)
-        else {"fitted" if _is_model_file(entry) else "estimator": entry}
+        else {"fitted" if is_model_file(entry) else "estimator": entry}
         for name, entry in pairs
     }
-
-
-def _is_model_file(value: Any) -> bool:
-    return isinstance(value, str) and value.endswith(MODEL_FILES)
 
 
 Models = Annotated[

@@ -1,6 +1,7 @@
 """A spec file becomes plain data, read as its author meant it."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -74,6 +75,17 @@ def read_yaml(path: Path) -> dict[str, Any]:
             f"{path.name} holds no keys. A spec needs `data: FILE` and `target: COLUMN`."
         )
     return {str(key): value for key, value in content.items()}
+
+
+def name_in(path: Path) -> object:
+    """Where another line is broken, that of the name may still be sound."""
+    with suppress(InputError):
+        return read_yaml(path).get("name")
+    with suppress(OSError, UnicodeError, TypeError, yaml.YAMLError), path.open("rb") as file:
+        raw = file.read(MAX_BYTES)
+        if line := re.search(r"(?m)^name *: .{1,300}", raw.decode(encoding_of(raw))):
+            return yaml.load(line[0], yaml.BaseLoader)["name"]
+    return None
 
 
 def _check_size(path: Path, text: str) -> None:

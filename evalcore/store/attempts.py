@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from evalcore.documents.attempt import Attempt
+from evalcore.documents.result import Result
 from evalcore.errors import InputError
 from evalcore.store.files import write_atomically, writing_to
 from evalcore.store.remote import for_each, is_remote
@@ -29,6 +30,12 @@ def list_attempts(out: Path, name: str | None = None) -> list[Attempt]:
     files = [entry for entry in stored_entries(out, name) if entry.name.endswith(_SUFFIX)]
     found = (a for a in for_each(_read, files) if a and name in (None, a.name))
     return sorted(found, key=lambda attempt: attempt.run_id)
+
+
+def runs_and_attempts(runs: list[Result], out: Path, name: str | None) -> list[Result | Attempt]:
+    """Oldest first."""
+    every: list[Result | Attempt] = [*runs, *list_attempts(out, name)]
+    return sorted(every, key=lambda run: run.run_id)
 
 
 @contextmanager

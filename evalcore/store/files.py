@@ -78,6 +78,8 @@ def check_writable(out: Path) -> None:
         raise InputError(
             f"Reports cannot be written to {out}: {error.strerror}. Choose another --out."
         ) from None
+    if (index := out / "index.html").is_file() and b"foldwise" not in index.read_bytes():
+        raise InputError(f"{index} is not foldwise's, and would be replaced. Choose another --out.")
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -1,18 +1,20 @@
-"""Deleting old runs."""
+"""Deleting old runs, but none that a gate still needs."""
 
 from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 from evalcore.documents.result import Result
 from evalcore.errors import InputError
+from evalcore.spec.model import ANCHOR_RUNS
 from evalcore.spec.recording import STORED_SPEC
 from evalcore.spec.yaml_file import read_yaml
 from evalcore.store.attempts import attempt_file, list_attempts
 from evalcore.store.files import locked
 from evalcore.store.remote import is_remote, place, reaching
-from evalcore.store.runs import RUN_ID, list_runs, name_folders, stored_entries
+from evalcore.store.runs import RUN_ID, history_page, list_runs, name_folders, stored_entries
 from evalcore.store.staging import RESULT_FILE, clear_abandoned, remove
 
 _LONGEST_UPLOAD = timedelta(days=1)
@@ -21,8 +23,8 @@ _LONGEST_UPLOAD = timedelta(days=1)
 def prune(out: Path, name: str | None, keep: int) -> list[Result]:
     """Delete all but the newest `keep` runs of each name, and return those deleted.
 
-    Unless `keep` is 0, two kinds that `max_drop` compares with stay too: the last that passed its
-    gates, and any that a kept run pinned. Failed attempts go with the runs of their time.
+    Unless `keep` is 0, the last that passed its gates stays too, and all that `max_drop` compares
+    with. Failed attempts go with the runs of their time.
     """
     if keep < 0:
         raise InputError(f"Cannot keep {keep} runs. Give 0 or more.")
@@ -31,25 +33,36 @@ def prune(out: Path, name: str | None, keep: int) -> list[Result]:
     with reaching(out), locked(out):
         by_name, doomed = defaultdict(list), []
         for run in list_runs(out, name):
-            by_name[run.name].append(run)
+            if place(str(run.run_dir)).parent.name == history_page(out, run.name).parent.name:
+                by_name[run.name].append(run)  # and not a copy that the user keeps beside it
         for runs in by_name.values():
-            passed = [run for run in runs if run.gates_passed]
-            kept = runs[-keep:] + passed[-1:] if keep else []
-            needed = {own for run in kept for own in (run.run_id, *_pinned(run))}
+            needed = _needed(runs, keep) if keep else set()
             doomed += [run for run in runs if run.run_id not in needed]
         for run in doomed:
             remove(place(str(run.run_dir)))
-        for attempt in list_attempts(out, name):
+        for attempt in (attempts := list_attempts(out, name)):
             if sum(run.run_id > attempt.run_id for run in by_name[attempt.name]) >= keep:
                 attempt_file(out, attempt).unlink(missing_ok=True)
         _clear_unfinished(out, name)
+        for page in {history_page(out, each) for each in {*by_name, *(a.name for a in attempts)}}:
+            page.unlink(missing_ok=True)  # it is written anew, unless no run is left
     return doomed
 
 
-def _pinned(run: Result) -> list[str]:
-    with suppress(InputError, AttributeError, TypeError):  # a spec that was edited by hand
-        gates = read_yaml(place(str(run.run_dir)) / STORED_SPEC).get("gates", [])
-        return [str(gate.get("reference")) for gate in gates]
+def _needed(runs: list[Result], keep: int) -> set[str]:
+    passed = [run for run in runs if run.gates_passed]
+    kept = runs[-keep:] + passed[-1:]
+    for question, latest in {run.data.question: run for run in runs}.items():
+        if any("max_drop" in gate and not gate.get("reference") for gate in _gates(latest)):
+            alike = [run for run in passed if run.data.question == question]
+            kept += alike[:ANCHOR_RUNS] + alike[-1:]
+    pinned = {str(gate.get("reference")) for run in kept for gate in _gates(run)}
+    return pinned | {run.run_id for run in kept}
+
+
+def _gates(run: Result) -> list[dict[str, Any]]:
+    with suppress(InputError, ValueError, TypeError):  # a spec that was edited by hand
+        return [*map(dict, read_yaml(place(str(run.run_dir)) / STORED_SPEC).get("gates", []))]
     return []
 
 

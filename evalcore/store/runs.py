@@ -48,6 +48,10 @@ def run_folder(out: Path, name: str, run_id: str) -> Path:
     return out / _folder_name(name) / run_id
 
 
+def history_page(out: Path, name: str) -> Path:
+    return run_folder(out, name, "history.html")
+
+
 def batch_folder(out: Path, batch_id: str) -> Path:
     return out / _BATCHES / batch_id
 
@@ -110,6 +114,8 @@ def survey(out: Path, name: str | None = None) -> tuple[list[Result], list[Path]
     results, unreadable = [], []
 
     def look(folder: Path) -> None:
+        if not (RUN_ID.fullmatch(folder.name) or is_remote(folder)) and folder.is_symlink():
+            return  # such as "latest", which leads to a run that is counted already
         try:
             results.append(_open_result(folder))
         except InputError as error:
@@ -141,7 +147,9 @@ def _folder_name(name: str) -> str:
 def name_folders(out: Path, name: str | None) -> list[Path]:
     if name is not None:
         return [out / _folder_name(name)]
-    return [entry for entry in entries(out) if entry.name not in (_BATCHES, "index.html")]
+    folders = [entry for entry in entries(out) if entry.name not in (_BATCHES, "index.html")]
+    # A volume's lost+found is closed to us.
+    return [folder for folder in folders if is_remote(folder) or os.access(folder, os.R_OK)]
 
 
 def _open_result(folder: Path) -> Result:

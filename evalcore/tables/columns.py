@@ -25,7 +25,7 @@ from evalcore.tables.cells import (
 from evalcore.tables.dates import Dates, find_dates
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.tables.numbers import (
-    CLOCK,
+    CLOCKS,
     EITHER_WAY,
     Conventions,
     Numbers,
@@ -160,7 +160,7 @@ def report_numbers(source: Source, numbers: Numbers) -> None:
     name = source.name
     unit = {"": "", "%": ", as fractions"}.get(numbers.unit, f", without '{numbers.unit}'")
     mark = "comma" if numbers.decimal == "," else "point"
-    how = "as seconds" if numbers.unit == CLOCK else f"with a decimal {mark}{unit}"
+    how = CLOCKS.get(numbers.unit, f"with a decimal {mark}{unit}")
     source.notes.repair(
         "number_format",
         name,

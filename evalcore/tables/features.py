@@ -30,6 +30,7 @@ from evalcore.tables.numbers import Numbers, are_whole
 from evalcore.wording import count
 
 _DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
+_LATE = np.datetime64("2050")
 
 
 @dataclass(frozen=True)
@@ -166,6 +167,14 @@ def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | st
     if dates.format and "%" in dates.format and dates.format != source.conventions.date_format:
         source.notes.decide(
             f"'{source.name}' holds dates like {dates.format}. Override with --date-format."
+        )
+    if "%y" in (dates.format or "") and (dates.values >= _LATE).any():
+        source.notes.warn(
+            "ambiguous_dates",
+            source.name,
+            f"'{source.name}' has years of two digits, and those up to 68 were read as 20xx: "
+            f"{source.cite(dates.values >= _LATE)}.",
+            "If they are of the last century, write the years in full.",
         )
     report_dirty(source, dates.dirty, "a date")
     return Feature(dates.values, DateRule(dates.format, source.conventions.na_values))

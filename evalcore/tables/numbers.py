@@ -34,7 +34,8 @@ _WITH_SIGN_AND_UNIT = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>[{_CURRENCIES}]?) ?(?P<number>[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?)"
     r"(?P<minus>-?) ?(?P<after>(?:[^\W\d]|[%°$€£¥])[^\d\s]{0,7})?"
 )
-CLOCK = ":"  # the unit of a time of day or a duration, which is read as seconds
+# Units of a time of day or a duration. 59:50 and 1:00:03 are not alike, as the first may be hours.
+CLOCKS = {"h:m:s": "as seconds", "m:s": "in the unit after their colon"}
 _CLOCK = re.compile(
     r"(?:(\d{1,5}) days?,? )?(\d{1,4}):([0-5]\d)(?::([0-5]\d(?:\.\d{1,9})?))?", re.A
 )
@@ -112,7 +113,9 @@ def read_numbers(cells: Cells, conventions: Conventions, unit: str | None = None
         unit = _shared_unit(readings, np.bincount(codes), int(np.count_nonzero(values[plain])))
     read = [r[0] if r and r[1] in ("", unit) else np.nan for r in readings]
     values[rest] = np.array(read)[codes]
-    dirty = rest & np.isnan(values)
+    if unit == "%":  # a bare 10 among them is hardly 1000%
+        values[plain & (np.abs(values) > 1)] = np.nan
+    dirty = (rest | plain) & np.isnan(values)
     respelled += int(np.isfinite(values[rest]).sum())
     return Numbers(_without_marks(values, conventions), dirty, decimal, unit, respelled)
 
@@ -157,7 +160,8 @@ def _read_one(text: str, decimal: str) -> tuple[float, str] | None:
     if re.fullmatch(r"(?i)[-+]?(inf|infinity|∞)", text):
         return (-np.inf if text[0] == "-" else np.inf), ""
     if clock := _CLOCK.fullmatch(text):
-        return float(np.dot([*map(float, clock.groups("0"))], [86_400, 3_600, 60, 1])), CLOCK
+        seconds = float(np.dot([*map(float, clock.groups("0"))], [86_400, 3_600, 60, 1]))
+        return (seconds, "h:m:s") if clock[4] else (seconds / 60, "m:s")
     if parts := _split_number(text):
         digits, sign, unit = parts
         for mark in (decimal, _OTHER[decimal]):

@@ -1,6 +1,7 @@
 """The target: which problem it poses, its classes and the positive one."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,10 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
     cells = source.cells
     if numbers and numbers.decimal == "," and not numbers.dirty.any():
         cells = from_values(numbers.values)
-    labels = read_levels(name, cells, source.conventions, source.notes, verbatim)
+    conventions = source.conventions
+    if numbers and not numbers.dirty.any() and pd.Series(numbers.values).nunique() > 1:
+        conventions = replace(conventions, na_values=conventions.na_values | {".", "-"})
+    labels = read_levels(name, cells, conventions, source.notes, verbatim)
     for merged in source.notes.repairs[repairs:]:
         source.notes.warn("label_spellings", name, merged.message, "Check that they are one class.")
     infinite = [level for level in labels.categories if re.fullmatch("-?(inf|Inf(inity)?)", level)]

@@ -33,6 +33,7 @@ from evalcore.tables.roles import holds_dates, read_times
 from evalcore.tables.stakes import read_stakes, segments_of, stakes_so_far
 from evalcore.tables.table import Table, column_named, match_name
 from evalcore.tables.unread import comparable_rules, every_column, read_by
+from evalcore.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,11 @@ class Parts:
             name: logged.logged_predictions(draft, name, model, target)
             for name, model in self._models.items()
         }
+        earlier = self._reference.table.columns if self._reference else ()
+        if gone := [name for name in earlier if not match_name(name, self._names)]:
+            draft.notes.decide(
+                f"Only `reference_data` has {quoted(gone)}, so no drift is measured there."
+            )
         dataset = replace(
             draft.finish(target, y),
             offered=tuple(offered),
@@ -200,8 +206,8 @@ class Parts:
             return None
         names = tuple(whole.table.columns)
         if not frames:
-            from_text = whole.table.separator is not None
-            return Original(every_column(whole, self.types), names, "pandas", None, from_text)
+            untyped = frozenset(names if whole.table.separator else ()).difference(self.types)
+            return Original(every_column(whole, self.types), names, "pandas", None, untyped)
         first, *others = frames
         frame = stacked([first, *(other.reindex(columns=first.columns) for other in others)])
         return Original(frame, names[: frame.shape[1]], self._frames.container)

@@ -9,16 +9,18 @@ import pandas as pd
 
 from evalcore.errors import InputError
 from evalcore.records import Kind
-from evalcore.tables.cells import is_text
-from evalcore.tables.columns import Source
+from evalcore.tables.cells import is_date, is_text
+from evalcore.tables.columns import Source, as_numbers
 from evalcore.tables.conform import Rule
 from evalcore.tables.draft import Draft
 from evalcore.tables.features import ColumnRequest, Feature, read_feature
 from evalcore.tables.table import match_name
 
+_FEW_LEVELS = 20
+
 
 def every_column(whole: Draft, types: Mapping[str, Kind]) -> pd.DataFrame:
-    """Numbers and dates are read as usual. Text stays as it is written: no level is merged."""
+    """Bare numbers and dates are read. All else stays as it is written, for the model to read."""
     return pd.DataFrame(
         {name: _plain(whole.source(name), types.get(name)) for name in whole.table.columns}
     )
@@ -50,11 +52,23 @@ def _read(source: Source, request: ColumnRequest) -> Feature | None:
     return None
 
 
+def _is_read(source: Source, feature: Feature, told: bool) -> bool:
+    """These rows may hold '36 months' alone, where those of its training had 'lifetime' too."""
+    if told or is_date(source.cells):
+        return feature.rule.kind in ("numeric", "datetime")
+    if feature.rule.kind not in ("numeric", "datetime"):
+        return False
+    if not (numbers := as_numbers(source)):
+        return True
+    few_levels = numbers.dirty.any() and len(pd.unique(numbers.values)) <= _FEW_LEVELS
+    return feature.rule.kind == "numeric" and not (numbers.unit or few_levels)
+
+
 def _plain(source: Source, kind: Kind | None) -> Any:
     if not source.is_nested and source.text.null_count == len(source.cells):
         return np.full(len(source.cells), np.nan)
     feature = _read(source, ColumnRequest(kind, listed=True))
-    if feature and feature.rule.kind in ("numeric", "datetime"):
+    if feature and _is_read(source, feature, told=bool(kind)):
         return feature.values.astype(feature.plain_dtype or feature.values.dtype)
     column = source.cells.to_pandas()
     if is_text(source.cells):

@@ -10,12 +10,16 @@ from typing import Any
 
 import click
 
-from evalcore.errors import FoldwiseError
+from evalcore.errors import FoldwiseError, Terminated
 from foldwise.flows.cli import evaluating, operating, stored
 from foldwise.flows.cli.terminal import Warnings, complain
 from foldwise.flows.server import ServerLostError, on_hang_up
 
 INTERRUPTED = 130
+
+
+def _terminate(*_: object) -> None:
+    raise Terminated
 
 
 class _Commands(click.Group):
@@ -28,7 +32,7 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding="utf-8", errors="replace")
         logging.getLogger("evalcore").handlers = [Warnings(logging.WARNING)]
         gc.set_threshold(50_000)  # frequent collections take a third of the time of the imports
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        signal.signal(signal.SIGTERM, _terminate)
         on_hang_up(signal.default_int_handler)
         try:
             return super().main(*args, **kwargs)

@@ -39,7 +39,7 @@ def score(source: str, common: Common, **keys: Any) -> None:
     _evaluate(build_score_spec, source, keys, common)
 
 
-@click.command(short_help="Show how a table is read. Fits nothing.")
+@click.command(cls=Sectioned, short_help="Show how a table is read. Fits nothing.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(Spec, only=TableOptions)
 @json_option

@@ -65,7 +65,7 @@ class Sectioned(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {title: [] for title in _SECTIONS}
         for option in self.get_params(ctx):
-            if record := option.get_help_record(ctx):
+            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
                 title = next(t for t, keys in _SECTIONS.items() if not keys or option.name in keys)
                 sections[title].append(record)
         for title, records in sections.items():
@@ -105,7 +105,7 @@ def ignored_options(command: Command) -> Command:
 def spec_flags(spec: type[BaseModel], only: type[BaseModel] | None = None) -> Callable[..., Any]:
     """Values stay text, and None when not given: the spec checks them and words the errors."""
     keys = {k: v for k, v in spec.model_fields.items() if k in (only or spec).model_fields}
-    order = [*(key for key in _FIRST if key in keys), *(k for k in keys if k not in _FIRST)]
+    order = [key for key in dict.fromkeys((*_FIRST, "method", "folds", *keys)) if key in keys]
 
     def decorate(command: Command) -> Command:
         for key in reversed(order):

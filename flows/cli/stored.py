@@ -9,7 +9,7 @@ from evalcore.errors import InputError, suggest
 from evalcore.store.remote import place, reaching
 from evalcore.wording import count
 from foldwise.flows.cli.flags import ignored_options, json_option, out_option
-from foldwise.flows.cli.terminal import Terminal
+from foldwise.flows.cli.terminal import Terminal, complain
 
 
 @click.command(short_help="List past runs, or prune them.")
@@ -30,12 +30,11 @@ def history(
     """List the past runs of NAME, oldest first; without NAME, the latest run of each name."""
     from evalcore.documents.attempt import Attempt
     from evalcore.documents.result import Result
-    from evalcore.store.attempts import list_attempts, record_killed
-    from evalcore.store.runs import list_runs, run_folder
+    from evalcore.store.attempts import record_killed, runs_and_attempts
+    from evalcore.store.runs import history_page, list_runs
 
     def stored(name: str | None) -> list[Result | Attempt]:
-        every: list[Result | Attempt] = [*list_runs(out, name), *list_attempts(out, name)]
-        return sorted(every, key=lambda run: run.run_id)
+        return runs_and_attempts(list_runs(out, name), out, name)
 
     terminal, killed, runs = Terminal(as_json), record_killed(out), stored(name)
     if name is not None and not runs:
@@ -43,7 +42,7 @@ def history(
         remedy = suggest(name, names) if names else "Check --out."
         raise InputError(f"There are no runs named '{name}' in {out}. {remedy}")
     if keep is not None:
-        from evalcore.report.listings import rewrite_batch_pages
+        from evalcore.report.batch_page import rewrite_batch_pages
         from evalcore.store.pruning import prune
 
         rewrite_batch_pages(out, deleted := prune(out, name, keep))
@@ -66,13 +65,16 @@ def history(
         from foldwise.flows.cli.summaries import show_history
 
         if not runs:
-            terminal.say(f"No runs in {out}.")
+            terminal.say(f"No runs{f' of {name}' if name else ''} in {out}.")
             return
         show_history(terminal, runs, named=name is not None)
-        history_page = run_folder(out.absolute(), runs[0].name, "history.html")
+        page = history_page(out, name) if name else out / "index.html"
         terminal.say()
-        terminal.labelled("Page", history_page if name else out.absolute() / "index.html")
+        terminal.labelled("Page", page.absolute())
 
+    for latest in {run.name: run for run in runs}.values() if as_json else ():
+        if isinstance(latest, Attempt):  # the JSON is a list of results, and has no place for it
+            complain(f"The latest run of {latest.name} gave no report: {latest.error}", "")
     listed = [run.model_dump(mode="json") for run in results]
     terminal.result(json.dumps(listed, indent=2, ensure_ascii=False), show)
 

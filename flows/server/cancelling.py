@@ -34,6 +34,7 @@ class CancelWatch:
         if self._cancelled:  # the signal was recorded as a crash
             with get_client(sync_client=True) as client:
                 client.set_flow_run_state(self._cancelled, Cancelled(), force=True)
+            raise KeyboardInterrupt  # it was meant, so it is not listed as a failed attempt
 
     def _start(self, flow: Flow[..., Any], flow_run: FlowRun, state: State) -> None:
         Thread(target=copy_context().run, args=(self._watch, flow_run.id), daemon=True).start()

@@ -20,7 +20,7 @@ from evalcore.execution.local.orphans import exit_with
 from evalcore.pipeline.attempting import attempting
 from evalcore.report.plain import failure
 from evalcore.wording import listing
-from foldwise.flows.form import in_form_terms
+from foldwise.flows.form import in_form_terms, order_fields
 from foldwise.flows.server import SERVE_PID, artifacts
 from foldwise.flows.server.delivery import events_fault
 from foldwise.flows.server.owners import claim
@@ -54,7 +54,11 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
                 error.args = (in_form_terms(str(error), flow_run.parameters),)
             raise
 
-    return _FlowWithSecrets(plainly(recorded), flow_run_name=_run_name, persist_result=False)
+    made: Flow[P, R] = _FlowWithSecrets(
+        plainly(recorded), flow_run_name=_run_name, persist_result=False
+    )
+    order_fields(made.parameters.properties, function.__doc__ or "")
+    return made
 
 
 def attempt(source: str, keys: dict[str, Any], out: Path) -> AbstractContextManager[None]:

@@ -216,3 +216,22 @@ for name, own in (("rule", rules.Rule()), ("plain", model)):
     evaluation, new = evalcore.evaluate(files[0] / "new.csv", "y", models=models, jobs=1), files[2]
     assert values(evaluation, "flow") == values(evaluation, "plain")
     assert values(evaluation, "rule")["accuracy"] == ((new.x1 > 0.5) == (new.y == "yes")).mean()
+
+
+@pytest.mark.parametrize("saved_by", ["scikit-learn", "foldwise"])
+@pytest.mark.parametrize("levels", [["12 months", "60 months", "life"], ["01234", "00501", "99"]])
+def test_a_column_is_not_retyped_by_what_tonights_table_holds(run, tmp_path, saved_by, levels):
+    rng = np.random.default_rng(0)
+    for name, known in (("old", 3), ("new", 2)):
+        level = rng.integers(0, known, 300)
+        y = (level == 1) ^ (rng.random(300) < 0.05)
+        frame = pd.DataFrame({"term": np.array(levels)[level], "y": y.astype(int)})
+        frame.to_csv(tmp_path / f"{name}.csv", index=False)
+    if saved_by == "foldwise":
+        keys = {"target": "y", "models": ["linear"], "folds": 2, "repeats": 1, "save_model": True}
+        model = str(run(tmp_path / "old.csv", **keys).save(tmp_path / "out") / "model.pkl")
+    else:
+        old, encoder = pd.read_csv(tmp_path / "old.csv"), OneHotEncoder(handle_unknown="ignore")
+        model = make_pipeline(encoder, LogisticRegression()).fit(old[["term"]], old.y)
+    scored = run(tmp_path / "new.csv", target="y", models={"live": {"fitted": model}})
+    assert values(scored)["roc_auc"] == pytest.approx(metrics.roc_auc_score(y, level))

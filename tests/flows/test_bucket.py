@@ -15,6 +15,7 @@ from evalcore.batch import publish_batch
 from evalcore.documents.batch import BatchEntry
 from evalcore.errors import FoldwiseError, InputError
 from evalcore.report import listings
+from evalcore.report.batch_page import rewrite_batch_pages
 from evalcore.store.files import check_writable
 from evalcore.store.pruning import prune
 from evalcore.store.remote import entries, place
@@ -111,7 +112,7 @@ def test_batches_pruning_and_the_reports_server(out):
     old, new = list_runs(out)
     batch = publish_batch([BatchEntry(spec="a.yaml", result=run) for run in (old, new)], out)
     assert old.run_id in place(batch.index).read_text()
-    listings.rewrite_batch_pages(out, prune(out, None, 1))
+    rewrite_batch_pages(out, prune(out, None, 1))
     assert list_runs(out) == [new]
 
     (out / ".hidden").write_bytes(b"no")

@@ -15,10 +15,8 @@ from tests import samples
 @given(seed=st.integers(0, 10_000))
 def test_equals_scikit_learn_with_missing_cells_and_unseen_levels(seed):
     rng = np.random.default_rng(seed)
-    frame = pd.DataFrame(
-        {"a": rng.normal(size=40), "colour": rng.choice(list("bcd"), 40), "flat": 0.1}
-    )
-    frame = frame.mask(rng.random(frame.shape) < 0.15)
+    frame = pd.DataFrame({"a": rng.normal(size=40), "colour": rng.choice(list("bcd"), 40)})
+    frame = frame.mask(rng.random(frame.shape) < 0.15).assign(flat=0.1)
     frame.loc[35, "colour"] = "a"
     theirs = make_column_transformer(
         (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), ["a", "flat"]),
@@ -79,3 +77,8 @@ def test_each_column_moves_its_own_span_of_the_matrix_and_no_other():
         assert (
             recipe.transform(frame.assign(**{name: frame[name].array[order]})) == expected
         ).all()
+
+
+def test_a_box_of_one_or_blank_still_tells_rows_apart(run):
+    frame = pd.DataFrame({"box": [1, np.nan] * 20, "y": ["yes", "no"] * 20})
+    assert run(frame, folds=2).result.models["linear"].metrics["accuracy"].value == 1

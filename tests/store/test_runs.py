@@ -113,6 +113,20 @@ def test_prune_keeps_the_newest_and_the_last_that_passed(tmp_path):
         prune(tmp_path, None, -1)
 
 
+def test_prune_spares_where_a_slow_slide_began(tmp_path):
+    runs = [make_result() for _ in range(8)]
+    for run in runs:
+        store(tmp_path, run, spec="gates: [{max_drop: 0.1}]")
+    assert ids(prune(tmp_path, None, 1)) == ids(runs[5:7])
+
+
+def test_prune_counts_no_copy_and_no_link(tmp_path):
+    folders = [store(tmp_path, make_result()) for _ in range(2)]
+    shutil.copytree(tmp_path / "churn", tmp_path / "backup")
+    (tmp_path / "churn" / "latest").symlink_to(folders[1])
+    assert prune(tmp_path, None, 2) == []
+
+
 def test_prune_spares_a_pinned_run(tmp_path):
     runs = [make_result() for _ in range(3)]
     for run in runs:

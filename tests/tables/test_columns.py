@@ -202,3 +202,24 @@ def test_what_only_resembles_an_identifier_stays(column, name, cells):
 def test_a_lone_evenly_spaced_feature_stays(load):
     dataset = load({"id": range(50), "speed": range(50), "y": np.sin(range(50))})
     assert list(dataset.features) == ["speed"]
+
+
+def test_times_of_two_and_of_three_parts_are_not_mixed(column):
+    assert column(["59:50", "01:05", "7:00", "7:00"]).features["x"].tolist() == [3590, 65, 420, 420]
+    assert column(["59:50", "1:00:03", "45:00", "1:15:00"] * 3).kinds["x"] == "categorical"
+
+
+def test_a_bare_number_among_percentages(column):
+    read = column([f"{at}%" for at in range(11, 40)] + ["10", "0"])
+    np.testing.assert_allclose(read.features["x"][-3:], [0.39, np.nan, 0])
+    assert "dirty_cells" in [found.code for found in read.findings]
+
+
+def test_birth_years_of_two_digits(column):
+    [found] = column(["13/03/50", "25/12/85", "30/01/99", "13/03/50"]).findings
+    assert found.code == "ambiguous_dates" and "'13/03/50'" in found.message
+
+
+def test_a_dot_in_a_target_of_numbers_is_missing(load):
+    read = load("x,y\n1.5,0\n2,1\n7,.\n4,0\n2,1\n")
+    assert (read.target.classes, len(read)) == (("0", "1"), 4)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalcore.analysis.diagnoses.case import Case, Check
-from evalcore.analysis.figure_tables.profiles import chance_shift, columns_of, profile, shift
+from evalcore.analysis.shifts import chance_shift, comparable_columns, profile, shift
 from evalcore.records import Finding
 from evalcore.wording import count, listing, quoted
 
@@ -92,7 +92,7 @@ def train_test_shift(case: Case) -> Iterator[Finding]:
     if not design or not case.trains or (case.shuffles and dataset.in_test_file is None):
         return
     split = design.all_splits[-1]
-    train, test = columns_of(dataset, split.train), columns_of(dataset, split.test)
+    train, test = comparable_columns(dataset, split.train), comparable_columns(dataset, split.test)
     moved = {name: shift(profile(column), test[name]) for name, column in train.items()}
     limit = max(0.1, 1.1 * chance_shift(len(split.train), len(split.test)))
     if names := sorted((n for n in moved if moved[n][0] > limit), key=lambda n: -moved[n][0]):

@@ -52,4 +52,24 @@ def other_version(case: Case) -> Iterator[Finding]:
             )
 
 
-CHECKS = (Check(("seen_rows",), seen_rows), Check(("other_version",), other_version))
+def unscored_champion(case: Case) -> Iterator[Finding]:
+    evidence, appraisal = case.evidence, case.appraisal
+    if not (evidence and appraisal and appraisal.best) or appraisal.champion:
+        return
+    if (name := evidence.spec.champion) in appraisal.scores:  # one that failed is told of as such
+        reason = appraisal.scores[str(name)][appraisal.metric.name].reason
+        yield Finding(
+            "unscored_champion",
+            "serious",
+            (),
+            f"The champion {name} has no {appraisal.metric.label}, so it was not compared: "
+            f"{reason}.",
+            "Rank by a `metric` that every model has, such as balanced_accuracy.",
+        )
+
+
+CHECKS = (
+    Check(("seen_rows",), seen_rows),
+    Check(("other_version",), other_version),
+    Check(("unscored_champion",), unscored_champion),
+)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from evalcore.analysis.diagnoses.case import Case, Check
 from evalcore.analysis.figure_tables.cutoffs import Cutoffs
 from evalcore.analysis.segments import gap_in_words
@@ -43,9 +41,9 @@ def costly_threshold(case: Case) -> Iterator[Finding]:
     )
     if cutoffs is None or cost.low is None or evidence.spec.threshold in ("cost", "saving"):
         return
-    table = cutoffs.table(evidence.measures.prices)
-    if (least := min(table.cost)) < min(cost.low, 0.9 * (cost.value or 0)):
-        best = number(table.threshold[np.argmin(table.cost)])
+    threshold, least = cutoffs.cheapest(evidence.measures.prices)
+    if least < min(cost.low, 0.9 * (cost.value or 0)):
+        best = number(threshold)
         yield Finding(
             "costly_threshold",
             "warning",

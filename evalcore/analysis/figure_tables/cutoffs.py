@@ -43,6 +43,12 @@ class Cutoffs:
             update={"cost": cost.tolist(), "cost_of_nothing": float(spared[-1])}
         )
 
+    def cheapest(self, prices: Prices) -> tuple[float, float]:
+        """The threshold and its cost. For a rare class it can lie between the table's steps."""
+        spared, wasted = self._summed(prices.at_stake(self._said))
+        cost = (spared[-1] - spared + wasted)[1:]
+        return float(self._scores[cost.argmin()]), float(cost.min())
+
     def gains(self) -> Curve:
         grid = np.linspace(0, 1, 101)
         caught = np.interp(grid, self._hits + self._false, self._hits / self._hits[-1])

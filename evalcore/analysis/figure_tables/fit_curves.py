@@ -13,7 +13,7 @@ from evalcore.documents.details import (
     LearningCurve,
     ValidationCurve,
 )
-from evalcore.fitting.planning import validation_points
+from evalcore.fitting.extras import validation_points
 from evalcore.fitting.results import ModelFits, predictions_of
 from evalcore.inference.classical import quantile
 from evalcore.inference.stage import Stage

@@ -3,12 +3,13 @@
 import numpy as np
 
 from evalcore.analysis.evidence import Evidence
-from evalcore.analysis.figure_tables import classes, fit_curves, profiles, rows, searches
+from evalcore.analysis.figure_tables import classes, fit_curves, rows, searches, shares
 from evalcore.analysis.figure_tables.cutoffs import Cutoffs
 from evalcore.analysis.figure_tables.over_time import over_time
 from evalcore.analysis.figure_tables.slices import weakest_slices
+from evalcore.analysis.shifts import comparable_columns, profile
 from evalcore.documents.details import Curve, Details, ModelDetails
-from evalcore.fitting.planning import one_feature
+from evalcore.fitting.extras import one_feature
 from evalcore.fitting.results import ModelFits
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.stage import Stage
@@ -45,8 +46,9 @@ def gather_details(evidence: Evidence, appraisal: Appraisal) -> Details:
         else None,
         worst=rows.worst_rows(dataset, pooled) if pooled else [],
         slices=weakest_slices(reported, focus, metric) if focus else None,
-        shares=profiles.split_shares(dataset, design),
-        profile={name: profiles.profile(c) for name, c in profiles.columns_of(dataset).items()},
+        shares=shares.split_shares(dataset, design),
+        tested=shares.tested_by_class(dataset, reported.rows),
+        profile={name: profile(c) for name, c in comparable_columns(dataset).items()},
         over_time=over_time(reported),
     )
 

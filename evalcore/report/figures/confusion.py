@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from evalcore.report.figures.definition import Run, Subject, chart, each
 from evalcore.report.figures.palette import INK
-from evalcore.report.figures.scales import percent
+from evalcore.wording import percent
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
@@ -60,15 +60,15 @@ def confusion(canvas: Canvas, run: Run, model: str) -> str:
                     text += f"\n{percent(share)}"
                 ink = "white" if colour in DARK and share > 0.6 else INK
                 canvas.text(column, row, text, size, ha="center", colour=ink)
-    canvas.note = _note(run, sum(map(sum, every)), len(kept))
+    canvas.note = _note(run, every != matrix, len(kept))
     right = sum(matrix[at][at] for at in range(len(matrix)))
     return f"{right:,} of {sum(totals):,} rows are on the diagonal"
 
 
-def _note(run: Run, predictions: int, shown: int) -> str | None:
+def _note(run: Run, scaled: bool, shown: int) -> str | None:
     data, notes = run.result.data, []
-    if predictions > data.rows:
-        notes.append("Each row was held out several times, so the counts are averages.")
+    if scaled:
+        notes.append("Rows were held out several times, so the counts are averages.")
     if data.weight:
         notes.append("Shades and percentages are weighted, and counts are not.")
     if shown < len(data.classes):

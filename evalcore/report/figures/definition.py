@@ -33,13 +33,12 @@ class Run:
         return self.label(self.result.metric)
 
     def confusion(self, model: str) -> list[list[int]]:
-        """Where rows were held out several times, scaled to the table's own counts."""
-        matrix, data = self.result.models[model].confusion or [], self.result.data
-        if sum(map(sum, matrix)) <= data.rows:
+        """Where rows were held out several times, scaled so that each counts once."""
+        matrix = self.result.models[model].confusion or []
+        tested = self.details.tested or [*self.result.data.classes.values()]
+        if sum(map(sum, matrix)) <= sum(tested):
             return matrix
-        return [
-            _shared_out(rows, row) for rows, row in zip(data.classes.values(), matrix, strict=True)
-        ]
+        return [_shared_out(rows, row) for rows, row in zip(tested, matrix, strict=True)]
 
     def class_counts(self, model: str) -> dict[str, tuple[int, int, int, int]]:
         """The true and false positives, then the false and true negatives, of that matrix."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
+from evalcore.documents.batch import Ranking
 from evalcore.report.figures.palette import INK, MUTED, Look, model_looks
 from evalcore.wording import count, listing
 
@@ -14,18 +14,7 @@ if TYPE_CHECKING:
 WIDTH = 5.2
 
 
-class Ranks(Protocol):
-    @property
-    def tables(self) -> Sequence[str]: ...
-    @property
-    def mean_ranks(self) -> Mapping[str, float]: ...
-    @property
-    def critical_difference(self) -> float: ...
-    @property
-    def groups(self) -> Sequence[Sequence[str]]: ...
-
-
-def critical_difference(canvas: Canvas, ranking: Ranks) -> str:
+def critical_difference(canvas: Canvas, ranking: Ranking) -> str:
     """Each model's line runs from its name to its rank, then up through the bars that join it."""
     ranks, distance = ranking.mean_ranks, ranking.critical_difference
     groups = [group for group in ranking.groups if len(group) > 1]

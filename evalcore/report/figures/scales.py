@@ -55,8 +55,3 @@ def tick_labels(ticks: Sequence[float]) -> list[str]:
     else:
         labels = [f"{tick:z,.{max(0, -last_digit)}f}" for tick in ticks]
     return [label.replace("-", "−") for label in labels]
-
-
-def percent(share: float) -> str:
-    """Never rounded to none or all."""
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

@@ -14,7 +14,7 @@ from evalcore.errors import InputError
 from evalcore.tables.limits import MAX_LINE
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
-_BYTES_JUDGED = 100_000
+_BYTES_JUDGED = 1_000_000
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]|\0.\0")
 
 
@@ -40,7 +40,7 @@ def encoding_of(content: bytes) -> str:
 
 
 def decode(path: Path, name: str, encoding: str | None) -> TextFile:
-    chosen = encoding or encoding_of(_telling_lines(path))
+    chosen = encoding or encoding_of(_telling_cells(path))
     try:
         is_utf8 = codecs.lookup(chosen).name == "utf-8"
         return _scan(path, name, "utf-8-sig" if is_utf8 else chosen)
@@ -50,14 +50,18 @@ def decode(path: Path, name: str, encoding: str | None) -> TextFile:
         raise _undecodable(path, name, chosen) from None
 
 
-def _telling_lines(path: Path) -> bytes:
-    """Lines of plain ASCII say nothing of the encoding, and the others may lie far down."""
-    found = b""
+def _telling_cells(path: Path) -> bytes:
+    """ASCII and repeats would drown the few words that tell, which may also lie far down."""
+    found: dict[bytes, None] = {}
     with path.open("rb") as file:
-        while len(found) < _BYTES_JUDGED and (block := file.read(60_000) + file.readline(MAX_LINE)):
-            if not block.isascii():
-                found += b"".join(line for line in block.splitlines(True) if not line.isascii())
-    return found
+        while block := file.read(60_000) + file.readline(MAX_LINE):
+            if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not found:
+                return block
+            cells = () if block.isascii() else re.split(rb"[,;\t\r\n]", block)
+            found |= dict.fromkeys(cell for cell in cells if not cell.isascii())
+            if found and file.tell() > _BYTES_JUDGED:
+                break
+    return b" ".join(found)
 
 
 def _scan(path: Path, name: str, encoding: str) -> TextFile:

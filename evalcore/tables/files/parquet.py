@@ -63,7 +63,8 @@ def _read(path: Path, name: str, head_only: bool) -> tuple[pa.Schema, pa.Table]:
     source = (
         parquet.ParquetDataset(path, **how) if path.is_dir() else parquet.ParquetFile(path, **how)
     )
-    read = source.read(wanted)
+    read = source.read(wanted)  # for 'a.b', it also gives the member b of a nested a
+    read = read.select([at for at, field in enumerate(read.schema) if _is_plain(field.type)])
     check_bytes(sum(map(_unpacked_bytes, read.columns)), name)
     return schema, read
 

@@ -166,9 +166,25 @@ def test_a_refused_night_is_listed_until_a_good_one_and_a_typed_slip_is_not(invo
     assert (night("--truth", "truth"), night("--truth", "<b>")) == (0, 2)
     assert alarmed() == [True, True] and "&lt;b&gt;" in (tmp_path / "index.html").read_text("utf-8")
     assert re.search(r"REFUSED(.|\n)*'<b>' is not in", invoke("history", "--out", tmp_path).stdout)
+    assert "gave no report" in invoke("history", "--out", tmp_path, "--json").stderr
     assert night("--truth", "truth") == 0 and alarmed() == [False, False]
     invoke("history", "--out", tmp_path, "--keep", 1)
     assert not list(tmp_path.glob("*/*.failed.json"))
+
+
+def test_a_broken_spec_is_listed_under_its_own_name(invoke, tmp_path):
+    (spec := tmp_path / "nightly.yaml").write_text("name: 'churn'  # ours\nmodels: [linear\n")
+    assert invoke("run", spec, "--no-prefect", "--out", tmp_path / "out").exit_code == 2
+    assert list(tmp_path.glob("out/churn/*.failed.json"))
+
+
+def test_a_foreign_index_and_a_name_that_is_not_text_are_refused(invoke, tmp_path):
+    (table := tmp_path / "\udcba\udcec.csv").write_text("x,y\n1,2\n")
+    flags = "--target", "y", "--no-prefect", "--out", tmp_path
+    assert "Rename the file" in invoke("run", table, *flags).stderr
+    (tmp_path / "index.html").write_text("my site")
+    assert "would be replaced" in invoke("run", "small.csv", *flags).stderr
+    assert (tmp_path / "index.html").read_text() == "my site"
 
 
 def test_init_mirrors_the_checkout_and_never_overwrites(invoke, tmp_path):

@@ -91,3 +91,13 @@ def test_closing_the_terminal_is_a_clean_stop(workspace):
         query(workspace.folder / ".foldwise" / "prefect.db", "select id, state_type from flow_run")
     )
     assert states[run] in ("CRASHED", "CANCELLED") and "RUNNING" not in states.values()
+
+
+def test_a_run_that_a_time_limit_ends_is_listed(workspace):
+    workspace.spec("held.yaml", models={"held": "mine.py:Held"})
+    (workspace.folder / "hold").touch()
+    command = workspace.start("run", "held.yaml", "--jobs", 1)
+    wait_for(workspace.fits_begun, "its first fit")
+    command.terminate()
+    assert finish(command).returncode == 130
+    assert "stopped by SIGTERM" in (workspace.folder / "reports" / "index.html").read_text("utf-8")

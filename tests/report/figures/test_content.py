@@ -11,7 +11,8 @@ from evalcore.report.figures.canvas import Canvas
 from evalcore.report.figures.drawing import HALF
 from evalcore.report.figures.palette import GREY, model_looks
 from evalcore.report.figures.registry import CHARTS
-from evalcore.report.figures.scales import padded, percent, tick_labels, window
+from evalcore.report.figures.scales import padded, tick_labels, window
+from evalcore.wording import percent
 from tests.report.figures.samples import changed, sample_run, with_score
 
 

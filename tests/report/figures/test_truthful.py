@@ -38,6 +38,12 @@ def test_confusion_counts_add_up_to_the_table(run):
     assert {sum(counts) for counts in repeated.class_counts("linear").values()} == {len(frame)}
 
 
+def test_a_repeated_hold_out_counts_the_rows_that_it_tested(run):
+    evaluation = run(samples.classes(), method="holdout", repeats=3)
+    counted = sum(map(sum, to_draw(evaluation).confusion("linear")))
+    assert counted == evaluation.predictions()["row"].nunique()
+
+
 def test_many_classes_have_a_legend_and_their_averages_a_label(run):
     labels = [*"abcdef"] * 12 + [*"gghh"]
     frame = pd.DataFrame({"x": np.random.default_rng(0).normal(size=len(labels)), "y": labels})

@@ -33,6 +33,11 @@ def test_a_stored_index_is_no_feature_unless_it_is_named(load, clean, assert_cle
     assert load(keyed, id="key").ids.tolist() == [*"abcdef"]
 
 
+def test_a_nested_column_does_not_shift_the_others(load):
+    frame = pd.DataFrame({"a": [{"b": 1}] * 4, "a.b": [1.5, 2, 7, 2], "y": [*"abab"]})
+    assert classes(load(frame.to_parquet())) == [*"abab"]
+
+
 def test_a_folder_of_parquet_parts(load, clean, assert_clean, tmp_path):
     (folder := tmp_path / "parts").mkdir()
     with pytest.raises(InputError, match="no Parquet in it"):

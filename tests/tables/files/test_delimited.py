@@ -214,3 +214,10 @@ def test_a_large_file_reads_the_same_with_and_without_its_shortcut(load, monkeyp
     quick = load(text, types={"version": "categorical"})
     assert (quick.fingerprint, quick.repairs) == (plain.fingerprint, plain.repairs)
     assert quick.features["size"][7] == 1
+
+
+@pytest.mark.parametrize("words", ["是否", "男女", "高低", ("正常", "异常")])
+@pytest.mark.parametrize("rows", [50, 1000])
+def test_a_few_chinese_words_among_many_numbers(load, words, rows):
+    text = "x,y\n" + "".join(f"{at * 1.37:.2f},{words[at % 2]}\n" for at in range(rows))
+    assert set(load(text.encode("gbk")).target.classes) == set(words)

@@ -1,18 +1,18 @@
 """Compact summaries of columns, and how far a column has moved from one."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
-from evalcore.documents.details import ColumnProfile, SplitShares
+from evalcore.documents.details import ColumnProfile
 from evalcore.records import Array, Dataset
-from evalcore.resampling.design import Design
 
 _COLUMNS = 200
 _ROWS = 50_000
-_SPLITS_SHOWN = 30
 
 
-def columns_of(dataset: Dataset, rows: Array | None = None) -> dict[str, pd.Series]:
+def comparable_columns(dataset: Dataset, rows: Array | None = None) -> dict[str, pd.Series]:
     """The target and the columns whose distribution can be compared. Dates always move on."""
     rows = np.arange(len(dataset)) if rows is None else rows
     if len(rows) > _ROWS:
@@ -30,8 +30,11 @@ def profile(column: pd.Series) -> ColumnProfile:
         counts = column.value_counts().head(20)
         shares = (counts / len(column)).tolist()
         return ColumnProfile(missing=missing, levels=list(counts.index), shares=shares)
-    ordered = np.sort(column.dropna().to_numpy())
+    ordered = np.sort(column.dropna().to_numpy(float))
     cuts = np.unique(ordered[np.arange(1, 20) * len(ordered) // 20]) if len(ordered) else ordered
+    # Rows can leave a common value for a lower one, and still be at or below it.
+    under = np.nextafter(cuts, -np.inf)
+    cuts = np.union1d(cuts, under[_below(ordered, cuts) - _below(ordered, under) > 0.02])
     return ColumnProfile(missing=missing, cuts=cuts.tolist(), shares=_below(ordered, cuts).tolist())
 
 
@@ -49,10 +52,12 @@ def shift(before: ColumnProfile, column: pd.Series) -> tuple[float, str]:
     elif before.levels:
         return 1.0, "it held categories, and now holds numbers"
     elif column.notna().any():
-        now = _below(np.sort(column.dropna().to_numpy()), np.array(before.cuts)).tolist()
-        changes += zip(
-            (f"at or below {cut:.5g}" for cut in before.cuts), before.shares, now, strict=True
+        now = _below(np.sort(column.dropna().to_numpy(float)), np.array(before.cuts)).tolist()
+        places = (
+            f"below {above:.5g}" if above == np.nextafter(cut, np.inf) else f"at or below {cut:.5g}"
+            for cut, above in pairwise([*before.cuts, np.inf])
         )
+        changes += zip(places, before.shares, now, strict=True)
     what, old, new = max(changes, key=lambda change: abs(change[2] - change[1]))
     return abs(new - old), f"rows {what} went from {old:.0%} to {new:.0%}"
 
@@ -60,29 +65,6 @@ def shift(before: ColumnProfile, column: pd.Series) -> tuple[float, str]:
 def chance_shift(rows: int, other_rows: int) -> float:
     """What two samples of one population pass about once in a thousand times (Kolmogorov)."""
     return 1.95 * float(np.sqrt(1 / min(rows, _ROWS) + 1 / min(other_rows, _ROWS)))
-
-
-def split_shares(dataset: Dataset, design: Design) -> list[SplitShares]:
-    def shares(rows: Array) -> list[float]:
-        y, classes = dataset.y[rows], len(dataset.target.classes)
-        return (
-            (np.bincount(y, minlength=classes) / len(y)).tolist() if classes else [float(y.mean())]
-        )
-
-    shown = dict(enumerate(design.splits[:_SPLITS_SHOWN]))
-    shown |= {len(design.splits): design.final} if design.final else {}
-    return [
-        SplitShares(
-            split=index,
-            part="validation" if design.final and split is not design.final else "test",
-            train_rows=len(split.train),
-            test_rows=len(split.test),
-            train=shares(split.train),
-            test=shares(split.test),
-        )
-        for index, split in shown.items()
-        if len(split.train)
-    ]
 
 
 def _below(ordered: Array, cuts: Array) -> Array:

@@ -1,0 +1,63 @@
+"""What is to be trained: jobs, grouped into bundles that share their training rows."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from evalcore.fitting.jobs import FitJob, Tuning
+from evalcore.models.building import Model
+from evalcore.records import BASELINE, Dataset, Split
+from evalcore.resampling.design import Design
+from evalcore.spec.measures import Measures
+from evalcore.spec.model import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    """The jobs of one `train` task."""
+
+    label: str
+    jobs: tuple[FitJob, ...]
+    spent: list[float] = field(default_factory=list)  # the cost of each fit so far, for progress
+
+    @property
+    def cost(self) -> float:
+        return sum(job.cost for job in self.jobs)
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    spec: Spec
+    dataset: Dataset
+    design: Design
+    measures: Measures
+    models: tuple[Model, ...]  # those that are trained
+    fitted: tuple[Model, ...] = ()
+    bundles: tuple[Bundle, ...] = ()  # those that are yet to be trained
+    tries_raw: bool = False  # whether some model is yet to show that it can take the raw table
+
+    @property
+    def provisional(self) -> bool:
+        """Whether its fits may show that more are needed."""
+        return self.tries_raw or bool(self.design.more_repeats)
+
+    def job(self, model: Model, split: Split) -> FitJob:
+        threshold = self.measures.threshold
+        if model.name == BASELINE and isinstance(threshold, float):
+            threshold = None  # it stays the majority class; a tuned one finds the best constant
+        timed = self.design.chronological or self.dataset.times is not None
+        gap = (self.spec.gap or 0) if timed else None
+        tuning = Tuning(self.measures.rankings, self.spec.inner_folds, gap, threshold)
+        return FitJob(model, split, self.spec.seed, tuning)
+
+    def whole_job(self, model: Model) -> FitJob:
+        return replace(self.job(model, Split(np.empty(0, int), len(self.dataset))), role="whole")
+
+    @property
+    def working(self) -> list[Model]:
+        """The costliest first, so that a bundle never ends on its longest fit."""
+        return sorted((m for m in self.models if m.error is None), key=lambda m: -m.cost)
+
+    @property
+    def rivals(self) -> list[Model]:
+        return [model for model in self.working if model.name != BASELINE]

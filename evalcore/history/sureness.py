@@ -1,0 +1,80 @@
+"""How far a score has moved since earlier runs, and how sure that is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalcore.analysis.evidence import Evidence
+from evalcore.documents.result import Result, Score
+from evalcore.history.pairing import Noise, paired_noise
+from evalcore.inference.classical import quantile
+
+
+@dataclass(frozen=True)
+class Change:
+    """Now minus before, with its 95% interval where there is one."""
+
+    before: float
+    now: float
+    low: float | None
+    high: float | None
+    paired: bool = False
+
+
+def score_of(run: Result, model: str | None, metric: str) -> Score | None:
+    found = run.models.get(model or "")
+    score = found.metrics.get(metric) if found else None
+    return score if score and score.value is not None else None
+
+
+def measured_alike(run: Result, other: Result, metric: str) -> bool:
+    """A label holds the metric's setting, such as its quantile. Prices are beside it."""
+    return run.metric_info.get(metric) == other.metric_info.get(metric)
+
+
+def change_since(
+    earlier: Sequence[Result], then: str, result: Result, evidence: Evidence, model: str, name: str
+) -> Change:
+    """From the mean score of the model `then` in the earlier runs, all of which have one."""
+    metric, now = evidence.measures.named(name), score_of(result, model, name)
+    before = [score for run in earlier if (score := score_of(run, then, name))]
+    assert now and now.value is not None
+    mean = float(np.mean([score.value or 0.0 for score in before]))
+    paired = (
+        None if earlier[1:] else paired_noise(earlier[0], then, evidence.reported, model, metric)
+    )
+    if not (noise := paired or _unpaired_noise(earlier, before, result, now)):
+        return Change(mean, now.value, None, None)
+    reach = quantile(noise.freedom) * noise.se
+    low, high = now.value - mean - reach, now.value - mean + reach
+    ends = np.array([(score.low, score.high) for score in (now, *before)], float)
+    if (metric.tail_sensitive or metric.shape == "loss") and np.isfinite(ends).all():
+        # An error that explodes must not be excused by its own spread, which is lopsided.
+        low, high = max(low, ends[0, 0] - ends[1:].max()), min(high, ends[0, 1] - ends[1:].min())
+    return Change(mean, now.value, low, high, paired=bool(paired))
+
+
+def _unpaired_noise(
+    earlier: Sequence[Result], before: Sequence[Score], result: Result, now: Score
+) -> Noise | None:
+    errors = [_error(score) for score in (now, *before)]
+    if np.isnan(errors).any() or not any(errors):
+        return None
+    # Runs on one table share their luck, so only distinct tables steady the mean.
+    tables = len({run.data.fingerprint for run in earlier})
+    parts = np.array([errors[0] ** 2, np.mean(np.square(errors[1:])) / tables])
+    freedoms = np.array([_freedom(result), _freedom(earlier[0]) * tables])
+    return Noise(float(np.sqrt(parts.sum())), parts.sum() ** 2 / (parts**2 / freedoms).sum())
+
+
+def _freedom(run: Result) -> int:
+    one_test_set = run.method.final_test or run.method.splits == 1
+    return run.data.rows if one_test_set else run.method.splits - 1
+
+
+def _error(score: Score) -> float:
+    """A standard error of 0, as perfect scores have, is no measure; the interval still is."""
+    if score.low is None or score.high is None:
+        return score.se or np.nan
+    return score.se or (score.high - score.low) / 4
