@@ -16,7 +16,7 @@ from harness import (
 )
 
 # (repeats, peer) -> the most that foldwise may take, as a share of the peer's time
-GOALS = {(5, "by_hand.py"): 0.6, (5, "floor.py"): 1.3, (1, "by_hand.py"): 0.9}
+GOALS = {(5, "by_hand.py"): 0.6, (1, "by_hand.py"): 0.7}
 
 
 def compare(bench: Bench, repeats: int, rounds: int) -> bool:

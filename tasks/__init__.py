@@ -59,10 +59,11 @@ def log(message: str, level: int = logging.INFO) -> None:
 
 def _said_once(record: logging.LogRecord) -> bool:
     """The flow's last line gives an expected error. Prefect would repeat it, with a traceback."""
-    if record.name == "prefect.task_runs" and str(record.msg).startswith(
-        "Finished in state Failed"
-    ):
-        record.msg = "Finished in state Failed"
+    if record.name == "prefect.task_runs":
+        if record.getMessage().startswith("Task run failed with state"):
+            return False
+        if record.getMessage().startswith("Finished in state Failed"):
+            record.msg, record.args = "Finished in state Failed", ()
     return not (record.exc_info and isinstance(record.exc_info[1], FoldwiseError))
 
 

@@ -13,7 +13,7 @@ from evalcore.spec.recording import STORED_SPEC
 from evalcore.spec.yaml_file import read_yaml
 from evalcore.store.attempts import attempt_file, list_attempts
 from evalcore.store.files import locked
-from evalcore.store.remote import is_remote, place, reaching
+from evalcore.store.remote import delete_file, entries, is_remote, place, reaching
 from evalcore.store.runs import RUN_ID, history_page, list_runs, name_folders, stored_entries
 from evalcore.store.staging import RESULT_FILE, clear_abandoned, remove
 
@@ -42,10 +42,11 @@ def prune(out: Path, name: str | None, keep: int) -> list[Result]:
             remove(place(str(run.run_dir)))
         for attempt in (attempts := list_attempts(out, name)):
             if sum(run.run_id > attempt.run_id for run in by_name[attempt.name]) >= keep:
-                attempt_file(out, attempt).unlink(missing_ok=True)
+                delete_file(attempt_file(out, attempt))
         _clear_unfinished(out, name)
         for page in {history_page(out, each) for each in {*by_name, *(a.name for a in attempts)}}:
-            page.unlink(missing_ok=True)  # it is written anew, unless no run is left
+            if entries(page.parent) == [page]:
+                delete_file(page)
     return doomed
 
 

@@ -106,5 +106,15 @@ def delete(folder: Path, first: str) -> None:
                 store.rm_file(file)
 
 
+def delete_file(file: Path) -> None:
+    """A store's `unlink` would take a name such as 'sales [eu]' for a pattern."""
+    with suppress(FileNotFoundError):
+        if is_remote(file):
+            store, path = _store(file)
+            store.rm_file(path)
+        else:
+            file.unlink()
+
+
 def _store(path: Any) -> tuple[Any, str]:
     return path.fs, path.path.rstrip("/")

@@ -103,3 +103,13 @@ def _without_passwords(value: Any) -> Any:
     if isinstance(value, list):
         return [*map(_without_passwords, value)]
     return hide_password(value) if isinstance(value, str) else value
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """These notice a dead server before `serve` does, which then says so plainly."""
+    record.exc_info = None
+    return True
+
+
+for _observer in ("Cancelling", "Suspending"):
+    logging.getLogger(f"prefect.FlowRun{_observer}Observer").addFilter(_without_traceback)

@@ -250,7 +250,8 @@ def test_bad_input_in_the_form_reads_once_in_the_forms_terms_and_is_listed(serve
         return "\n".join(log["message"] for log in served.of_run("logs", run))
 
     wait_for(lambda: "exited" in logs() or logs().count("Finished in state") > 1, "the last logs")
-    assert logs().count("cannot be fetched") == 1 and "Traceback" not in logs() + served.said
+    assert logs().count("cannot be fetched") == 1, logs()
+    assert "Traceback" not in logs() + served.said
     assert "sesame" not in logs() + json.dumps(served.get(f"/flow_runs/{run}"))
 
 

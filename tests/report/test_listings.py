@@ -91,10 +91,8 @@ def test_a_timeline_is_true_to_its_axis_and_breaks_where_a_score_is_undefined():
 
 def test_a_timeline_leaves_out_a_metric_of_another_setting():
     other = {"roc_auc": r.MetricInfo(label="another AUC", higher_is_better=True)}
-    looks, latest = model_looks(["forest"]), night(2)
-    assert timelines([night(1, 0.2, metric_info=other), latest], looks) == timelines(
-        [night(1, None), latest], looks
-    )
+    runs, looks = [night(1, metric_info=other), night(2)], model_looks(["forest"])
+    assert {series.dots.count("M") for series in timelines(runs, looks)[0].series} == {1}
 
 
 def test_runs_of_another_target_are_listed_but_not_drawn(tmp_path, visit):

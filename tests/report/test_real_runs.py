@@ -73,10 +73,10 @@ def test_labels_or_scores_alone_give_what_they_can(tmp_path, visit, given, prese
 
 
 def test_weights_costs_and_segments_fit_a_phone(tmp_path, visit, run):
-    frame = samples.classes(600).assign(
-        w=range(1, 601), amount=range(600, 0, -1), who=["<b>甲</b>", "乙"] * 300
+    frame = samples.classes(1500).assign(
+        w=range(1, 1501), amount=range(1500, 0, -1), who=["<b>甲</b>", "乙"] * 750
     )
-    frame.loc[frame.who == "乙", "x1"] = frame.x2  # so that the model is blind there
+    frame.loc[frame.who == "乙", "y"] = frame.y.sample(750, random_state=0).to_numpy()  # mere noise
     keys = {"costs": {"fp": 100, "fn": "amount"}, "threshold": "cost", "segments": ["who"]}
     evaluation = run(frame, weight="w", folds=3, repeats=1, **keys)
     page, faults = visit(report_of(evaluation, tmp_path))

@@ -57,7 +57,7 @@ def test_figures_past_the_budget_are_named(tmp_path, visit, monkeypatch):
 
 def test_a_folded_table_is_printed(tmp_path, visit):
     page, _ = visit(only_tables(tmp_path, sample_run()))
-    page.get_by_text("Rows in each split").click()
+    page.locator("summary:visible").first.click()
     assert page.locator(".folded:visible").count() == page.locator(".folded").count() - 1
     page.emulate_media(media="print")
     assert page.locator(".folded:visible").count() == page.locator(".folded").count()
@@ -111,6 +111,8 @@ def test_a_run_in_which_nothing_finished_has_a_report(tmp_path, visit):
         sample_run(),
         models={"svm": r.ModelResult(status="failed", error="boom")},
         comparisons=[],
+        segments=[],
+        gaps=[],
         verdict=r.Verdict(
             decision="no_score", best=None, clear=False, recommended=None, text="No model finished."
         ),

@@ -1,5 +1,6 @@
 """Invented runs with every optional part filled, in shapes that real fits would be slow to give."""
 
+import shlex
 from itertools import combinations
 
 import numpy as np
@@ -103,7 +104,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
             seed=0,
             versions={"foldwise": "1"},
             spec_fingerprint="spec",
-            command=f"foldwise run {word}.csv",
+            command=shlex.join(["foldwise", "run", f"{word}.csv"]),
         ),
     )
     x = np.linspace(0, scale, 60)

@@ -62,7 +62,8 @@ def test_a_wild_score_leaves_the_scale_and_keeps_its_number():
 def test_confusion_has_truth_down_and_prediction_across():
     run = sample_run()
     model = run.result.models["forest"].model_copy(update={"confusion": [[1500, 500], [1, 999]]})
-    canvas = drawn("confusion", changed(run, models={"forest": model}), "forest")
+    data = run.result.data.model_copy(update={"classes": {"no": 2000, "yes": 1000}})
+    canvas = drawn("confusion", changed(run, models={"forest": model}, data=data), "forest")
     cells = {text.get_position(): text.get_text() for text in canvas.axes.texts}
     assert cells == {
         (0, 0): "1,500\n75%",
