@@ -5,6 +5,7 @@ import sys
 from typing import Any
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
 from evalcore.errors import InputError
@@ -17,7 +18,7 @@ Grid = dict[str, Any]
 
 # A key is used where the estimator has it.
 _BUILT_IN: dict[str, Grid] = {
-    "linear": {"C": [1e-3, 0.01, 0.1, 1.0, 10.0, 100.0], "alpha": [0.01, 1.0, 10.0, 100.0, 1e3]},
+    "linear": {"alpha": [0.01, 1.0, 10.0, 100.0, 1e3]},
     "lda": {"solver": ["lsqr"], "shrinkage": ["auto", 0.1, 0.5]},
     "naive_bayes": {"var_smoothing": [1e-9, 1e-3, 0.01, 0.1, 1.0]},
     "tree": {"max_depth": [3, 5, 8, None], "min_samples_leaf": [1, 5, 20, 50]},
@@ -34,6 +35,7 @@ _BUILT_IN: dict[str, Grid] = {
     "mlp": {"alpha": [1e-4, 0.01, 1.0, 10.0], "hidden_layer_sizes": [(32,), (100,), (64, 64)]},
 }
 _PER_ROW = [1e-4, 1e-3, 0.01, 0.1, 1.0]  # a penalty that weighs against the mean loss
+_LOGISTIC = [1e3, 100.0, 10.0, 1.0, 0.1, 0.01]
 
 
 def built_in_grid(name: str, estimator: Any, fixed: dict[str, Any]) -> Grid:
@@ -41,7 +43,17 @@ def built_in_grid(name: str, estimator: Any, fixed: dict[str, Any]) -> Grid:
     grid, known = _BUILT_IN.get(name, {}), estimator.get_params()
     if name == "linear" and type(estimator).__name__.endswith("Regressor"):
         grid = {"alpha": _PER_ROW}
+    elif name == "linear" and isinstance(estimator, LogisticRegression):
+        key, values = logistic_penalty(*_LOGISTIC)
+        grid = {} if "C" in fixed else {key: values}
     return {key: values for key, values in grid.items() if key in known and key not in fixed}
+
+
+def logistic_penalty(*strengths: float) -> tuple[str, list[float]]:
+    """The setting and its values: `alpha` from scikit-learn 1.10, and its inverse `C` before."""
+    if "alpha" in LogisticRegression().get_params():
+        return "alpha", list(strengths)
+    return "C", [1 / strength for strength in strengths]
 
 
 def has_ranges(grid: Grid) -> bool:

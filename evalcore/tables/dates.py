@@ -40,7 +40,7 @@ def read_dates(cells: Cells, form: str | None, missing: frozenset[str]) -> Dates
         return Dates(np.array(cells.to_numpy(), "datetime64[us]"), np.zeros(len(cells), bool))
     text = as_text(cells, NO_VALUE | missing)
     spellings, codes = distinct(text)
-    values = np.append(_parse(spellings, form or _ISO), np.datetime64("NaT"))[codes]
+    values = np.append(_parse(spellings, form or _ISO), np.datetime64("NaT", "us"))[codes]
     return Dates(values, filled(text) & np.isnat(values), form)
 
 

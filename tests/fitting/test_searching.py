@@ -160,6 +160,13 @@ def test_every_built_in_setting_is_valid_and_the_defaults_come_first(plan_for, n
         getattr(model.estimator, "regressor", model.estimator)._validate_params()
 
 
+@pytest.mark.parametrize(("params", "settings"), [({}, 6), ({"C": 0.5}, 0)])
+def test_tune_moves_the_logistic_penalty_under_one_name(plan_for, params, settings):
+    models = {"linear": {"params": params}}
+    model = plan_for(samples.classes(), target="y", models=models, tune=True).models[0]
+    assert [len(setting) for setting in model.candidates] == [1] * settings
+
+
 def test_tune_mends_the_overfit_that_names_it_and_spares_what_was_set(run):
     frame = samples.classes(500)
     models = {"tree": {"params": {"min_samples_leaf": 2}}, "linear": {"grid": {"C": [1]}}}

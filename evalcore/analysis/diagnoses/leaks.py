@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from evalcore.analysis.diagnoses.case import Case, Check
+from evalcore.models.searching import logistic_penalty
 from evalcore.records import Array, Dataset, Finding
 from evalcore.resampling.units import Units, shuffled_by_stratum
 from evalcore.wording import quoted
@@ -139,7 +140,8 @@ def _rule(probe: _Probe) -> tuple[list[int], float]:
     if (score := probe.score(tree, probe.x)) >= 0.99:
         return np.flatnonzero(tree.feature_importances_ > 0.01).tolist(), score
     if len(probe.numeric) >= 2:
-        x, line = _standard(probe.x[:, probe.numeric]), LogisticRegression(C=1e4)
+        key, [slight] = logistic_penalty(1e-4)
+        x, line = _standard(probe.x[:, probe.numeric]), LogisticRegression(**{key: slight})
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             heaviest = np.argsort(-np.abs(line.fit(x, probe.y).coef_).sum(axis=0))
             for size, needed in ((2, 0.985), (3, 0.993)):
