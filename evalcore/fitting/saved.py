@@ -9,6 +9,7 @@ import pandas as pd
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.seen import Seen
 from evalcore.records import Array
+from evalcore.tables.as_given import are_whole
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +25,7 @@ class SavedModel:
         if self._fitted.target.labels:
             return self._fitted.target.label_array
         classes = self._fitted.target.classes  # all that a model of the first release holds
-        whole = all(c.removeprefix("-").isdecimal() and str(int(c)) == c for c in classes)
+        whole = are_whole(classes)
         return np.array([int(c) for c in classes]) if whole else np.array(classes, object)
 
     def predict(self, rows: pd.DataFrame) -> Array:

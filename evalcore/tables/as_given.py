@@ -1,5 +1,6 @@
 """The table as a user's own pipeline expects it. Saved models name the classes here."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +16,7 @@ from evalcore.wording import quoted
 
 _BOOLEANS = {"True": True, "TRUE": True, "true": True}
 _BOOLEANS |= {"False": False, "FALSE": False, "false": False}
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,99}")  # int() refuses thousands of digits
 
 
 def column_names(dataset: Dataset, raw: bool) -> Sequence[str]:
@@ -41,9 +43,13 @@ def row_reader(dataset: Dataset, names: Sequence[str], raw: bool) -> Callable[[A
 
 def plain_values(texts: Sequence[str]) -> list[Any]:
     """Labels or names from a file, as pandas would read them."""
-    if all(text.removeprefix("-").isdecimal() and str(int(text)) == text for text in texts):
+    if are_whole(texts):
         return [int(text) for text in texts]
     return [_BOOLEANS[text] for text in texts] if are_booleans(texts) else list(texts)
+
+
+def are_whole(texts: Sequence[str]) -> bool:
+    return all(map(_WHOLE.fullmatch, texts))
 
 
 def are_booleans(texts: Sequence[str]) -> bool:

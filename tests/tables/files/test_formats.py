@@ -180,6 +180,17 @@ def test_json_with_nested_mixed_and_absent_values(load):
     assert list(dataset.dropped) == ["tags"]
 
 
+def test_half_an_emoji_in_a_json_name_is_marked_as_lost(load):
+    rows = "".join(f'{{"a\\ud83d": {n}.5, "y": {n % 2}}}\n' for n in range(4))
+    assert load(rows).kinds == {"a?": "numeric"}
+
+
+def test_a_class_of_thousands_of_digits_stays_text(load):
+    labels = ("1", "9" * 5000)
+    rows = "".join(f"{n}.5,{labels[n % 2]}\n" for n in range(8))
+    assert load("x,y\n" + rows + "9.5,a\n", problem="multiclass").target.labels == (*labels, "a")
+
+
 def test_arff_declares_categories_of_digits(load):
     text = "@relation r\n@attribute x {1,2}\n@attribute y {a,b}\n@data\n1,a\n2,b\n"
     assert load(text).kinds == {"x": "categorical"}
