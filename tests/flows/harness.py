@@ -36,8 +36,11 @@ class Held(LogisticRegression):
     def fit(self, X, y):
         (HERE / f"fit-{time.time_ns()}-{os.getpid()}").touch()
         place = len(list(HERE.glob("fit-*")))
-        while (HERE / "hold").exists() and place > int((HERE / "hold").read_text() or 0):
-            time.sleep(0.05)
+        try:
+            while place > int((HERE / "hold").read_text() or 0):
+                time.sleep(0.05)
+        except FileNotFoundError:  # it may go at any moment
+            pass
         return super().fit(X, y)
 
 
