@@ -83,7 +83,7 @@ def _parse(spellings: list[str], form: str) -> Array:
     if form == _SERIAL:
         days = pd.to_numeric(text, errors="coerce").astype(float)
         seconds = (days.where(days.between(10_000, 80_000)) * 86_400).round()
-        return np.datetime64("1899-12-30") + pd.to_timedelta(seconds, "s").to_numpy("m8[us]")
+        return np.datetime64("1899-12-30", "us") + seconds.to_numpy().astype("m8[s]")
     clock = None
     reads_clock = re.search("%[HIXc]", form) or (
         form == _ISO and not text.str.contains(r"[AaPp][Mm]$").any()
