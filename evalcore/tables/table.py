@@ -100,10 +100,12 @@ def column_named(wanted: str, names: Sequence[str]) -> str | None:
 
 def clean_names(written: Sequence[object], notes: Notes) -> list[str]:
     """Distinct, trimmed names. Blank and repeated ones are named as pandas names them."""
+    # JSON and Python allow half an emoji, and Arrow does not.
+    texts = (str(name).encode(errors="replace").decode() for name in written)
     tidy = [
-        re.sub(r"\s*[\r\n]\s*", " ", unicodedata.normalize("NFC", str(name)).strip(SPACES))
+        re.sub(r"\s*[\r\n]\s*", " ", unicodedata.normalize("NFC", name).strip(SPACES))
         or f"Unnamed: {position}"
-        for position, name in enumerate(written)
+        for position, name in enumerate(texts)
     ]
     taken = set(tidy)
     copies: dict[str, int] = {}

@@ -35,8 +35,7 @@ def read_json(file: TextFile) -> Table:
     keys = list(dict.fromkeys(key for record in records for key in record))
     check_shape(len(records), len(keys), file.name)
     table = Table(file.name, {}, np.array([place for place, _ in numbered]), unit)
-    names = [key.encode(errors="replace").decode() for key in keys]  # JSON allows half an emoji
-    for column, key in zip(clean_names(names, table.notes), keys, strict=True):
+    for column, key in zip(clean_names(keys, table.notes), keys, strict=True):
         table.columns[column] = from_values([record.get(key) for record in records])
     return table
 
