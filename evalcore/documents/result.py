@@ -19,6 +19,13 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
+class Unsettled(Stored):
+    """What only the user can know: whether `key` should name these columns."""
+
+    key: Literal["group", "time", "drop"]
+    columns: list[str]
+
+
 class DataSummary(Stored):
     source: str
     rows: int
@@ -33,6 +40,9 @@ class DataSummary(Stored):
     repairs: list[Repair]
     fingerprint: str
     weight: str | None = None
+    group: str | None = None  # these two: the column that the splits respect, given or found
+    time: str | None = None
+    unsettled: list[Unsettled] = []
 
     @property
     def question(self) -> tuple[object, ...]:
@@ -59,6 +69,7 @@ class MethodSummary(Stored):
     fingerprint: str  # of the held-out rows, split by split, with their truth
     oob_share: float | None = None
     baseline: str | None = None  # in words, where it is not a constant
+    copies_together: bool = False  # the table has copies of rows, which were kept on one side
 
 
 class MetricInfo(Stored):
@@ -137,6 +148,8 @@ class ModelResult(Stored):
     confusion: list[list[int]] | None = None  # summed over every held-out prediction
     per_class: dict[str, ClassScores] = {}
     metrics: dict[str, Score] = {}
+    answered: float = 1.0  # the share of tested rows with a prediction of its own
+    where_answered: dict[str, Interval] = {}  # its scores on those rows, where it skipped some
     threshold: float | None = None  # the one to deploy
     calibration: Calibration | None = None
     tuning: list[SplitChoice] = []
@@ -199,6 +212,7 @@ class Provenance(Stored):
     command: str | None  # repeats the run; None for a frame, or for estimators given as objects
     fitted: dict[str, str] = {}  # a fingerprint of each fitted model's file
     logged: str | None = None  # a fingerprint of the predictions that the table holds
+    code: str | None = None  # a fingerprint of the user's own model code
 
 
 class ColumnShift(Stored):
@@ -251,6 +265,7 @@ class Changes(Stored):
     text: str
     paired: bool  # on the rows that both runs tested
     changed: list[Ingredient]
+    keys: list[str] = []  # the spec's keys that differ
     scores: list[ScoreChange]
     columns: list[ColumnShift]
 

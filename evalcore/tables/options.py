@@ -79,6 +79,9 @@ class OutcomeOptions(FileOptions):
     group: str | None = Field(None, description="A column of subjects, each kept on one side.")
     fold: str | None = Field(None, description="A column that gives each row's fold.")
     time: str | None = Field(None, description="A column that orders the rows in time.")
+    series: Names = Field(
+        [], description="Columns that say what is followed through time, such as store and item."
+    )
     weight: str | None = Field(
         None, description="A column of how much each row counts, in fitting and in every metric."
     )
@@ -90,6 +93,12 @@ class OutcomeOptions(FileOptions):
         None, description="What a model must beat. Default: the best constant."
     )
     reference_data: str | None = Field(None, description="The table that drift is measured from.")
+    unanswered: Literal["baseline", "drop"] = Field(
+        "baseline",
+        description="Give a missing prediction the baseline's answer, or drop its row for every "
+        "model.",
+    )
+    show_rows: bool = Field(False, description="Put cells of single rows in the report.")
 
     @property
     def roles(self) -> dict[str, str | None]:
