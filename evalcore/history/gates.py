@@ -1,4 +1,4 @@
-"""Pass or fail. Missing evidence fails; only a first run passes max_drop without any."""
+"""Pass or fail. Missing or void evidence fails; only a first run passes max_drop without any."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -16,6 +16,7 @@ from evalcore.inference.baseline import against_baseline, guess_proof, with_base
 from evalcore.inference.comparisons import default_margin
 from evalcore.inference.estimates import estimate
 from evalcore.inference.standing import Standing
+from evalcore.inference.void import void
 from evalcore.records import BASELINE
 from evalcore.spec.model import Gate, JudgingOptions
 from evalcore.wording import listing, number, span
@@ -68,6 +69,9 @@ def _check_score(
     outcomes = [Outcome(model, *check) for check in checks]
     if gate.max_drop is not None:
         outcomes += drops(gate, history, result, evidence, model, metric)
+    for name in (*(outcome.model for outcome in outcomes), gate.beats, gate.no_worse_than):
+        if voided := void(result, name):
+            return GateResult(metric=metric, model=model, passed=False, message=voided.message)
     passed = all(outcome.passed for outcome in outcomes)
     said: dict[str, list[str]] = {}
     for outcome in (outcome for outcome in outcomes if outcome.passed == passed):

@@ -3,6 +3,16 @@
 from evalcore.documents.result import Decision, Result, Verdict
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.verdict import HeldOutRows, in_words
+from evalcore.inference.void import void
+
+_WITHHELD = {
+    "decision": "unproven",
+    "recommended": None,
+    "action": None,
+    "clear": False,
+    "beats_baseline": False,
+    "max_regret": None,
+}
 
 
 def decide(appraisal: Appraisal, champion: str | None, doubted: bool = False) -> Verdict:
@@ -26,6 +36,8 @@ def with_verdict(result: Result, appraisal: Appraisal, held_out: HeldOutRows) ->
     """Decided on the result's own findings and gates, and put in words."""
     doubted = not result.gates_passed or any(f.severity == "serious" for f in result.findings)
     verdict = decide(appraisal, result.verdict.champion, doubted)
+    if void(result, appraisal.choice):
+        verdict = verdict.model_copy(update=_WITHHELD)
     text = in_words(result.model_copy(update={"verdict": verdict}), appraisal, held_out)
     return result.model_copy(update={"verdict": verdict.model_copy(update={"text": text})})
 

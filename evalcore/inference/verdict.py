@@ -9,6 +9,7 @@ from evalcore.documents.result import Result
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.meanings import meaning
 from evalcore.inference.standing import ALPHA
+from evalcore.inference.void import void
 from evalcore.records import BASELINE, Finding
 from evalcore.wording import listing, number, percent
 
@@ -36,6 +37,12 @@ def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str
         return f"No model can be ranked: {appraisal.metric.label} is undefined, because {reason}."
     elif appraisal.choice is None:
         sentences = _no_choice(result, appraisal, model)
+    elif voided := void(result, model):
+        distrust = voided.finding
+        sentences = [
+            "No model is recommended until that is settled.",
+            f"As it stands, for {model} the {_score(result, model)}.",
+        ]
     else:
         advice = _advice(result, appraisal, model)
         sentences = [
