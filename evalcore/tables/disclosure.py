@@ -1,0 +1,28 @@
+"""What may be said of a table in a report that is mailed: nothing that rests on a few rows."""
+
+import math
+
+import numpy as np
+
+from evalcore.records import Array
+
+FEWEST_TO_SHOW = 5  # rows that must share a value before it is named, or a score before it is shown
+_STEPS = 100
+
+
+def coarse(values: Array) -> Array:
+    """On a grid of round numbers, 100 to 250 steps across them: enough to draw, but no cell."""
+    values = np.asarray(values, float)
+    if not len(values) or not (width := float(np.ptp(values))):
+        return values
+    return on_grid(values, round_step(width / _STEPS))
+
+
+def round_step(most: float) -> float:
+    """The largest of 1, 2 or 5 times a power of ten that is not over `most`."""
+    power = 10.0 ** math.floor(math.log10(max(most, 1e-300)))
+    return power * next(factor for factor in (5, 2, 1) if factor * power <= most or factor == 1)
+
+
+def on_grid(values: Array, step: float) -> Array:
+    return np.round(np.round(values / step) * step, -math.floor(math.log10(step))) + 0.0
