@@ -11,6 +11,7 @@ import pandas as pd
 from evalcore.errors import InputError
 from evalcore.records import Array, Container, Dataset
 from evalcore.tables.conform import Conform
+from evalcore.tables.declared import with_categories
 from evalcore.tables.frames import in_container, new_rows
 from evalcore.wording import quoted
 
@@ -35,7 +36,13 @@ def feature_rows(dataset: Dataset, rows: Array, names: Sequence[str], raw: bool)
 def row_reader(dataset: Dataset, names: Sequence[str], raw: bool) -> Callable[[Any], pd.DataFrame]:
     """What turns new rows into the like of `feature_rows`."""
     if raw and dataset.original:
-        return OwnColumns(tuple(feature_rows(dataset, np.arange(0), names, raw).columns))
+        dtypes = feature_rows(dataset, np.arange(0), names, raw).dtypes
+        categories = (
+            (label, dtype)
+            for label, dtype in dtypes.items()
+            if isinstance(dtype, pd.CategoricalDtype)
+        )
+        return OwnColumns(tuple(dtypes.index), tuple(categories))
     assert isinstance(dataset.conform, Conform)
     conform = replace(dataset.conform, rules={n: dataset.conform.rules[n] for n in names})
     return PlainlyTyped(conform, dataset.plain_dtypes) if raw else conform
@@ -84,6 +91,7 @@ class InContainer:
 @dataclass(frozen=True)
 class OwnColumns:
     labels: tuple[Any, ...]
+    categories: tuple[tuple[Any, pd.CategoricalDtype], ...] = ()  # as training had them
 
     def __call__(self, rows: Any) -> pd.DataFrame:
         frame = new_rows(rows)
@@ -91,24 +99,35 @@ class OwnColumns:
             frame = frame if 0 in self.labels else frame.set_axis(list(self.labels), axis=1)
         if lacking := [label for label in self.labels if label not in frame.columns]:
             raise InputError(f"The rows lack {quoted(lacking)}. Give every feature of the model.")
-        return frame.loc[:, list(self.labels)]
+        frame = frame.loc[:, list(self.labels)]
+        for label, dtype in self.categories:
+            frame[label] = with_categories(frame[label], dtype)
+        return frame
 
 
 @dataclass(frozen=True)
 class PlainlyTyped:
     conform: Conform
-    dtypes: Mapping[str, str]
+    dtypes: Mapping[str, Any]
 
     def __call__(self, rows: pd.DataFrame) -> pd.DataFrame:
         return _plainly_typed(self.conform(rows), self.dtypes)
 
 
-def _plainly_typed(frame: pd.DataFrame, dtypes: Mapping[str, str]) -> pd.DataFrame:
+def _plainly_typed(frame: pd.DataFrame, dtypes: Mapping[str, Any]) -> pd.DataFrame:
     frame = frame.copy(deep=False)
     for name in frame.columns.intersection(list(dtypes)):
         column, dtype = frame[name], dtypes[name]
-        if dtype == "bool":
+        if isinstance(dtype, pd.CategoricalDtype):
+            frame[name] = with_categories(column, dtype)
+        elif dtype == "bool":
             frame[name] = column.astype(object).map(_BOOLEANS)
-        elif dtype != "int64" or (column % 1 == 0).all():  # new rows may have gaps or fractions
+        elif not pd.api.types.is_integer_dtype(dtype) or _fits_in(column, dtype):
             frame[name] = column.astype(dtype)
     return frame
+
+
+def _fits_in(column: pd.Series, integers: str) -> bool:
+    """New rows may have gaps, fractions or larger numbers."""
+    bounds = np.iinfo(integers)
+    return bool(((column % 1 == 0) & column.between(bounds.min, bounds.max)).all())
