@@ -101,12 +101,15 @@ class ModelDetails(Stored):
 
 
 class WorstRow(Stored):
+    """Without `show_rows`, all but `row` is blank."""
+
     row: int  # position among the table's data rows, from 0
     id: str | None
     truth: str
     prediction: str
     miss: float | None  # the absolute error, or the probability given to the true class
     cells: dict[str, str]  # a few of the row's features
+    score: float | None = None  # for the positive class, where scores are not probabilities
 
 
 class Slice(Stored):
@@ -162,3 +165,4 @@ class Details(Stored):
     tested: list[int] = []  # the rows of each class that were held out at least once
     profile: dict[str, ColumnProfile] = {}
     over_time: OverTime | None = None
+    show_rows: bool | None = None  # None in a run from before that key, which holds such cells
