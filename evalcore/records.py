@@ -47,6 +47,7 @@ class Finding:
     columns: tuple[str, ...]
     message: str
     remedy: str
+    models: tuple[str, ...] = ()  # those whose scores it is about, where it is not about all
 
 
 @dataclass(frozen=True)
