@@ -219,7 +219,19 @@ class ColumnShift(Stored):
     column: str
     distance: float  # 0 (alike) to 1 (disjoint)
     message: str
-    chance: float | None = None  # the distance that sampling alone could give
+    chance: float | None = None  # what sampling alone all but never passes, in any column
+    p_value: float | None = None  # of this column alone
+    rows: str | None = None  # the rows that were compared with the reference, in words
+
+    @property
+    def beyond_chance(self) -> bool:
+        """Sure enough to fail a gate."""
+        return self.distance > (self.chance or 0)
+
+    @property
+    def may_be_luck(self) -> bool:
+        """Runs that stored no p-value have only the gate's far stricter bound."""
+        return not self.beyond_chance if self.p_value is None else self.p_value >= 0.05
 
 
 class Period(Stored):
