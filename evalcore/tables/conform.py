@@ -13,7 +13,7 @@ from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, as_text, distinct_te
 from evalcore.tables.dates import find_dates, read_dates
 from evalcore.tables.frames import new_rows
 from evalcore.tables.levels import matcher
-from evalcore.tables.numbers import Conventions, read_numbers
+from evalcore.tables.numbers import CLOCKS, Conventions, read_numbers
 from evalcore.tables.table import from_frame, match_name
 from evalcore.wording import quoted
 
@@ -25,7 +25,12 @@ class NumberRule:
     unit: str
 
     def read(self, cells: Cells) -> Array:
-        values = read_numbers(cells, self.habits, self.unit).values
+        numbers = read_numbers(cells, self.habits, self.unit)
+        if not self.unit and numbers.dirty.any():  # 24 may now be written '24 months'
+            shared = read_numbers(cells, self.habits)
+            # 24% may have been 24 or 0.24, and 1:30 any number.
+            numbers = numbers if shared.unit in ("%", *CLOCKS) else shared
+        values = numbers.values
         return np.where(np.isfinite(values), values, np.nan)
 
 

@@ -37,7 +37,7 @@ _LATE = np.datetime64("2050")
 class Feature:
     values: Any  # a NumPy or pandas array
     rule: Rule
-    plain_dtype: str | None = None  # what pandas would give, where that differs from `values`
+    plain_dtype: Any = None  # what pandas would give, where that differs from `values`
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,9 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
         )
     complete = not levels.isna().any()
     names = tuple(levels.categories.tolist())
-    plain = None if declared else "bool" if complete and are_booleans(names) else "str"
+    plain: Any = "bool" if complete and are_booleans(names) else "str"
+    if declared:
+        plain = source.table.levels.get(source.name)
     return Feature(levels, LevelRule(names, source.conventions.na_values, complete), plain)
 
 
@@ -147,6 +149,8 @@ def _numeric(source: Source, numbers: Numbers) -> Feature:
     if numbers.respelled or conventions.decimal != ".":
         conventions = with_decimal_fixed(conventions, numbers)
     plain = "int64" if finite.all() and _written_as_integers(source, values) else None
+    if is_number(source.cells) and (plain or source.cells.type == pa.float32()):
+        plain = np.dtype(source.cells.type.to_pandas_dtype()).name
     return Feature(values, NumberRule(conventions, numbers.unit), plain)
 
 

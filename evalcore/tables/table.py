@@ -27,6 +27,7 @@ class Table:
     unit: str = "row"  # what `places` counts
     notes: Notes = field(default_factory=Notes)
     categorical: set[str] = field(default_factory=set)  # declared so by the format
+    levels: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # in its declared order
     separator: str | None = None
     has_header: bool = True
     appended: tuple[int, str] | None = None  # the first row of a second file, and its name

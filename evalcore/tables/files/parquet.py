@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -39,6 +40,9 @@ def read_parquet(path: Path, name: str, named: Sequence[str], head_only: bool = 
         table.columns[column] = from_arrow(cells)
         if pa.types.is_dictionary(field.type):
             table.categorical.add(column)
+            if _is_text(field.type.value_type) and pa.types.is_dictionary(cells.type):
+                levels = cells.to_pandas().cat.categories
+                table.levels[column] = pd.CategoricalDtype(levels, field.type.ordered)
     return table
 
 
