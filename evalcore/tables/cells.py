@@ -53,11 +53,19 @@ def from_values(values: Any) -> Cells:
         array = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):
         array = None
-    # Arrow would cut the times off a mix of dates and moments.
-    if array is None or isinstance(array.type, pa.BaseExtensionType) or array.type == pa.date32():
+    if array is None or isinstance(array.type, pa.BaseExtensionType) or _blurs(array.type, values):
         texts = map(spell, values)
         return from_text([text and text.encode(errors="replace").decode() for text in texts])
     return from_arrow(array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array]))
+
+
+def _blurs(kind: pa.DataType, values: Any) -> bool:
+    """Arrow cuts the times off a mix of dates and moments, and gives all moments one zone."""
+    if not pa.types.is_timestamp(kind):
+        return bool(kind == pa.date32())
+    is_loose = isinstance(values, list) or values.dtype == object
+    moments = (v for v in values if isinstance(v, dt.datetime) and v is not pd.NaT)
+    return is_loose and len({moment.tzinfo for moment in moments}) > 1
 
 
 def from_arrow(cells: Cells) -> Cells:
@@ -67,7 +75,7 @@ def from_arrow(cells: Cells) -> Cells:
     if types.is_dictionary(kind):
         return from_arrow(cells.cast(kind.value_type))
     if types.is_date(kind) or types.is_timestamp(kind):
-        return cells.cast(pa.timestamp("us"), safe=False)
+        return cells.cast(pa.timestamp("us", getattr(kind, "tz", None)), safe=False)
     if types.is_duration(kind):
         return from_values(cells.to_pandas().dt.total_seconds())
     if types.is_decimal(kind):
@@ -104,12 +112,35 @@ def as_text(cells: Cells, missing: Collection[str] = MISSING) -> Cells:
     """Trimmed text, which is null where a cell holds one of the marks."""
     if cells.type == pa.float32():  # 0.1, not 0.10000000149
         cells = cells.cast(pa.string()).cast(pa.float64())
-    if not is_text(cells):
-        values, codes = distinct(cells)
-        cells = from_text([spell(value) for value in values]).take(pa.array(codes, mask=codes < 0))
-    text = pc.utf8_trim(cells.cast(pa.string()), SPACES)
+    if is_date(cells):  # as a name or a level, a moment is the same in any zone
+        cells = cells.cast(pa.timestamp("us"))
+    text = pc.utf8_trim(_spelled(cells).cast(pa.string()), SPACES)
     marked = pc.is_in(text, pa.array(list(missing), pa.string()))
     return pc.if_else(marked, None, text) if pc.any(marked).as_py() else text
+
+
+def _spelled(cells: Cells) -> Cells:
+    if is_text(cells):
+        return cells
+    values, codes = distinct(cells)
+    return from_text([spell(value) for value in values]).take(pa.array(codes, mask=codes < 0))
+
+
+def joined(parts: Sequence[Cells]) -> Cells:
+    """One column from several files. Where their types cannot be one, it becomes text."""
+    held = [part for part in parts if part.null_count < len(part)] or [parts[0]]
+    kind = held[0].type
+    if any(part.type != kind for part in held):
+        if not all(is_date(part) and part.type.tz for part in held):
+            parts = [as_text(_spelled(p) if is_date(p) else p, ()) for p in parts]
+            kind = pa.string()
+        elif kind.tz == "UTC":  # which tells of no place
+            kind = next(part.type for part in held if part.type != kind)
+    chunks = [
+        part.cast(kind).chunks if part.null_count < len(part) else [pa.nulls(len(part), kind)]
+        for part in parts
+    ]
+    return pa.chunked_array([chunk for own in chunks for chunk in own], kind)
 
 
 def distinct_text(cells: Cells, missing: Collection[str]) -> tuple[list[str], Array]:

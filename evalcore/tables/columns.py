@@ -23,6 +23,7 @@ from evalcore.tables.cells import (
     sample,
 )
 from evalcore.tables.dates import Dates, find_dates
+from evalcore.tables.identifiers import name_words
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.tables.numbers import (
     CLOCKS,
@@ -38,6 +39,8 @@ from evalcore.tables.numbers import (
 from evalcore.tables.options import FileOptions
 from evalcore.tables.table import Table
 from evalcore.wording import count, quoted
+
+_DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
 
 
 def find_conventions(table: Table, options: FileOptions) -> Conventions:
@@ -184,6 +187,26 @@ def report_dirty(source: Source, dirty: Array, wanted: str) -> None:
 def as_dates(source: Source, insist: bool = False) -> Dates | None:
     conventions = source.conventions
     return find_dates(source.cells, conventions.date_format, conventions.na_values, insist)
+
+
+def numbered_dates(source: Source, numbers: Numbers) -> Dates | None:
+    """20240131; or 45322, under a name that says it is a date."""
+    values = numbers.values[np.isfinite(numbers.values)]
+    if not np.any(values > 10_000):
+        return None
+    if not _DATE_NAME.search(name_words(source.name)):
+        # Few numbers of eight digits are dates, so several in a row are not so by chance.
+        are_days = values.min() > 1900_00_00 and values.max() < 2100_00_00
+        if not (are_days and len(pd.unique(values)) >= 5):
+            return None
+    dates = as_dates(source, insist=True)
+    if not dates or (dates.dirty & ~numbers.dirty).any():
+        return None
+    source.notes.decide(
+        f"The numbers in '{source.name}' are read as dates. "
+        f"Override with {source.override('numeric')}."
+    )
+    return dates
 
 
 def day_or_month(source: Source, dates: Dates) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """New raw rows, read by the rules that were learnt from the table. Saved with a model."""
 
+import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -15,6 +16,7 @@ from evalcore.tables.frames import new_rows
 from evalcore.tables.levels import matcher
 from evalcore.tables.numbers import CLOCKS, Conventions, read_numbers
 from evalcore.tables.table import from_frame, match_name
+from evalcore.tables.zones import in_zone
 from evalcore.wording import quoted
 
 
@@ -39,11 +41,14 @@ class DateRule:
     kind: ClassVar[Kind] = "datetime"
     format: str | None
     na_values: frozenset[str]
+    zone: dt.tzinfo | None = None
+    in_utc: bool = True  # as models that were saved without these two fields learnt them
 
-    def read(self, cells: Cells) -> Array:
+    def read(self, cells: Cells) -> Any:
         dates = read_dates(cells, self.format, self.na_values)
         other = find_dates(cells, None, self.na_values) if np.isnat(dates.values).all() else None
-        return other.values if other and not other.rival else dates.values
+        dates = other if other and not other.rival else dates
+        return dates.values if self.in_utc else in_zone(dates, self.zone)
 
 
 @dataclass(frozen=True)

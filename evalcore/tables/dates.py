@@ -1,10 +1,13 @@
 """Dates as people write them."""
 
+import datetime as dt
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalcore.errors import InputError
 from evalcore.records import Array
@@ -25,6 +28,13 @@ _SHAPE = re.compile(
     rf"|\d\d\.\d\d\.\d\d$|\d\d?/\d{{4}}$|\d\d?[- ]?{_MONTH}[- ]?\d\d|{_MONTH}[- ]\d).{{0,32}}"
 )
 _CLOCK = r"^(.*?)(?:,? +(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([AaPp][Mm])?)?$"
+# The second time in '10:00-11:00' is no offset, unless the date is in ISO 8601.
+_OFFSET = (
+    r"^(?P<clock>.*(?:T\d[\d:.]*|^\d{4}-\d\d-\d\d \d[\d:.]*"
+    r"|\d:\d\d:[\d.]+|\d:\d\d |\d ?[AaPp][Mm]))"
+    r" ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?(?P<sign>[-+])(?P<hours>[01]?\d|2[0-3])"
+    r"(?::?(?P<minutes>[0-5]\d))?)$"
+)
 
 
 @dataclass(frozen=True)
@@ -33,15 +43,37 @@ class Dates:
     dirty: Array
     format: str | None = None
     rival: "Dates | None" = None  # another reading that fits as well
+    offsets: Array | None = None  # timedelta64 from UTC; NaT for a row that gives none
+    zone: dt.tzinfo | None = None  # where the format declares one
+
+    @property
+    def clock(self) -> Array:
+        """The date and the time as they were written."""
+        if self.offsets is None:
+            return self.values
+        return np.where(np.isnat(self.offsets), self.values, self.values + self.offsets)
+
+
+def offsets_in(zone: dt.tzinfo, instants: Array) -> Array:
+    local = pd.DatetimeIndex(instants, tz="UTC").tz_convert(zone).tz_localize(None)
+    return local.to_numpy() - instants
 
 
 def read_dates(cells: Cells, form: str | None, missing: frozenset[str]) -> Dates:
     if is_date(cells):
-        return Dates(np.array(cells.to_numpy(), "datetime64[us]"), np.zeros(len(cells), bool))
+        dates = Dates(np.array(cells.to_numpy(), "datetime64[us]"), np.zeros(len(cells), bool))
+        if not cells.type.tz:
+            return dates
+        zone = cells.type.to_pandas_dtype().tz
+        return replace(dates, offsets=offsets_in(zone, dates.values), zone=zone)
     text = as_text(cells, NO_VALUE | missing)
     spellings, codes = distinct(text)
-    values = np.append(_parse(spellings, form or _ISO), np.datetime64("NaT", "us"))[codes]
-    return Dates(values, filled(text) & np.isnat(values), form)
+    instants, offsets = _parse_with_offsets(spellings, form or _ISO)
+    values = np.append(instants, np.datetime64("NaT", "us"))[codes]
+    dates = Dates(values, filled(text) & np.isnat(values), form)
+    if np.isnat(offsets).all():
+        return dates
+    return replace(dates, offsets=np.append(offsets, np.timedelta64("NaT", "us"))[codes])
 
 
 def find_dates(
@@ -55,7 +87,7 @@ def find_dates(
         return None
 
     def fits(form: str) -> bool:
-        return bool(np.mean(~np.isnat(_parse(some, form))) >= 0.8)
+        return bool(np.mean(~np.isnat(_parse_with_offsets(some, form)[0])) >= 0.8)
 
     if told and fits(told):
         return read_dates(cells, told, missing)
@@ -70,12 +102,46 @@ def find_dates(
     for other in others:
         differs = not np.array_equal(other.values, best.values, equal_nan=True)
         if differs and other.dirty.sum() == best.dirty.sum() and best.format != _ISO:
-            return Dates(best.values, best.dirty, best.format, other)
+            return replace(best, rival=other)
     return best
 
 
 def resemble_dates(texts: list[str]) -> bool:
     return sum(bool(_SHAPE.fullmatch(text)) for text in texts) > 0.8 * len(texts)
+
+
+def _parse_with_offsets(spellings: list[str], form: str) -> tuple[Array, Array]:
+    """The instants, and the offset that each was written with, or NaT."""
+    offsets = np.full(len(spellings), np.timedelta64("NaT", "us"))
+    if re.search("%[HIXczZ]", form):
+        instants = _parse(spellings, form)
+        if re.search("%[zZ]", form):
+            offsets = _clock_by_format(spellings, form) - instants
+        return instants, offsets
+    text = pa.array(spellings, pa.large_string())
+    found = pc.extract_regex(text, _OFFSET)
+    if not (zoned := filled(pa.chunked_array([found]))).any():
+        return _parse(spellings, form), offsets
+    clock, _, sign, hours, minutes = found.flatten()
+    hours, minutes = (
+        pc.utf8_lpad(part.fill_null(""), 1, "0").cast(pa.int64()).to_numpy()
+        for part in (hours, minutes)
+    )
+    ahead = (60 * hours + minutes) * np.where(pc.equal(sign, "-").fill_null(False), -1, 1)
+    written = pc.coalesce(pc.utf8_rtrim_whitespace(clock), text).to_pylist()
+    instants = _parse(written, form) - ahead.astype("m8[m]")
+    return instants, np.where(zoned & ~np.isnat(instants), ahead.astype("m8[m]"), offsets)
+
+
+def _clock_by_format(spellings: list[str], form: str) -> Array:
+    """pandas gives moments of several zones only in UTC, so the zone is taken out of the text."""
+    before, after = re.split("%[zZ]", form, maxsplit=1)
+    text = pd.Series(spellings, dtype="str")
+    if after:
+        zone = r"^(.*\d:\d\d\S*? ?)(?:[-+]\d\d:?\d\d|[A-Z][\w/]*)"
+        text = text.str.replace(zone, r"\1", regex=True)
+    clock = pd.to_datetime(text, format=before + after, exact=False, errors="coerce", utc=True)
+    return clock.to_numpy("datetime64[us]")
 
 
 def _parse(spellings: list[str], form: str) -> Array:
@@ -95,7 +161,7 @@ def _parse(spellings: list[str], form: str) -> Array:
         hours = hours.where(half.isna(), hours % 12 + 12 * (half == "pm"))
         text, clock = parts[0], pd.to_timedelta(hours * 3600 + minutes * 60 + seconds, unit="s")
     elif form == _ISO:
-        text = text.str.removesuffix(" UTC")
+        text = text.str.removesuffix(" UTC")  # after a date alone
     try:
         dates = pd.to_datetime(text, format=form, errors="coerce", utc=True)
     except (ValueError, re.error):

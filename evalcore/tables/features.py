@@ -1,6 +1,5 @@
 """Which columns are features, and of what kind."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,18 +17,19 @@ from evalcore.tables.columns import (
     as_numbers,
     day_or_month,
     is_prose,
+    numbered_dates,
     report_dirty,
     report_numbers,
     with_decimal_fixed,
 )
 from evalcore.tables.conform import DateRule, LevelRule, NumberRule, Rule, TextRule
 from evalcore.tables.dates import Dates, resemble_dates
-from evalcore.tables.identifiers import name_words, numbers_identify, text_identifies
+from evalcore.tables.identifiers import numbers_identify, text_identifies
 from evalcore.tables.levels import read_levels
 from evalcore.tables.numbers import Numbers, are_whole
+from evalcore.tables.zones import in_zone, zone_of
 from evalcore.wording import count
 
-_DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
 _LATE = np.datetime64("2050")
 
 
@@ -62,7 +62,7 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
 
     if kind == "numeric" or not (kind or declared):
         if numbers := as_numbers(source, insist=bool(kind)):
-            if not kind and (dates := _numbered_dates(source, numbers)):
+            if not kind and (dates := numbered_dates(source, numbers)):
                 return _dated(source, dates, request)
             if not request.listed and numbers_identify(
                 source.name, numbers.values[own], request.alone
@@ -103,20 +103,6 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
     if declared:
         plain = source.table.levels.get(source.name)
     return Feature(levels, LevelRule(names, source.conventions.na_values, complete), plain)
-
-
-def _numbered_dates(source: Source, numbers: Numbers) -> Dates | None:
-    """45292 or 20240101, under a name that says it is a date."""
-    if not (_DATE_NAME.search(name_words(source.name)) and np.any(numbers.values > 10_000)):
-        return None
-    dates = as_dates(source, insist=True)
-    if not dates or dates.dirty.any():
-        return None
-    source.notes.decide(
-        f"The numbers in '{source.name}' are read as dates. "
-        f"Override with {source.override('numeric')}."
-    )
-    return dates
 
 
 def _identifier(source: Source) -> str:
@@ -181,7 +167,14 @@ def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | st
             "If they are of the last century, write the years in full.",
         )
     report_dirty(source, dates.dirty, "a date")
-    return Feature(dates.values, DateRule(dates.format, source.conventions.na_values))
+    zone = zone_of(dates)
+    if dates.offsets is not None and zone is None:
+        source.notes.decide(
+            f"'{source.name}' has the offsets of several places, so each row is read by its own "
+            "clock, with no zone."
+        )
+    rule = DateRule(dates.format, source.conventions.na_values, zone, in_utc=False)
+    return Feature(in_zone(dates, zone), rule)
 
 
 def why_useless(values: Any) -> str | None:

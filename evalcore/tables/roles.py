@@ -7,7 +7,15 @@ import pyarrow.compute as pc
 from evalcore.errors import InputError
 from evalcore.records import Array
 from evalcore.tables.cells import DOUBTFUL, as_text, filled, is_text, matches
-from evalcore.tables.columns import Source, as_dates, as_numbers, day_or_month, report_dirty
+from evalcore.tables.columns import (
+    Source,
+    as_dates,
+    as_numbers,
+    day_or_month,
+    numbered_dates,
+    report_dirty,
+)
+from evalcore.tables.dates import Dates
 
 _PERIOD = r"(?i)^(\d{4})[- ]?[QWH](\d\d?)$"
 _MONTH = r"^([12]\d{3})\.([1-9]|1[0-2])$"  # as a decimal, 2022.10 would come before 2022.5
@@ -26,13 +34,12 @@ def read_names(source: Source) -> Array:
 
 
 def read_times(source: Source) -> Array:
-    """Floats that sort in time order, or NaN. Dates count seconds since 1970."""
-    dates = None if source.is_nested else as_dates(source)
-    if dates:
+    """Floats that sort in time order, or NaN. Dates count seconds since 1970, in UTC."""
+    if dates := _as_dates(source):
         if dates.rival and not np.array_equal(_order(dates.values), _order(dates.rival.values)):
             raise InputError(" ".join(day_or_month(source, dates)))
         report_dirty(source, dates.dirty, "a date")
-        return (dates.values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        return _seconds(dates.values)
     if source.is_nested:
         raise InputError(f"'{source.name}' holds lists or binary data. Choose another column.")
     for form in (_PERIOD, _MONTH):
@@ -59,5 +66,26 @@ def _order(values: Array) -> Array:
     return np.unique(values, return_inverse=True)[1]
 
 
+def read_clock(source: Source) -> Array | None:
+    """Seconds since 1970 by the clock that each date was written in, which the calendar follows."""
+    dates = _as_dates(source.quietly())
+    return _seconds(dates.clock) if dates else None
+
+
 def holds_dates(source: Source) -> bool:
-    return not source.is_nested and bool(as_dates(source.quietly()))
+    return bool(_as_dates(source.quietly()))
+
+
+def _as_dates(source: Source) -> Dates | None:
+    """By the rules for a feature."""
+    kind = source.table.types.get(source.name)
+    if source.is_nested:
+        return None
+    if dates := as_dates(source, insist=kind == "datetime"):
+        return dates
+    numbers = None if kind else as_numbers(source.quietly())
+    return numbered_dates(source, numbers) if numbers else None
+
+
+def _seconds(moments: Array) -> Array:
+    return (moments - np.datetime64(0, "s")) / np.timedelta64(1, "s")

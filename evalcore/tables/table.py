@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 
 from evalcore.errors import InputError, suggest
-from evalcore.records import Array
-from evalcore.tables.cells import SPACES, Cells, as_text, from_values, loose_key
+from evalcore.records import Array, Kind
+from evalcore.tables.cells import SPACES, Cells, from_values, joined, loose_key
 from evalcore.tables.limits import check_shape
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.wording import listing
@@ -28,6 +28,7 @@ class Table:
     notes: Notes = field(default_factory=Notes)
     categorical: set[str] = field(default_factory=set)  # declared so by the format
     levels: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # in its declared order
+    types: dict[str, Kind] = field(default_factory=dict)  # as the user set them
     separator: str | None = None
     has_header: bool = True
     appended: tuple[int, str] | None = None  # the first row of a second file, and its name
@@ -75,9 +76,7 @@ class Table:
             else:
                 lacking.append(name)
                 more = pa.chunked_array([pa.nulls(len(other), cells.type)])
-            if more.type != cells.type:
-                cells, more = as_text(cells, ()), as_text(more, ())
-            self.columns[name] = pa.chunked_array(cells.chunks + more.chunks, cells.type)
+            self.columns[name] = joined([cells, more])
         self.appended = len(self), other.name
         self.places = np.concatenate([self.places, other.places])
         self.notes.add(other.notes)

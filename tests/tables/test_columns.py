@@ -110,6 +110,7 @@ def test_spellings_of_a_level_are_merged_and_counted(column):
 def test_dates(column, form):
     moments = pd.to_datetime(["2024-01-31 00:30", "2023-02-03 12:05", "2024-12-01 17:45"])
     expected = moments if "%M" in form else moments.normalize()
+    expected = expected.tz_localize("UTC") if form.endswith(("Z", "UTC")) else expected
     assert column([m.strftime(form) for m in moments]).features["x"].tolist() == list(expected)
 
 

@@ -195,7 +195,8 @@ def test_any_frame_works_and_is_not_changed(load):
     assert features["grade"].cat.categories.tolist() == ["1", "3"]
     assert features["band"].tolist() == ["(0, 4]", "(4, 10]", "(4, 10]"]
     assert features["maybe"].isna().tolist() == [False, True, False]
-    assert features["when"][0] == features["month"][0] == pd.Timestamp("2024-01-01")
+    assert features["when"][0].isoformat() == "2024-01-01T08:00:00+08:00"
+    assert features["month"][0] == pd.Timestamp("2024-01-01")
     assert list(dataset.dropped) == ["lists"]
     assert dataset.target.classes[dataset.target.positive] == "True"
     pd.testing.assert_frame_equal(dataset.conform(frame).reset_index(drop=True), features)

@@ -16,7 +16,7 @@ from evalcore.tables.files.parquet import holds_parquet, read_parquet
 from evalcore.tables.files.sources import local_file, short_name
 from evalcore.tables.files.statistical import read_statistical, statistical_format
 from evalcore.tables.files.workbook import read_workbook
-from evalcore.tables.options import FileOptions
+from evalcore.tables.options import FileOptions, TableOptions
 from evalcore.tables.table import Table, column_named, from_frame
 
 
@@ -36,6 +36,9 @@ def read_table(
             table = _read_file(path, name, options, expected)
     if not len(table) or not table.columns:
         raise InputError(f"There are no rows in {table.name}. Check the export that made it.")
+    if isinstance(options, TableOptions):
+        named = {column_named(n, list(table.columns)): kind for n, kind in options.types.items()}
+        table.types = {column: kind for column, kind in named.items() if column}
     return table
 
 
