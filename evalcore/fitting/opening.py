@@ -19,12 +19,14 @@ from sklearn.utils.validation import check_is_fitted
 from evalcore.addresses import hide_password, is_address, safe_cause
 from evalcore.errors import InputError
 from evalcore.fitting.saved import SavedModel
+from evalcore.models.anatomy import parts_of
 from evalcore.models.building import Model, describe_estimator
 from evalcore.models.options import ModelOptions, is_model_file
 from evalcore.records import Target, digest
 from evalcore.tables.cells import spell
 from evalcore.tables.files.sources import local_file
 from evalcore.usercode.imports import file_fingerprint, importing_from
+from evalcore.usercode.own_code import own_code
 
 MODEL_FILE = "model.pkl"
 
@@ -43,14 +45,16 @@ def open_fitted(name: str, options: ModelOptions) -> Model:
         _check(model := opened.model)
     except InputError as error:
         raise InputError(f"Model '{name}': {error}") from error
+    inner = model._fitted.estimator if isinstance(model, SavedModel) else model
     return Model(
         name,
         model,
-        describe_estimator(model._fitted.estimator if isinstance(model, SavedModel) else model),
+        describe_estimator(inner),
         options=options.model_copy(update={"fitted": True}),  # or a job would carry it twice
         preprocess="raw",
         config=sklearn.get_config(),
         folders=opened.folders,
+        code=own_code((model, *parts_of(inner, fitted=True))),
         origin=opened.origin,
         written_by=opened.written_by,
     )

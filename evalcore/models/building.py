@@ -27,6 +27,7 @@ from evalcore.models.weights import weight_argument
 from evalcore.records import Loss, Problem, Target, digest
 from evalcore.usercode.finding import UserCode
 from evalcore.usercode.fingerprints import code_fingerprint
+from evalcore.usercode.own_code import own_code
 
 _LINEAR_MODULE = "sklearn.linear_model"
 
@@ -58,6 +59,7 @@ class Model:
     cost: float = 10.0
     fingerprint: str | None = None
     libraries: dict[str, str] = field(default_factory=dict)  # versions, beyond scikit-learn
+    code: frozenset[str] = frozenset()  # fingerprints of the user's own files
     origin: str | None = None  # of a fitted model: a fingerprint of its file
     timed_out: list[int] = field(default_factory=list)  # splits; its other fits are then dropped
     written_by: str | None = None  # the scikit-learn that saved it, if that is another
@@ -102,7 +104,7 @@ def build_model(
         rounds = None if stops_early else rounds_key(estimator, {key: paths[key] for key in grid})
         candidates = searching.candidates(grid, options.budget, seed, rounds)
     except FactoryError as error:
-        return Model(name, description=str(given), error=str(error))
+        return Model(name, description=str(given), error=str(error), code=own_code((), code.files))
     except InputError as error:
         raise InputError(f"Model '{name}': {error}") from error
     _check_problem(name, core, target.problem)
@@ -138,6 +140,7 @@ def build_model(
         complexity=complexity + 0.1 * bool(candidates) + 0.2 * min(len(steps), 4),
         cost=cost,
         fingerprint=fingerprint and digest(fingerprint, code.fingerprint),
+        code=own_code(parts_of((estimator, grid)), code.files),
         libraries={
             package: str(version)
             for package in sorted(packages)

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from evalcore.errors import InputError, suggest
 from evalcore.records import digest
-from evalcore.usercode.imports import importing_from, user_modules
+from evalcore.usercode.imports import importing_from, is_installed, user_modules
 
 _IMPORTING = RLock()
 
@@ -29,6 +29,7 @@ class UserCode:
             str
         ] = []  # of the files that were run, and any that they put on the path
         self.fingerprint = ""  # of those files, and all of the user's that they imported
+        self.files: list[Path] = []  # the user's own, among those that were named
         self._modules: dict[Path, ModuleType] = {}
         self._stack = ExitStack()
 
@@ -48,6 +49,8 @@ class UserCode:
         else:
             where, _, name = reference.replace(":", ".").rpartition(".")
             module = _import(where, reference)
+        if (file := getattr(module, "__file__", None)) and not is_installed(file):
+            self.files.append(Path(file))
         if not hasattr(module, name):
             public = (known for known in dir(module) if not known.startswith("_"))
             raise InputError(f"'{name}' is not in {where}. {suggest(name, public)}")
