@@ -3,7 +3,9 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+
+NO_COLUMN = ""  # `none`: false like an unset key, and yet an answer
 
 
 class Options(BaseModel):
@@ -26,5 +28,14 @@ def _spell_boolean(value: Any) -> Any:
     return str(value) if isinstance(value, bool) else value
 
 
+def _column_or_none(value: Any) -> Any:
+    if value == NO_COLUMN:
+        raise ValueError("name a column, or write none")
+    return NO_COLUMN if value is False or value in ("none", "None") else value
+
+
+ColumnOrNone = Annotated[
+    str, BeforeValidator(_column_or_none), PlainSerializer(lambda name: name or "none", str)
+]
 Label = Annotated[str, BeforeValidator(_spell_boolean)]
 Names = Annotated[list[str], BeforeValidator(split_commas)]

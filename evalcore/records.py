@@ -19,6 +19,7 @@ Problem = Literal["binary", "multiclass", "regression"]
 Kind = Literal["numeric", "categorical", "datetime", "text"]
 Container = Literal["pandas", "series", "array", "vector", "sparse", "arrow", "polars"]
 Severity = Literal["serious", "warning", "info"]
+Setting = Mapping[str, Any]  # some keys of a spec
 Part = Literal["labelled", "unlabelled", "reference"]
 
 BASELINE = "baseline"
@@ -58,6 +59,14 @@ class Repair:
     column: str | None
     count: int
     message: str
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """What only the user can know: whether `key` should name these columns."""
+
+    key: Literal["group", "time", "drop"]
+    columns: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -130,6 +139,7 @@ class Dataset:
     kinds: Mapping[str, Kind]
     rows: Array  # position among the table's data rows, from 0
     fingerprint: str  # of all that a fit depends on: equal tables give equal fingerprints
+    cells_fingerprint: str | None = None  # of the table, whatever the spec makes of it
     ids: Array | None = None  # text
     groups: Array | None = None  # text
     times: Array | None = None  # numbers that sort in time order
@@ -149,9 +159,26 @@ class Dataset:
     weights: Array | None = None  # as given, and all above 0
     prices: Array | None = None  # rows x (a false alarm, a miss), where a cost is a column
     segments: Mapping[str, pd.Series] = field(default_factory=dict)
+    spare_columns: Mapping[str, pd.Series] = field(default_factory=dict)  # may be subjects or time
+    group_column: str | None = None  # these three: given or found
+    time_column: str | None = None
+    series: tuple[str, ...] = ()
+    copies: Array | None = None  # a code that a row shares with its copies, and with their groups
+    unsettled: tuple[Unsettled, ...] = ()
+    alternatives: tuple[Setting, ...] = ()  # under which the models are scored too
 
     def __len__(self) -> int:
         return len(self.y)
+
+    @property
+    def together(self) -> Array | None:
+        """What the rows that must stay on one side of a split share."""
+        return self.groups if self.copies is None else self.copies
+
+    @property
+    def arrangement(self) -> tuple[object, ...]:
+        """What a fit depends on, beyond the table as it was read."""
+        return self.group_column, self.time_column, self.copies is None, tuple(self.kinds)
 
     def outcomes(self, rows: Array | None = None) -> Predictions:
         """What is known of these rows, with nothing predicted yet."""

@@ -16,7 +16,7 @@ from foldwise.flows.server.artifacts import ProgressArtifact
 from foldwise.flows.server.recording import attempt, conclude, flow
 from foldwise.tasks.aggregate import aggregate
 from foldwise.tasks.report import gate, report
-from foldwise.tasks.split import load, revise, split
+from foldwise.tasks.split import load, revise, split, study, vary
 from foldwise.tasks.train import refit, train
 
 
@@ -51,7 +51,9 @@ def evaluate(
         tune: Give each model a search for its best settings. It takes many times as long.
         drop: Columns to leave out, with commas between them.
         group: A column of subjects, such as patients. Each is kept on one side of every split.
+            Default: foldwise looks for one; "none" says that the rows are independent.
         time: A column that orders the rows in time. Models are then tested on later rows.
+            Default: foldwise looks for one; "none" says that there is no such order.
         metric: The metric that ranks the models. Default: by the kind of problem.
         problem: The kind of problem. Default: inferred from the target.
         positive: The positive class. Default: 1, true, yes and the like; else the rarer class.
@@ -75,14 +77,17 @@ def evaluate(
         spec = build_spec(source.strip(), overrides)
         fold_cache = FoldCache.of(reports) if cache else None
         with workers(jobs or None, spec.dask) as executor:
-            dataset = load(spec)
-            plan = split(spec, dataset)
+            as_read = load(spec)
+            plan = split(spec, study(spec, as_read))
             with listening(ProgressArtifact(spec.name)):
                 trained = _train(plan, executor, fold_cache)
                 while plan.provisional:  # the fits so far may call for more
                     plan = revise(plan, trained)
                     trained += _train(plan, executor, fold_cache)
-            evaluation = refit(plan, aggregate(plan, trained), executor)
+                others = [vary(plan, as_read, setting) for setting in plan.dataset.alternatives]
+                for other in others:  # such as shuffled folds, to show what those would claim
+                    trained += _train(other, executor, fold_cache)
+            evaluation = refit(plan, aggregate(plan, trained, others), executor)
             result = report(gate(evaluation, reports), reports, executor)
     return conclude(result)
 

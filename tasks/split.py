@@ -1,4 +1,4 @@
-"""Reading the table, and splitting its rows."""
+"""Reading the table, studying it, and splitting its rows."""
 
 from evalcore.fitting.plan import Plan
 from evalcore.pipeline import steps
@@ -17,6 +17,14 @@ def load(spec: Spec | ScoreSpec) -> Dataset:
     return dataset
 
 
+@step("study")
+def study(spec: Spec, dataset: Dataset) -> Dataset:
+    studied = steps.study(spec, dataset)
+    for line in studied.decisions[len(dataset.decisions) :]:
+        log(line)
+    return studied
+
+
 @step("split")
 def split(spec: Spec, dataset: Dataset) -> Plan:
     plan = steps.split(spec, dataset)
@@ -25,3 +33,4 @@ def split(spec: Spec, dataset: Dataset) -> Plan:
 
 
 revise = step("revise")(steps.revise)
+vary = step("vary")(steps.vary)

@@ -15,6 +15,7 @@ from evalcore.analysis.periods import score_periods
 from evalcore.analysis.segments import find_gaps, score_segments
 from evalcore.documents.details import Details
 from evalcore.documents.result import (
+    Alternative,
     DataSummary,
     Inspection,
     MethodSummary,
@@ -44,7 +45,9 @@ def appraise_evidence(evidence: Evidence, ranking_only: bool = False) -> Apprais
     return appraise(*stages, metrics, measures.rankings, complexity, spec.margin, spec.champion)
 
 
-def summarise(evidence: Evidence, appraisal: Appraisal) -> tuple[Result, Details]:
+def summarise(
+    evidence: Evidence, appraisal: Appraisal, alternatives: Sequence[Alternative] = ()
+) -> tuple[Result, Details]:
     spec, design, measures = evidence.spec, evidence.design, evidence.measures
     dataset, focus = evidence.dataset, appraisal.focus
     segments = score_segments(evidence.reported, measures.metrics)
@@ -71,6 +74,7 @@ def summarise(evidence: Evidence, appraisal: Appraisal) -> tuple[Result, Details
         comparisons=list(appraisal.reported.comparisons),
         findings=findings,
         muted=muted,
+        alternatives=list(alternatives),
         segments=segments,
         gaps=gaps,
         periods=score_periods(evidence),
@@ -83,6 +87,7 @@ def summarise(evidence: Evidence, appraisal: Appraisal) -> tuple[Result, Details
             spec_fingerprint=spec_fingerprint(spec),
             command=command_line(spec),
             fitted={name: model.origin for name, model in evidence.models.items() if model.origin},
+            cells=dataset.cells_fingerprint,
             logged=_logged_fingerprint(evidence.dataset),
         ),
     )
@@ -151,6 +156,10 @@ def _summarise_data(dataset: Dataset) -> DataSummary:
         repairs=list(dataset.repairs),
         fingerprint=dataset.fingerprint,
         weight=target.weight,
+        group=dataset.group_column,
+        time=dataset.time_column,
+        series=list(dataset.series),
+        unsettled=list(dataset.unsettled),
     )
 
 
@@ -166,6 +175,7 @@ def _summarise_method(evidence: Evidence) -> MethodSummary:
         repeats=len(set(stage.repeats)),
         interval=intervals.describe(stage),
         final_test=design.final is not None,
+        copies_together=evidence.dataset.copies is not None,
         fingerprint=stage.fingerprint,
         oob_share=oob_share if design.family == "bootstrap" else None,
         baseline=evidence.spec.baseline.description if evidence.spec.baseline else None,

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from evalcore.records import BASELINE, Finding, Kind, Problem, Repair
+from evalcore.records import BASELINE, Finding, Kind, Problem, Repair, Unsettled
 
 FORMAT = 1
 Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
-Ingredient = Literal["data", "spec", "libraries", "model"]
+Ingredient = Literal["data", "spec", "libraries", "model", "code", "split"]
 # These findings qualify a choice. Any other serious one puts the scores themselves in doubt.
 _QUALIFYING = ("few_groups", "no_better_than_baseline", "not_confirmed", "refit_failed")
 
@@ -17,13 +17,6 @@ _QUALIFYING = ("few_groups", "no_better_than_baseline", "not_confirmed", "refit_
 class Stored(BaseModel):
     # Refusing NaN here is what keeps the JSON strict and undefined values explicit.
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class Unsettled(Stored):
-    """What only the user can know: whether `key` should name these columns."""
-
-    key: Literal["group", "time", "drop"]
-    columns: list[str]
 
 
 class DataSummary(Stored):
@@ -42,6 +35,7 @@ class DataSummary(Stored):
     weight: str | None = None
     group: str | None = None  # these two: the column that the splits respect, given or found
     time: str | None = None
+    series: list[str] = []
     unsettled: list[Unsettled] = []
 
     @property
@@ -213,6 +207,7 @@ class Provenance(Stored):
     fitted: dict[str, str] = {}  # a fingerprint of each fitted model's file
     logged: str | None = None  # a fingerprint of the predictions that the table holds
     code: str | None = None  # a fingerprint of the user's own model code
+    cells: str | None = None  # a fingerprint of the table, whatever the spec makes of it
 
 
 class ColumnShift(Stored):
@@ -282,6 +277,14 @@ class Changes(Stored):
     columns: list[ColumnShift]
 
 
+class Alternative(Stored):
+    """The same models, as they score if the spec has this setting too."""
+
+    setting: dict[str, Any]
+    method: str  # in words
+    models: Intervals
+
+
 class Result(Stored):
     format: int = FORMAT
     name: str
@@ -296,6 +299,7 @@ class Result(Stored):
     comparisons: list[Comparison]
     findings: list[Finding]  # the most severe first
     muted: list[str] = []  # codes of findings that were raised, but muted
+    alternatives: list[Alternative] = []
     gates: list[GateResult] = []
     changes: Changes | None = None
     segments: list[Segment] = []

@@ -37,6 +37,12 @@ def extra_bundles(plan: Plan) -> Iterator[Bundle]:
             yield Bundle(name, tuple(job for group in work[part::count] for job in group))
 
 
+def whole_bundles(plan: Plan) -> Iterator[Bundle]:
+    """Those without which there is no score."""
+    if plan.design.family == "bootstrap":
+        yield from (Bundle("all rows", tuple(jobs)) for jobs in _whole_jobs(plan))
+
+
 def _whole_jobs(plan: Plan) -> Iterator[list[FitJob]]:
     """Fits on all rows: the bootstrap's apparent error, and the curves drawn over one feature."""
     probe = None

@@ -91,6 +91,7 @@ def job_key(dataset: Dataset, job: FitJob) -> str | None:
     return digest(
         _code_state(),
         dataset.fingerprint,
+        dataset.arrangement,
         dataset.target.problem,
         dataset.target.classes,
         dataset.target.labels,

@@ -6,7 +6,7 @@ import numpy as np
 
 from evalcore.fitting.jobs import FitJob, Tuning
 from evalcore.models.building import Model
-from evalcore.records import BASELINE, Dataset, Split
+from evalcore.records import BASELINE, Dataset, Setting, Split
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures
 from evalcore.spec.model import Spec
@@ -35,6 +35,7 @@ class Plan:
     fitted: tuple[Model, ...] = ()
     bundles: tuple[Bundle, ...] = ()  # those that are yet to be trained
     tries_raw: bool = False  # whether some model is yet to show that it can take the raw table
+    setting: Setting = field(default_factory=dict)  # of an alternative to the run itself
 
     @property
     def provisional(self) -> bool:

@@ -7,23 +7,24 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.errors import InputError
-from evalcore.fitting.extras import SPLITS_FOR_EXTRAS, enough_splits, extra_bundles
+from evalcore.fitting.extras import SPLITS_FOR_EXTRAS, enough_splits, extra_bundles, whole_bundles
 from evalcore.fitting.inputs import fall_back, with_inputs
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.opening import open_fitted
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.results import Fit
 from evalcore.fitting.tuning import evenly
-from evalcore.models.building import build_model
+from evalcore.models.building import Model, build_model
 from evalcore.models.options import ModelOptions
-from evalcore.records import BASELINE, Dataset
+from evalcore.records import BASELINE, Dataset, Setting
 from evalcore.resampling import given
 from evalcore.resampling.custom import Splitter
 from evalcore.resampling.design import Design
+from evalcore.resampling.folds import first_pass
 from evalcore.resampling.methods import make_design, repeated
 from evalcore.spec.measures import Measures, resolve_measures
 from evalcore.spec.model import Spec
-from evalcore.tables.as_given import groups_given, labels_given
+from evalcore.tables.as_given import column_names, groups_given, labels_given
 
 _MOST_FOLD_BUNDLES = 100  # past this, splits are so small that a task for each would cost more
 _SHARED_BUNDLES = 20
@@ -46,9 +47,8 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
         with_inputs(build_model(name, entry, dataset.target, spec.seed, loss, spec.tune), dataset)
         for name, entry in entries.items()
     )
-    if (original := dataset.original) and not any(model.raw for model in models):
-        index_only = replace(original, features=original.features.iloc[:, :0], names=())
-        dataset = replace(dataset, original=index_only)  # or each worker would get both copies
+    if not any(model.raw for model in models):
+        dataset = _without_original(dataset)
     plan = Plan(spec, dataset, design, measures, models, tuple(fitted))
     asked = [
         Bundle(f"nothing, and ask {m.name}", (replace(plan.whole_job(m), role="answer"),))
@@ -84,6 +84,40 @@ def with_more_repeats(plan: Plan) -> Plan:
 
 def finished(plan: Plan) -> Plan:
     return replace(plan, bundles=(), design=replace(plan.design, more_repeats=()))
+
+
+def alternative(plan: Plan, spec: Spec, dataset: Dataset, setting: Setting) -> Plan:
+    """Its models on other splits or columns: in one pass, and with no curves."""
+    design = plan.design
+    if "drop" not in setting:
+        design = make_design(dataset, spec.method, spec, _splitter(spec, dataset), spec.tune)
+        design = given.where_logged(dataset, design)
+    if design.method == "kfold" and not spec.repeats:
+        design = first_pass(design)
+    models = tuple(_among_columns(model, dataset) for model in plan.models)
+    if not any(model.raw for model in models):
+        dataset = _without_original(dataset)
+    spec, design = spec.model_copy(update={"importance": False}), replace(design, more_repeats=())
+    other = Plan(spec, dataset, design, plan.measures, models, plan.fitted, setting=setting)
+    words = ", ".join(f"{key}: {value}" for key, value in setting.items())
+    bundles = (*_fold_bundles(other), *whole_bundles(other))
+    return replace(other, bundles=tuple(replace(b, label=f"{b.label} ({words})") for b in bundles))
+
+
+def _among_columns(model: Model, dataset: Dataset) -> Model:
+    """Always a new Model, since fits are told apart by theirs."""
+    offered = column_names(dataset, model.raw)
+    columns = model.columns and tuple(name for name in model.columns if name in offered)
+    error = "it is left with no column" if columns == () else model.error
+    return replace(model, columns=columns, error=error, timed_out=[])
+
+
+def _without_original(dataset: Dataset) -> Dataset:
+    """Only its index stays, or each worker would get both copies of the table."""
+    if not (original := dataset.original):
+        return dataset
+    index_only = replace(original, features=original.features.iloc[:, :0], names=())
+    return replace(dataset, original=index_only)
 
 
 def _bundles(plan: Plan) -> tuple[Bundle, ...]:

@@ -50,8 +50,8 @@ class Stage:
 
     @property
     def grouped(self) -> bool:
-        """Whether rows are resampled together: by subject, or by stretch of time."""
-        return self.dataset.groups is not None or self.stretches is not None
+        """Whether rows are resampled together: by subject, as copies, or by stretch of time."""
+        return self.dataset.together is not None or self.stretches is not None
 
     @cached_property
     def stretches(self) -> Array | None:

@@ -21,7 +21,8 @@ def evaluate(
     cache: FoldCache | None = None,
     frames: Frames | None = None,
 ) -> Evaluation:
-    plan = steps.split(spec, steps.load(spec, frames))
+    as_read = steps.load(spec, frames)
+    plan = steps.split(spec, steps.study(spec, as_read))
     threads = ThreadPoolExecutor(executor.workers + 1)
 
     def train(plan: Plan) -> list[list[Fit]]:
@@ -34,9 +35,11 @@ def evaluate(
         while plan.provisional:
             plan = steps.revise(plan, trained)
             trained += train(plan)
+        others = [steps.vary(plan, as_read, setting) for setting in plan.dataset.alternatives]
+        trained += [fits for other in others for fits in train(other)]
     finally:
         threads.shutdown(wait=False)  # waiting would hold up Ctrl-C
-    return steps.refit(plan, steps.aggregate(plan, trained), executor)
+    return steps.refit(plan, steps.aggregate(plan, trained, others), executor)
 
 
 def score(spec: ScoreSpec, frames: Frames | None = None) -> Evaluation:

@@ -28,7 +28,7 @@ def glance(spec: Spec | ScoreSpec) -> None:
     if any(may_lack_columns(spec, table) for table in tables) or not all(
         _may_build(name, options) for name, options in spec.models.items()
     ):
-        steps.split(spec, steps.load(spec))
+        steps.split(spec, steps.study(spec, steps.load(spec)))
 
 
 def _may_build(name: str, options: ModelOptions) -> bool:

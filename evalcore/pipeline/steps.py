@@ -7,6 +7,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
+from evalcore.analysis.alternatives import score_alternative
 from evalcore.analysis.diagnoses.registry import check_muted
 from evalcore.analysis.evidence import Evidence, from_fits, from_predictions
 from evalcore.analysis.periods import calendar
@@ -17,7 +18,7 @@ from evalcore.analysis.summary import (
     with_nothing_saved,
     with_saved_threshold,
 )
-from evalcore.documents.result import Result
+from evalcore.documents.result import Alternative, FitCounts, Result
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.execution.running import run_jobs
@@ -28,9 +29,10 @@ from evalcore.fitting.results import Fit
 from evalcore.history.gates import check_named_models, judge
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.events import SCORING, Progress, tell
-from evalcore.records import Dataset
+from evalcore.records import Dataset, Setting
 from evalcore.report.publishing import publish
 from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.structure import study as structure
 from evalcore.tables.dataset import load_dataset
 from evalcore.tables.frames import Frames
 from evalcore.tables.parts import FixedModels
@@ -55,7 +57,12 @@ def load(spec: Spec | ScoreSpec, frames: Frames | None = None) -> Dataset:
         check_named_models(spec, list(spec.models))
         dataset = load_dataset(spec, frames, _untrained_models(spec))
     calendar(spec, dataset)  # periods that cannot be made are refused before any fit
-    tell(dataset)
+    return dataset
+
+
+def study(spec: Spec, dataset: Dataset) -> Dataset:
+    """Subjects, time and copies decide how the rows must be split, so they are sought first."""
+    tell(dataset := structure.study(spec, dataset))
     return dataset
 
 
@@ -108,12 +115,24 @@ def revise(plan: Plan, trained: Sequence[list[Fit]]) -> Plan:
     return planning.with_more_repeats(plan)
 
 
-def aggregate(plan: Plan, trained: Sequence[list[Fit]]) -> Evaluation:
+def vary(plan: Plan, as_read: Dataset, setting: Setting) -> Plan:
+    """For one of the table's `alternatives`."""
+    spec, dataset = structure.varied(plan.spec, as_read, plan.dataset, setting)
+    return planning.alternative(plan, spec, dataset, setting)
+
+
+def aggregate(plan: Plan, trained: Sequence[list[Fit]], others: Sequence[Plan] = ()) -> Evaluation:
     tell(Progress(plan.spec.name, SCORING))
-    return _evaluation(from_fits(plan, [fit for fits in trained for fit in fits]))
+    fits = [fit for own in trained for fit in own]
+    models = {model for own in (plan, *others) for model in own.models}
+    reused = [fit.result.reused for fit in fits if fit.job.model in models]
+    counts = FitCounts(computed=reused.count(False), reused=reused.count(True))
+    evidence = replace(from_fits(plan, fits), counts=counts)
+    return _evaluation(evidence, [score_alternative(other, fits) for other in others])
 
 
 def score(spec: ScoreSpec, dataset: Dataset) -> Evaluation:
+    tell(dataset)
     return _evaluation(from_predictions(spec, dataset))
 
 
@@ -148,8 +167,8 @@ def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) 
     return result
 
 
-def _evaluation(evidence: Evidence) -> Evaluation:
-    result, details = summarise(evidence, appraisal := appraise_evidence(evidence))
+def _evaluation(evidence: Evidence, alternatives: Sequence[Alternative] = ()) -> Evaluation:
+    result, details = summarise(evidence, appraisal := appraise_evidence(evidence), alternatives)
     return Evaluation(judge(result, evidence, appraisal, None), details, evidence, appraisal)
 
 

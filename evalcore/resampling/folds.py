@@ -36,16 +36,25 @@ def kfold(dataset: Dataset, options: SplitOptions) -> Design:
         for held in _deal(dataset, units, folds, stratify, random)
     )
     description = f"{'stratified' if stratify else 'shuffled'} {folds}-fold cross-validation"
-    if repeats > 1:
-        description += f", repeated {repeats} times"
-    return Design(description + then_test(final), "folds", splits, final)
+    return Design(description + _repeated(repeats) + then_test(final), "folds", splits, final)
+
+
+def first_pass(design: Design) -> Design:
+    splits = tuple(split for split in design.splits if not split.repeat)
+    description = design.description.replace(_repeated(design.splits[-1].repeat + 1), "")
+    return replace(design, splits=splits, description=description)
+
+
+def _repeated(repeats: int) -> str:
+    return f", repeated {repeats} times" if repeats > 1 else ""
 
 
 def time_series(dataset: Dataset, options: SplitOptions) -> Design:
     order = np.arange(len(dataset)) if dataset.times is None else dataset.times
     final = final_test(replace(dataset, times=order), options)
     rows = final.train if final else np.arange(len(dataset))
-    folds, gap = options.folds or 5, options.gap or 0
+    folds = options.folds or int(np.clip(len(np.unique(order[rows])) - 1, 2, 5))
+    gap = options.gap or 0
     check_count(folds, "This time series", "Lower `folds`.")
     splits = _forward(dataset, rows, folds, gap, options.window)
     if final:
@@ -139,8 +148,8 @@ def _forward(
         )
     splitter = TimeSeriesSplit(folds, gap=gap, max_train_size=window)
     return tuple(
-        in_time(dataset, rows[np.isin(step_of, past)], rows[np.isin(step_of, future)])
-        for past, future in splitter.split(steps)
+        in_time(dataset, rows[np.isin(step_of, past)], rows[np.isin(step_of, future)], turn)
+        for turn, (past, future) in enumerate(splitter.split(steps))
     )
 
 

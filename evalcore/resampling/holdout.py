@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units, shuffled_by_stratum
 
 DEFAULT_SHARE = 0.2
+_LEAST_OF_THE_PAST = 0.25
+_TURNS = 5
 
 
 def holdout(dataset: Dataset, options: SplitOptions) -> Design:
@@ -69,10 +72,14 @@ def cut(dataset: Dataset, rows: Array, size: float, options: SplitOptions, draw:
     if dataset.times is not None:
         times = dataset.times[rows]
         held = times >= np.sort(times)[-_count(share, len(rows))]
-        return in_time(dataset, rows[~held], rows[held])
+        return in_time(dataset, rows[~held], rows[held], turn=draw)
     if dataset.ids is not None:
         names = dataset.ids if dataset.groups is None else dataset.groups
         tickets = _lottery(names[rows], f"{options.seed}:{draw}:")
+        if dataset.copies is not None:  # they share the ticket of their first name
+            order = np.argsort(names[rows], kind="stable")
+            _, first, unit = np.unique(dataset.copies[rows][order], True, True)
+            tickets[order] = tickets[order][first][unit]
         held = tickets < share if size < 1 else tickets <= np.sort(tickets)[int(size) - 1]
     else:
         units = Units.among(dataset, rows)
@@ -89,17 +96,32 @@ def cut(dataset: Dataset, rows: Array, size: float, options: SplitOptions, draw:
     return Split(rows[held], rows[~held], repeat=draw)
 
 
-def in_time(dataset: Dataset, past: Array, future: Array) -> Split:
-    """Train on the past, without the subjects that are tested."""
-    if dataset.groups is not None:
-        tested = set(dataset.groups[future])
-        past = past[np.array([group not in tested for group in dataset.groups[past]], bool)]
-    if not len(past):
+def in_time(dataset: Dataset, past: Array, future: Array, turn: int = 0) -> Split:
+    """Train on the past, without the subjects that are tested.
+
+    Where nearly all subjects go on through time, they take turns to be the new ones.
+    """
+    split = apart(dataset, Split(future, past))
+    if dataset.groups is not None and len(split.train) < _LEAST_OF_THE_PAST * len(past):
+        names, subject = np.unique(dataset.groups[future].astype(str), return_inverse=True)
+        turns = min(_TURNS, len(names))
+        its_turn = np.argsort(np.argsort(_lottery(names, "turn:"))) % turns == turn % turns
+        split = apart(dataset, Split(future[its_turn[subject]], past))
+    if not len(split.train):
         raise InputError(
             "No earlier rows are left to train on: they share a time or a group with the test "
-            "rows. Leave out `group` to forecast known subjects, or `time` to test on new ones."
+            "rows, or are copies of them. To follow known subjects, name them in `series`."
         )
-    return Split(future, past)
+    return split
+
+
+def apart(dataset: Dataset, split: Split) -> Split:
+    """Without the training rows that are of a test row's group, or copies of it."""
+    if dataset.together is None:
+        return split
+    units = Units.among(dataset, np.append(split.train, split.test)).of_row
+    shared = np.isin(units[: len(split.train)], units[len(split.train) :])
+    return replace(split, training=split.train[~shared]) if shared.any() else split
 
 
 def _as_share(dataset: Dataset, rows: Array, size: float) -> float:

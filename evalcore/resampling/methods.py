@@ -88,6 +88,8 @@ def make_design(
         notes.append(f"{method} does not use {quoted(unused)} here.")
     design = _checked(dataset, replace(chosen.make(dataset, options), method=method))
     grouped = ", keeping each group on one side" if dataset.groups is not None else ""
+    if dataset.copies is not None:
+        grouped = grouped or ", keeping the copies of a row on one side"
     reason = " ".join(notes) or None
     description = design.description + grouped
     return replace(design, reason=reason, description=description, more_repeats=more_repeats)
@@ -157,13 +159,31 @@ def _unused_keys(dataset: Dataset, method: Method, options: SplitOptions) -> lis
 
 
 def _checked(dataset: Dataset, design: Design) -> Design:
+    if design.method in ("predefined", "cv") or dataset.in_test_file is not None:
+        check_groups(dataset, design.all_splits)
+        design = _without_copies(dataset, design)
     usable = tuple(s for s in design.splits if len(s.test) and can_train(dataset, s))
     if not usable or (design.final and not can_train(dataset, design.final)):
         raise InputError(
             f"With {design.description}, the training rows are empty or all of one class. "
             "Use another method, or more rows of the rarer class."
         )
-    if design.method in ("predefined", "cv") or dataset.in_test_file is not None:
-        check_groups(dataset, design.all_splits)
     family = "rows" if design.family == "folds" and len(usable) == 1 else design.family
     return replace(design, splits=usable, family=family, skipped=len(design.splits) - len(usable))
+
+
+def _without_copies(dataset: Dataset, design: Design) -> Design:
+    """The user's own test rows stay as they are, and their copies leave the training rows."""
+    if dataset.copies is None:
+        return design
+
+    def cleared(split: Split) -> Split:
+        own = holdout.apart(dataset, split)
+        if len(split.train) and not len(own.train):
+            raise InputError(
+                "Every training row of the given split is a copy of a test row. Test on other rows."
+            )
+        return replace(own, tuning=split.tuning and cleared(split.tuning))
+
+    final = design.final and cleared(design.final)
+    return replace(design, splits=tuple(map(cleared, design.splits)), final=final)

@@ -1,4 +1,4 @@
-"""The things that move together when rows are split: subjects, or else single rows."""
+"""The things that move together when rows are split: subjects, copies, or single rows."""
 
 from dataclasses import dataclass
 
@@ -19,9 +19,9 @@ class Units:
         import pandas as pd
 
         rows = np.arange(len(dataset)) if rows is None else rows
-        if dataset.groups is None:
-            return Units(rows, pd.factorize(rows, sort=True)[0], "row")
-        return Units(rows, pd.factorize(dataset.groups[rows], sort=True)[0], "group")
+        shared = rows if dataset.together is None else dataset.together[rows]
+        noun = "row" if dataset.groups is None else "group"
+        return Units(rows, pd.factorize(shared, sort=True)[0], noun)
 
     def __len__(self) -> int:
         return int(self.of_row.max()) + 1

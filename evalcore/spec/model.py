@@ -175,6 +175,13 @@ class JudgingOptions(OutcomeOptions):
     def _has_what_it_needs(self) -> Self:
         if isinstance(self.by, str) and not self.time:
             raise ValueError(f"`by: {self.by}` needs a column of dates. Name it in `time`")
+        if self.series and not (self.time or self.baseline):
+            raise ValueError("`series` needs a column of times. Name it in `time`")
+        if self.group in self.series:
+            raise ValueError(
+                f"'{self.group}' is both `group` and `series`. Keep `group` to test on new ones, "
+                "or `series` to follow the known ones"
+            )
         if not self.reference_data and any(gate.max_shift is not None for gate in self.gates):
             raise ValueError("max_shift needs a table to measure from. Name it in `reference_data`")
         return self

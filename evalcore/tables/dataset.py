@@ -17,6 +17,7 @@ from evalcore.tables.identifiers import has_identifying_name
 from evalcore.tables.logged import find_logged
 from evalcore.tables.options import TableOptions
 from evalcore.tables.parts import FixedModels, Parts
+from evalcore.tables.spare import SpareColumns
 from evalcore.tables.table import column_named, match_name
 from evalcore.wording import count, listing, quoted
 
@@ -74,6 +75,7 @@ def load_dataset(
     parts.read_logged(draft, logged, required=False)
     outputs = {column for model in logged.values() for column in model.columns} - listed
     candidates = [name for name in candidates if name not in outputs]
+    spare = SpareColumns(draft, {target, *steering, *outputs} - {options.id})
     alone = len(candidates) < 5 and sum(not has_identifying_name(n) for n in candidates) <= 1
     draft.read_features(
         {
@@ -95,6 +97,7 @@ def load_dataset(
             + (f"Left out: {why}. Name some in --features." if why else "Check --separator.")
         )
     dataset = parts.finish(draft, *target_and_y, candidates)
+    dataset = replace(dataset, spare_columns={} if fixed.only else spare.read(draft))
     whole = [(frame, names) for frame, names in given if frame is not None]
     if len(whole) < len(given) or not len(dataset):
         return dataset

@@ -14,6 +14,7 @@ from evalcore.errors import InputError
 from evalcore.records import Array, Dataset, Target, digest
 from evalcore.tables.columns import Source, find_conventions
 from evalcore.tables.conform import Conform, LevelRule, feature_frame
+from evalcore.tables.contents import cells_fingerprint
 from evalcore.tables.features import ColumnRequest, Feature, read_feature, why_useless
 from evalcore.tables.notes import Notes
 from evalcore.tables.numbers import Conventions
@@ -32,19 +33,23 @@ class Draft:
         options: OutcomeOptions,
         target: str,
         conventions: Conventions | None = None,
+        fingerprint: str | None = None,
     ) -> None:
         self.table, self.options, self.target = table, options, target
         self.notes = table.notes
+        self._fingerprint = fingerprint or cells_fingerprint(table)
         self.conventions = conventions or find_conventions(table, options)
         self.unlabelled = np.arange(0)  # the rows that are kept aside, as they have no label yet
         self.rows = np.arange(len(table))
         self.arrays: dict[Hashable, Any] = {}  # what is not a feature, with an entry for each row
         self.features: dict[str, Feature] = {}
+        self.steering: dict[str, str] = {}  # the column of each role
+        self.series: tuple[str, ...] = ()
 
     def aside(self, rows: Array | None = None) -> "Draft":
         """Another look at the table, which leaves no notes and keeps its cells."""
         table = replace(self.table, columns=dict(self.table.columns), notes=Notes())
-        other = Draft(table, self.options, self.target, self.conventions)
+        other = Draft(table, self.options, self.target, self.conventions, self._fingerprint)
         other.rows = other.rows if rows is None else rows
         return other
 
@@ -86,10 +91,11 @@ class Draft:
         self.notes.repair("missing_target", self.target, len(self.unlabelled), message)
 
     def read_roles(self) -> None:
+        self.series = tuple(map(self.table.find, self.options.series))
         for role, written in self.options.roles.items():
             if written is None:
                 continue
-            name = self.table.find(written)
+            name = self.steering[role] = self.table.find(written)
             if name == self.target:
                 raise InputError(f"'{name}' cannot be both the target and the {role} column.")
             read = read_times if role == "time" else read_names
@@ -144,9 +150,13 @@ class Draft:
             kinds={name: rule.kind for name, rule in rules.items()},
             rows=self.rows,
             fingerprint=digest(list(columns), target.classes, *contents),
+            cells_fingerprint=self._fingerprint,
             ids=self.arrays.get("id"),
             groups=groups,
             times=times,
+            group_column=self.steering.get("group"),
+            time_column=self.steering.get("time"),
+            series=self.series,
             weights=stakes.get("weight"),
             prices=stakes.get("prices"),
             folds=self.arrays.get("fold"),

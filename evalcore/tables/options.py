@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from evalcore.options import Label, Names, Options
+from evalcore.options import ColumnOrNone, Label, Names, Options
 from evalcore.records import Kind, Problem
 from evalcore.wording import count
 
@@ -76,9 +76,13 @@ class OutcomeOptions(FileOptions):
         None, description="The positive class. Default: 1, true, yes ...; else the rarer class."
     )
     id: str | None = Field(None, description="A column that names each row; locks the test set.")
-    group: str | None = Field(None, description="A column of subjects, each kept on one side.")
+    group: ColumnOrNone | None = Field(
+        None, description="A column of subjects, each kept on one side; or none. Default: found."
+    )
     fold: str | None = Field(None, description="A column that gives each row's fold.")
-    time: str | None = Field(None, description="A column that orders the rows in time.")
+    time: ColumnOrNone | None = Field(
+        None, description="A column that orders the rows in time; or none. Default: found."
+    )
     series: Names = Field(
         [], description="Columns that say what is followed through time, such as store and item."
     )
@@ -102,7 +106,8 @@ class OutcomeOptions(FileOptions):
 
     @property
     def roles(self) -> dict[str, str | None]:
-        return {"id": self.id, "group": self.group, "fold": self.fold, "time": self.time}
+        group, time = self.group or None, self.time or None
+        return {"id": self.id, "group": group, "fold": self.fold, "time": time}
 
     @property
     def segment_columns(self) -> list[str]:
@@ -110,7 +115,8 @@ class OutcomeOptions(FileOptions):
 
     def named_columns(self) -> list[str]:
         prices = self.costs.columns if self.costs else []
-        return [*filter(None, (*self.roles.values(), self.weight)), *prices, *self.segment_columns]
+        steering = filter(None, (*self.roles.values(), *self.series, self.weight))
+        return [*steering, *prices, *self.segment_columns]
 
 
 class TableOptions(OutcomeOptions):
@@ -122,8 +128,10 @@ class TableOptions(OutcomeOptions):
     missing: Literal["impute", "drop"] = Field(
         "impute", description="Fill missing feature cells in each fold, or drop their rows."
     )
-    duplicates: Literal["keep", "drop"] = Field(
-        "keep", description="Keep rows that repeat an earlier row, or drop them."
+    duplicates: Literal["together", "keep", "drop"] = Field(
+        "together",
+        description="Keep the copies of a row on one side of each split; keep them as separate "
+        "rows; or drop them.",
     )
 
     def named_columns(self) -> list[str]:

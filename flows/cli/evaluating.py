@@ -51,7 +51,7 @@ def inspect(source: str, as_json: bool, **keys: Any) -> None:
     from evalcore.pipeline import steps
     from foldwise.flows.cli.summaries import show_inspection
 
-    seen = summary.inspect(steps.load(spec), spec.mute)
+    seen = summary.inspect(steps.study(spec, steps.load(spec)), spec.mute)
     terminal.result(
         seen.model_dump_json(indent=2), lambda: show_inspection(terminal, seen.data, seen.findings)
     )

@@ -9,7 +9,6 @@ from evalcore.analysis.diagnoses import (
     deployed,
     in_use,
     inputs,
-    leaks,
     models,
     proof,
     sentinels,
@@ -17,12 +16,12 @@ from evalcore.analysis.diagnoses import (
 from evalcore.analysis.diagnoses.case import Case
 from evalcore.errors import InputError, suggest
 from evalcore.records import Finding, Severity
-from evalcore.tables.dataset import FINDING_CODES
+from evalcore.structure import study
+from evalcore.tables import dataset
 
 CHECKS = (
     *deployed.CHECKS,
     *sentinels.CHECKS,
-    *leaks.CHECKS,
     *dependence.CHECKS,
     *proof.CHECKS,
     *in_use.CHECKS,
@@ -30,7 +29,11 @@ CHECKS = (
     *inputs.CHECKS,
     *models.CHECKS,
 )
-CODES = (*FINDING_CODES, *(code for check in CHECKS for code in check.codes))
+CODES = (
+    *dataset.FINDING_CODES,
+    *study.FINDING_CODES,
+    *(code for check in CHECKS for code in check.codes),
+)
 
 
 def check_muted(mute: Sequence[str]) -> None:

@@ -17,9 +17,8 @@ from tests.samples import findings
 def inspected(data, **keys):
     frame = data if isinstance(data, pd.DataFrame) else None
     spec = build_spec(data if frame is None else FRAME, {"target": "y"} | keys)
-    return {
-        found.code: found for found in inspect(steps.load(spec, Frames(frame)), spec.mute).findings
-    }
+    dataset = steps.study(spec, steps.load(spec, Frames(frame)))
+    return {found.code: found for found in inspect(dataset, spec.mute).findings}
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Columns that give the target away. Every rule is judged on rows that it was not made from."""
 
 import warnings
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +10,10 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from evalcore.analysis.diagnoses.case import Case, Check
 from evalcore.models.searching import logistic_penalty
 from evalcore.records import Array, Dataset, Finding
 from evalcore.resampling.units import Units, shuffled_by_stratum
+from evalcore.structure.partial_leaks import partial_leaks
 from evalcore.wording import quoted
 
 _ROWS = 2_000
@@ -48,26 +47,31 @@ class _Probe:
         return kind(min_samples_leaf=2, max_leaf_nodes=leaves, random_state=0)
 
 
-def target_leak(case: Case) -> Iterator[Finding]:
+def find_leak(dataset: Dataset) -> Finding | None:
     # With one feature, a close fit is the point of the table.
-    if not case.trains or len(case.dataset.kinds) < 2 or not (probe := _probe(case.dataset)):
-        return
+    if len(dataset.kinds) < 2 or not (probe := _probe(dataset)):
+        return None
+    target, partial = dataset.target.name, partial_leaks(dataset)
     columns, score = _alone(probe)
-    together = not columns
+    together = not (columns or partial)
     if together:
         columns, score = _rule(probe) if probe.classify else _formula(probe)
-    if columns:
-        names = tuple(probe.names[sorted(columns)].tolist())
+    names = probe.names[sorted(columns)].tolist()
+    evidence = [why for name, why in partial.items() if name not in names]
+    if names:
         how = "together predict" if together else "each predict" if names[1:] else "alone predicts"
         measured = f"balanced accuracy {score:.3f}" if probe.classify else f"R² {score:.4f}"
-        yield Finding(
-            "target_leak",
-            "serious",
-            names,
-            f"{quoted(names)} {how} '{case.dataset.target.name}' suspiciously well ({measured}).",
-            "If that is only known after the outcome, leave it out with --drop. If it really is "
-            "known beforehand, turn this finding off with --mute.",
-        )
+        evidence.insert(0, f"{quoted(names)} {how} '{target}' suspiciously well ({measured}).")
+    if not evidence:
+        return None
+    return Finding(
+        "target_leak",
+        "serious",
+        tuple(dict.fromkeys([*names, *partial])),
+        " ".join(evidence[:3]),
+        "If that is only known after the outcome, leave it out with --drop. If it really is "
+        "known beforehand, turn this finding off with --mute target_leak.",
+    )
 
 
 def _probe(dataset: Dataset) -> _Probe | None:
@@ -148,6 +152,3 @@ def _rule(probe: _Probe) -> tuple[list[int], float]:
                 if (score := probe.score(line, x[:, heaviest[:size]])) >= needed:
                     return heaviest[:size].tolist(), score
     return [], 0.0
-
-
-CHECKS = (Check(("target_leak",), target_leak),)

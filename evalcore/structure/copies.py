@@ -1,0 +1,93 @@
+"""Rows that are one record several times over, and not merely alike by chance."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evalcore.records import Array, Dataset
+from evalcore.structure.shapes import Shapes, joined
+from evalcore.tables import names
+
+_FEWEST = 3
+_SHARE = 0.01  # of the rows, or of a class: fewer move no score
+_AGREEMENT = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    original: Array  # for each row, the first that it is a copy of; or itself
+    apart_from: tuple[str, ...]  # the columns in which copies differ
+
+    @property
+    def count(self) -> int:
+        return int((self.original != np.arange(len(self.original))).sum())
+
+
+def find_copies(dataset: Dataset, shapes: Shapes) -> Copies | None:
+    levels = {column.name: column.levels for column in shapes.columns}
+    features = sorted(dataset.kinds, key=lambda name: -levels.get(name, 0))
+    stamps = [
+        name
+        for name in features
+        if dataset.kinds[name] == "datetime" or names.names_a_code(name) or _is_a_moment(name)
+    ]
+    for ignored in (stamps, []) if stamps else ([],):
+        columns = [dataset.features[name] for name in features if name not in ignored]
+        if columns and _are_copies(original := _first_alike(columns), columns, dataset):
+            rows = np.flatnonzero(original != np.arange(len(original)))
+            frame = dataset.features[ignored]
+            differ = (
+                n for n in ignored if not _same(frame[n].take(rows), frame[n][original[rows]])
+            )
+            return Copies(original, tuple(differ))
+    return None
+
+
+def _is_a_moment(name: str) -> bool:
+    return names.names_the_rows_time(name) or name.casefold().endswith(("_at", "_on", "stamp"))
+
+
+def _same(a: pd.Series, b: pd.Series) -> bool:
+    return a.reset_index(drop=True).equals(b.reset_index(drop=True))
+
+
+def _first_alike(
+    columns: Sequence[pd.Series], pick: Callable[[Array], Array] = lambda rows: rows
+) -> Array:
+    """Only rows that are still tied are compared on the next column."""
+    rows = np.arange(len(columns[0]))
+    original, keys = rows.copy(), np.zeros(len(rows), int)
+    for column in columns:
+        if not len(rows):
+            return original
+        keys = joined(keys, pd.factorize(column.take(pick(rows)), use_na_sentinel=False)[0])
+        tied = np.bincount(keys)[keys] > 1
+        rows, keys = rows[tied], keys[tied]
+    _, first, place = np.unique(keys, return_index=True, return_inverse=True)
+    original[rows] = rows[first][place]
+    return original
+
+
+def _are_copies(original: Array, columns: list[pd.Series], dataset: Dataset) -> bool:
+    """A table of a few coarse columns repeats itself too, but its twins differ in the target."""
+    y, later = dataset.y, original != np.arange(len(original))
+    strata = y if dataset.target.classes else np.zeros(len(y), int)
+    of_class = np.bincount(strata, later) / np.maximum(np.bincount(strata), 1)
+    if later.sum() < _FEWEST or of_class.max() < _SHARE:
+        return False
+    blind = float((pd.Series(y).value_counts(normalize=True) ** 2).sum())
+    agree = y[later] == y[original[later]]
+    if agree.mean() - blind >= _AGREEMENT * (1 - blind):
+        return _beyond_chance(int(agree.sum()), [*columns, pd.Series(y)])
+    distinct = len(y) - later.sum()
+    measured = sum(column.nunique() >= distinct / 2 for column in columns[:2]) == 2
+    return measured and distinct >= 30 and _beyond_chance(int(later.sum()), columns)
+
+
+def _beyond_chance(copies: int, columns: list[pd.Series]) -> bool:
+    """Against the same table with each column shuffled on its own."""
+    random, total = np.random.default_rng(0), len(columns[0])
+    shuffled = _first_alike(columns, lambda rows: random.permutation(total)[rows])
+    return copies > 3 * int((shuffled != np.arange(total)).sum()) + 2
