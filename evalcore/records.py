@@ -153,7 +153,9 @@ class Dataset:
     original: Original | None = None  # None for a file ...
     plain_dtypes: Mapping[str, str] = field(default_factory=dict)  # whose columns pandas types so
     dated: bool = False  # whether `times` are seconds since 1970
+    clock: Array | None = None  # the same by the local clock, for every data row: take `rows` of it
     positive_was_named: bool = False
+    scores_chose_positive: bool = False  # as no label or option said which class they are for
     offered: tuple[str, ...] = ()  # the columns that may be features, useless ones included
     parts: Mapping[Part, Rows] = field(default_factory=dict)
     weights: Array | None = None  # as given, and all above 0

@@ -27,11 +27,15 @@ def by_subject(dataset: Dataset, name: str, as_feature: bool) -> Dataset:
 def by_time(dataset: Dataset, name: str, as_feature: bool) -> Dataset:
     """A row with no time counts as the earliest, so it is never tested."""
     column = _column(dataset, name)
-    times = as_times(column)
+    times, clock = as_times(column), None
+    if dated := column.dtype.kind == "M":
+        clock = np.full(dataset.rows[-1] + 1, np.nan)
+        clock[dataset.rows] = as_times(column.dt.tz_localize(None))
     dataset = replace(
         dataset,
         times=np.nan_to_num(times, nan=np.nanmin(times)),
-        dated=column.dtype.kind == "M",
+        dated=dated,
+        clock=clock if clock is None else np.nan_to_num(clock, nan=np.nanmin(clock)),
         time_column=name,
         copies=None,
     )

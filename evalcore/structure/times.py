@@ -38,7 +38,8 @@ def find_time(dataset: Dataset, shapes: Shapes) -> Timeline | None:
 
 def as_times(column: pd.Series) -> Array:
     """As a given `time` is read: dates count seconds since 1970."""
-    values = column.to_numpy()
+    zoned = isinstance(column.dtype, pd.DatetimeTZDtype)
+    values = (column.dt.tz_convert(None) if zoned else column).to_numpy()
     if values.dtype.kind == "M":
         return (values - np.datetime64(0, "s")) / np.timedelta64(1, "s")
     return values
@@ -47,10 +48,10 @@ def as_times(column: pd.Series) -> Array:
 def follows_the_file(dataset: Dataset, shapes: Shapes) -> bool:
     """Whether neighbouring rows are alike, as in a series whose dates were left out."""
     target = _as_number(dataset)[shapes.rows]
-    features = [c for c in shapes.columns if c.is_number and c.levels > 10]
+    features = [c for c in shapes.columns if c.is_number and c.levels > 10 and not c.in_order]
     memories = [_memory(column.codes[:-1], column.codes[1:]) for column in features]
     turns = np.count_nonzero(np.diff(np.sign(np.diff(target)[np.diff(target) != 0])))
-    if not memories or np.median(memories) < 0.6 or turns < 10:  # few: sorted by its target
+    if len(memories) < 2 or np.median(memories) < 0.6 or turns < 10:  # few: sorted by its target
         return False
     if _memory(target[:-1], target[1:]) < 0.5:
         return False

@@ -180,6 +180,8 @@ def _hashable(values: Any) -> tuple[object, ...]:
         return (None,)
     if isinstance(values, pd.Categorical):
         return values.categories.tolist(), values.codes
+    if isinstance(values.dtype, pd.DatetimeTZDtype):
+        return values.asi8, values.tz_localize(None).asi8
     if isinstance(values, np.ndarray) and values.dtype.kind != "O":
         return (values.dtype.kind, values.view(np.int64))
     return (pd.util.hash_array(np.asarray(values, dtype=object)),)

@@ -25,6 +25,9 @@ class FileOptions(Options):
         None, description="How dates are written, such as %d/%m/%Y. Default: detected."
     )
     na_values: Names = Field([], description="More marks that mean a missing cell.")
+    keep_values: Names = Field(
+        [], description="Numbers such as -999 that are real values, and no marks for missing."
+    )
 
     def named_columns(self) -> list[str]:
         """As the user wrote them, the one to predict first."""
