@@ -11,7 +11,7 @@ from evalcore.structure.shapes import Shapes, joined
 from evalcore.tables import names
 
 _FEWEST = 3
-_SHARE = 0.01  # of the rows, or of a class: fewer move no score
+_SHARE = 0.02  # of the rows, or of a class: fewer move no score
 _AGREEMENT = 0.75
 
 

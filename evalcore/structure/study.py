@@ -92,7 +92,8 @@ def _with_subjects_or_time(spec: Spec, dataset: Dataset, shapes: Shapes) -> Data
     as_read = dataset
     if first in leads and not spec.group and _can_split(spec, dataset, {first.key: first.column}):
         dataset = _acting_on(first, spec, dataset)
-        leads = [lead for lead in leads if lead.sure and lead is not first]
+        by_year = isinstance(first, Timeline) and not first.dated  # a panel, and hardly a forecast
+        leads = [lead for lead in leads if lead is not first and (lead.sure or by_year)]
     for lead in leads:
         setting = _usable(spec, as_read, {lead.key: lead.column})
         question = Unsettled(lead.key, (lead.column,))

@@ -15,6 +15,7 @@ from evalcore.tables import names
 _FEWEST = 5
 _MANY = 20  # with fewer, a model may well be meant for these alone
 _MOST_PROBED = 3
+_SURE = 3  # marks
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def find_subjects(dataset: Dataset, shapes: Shapes) -> Subjects | None:
         rows = _whole_subjects(codes)
         if Probe.of(dataset, rows, column.whole).gain_by_subject(codes[rows]):
             individuals = names.names_an_individual(column.name)
-            sure = individuals or (marks >= 2 and count >= _MANY)
+            sure = individuals or (marks >= _SURE and count >= _MANY)
             found.append(Subjects(column.name, count, sure, individuals))
             if sure:
                 return found[-1]
@@ -47,7 +48,7 @@ def find_subjects(dataset: Dataset, shapes: Shapes) -> Subjects | None:
 
 
 def _marks(column: Column, shapes: Shapes) -> int:
-    """How much it looks like a subject: from 2, enough to act on; at 1, enough to ask."""
+    """How much it looks like a subject: one mark is enough to ask about it."""
     name, rows = column.name, len(column.codes)
     if not column.could_be_codes or column.levels < 2:
         return 0
@@ -63,15 +64,15 @@ def _marks(column: Column, shapes: Shapes) -> int:
         names.names_a_time(other.name) or other.is_date or column.levels >= max(_MANY, other.levels)
         for [other] in shapes.crossed_with(column)
     )
-    many = column.levels >= _MANY
-    fixed = len(shapes.fixed_within(column)) if many else 0
     in_runs = column.in_runs and column.levels >= 10
     if followed:
-        return 3 + named + in_runs
+        return _SURE + 1 + named + in_runs
+    fixed = min(len(shapes.fixed_within(column)), _SURE) if column.levels >= _MANY else 0
     if column.is_number and not named:  # a measurement, unless it counts its levels off
-        dense = column.values.max() - column.values.min() < 2 * column.levels
-        return int(dense and in_runs) * (1 + bool(fixed)) or int(dense and fixed >= 2)
-    marks = named + in_runs + min(fixed, 2) + (named and rows <= 20 * column.levels)
+        dense = column.values.max() - column.values.min() < 3 * column.levels
+        marks = in_runs + fixed
+        return 0 if marks < 2 - (dense and in_runs) else marks if dense and not category else 1
+    marks = named + in_runs + fixed + 2 * (named and rows <= 20 * column.levels)
     return min(marks, 1) if setting or category else marks
 
 

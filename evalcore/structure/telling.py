@@ -75,10 +75,11 @@ def about_copies(dataset: Dataset, copies: Copies, kept: bool) -> Iterator[Findi
         remedy = "To count each once, set --duplicates drop; to split them, --duplicates keep."
         yield Finding("duplicate_rows", "info", (), message, remedy)
     elif dataset.times is not None:
-        if (dataset.times != dataset.times[original]).any():
+        if (dataset.times != dataset.times[original]).mean() >= 0.2:
             message = f"{found} A later row may repeat one that the model was trained on."
             remedy = "That is fair if rows recur in use too. If not, take the later copies out."
             yield Finding("duplicate_rows", "warning", (), message, remedy)
+        return
     elif groups is None or (groups != groups[original]).any():
         yield Finding(
             "duplicate_rows",

@@ -19,8 +19,8 @@ _SETTING = re.compile(
 )
 _CATEGORY = re.compile(
     r"(.* )?(region|state|province|county|country|city|town|district|zip|postcode|postal|area|"
-    r"zone|location|neighbou?rhood|category|type|class|status|channel|brand|department|plan|"
-    rf"industry|occupation|segment|level|group|source|language){_NUMBERED}"
+    r"zone|location|neighbou?rhood|category|type|class|status|channel|brand|make|manufacturer|"
+    rf"department|plan|industry|occupation|segment|level|group|source|language){_NUMBERED}"
     r"|(地区|省份?|城市|类别|类型|渠道|品牌).*"
 )
 _CODE = re.compile(r"(.* )?(id|uuid|guid|nr|code|key)|id .*|.*(编号|[^\x00-\x7f]id)")
