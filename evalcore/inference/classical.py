@@ -41,6 +41,34 @@ def wilson(share: float, rows: float, z: float) -> tuple[float, float]:
     return float((centre - half) / scale), float((centre + half) / scale)
 
 
+def wilson_of_mean(
+    values: Array, weights: Array, possible: Array, rows: float, z: float
+) -> tuple[float, float]:
+    """The means that Pearson's test does not reject. With two values, this is Wilson's interval.
+
+    A `possible` value may take some of the weight, though no row has it.
+    """
+
+    def highest(values: Array, top: float) -> float:
+        span = top - values.min()
+        if not span:
+            return top
+        gaps = (top - values) / span
+
+        # By Cauchy and Schwarz each `lift` gives an upper bound, and the least is attained.
+        def bound(log_lift: float) -> float:
+            lift = np.exp(log_lift)
+            root = np.average(np.sqrt(gaps + lift), weights=weights)
+            return lift - root**2 / (1 + z**2 / rows)
+
+        least = optimize.minimize_scalar(bound, bounds=(-60, 20), options={"xatol": 1e-6})
+        return float(top + span * min(least.fun, 0))
+
+    values, of_row = np.unique(values, return_inverse=True)
+    weights, every = np.bincount(of_row, weights), np.append(values, possible)
+    return -highest(-values, -float(every.min())), highest(values, float(every.max()))
+
+
 def placements(scores: Array, positive: Array) -> tuple[Array, Array]:
     """DeLong's components: for each positive and each negative, its share of pairs ranked right."""
     ranks = stats.rankdata(scores)

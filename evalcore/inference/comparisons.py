@@ -45,7 +45,8 @@ def compare(
     width = metric.bounds[1] - metric.bounds[0]
     if se < 1e-14 * max(abs(first.value), abs(second.value)) or se == 0:
         # Splits that agree exactly prove no more than a sample of this size can.
-        se = 1.5 * (1 if metric.bounded else abs(difference)) / min(first.evidence, stage.units)
+        scale = metric.dearest_mistake if metric.bounded else abs(difference)
+        se = 1.5 * scale / min(first.evidence, stage.units)
     if p_value is None:
         p_value = 2 * below(-abs(difference) / se, freedom) if difference else 1.0
     reach = quantile(freedom) * se
@@ -95,6 +96,6 @@ def _test(
 def default_margin(leader: Estimate) -> float:
     """One point of a score that has a fixed scale, and else 1% of the leader's."""
     metric = leader.metric
-    if metric.perfect == 1 or metric.bounds == (0, 1):
+    if not metric.prices and (metric.perfect == 1 or metric.bounds == (0, 1)):
         return _DEFAULT_MARGIN
     return _DEFAULT_MARGIN * abs(leader.value or 0.0)

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from evalcore.documents.result import Interval, Score
-from evalcore.inference.classical import quantile, wilson
+from evalcore.inference.classical import quantile, wilson, wilson_of_mean
 from evalcore.inference.estimates import Estimate, estimate
 from evalcore.inference.squared_errors import heavy_tailed, squared_interval
 from evalcore.inference.stage import Stage
-from evalcore.metrics.metric import Metric
+from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.scoring import by_split, defined
-from evalcore.records import Array
+from evalcore.records import Array, Predictions
 
 MIN_UNITS = 5
 _FEW_EVENTS = 10  # below this many errors, their observed spread says little
@@ -27,7 +27,9 @@ def to_score(stage: Stage, model: str, found: Estimate) -> Score:
         return score.model_copy(update={"reason": reason, "se": defined(found.se)})
     held, metric = stage.models[model], found.metric
     by_rows = metric.tail_sensitive and squared_interval(stage, held.pooled, metric, found.value)
-    low, high = np.clip(by_rows or _interval(stage, found, found.value), *metric.bounds)
+    low, high = np.clip(
+        by_rows or _interval(stage, held.pooled, found, found.value), *metric.bounds
+    )
     if metric.tail_sensitive and heavy_tailed(held.pooled):
         caveat = "a few huge errors dominate it (heavy tails); MAE is steadier"
         score = score.model_copy(update={"reason": "; ".join(filter(None, (caveat, found.note)))})
@@ -55,7 +57,7 @@ def _unsound(stage: Stage, found: Estimate) -> str | None:
     metric = found.metric
     if few := too_few(stage):
         return few
-    if metric.shape in ("proportion", "rank"):
+    if metric.shape in ("proportion", "rank") or metric.amounts:
         return None
     if not np.isfinite(found.se):
         return "it is defined in too few splits"
@@ -64,8 +66,14 @@ def _unsound(stage: Stage, found: Estimate) -> str | None:
     return None
 
 
-def _interval(stage: Stage, found: Estimate, value: float) -> tuple[float, float]:
+def _interval(
+    stage: Stage, said: Predictions, found: Estimate, value: float
+) -> tuple[float, float]:
     z = quantile(found.freedom)
+    if found.metric.amounts:
+        return _money_interval(
+            stage, found, found.metric.amounts(said), said.relative_weights, value
+        )
     if found.metric.shape == "plain":
         return value - z * found.se, value + z * found.se
     if found.metric.shape == "loss":
@@ -78,10 +86,7 @@ def _share_interval(stage: Stage, found: Estimate, value: float, z: float) -> tu
     width = ceiling - floor
     share, se = (value - floor) / width, np.nan_to_num(found.se) / width
     rarer = min(share, 1 - share)
-    rows = found.evidence
-    # Without errors in several groups, nothing shows how far rows of a group go wrong together.
-    groups = min(rows, stage.units) if stage.grouped else rows
-    rows = groups if se == 0 or groups * rarer < 1 else rows
+    rows = _most_rows(stage, found, rarer)
     if found.metric.shape == "rank":
         low, high = share - z * se, share + z * se
         # Average precision moves with the share of positives, which stratified splits hold still.
@@ -93,6 +98,26 @@ def _share_interval(stage: Stage, found: Estimate, value: float, z: float) -> tu
     else:
         low, high = wilson(share, rows, quantile(np.inf))
     return floor + width * low, floor + width * high
+
+
+def _money_interval(
+    stage: Stage, found: Estimate, amounts: RowAmounts, weights: Array, value: float
+) -> tuple[float, float]:
+    """As for a share, with each kind of mistake at its own price."""
+    mean = np.average(amounts.seen, weights=weights)
+    variance = np.average((amounts.seen - mean) ** 2, weights=weights)
+    priced = float(np.average(amounts.seen != 0, weights=weights))
+    rows, z = _most_rows(stage, found, min(priced, 1 - priced)), quantile(np.inf)
+    if found.se > 0 and np.ptp(amounts.seen) and not stage.one_test_set:
+        rows, z = min(rows, variance / found.se**2), quantile(found.freedom)
+    low, high = wilson_of_mean(amounts.seen, weights, amounts.possible, rows, z)
+    return low + value - mean, high + value - mean  # the .632+ estimate is not the rows' mean
+
+
+def _most_rows(stage: Stage, found: Estimate, rarer: float) -> float:
+    """Without errors in several groups, nothing shows how far rows of a group go wrong together."""
+    groups = min(found.evidence, stage.units) if stage.grouped else found.evidence
+    return found.evidence if found.se > 0 and groups * rarer >= 1 else groups
 
 
 def _loss_interval(stage: Stage, found: Estimate, value: float, z: float) -> tuple[float, float]:

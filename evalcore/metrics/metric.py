@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from evalcore.metrics.sample import Sample
 from evalcore.records import Array, Loss, Predictions, Problem
@@ -14,6 +14,13 @@ CLASSES = BINARY + MULTICLASS
 REGRESSION: tuple[Problem, ...] = ("regression",)
 
 Needs = Literal["predictions", "scores", "probabilities"]
+
+
+class RowAmounts(NamedTuple):
+    """Of a metric that is a mean of sums of money."""
+
+    seen: Array  # one for each prediction
+    possible: Array  # what such answers can come to, though no row may have shown it
 
 
 def all_rows(sample: Sample) -> Array:
@@ -44,6 +51,8 @@ class Metric:
     unsuited: Callable[[Array], str | None] = lambda truth: None  # why this target can have none
     loss: Loss | None = None  # what the short names fit when it ranks them
     prices: str | None = None
+    amounts: Callable[[Predictions], RowAmounts] | None = None
+    dearest_mistake: float = 1.0  # the scale of a bounded metric
     fingerprint: str | None = ""  # of what the name does not tell; None if it cannot be known
 
     @property
