@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from evalcore.documents.result import Result
+from evalcore.report.alternatives import beside
 from evalcore.report.plain import headline, leaderboard, watch_lines
 from evalcore.wording import count, markdown
 
@@ -21,10 +22,13 @@ def findings_and_scores(result: Result) -> list[str]:
     notes = [f"Gate {gate.outcome}: {gate.message}" for gate in gates]
     notes += [f"{name} failed: {m.error}" for name, m in result.models.items() if m.error]
     notes += [f"{label}: {text}" for label, text in watch_lines(result)]
-    notes += [f"{found.severity.capitalize()}: {found.message}" for found in result.findings]
+    others = beside(result)
+    unasked = [f for f in result.findings if f not in (other.question for other in others)]
+    notes += [f"{found.severity.capitalize()}: {found.message}" for found in unasked]
     if len(notes) > _MOST_NOTES:
         notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more are in the report."]
-    return [table(leaderboard(result)), "\n".join(f"- {markdown(note)}" for note in notes)]
+    listed = "\n".join(f"- {markdown(note)}" for note in notes)
+    return [*(markdown(other.text) for other in others), table(leaderboard(result)), listed]
 
 
 def table(rows: Iterable[list[str]]) -> str:

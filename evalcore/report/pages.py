@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from evalcore import wording
 from evalcore.documents.attempt import Attempt
 from evalcore.records import BASELINE
+from evalcore.report.alternatives import beside
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI
 from evalcore.report.plain import failure, focus_score, headline, inputs, recommendation
@@ -86,6 +87,7 @@ def _environment() -> Environment:
         without_folder=_without_folder,
         portable=_portable,
         headline=headline,
+        beside=beside,
         failure=failure,
         inputs=inputs,
         recommendation=recommendation,

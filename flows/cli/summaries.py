@@ -8,6 +8,7 @@ from evalcore.documents.attempt import Attempt
 from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import DataSummary, Result
 from evalcore.records import Dataset, Finding
+from evalcore.report.alternatives import beside
 from evalcore.report.plain import (
     batch_rows,
     focus_score,
@@ -44,6 +45,9 @@ def show_design(terminal: Terminal, design: Design) -> None:
 def show_result(terminal: Terminal, result: Result) -> None:
     terminal.say(result.verdict.text, "bold")
     terminal.say()
+    for other in (others := beside(result)):
+        terminal.say(other.text, "yellow" if other.question else "")
+        terminal.say()
     rows = leaderboard(result)
     terminal.table(rows, range(1, len(rows[0]) - 1), bold=result.choice or "")
     terminal.say()
@@ -52,7 +56,8 @@ def show_result(terminal: Terminal, result: Result) -> None:
     for name, model in result.models.items():
         if model.status == "failed":
             terminal.item("Failed", f"{name}: {model.error}", "bold red")
-    _show_findings(terminal, result.findings)
+    asked = [other.question for other in others]
+    _show_findings(terminal, [found for found in result.findings if found not in asked])
     for label, line in watch_lines(result):
         terminal.item(label, line)
     for gate in result.gates:
