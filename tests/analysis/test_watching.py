@@ -76,6 +76,7 @@ def test_a_forecast_must_beat_the_same_day_last_week(run):
     keys = {
         "time": "day",
         "drop": ["shop"],
+        "mute": ["target_leak"],
         "test_size": 14,
         "models": {
             "m": {"estimator": "forest", "features": ["weekday"], "params": {"n_estimators": 5}},
@@ -96,7 +97,7 @@ def test_a_forecast_must_beat_the_same_day_last_week(run):
 def test_a_lag_keeps_series_apart_and_skips_rows_that_have_no_earlier_value():
     frame = weekly(30, "ab").sample(frac=1, random_state=0).assign(said=lambda f: f.y + 1)
     keys = {"predictions": "said", "time": "day"}
-    with pytest.raises(InputError, match="within: COLUMN"):
+    with pytest.raises(InputError, match="`series`"):
         evalcore.score(frame, "y", baseline={"lag": 7}, **keys)
     result = evalcore.score(frame, "y", baseline={"lag": 7, "within": "shop"}, **keys).result
     misses = frame.sort_values("day").groupby("shop").y.diff(7).abs()
