@@ -1,96 +1,132 @@
-"""How far the columns and the predictions have moved from `reference_data`, or since labels."""
+"""How far the columns and the predictions have moved from `reference_data`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from evalcore.analysis.bands import bands
+from evalcore.analysis.distances import Move
 from evalcore.analysis.evidence import Evidence
-from evalcore.analysis.shifts import chance_shift, profile, shift
+from evalcore.analysis.moves import FALSE_ALARMS, column_shift, largest, moves_of, share_move, went
+from evalcore.analysis.periods import calendar
 from evalcore.documents.result import ColumnShift
-from evalcore.records import Array, Dataset, Part, Predictions
+from evalcore.records import Array, Part, Predictions
+from evalcore.wording import count
 
 _FEWEST_NEW_ROWS = 50
-_MOST_MOVED, _COMMONEST_BANDS = 5, 12
+_GONE = Move(1.0, 0.0, 0.0, "the column is gone (if that is meant, take it out of the reference)")
+
+
+@dataclass(frozen=True, eq=False)
+class _Window:
+    """Some rows of the table, as a mask over each part."""
+
+    which: str
+    masks: Mapping[Part, Array]
+
+    def __len__(self) -> int:
+        return sum(int(mask.sum()) for mask in self.masks.values())
 
 
 def measure_drift(evidence: Evidence) -> list[ColumnShift]:
-    """Of the rows that have no label yet, as they are the latest; or of all, if those are few."""
-    parts = evidence.dataset.parts
-    if "reference" not in parts:
+    """Of the latest rows. More rows speak only of a drift that those are too few to show."""
+    if "reference" not in evidence.dataset.parts:
         return []
-    latest: list[Part] = [part for part in ("labelled", "unlabelled") if len(parts.get(part, ()))]
-    if len(parts.get("unlabelled", ())) >= _FEWEST_NEW_ROWS:
-        latest = ["unlabelled"]
-    before = parts["reference"].compared
-    assert before is not None
-    now = pd.concat([parts[part].compared for part in latest])
-    shifts = [_of_column(name, before[name], now[name]) for name in before if name in now]
-    for model, said in evidence.answers.items():
-        if not said.get("reference"):
-            continue
-        known = [said[part] for part in latest if said.get(part)]
-        old, new = 1 - len(said["reference"]) / len(before), 1 - sum(map(len, known)) / len(now)
-        lost = ColumnShift(
-            column=f"predictions of {model}",
-            distance=max(0, new - old),
-            message=f"rows with no usable prediction went from {old:.0%} to {new:.0%}",
-            chance=chance_shift(len(before), len(now)),
-        )
-        fitted, own = model in evidence.models, said["reference"]
-        moved = [_of_predictions(model, own, Predictions.join(known), fitted)] if known else []
-        shifts.append(max([*moved, lost], key=lambda found: found.distance))
+    windows = _windows(evidence)
+    measured = [list(_shifts(evidence, own, FALSE_ALARMS / len(windows))) for own in windows]
+    shifts = [
+        wider
+        if wider.beyond_chance
+        and not latest.beyond_chance
+        and wider.distance <= latest.distance + (latest.chance or 0)
+        else latest
+        for latest, wider in zip(measured[0], measured[-1], strict=True)
+    ]
     return sorted(shifts, key=lambda found: -found.distance)
 
 
-def moved_columns(dataset: Dataset) -> tuple[Array, Array]:
-    """For the labelled rows and for the others: which band of each moved column a row is in.
-
-    A model that is well calibrated over all rows may not be in the part that the rows moved to.
-    """
-    before, now = (dataset.parts[part].compared for part in ("labelled", "unlabelled"))
-    assert before is not None and now is not None
-    # A column that is filled in with the label is still blank, or alike in every row.
-    shifts = [
-        _of_column(n, before[n], now[n]) for n in before if len(before) and now[n].nunique() > 1
-    ]
-    blocks = [np.zeros((len(before) + len(now), 0), bool)]
-    for found in sorted(shifts, key=lambda found: -found.distance)[:_MOST_MOVED]:
-        if found.distance > (found.chance or 0):
-            both = pd.concat([before[found.column], now[found.column]])
-            codes = bands(both if both.dtype.kind == "f" else both.astype("category"))[0]
-            blocks.append(codes[:, None] == np.argsort(-np.bincount(codes))[:_COMMONEST_BANDS])
-    context = np.hstack(blocks)
-    return context[: len(before)], context[len(before) :]
+def _windows(evidence: Evidence) -> list[_Window]:
+    """With `by`, the latest period. Then the rows with no label; or all, if those are few."""
+    when = calendar(evidence.spec, evidence.dataset)
+    periods: dict[Part, Array] = {"labelled": when.labelled, "unlabelled": when.unlabelled}
+    periods = {part: own for part, own in periods.items() if len(own)}
+    whole = {part: np.ones(len(own), bool) for part, own in periods.items()}
+    wider = _Window("of the whole table", whole)
+    if len(when.unlabelled) >= _FEWEST_NEW_ROWS:
+        wider = _Window("with no label", {"unlabelled": whole["unlabelled"]})
+    if evidence.spec.by is None or not when.names:
+        return [wider]
+    for first in reversed(range(len(when.names))):
+        masks = {part: own >= first for part, own in periods.items()}
+        latest = _Window(f"in {when.name(first, len(when.names) - 1)}", masks)
+        if len(latest) >= _FEWEST_NEW_ROWS:
+            break
+    return [latest, wider] if len(wider) > len(latest) else [latest]
 
 
-def _of_column(name: str, before: pd.Series, now: pd.Series) -> ColumnShift:
-    if isinstance(before.dtype, pd.CategoricalDtype):
-        now = now.astype("category")
-    distance, message = shift(profile(before), now)
-    chance = chance_shift(len(before), len(now))
-    return ColumnShift(column=name, distance=distance, message=message, chance=chance)
+def _shifts(evidence: Evidence, window: _Window, alarms: float) -> Iterator[ColumnShift]:
+    parts = evidence.dataset.parts
+    before = parts["reference"].compared
+    assert before is not None
+    now = pd.concat(
+        own[mask]
+        for part, mask in window.masks.items()
+        if (own := parts[part].compared) is not None
+    )
+    models = {name: said for name, said in evidence.answers.items() if said.get("reference")}
+    alarms /= max(1, before.shape[1] + len(models))
+    rows = {"rows": f"the {count(len(window), 'row')} {window.which}"}
+    for name in before:
+        if name in now:
+            yield column_shift(name, before[name], now[name], alarms).model_copy(update=rows)
+        elif evidence.fits or parts["labelled"].logged:  # a fitted model fails if it needs it
+            yield largest(name, [_GONE]).model_copy(update=rows)
+    for model, said in models.items():
+        known = [
+            own.take(mask[own.rows])
+            for part, mask in window.masks.items()
+            if (own := said.get(part)) and mask[own.rows].any()
+        ]
+        old = said["reference"]
+        gaps = len(before) - len(old), len(before), len(now) - sum(map(len, known)), len(now)
+        lost = share_move("rows with no usable prediction", *gaps, alarms / 2)
+        moves = [lost] if gaps[2] * gaps[1] > gaps[0] * gaps[3] else []
+        if known:
+            fitted = model in evidence.models
+            moves.append(_of_predictions(old, Predictions.join(known), fitted, alarms / 2))
+        yield largest(f"predictions of {model}", moves).model_copy(update=rows)
 
 
-def _of_predictions(model: str, before: Predictions, now: Predictions, fitted: bool) -> ColumnShift:
-    name, target = f"predictions of {model}", now.target
+def _of_predictions(before: Predictions, now: Predictions, fitted: bool, alarms: float) -> Move:
+    target = now.target
     if not target.classes:
-        return _of_column(name, pd.Series(before.prediction), pd.Series(now.prediction))
+        return _of_numbers(before.prediction, now.prediction, alarms)
     # A fitted model is surer of its training rows, which would move the spread of its scores.
     if not fitted and target.positive is not None and now.scores is not None:
-        scores = (pd.Series(np.asarray(own.scores)[:, target.positive]) for own in (before, now))
-        return _of_column(name, *scores)
-    old, new = _expected_shares(before), _expected_shares(now)
-    at = target.positive if target.positive is not None else int(np.abs(new - old).argmax())
-    label = target.classes[at]
-    return ColumnShift(
-        column=name,
-        distance=abs(new[at] - old[at]),
-        message=f"rows expected to be '{label}' went from {old[at]:.0%} to {new[at]:.0%}",
-        chance=chance_shift(len(before), len(now)),
-    )
+        old, new = (np.asarray(own.scores)[:, target.positive] for own in (before, now))
+        return _of_numbers(old, new, alarms)
+    old, new = _chances(before), _chances(now)
+    changes = np.abs(new.mean(axis=0) - old.mean(axis=0))
+    at = int(changes.argmax()) if target.positive is None else target.positive
+    old, new = old[:, at], new[:, at]
+    looks = len(target.classes) if target.positive is None else 1
+    # Chances vary less than labels with the same mean, so the bound for labels holds for them.
+    counts = round(old.sum()), len(old), round(new.sum()), len(new)
+    move = share_move("", *counts, alarms / looks)
+    if noise := np.append(old, new).std() * np.sqrt(1 / len(old) + 1 / len(new)):
+        move = replace(move, p_value=float(2 * special.ndtr(-changes[at] / noise)))
+    message = went(f"rows expected to be '{target.classes[at]}'", old.mean(), new.mean())
+    return replace(move, distance=float(changes[at]), message=message).one_of(looks)
 
 
-def _expected_shares(said: Predictions) -> Array:
+def _of_numbers(before: Array | None, now: Array | None, alarms: float) -> Move:
+    [move] = moves_of(pd.Series(before), pd.Series(now), alarms)
+    return move
+
+
+def _chances(said: Predictions) -> Array:
     if said.probabilistic:
-        return np.asarray(said.scores).mean(axis=0)
-    return np.bincount(np.asarray(said.prediction), minlength=len(said.target.classes)) / len(said)
+        return np.asarray(said.scores)
+    return np.eye(len(said.target.classes))[said.prediction]

@@ -1,17 +1,16 @@
 """Each period's scores; and estimates for the rows that have no label yet."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.drift import moved_columns
+from evalcore.analysis.estimated import Estimates
 from evalcore.analysis.evidence import Evidence
 from evalcore.documents.result import Period
 from evalcore.errors import InputError
 from evalcore.inference.intervals import intervals_of
-from evalcore.inference.unlabelled import Estimator
-from evalcore.records import Array, Dataset, Predictions
+from evalcore.records import Array, Dataset
 from evalcore.spec.model import JudgingOptions
 
 MAX_PERIODS = 400
@@ -23,6 +22,12 @@ class Calendar:
     names: list[str]
     labelled: Array  # each row's period
     unlabelled: Array  # -1 for one that has no time
+
+    def name(self, first: int, last: int) -> str:
+        """Of the periods from one to another."""
+        if first == last:
+            return self.names[last]
+        return f"the periods from {self.names[first]} through {self.names[last]}"
 
 
 def calendar(spec: JudgingOptions, dataset: Dataset) -> Calendar:
@@ -65,14 +70,7 @@ def score_periods(evidence: Evidence) -> list[Period]:
         return []
     when, metrics = calendar(spec, dataset), evidence.measures.metrics
     tested = np.isin(np.arange(len(dataset)), stage.rows)
-    waiting = {
-        name: (
-            Estimator(parts["labelled"], moved_columns(dataset), spec.seed),
-            _staked(parts["unlabelled"], dataset),
-        )
-        for name, parts in evidence.answers.items()
-        if "unlabelled" in parts and parts["unlabelled"].probabilistic
-    }
+    estimates = Estimates(evidence)
     periods = []
     for at, name in enumerate(when.names):
         inside, pending = tested & (when.labelled == at), when.unlabelled == at
@@ -85,19 +83,7 @@ def score_periods(evidence: Evidence) -> list[Period]:
                 rows=int(inside.sum() + pending.sum()),
                 labelled=int(inside.sum()),
                 models={m: intervals_of(own, m, metrics) for m in own.models} if own else {},
-                estimated={
-                    model: estimator.scores(said.take(pending[said.rows]), metrics)
-                    for model, (estimator, said) in waiting.items()
-                    if pending[said.rows].any()
-                },
+                estimated=estimates.of(pending),
             )
         )
     return [period for period in periods if period.models or period.rows > period.labelled]
-
-
-def _staked(said: Predictions, dataset: Dataset) -> Predictions:
-    """With their weights and prices. A row that has no weight yet is left out."""
-    rows = dataset.parts["unlabelled"]
-    weights, prices = (None if a is None else a[said.rows] for a in (rows.weights, rows.prices))
-    said = replace(said, weights=weights, prices=prices)
-    return said if weights is None else said.take(weights > 0)

@@ -5,8 +5,12 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.distances import Move, of_cuts
+from evalcore.analysis.moves import FALSE_ALARMS, largest, share_move, shown_cut, went
 from evalcore.documents.details import ColumnProfile
+from evalcore.documents.result import ColumnShift
 from evalcore.records import Array, Dataset
+from evalcore.tables.disclosure import FEWEST_TO_SHOW
 
 _COLUMNS = 200
 _ROWS = 50_000
@@ -28,14 +32,54 @@ def profile(column: pd.Series) -> ColumnProfile:
     missing = float(column.isna().mean())
     if isinstance(column.dtype, pd.CategoricalDtype):
         counts = column.value_counts().head(20)
+        counts = counts[counts >= FEWEST_TO_SHOW]
         shares = (counts / len(column)).tolist()
         return ColumnProfile(missing=missing, levels=list(counts.index), shares=shares)
     ordered = np.sort(column.dropna().to_numpy(float))
     cuts = np.unique(ordered[np.arange(1, 20) * len(ordered) // 20]) if len(ordered) else ordered
+    cuts = np.unique([shown_cut(ordered, cut) for cut in cuts])
     # Rows can leave a common value for a lower one, and still be at or below it.
     under = np.nextafter(cuts, -np.inf)
     cuts = np.union1d(cuts, under[_below(ordered, cuts) - _below(ordered, under) > 0.02])
     return ColumnProfile(missing=missing, cuts=cuts.tolist(), shares=_below(ordered, cuts).tolist())
+
+
+def shift_since(name: str, before: ColumnProfile, rows: int, column: pd.Series) -> ColumnShift:
+    """From the profile of a column of so many rows, which knows only its commonest levels."""
+    rows, values = min(rows, _ROWS), column.dropna()
+    filled = round(rows * (1 - before.missing))
+    gaps = rows - filled, rows, len(column) - len(values), len(column)
+    moves = [share_move("rows missing", *gaps, FALSE_ALARMS)] if gaps[0] or gaps[2] else []
+    if filled and len(values):
+        what = "filled cells" if moves else "rows"
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            moves.append(_of_levels(what, before, rows, filled, values))
+        else:
+            moves.append(_of_numbers(what, before, filled, values))
+    return largest(name, moves)
+
+
+def _of_levels(what: str, before: ColumnProfile, rows: int, filled: int, values: pd.Series) -> Move:
+    if before.cuts:
+        return Move(1.0, 0.0, 0.0, "it held numbers, and now holds categories")
+    old = np.rint(np.array(before.shares) * rows).astype(int)
+    new = values.value_counts().reindex(before.levels, fill_value=0).to_numpy()
+    old, new = np.append(old, filled - old.sum()), np.append(new, len(values) - new.sum())
+    at = int(np.abs(new / len(values) - old / filled).argmax())
+    which = f"'{before.levels[at]}'" if at < len(before.levels) else "of other levels"
+    sizes = old[at], filled, new[at], len(values)
+    return share_move(f"{what} {which}", *sizes, FALSE_ALARMS / len(old)).one_of(len(old))
+
+
+def _of_numbers(what: str, before: ColumnProfile, filled: int, values: pd.Series) -> Move:
+    if not before.cuts:
+        return Move(1.0, 0.0, 0.0, "it held categories, and now holds numbers")
+    new = _below(np.sort(values.to_numpy(float)), np.array(before.cuts))
+    at = int(np.abs(new - before.shares).argmax())
+    cut, above = [*before.cuts, np.inf][at : at + 2]
+    place = f"below {above:.5g}" if above == np.nextafter(cut, np.inf) else f"at or below {cut:.5g}"
+    move = of_cuts(abs(new[at] - before.shares[at]), filled, len(values), FALSE_ALARMS)
+    return move.saying(went(f"{what} {place}", before.shares[at], new[at]))
 
 
 def shift(before: ColumnProfile, column: pd.Series) -> tuple[float, str]:

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.latest import latest_period
 from evalcore.analysis.summary import concluded
 from evalcore.documents.result import GateResult, Result
 from evalcore.errors import InputError, suggest
 from evalcore.history.changes import History, read_history, what_changed
 from evalcore.history.drops import Outcome, drops
+from evalcore.history.lately import failures_lately
 from evalcore.history.levels import level_checks
 from evalcore.history.sureness import score_of
 from evalcore.inference.appraisal import Appraisal
@@ -19,7 +21,9 @@ from evalcore.inference.standing import Standing
 from evalcore.inference.void import void
 from evalcore.records import BASELINE
 from evalcore.spec.model import Gate, JudgingOptions
-from evalcore.wording import listing, number, span
+from evalcore.wording import listing, number, percent, span
+
+_FEWEST_ANSWERED = 0.5
 
 
 def check_named_models(spec: JudgingOptions, models: Sequence[str]) -> None:
@@ -66,12 +70,17 @@ def _check_score(
         checks.append(
             (model in shown, f"{'' if model in shown else 'not '}clearly better than the baseline")
         )
+    if (answered := result.models[model].answered) < _FEWEST_ANSWERED:
+        checks.append(
+            (False, f"mostly the baseline's, as it answered {percent(answered)} of the rows")
+        )
     outcomes = [Outcome(model, *check) for check in checks]
     if gate.max_drop is not None:
         outcomes += drops(gate, history, result, evidence, model, metric)
     for name in (*(outcome.model for outcome in outcomes), gate.beats, gate.no_worse_than):
         if voided := void(result, name):
             return GateResult(metric=metric, model=model, passed=False, message=voided.message)
+    outcomes += _lately(gate, history, result, evidence, outcomes[0].model, metric)
     passed = all(outcome.passed for outcome in outcomes)
     said: dict[str, list[str]] = {}
     for outcome in (outcome for outcome in outcomes if outcome.passed == passed):
@@ -85,6 +94,18 @@ def _check_score(
     return GateResult(
         metric=metric, model=next(iter(said)), passed=passed, message=message, unchecked=unchecked
     )
+
+
+def _lately(
+    gate: Gate, history: History, result: Result, evidence: Evidence, model: str, metric: str
+) -> list[Outcome]:
+    if not (latest := latest_period(evidence, evidence.measures.named(metric), model)):
+        return []
+    margin = evidence.spec.margin if metric == result.metric else None
+    failures = failures_lately(gate, latest, model, margin, history.runs)
+    return [Outcome(model, False, text) for text in failures] or [
+        Outcome(model, True, f"allowing for noise, it passes in {latest.name} too")
+    ]
 
 
 def _default_model(gate: Gate, result: Result) -> str | None:
@@ -151,14 +172,21 @@ def _beat_the_baseline(evidence: Evidence, appraisal: Appraisal, name: str) -> l
 
 
 def _check_shift(most: float, result: Result) -> GateResult:
-    over = [found for found in result.drift if found.distance > max(most, found.chance or 0)]
+    over = [found for found in result.drift if found.distance > most and found.beyond_chance]
+    checked = any((found.chance or 0) < 1 for found in result.drift)
     if not result.drift:
         message = "No drift can be measured: `reference_data` shares no feature with the table."
+    elif not checked:
+        message = "No drift can be measured: the rows are too few to tell any from chance."
     elif over:
         named = listing((f"'{found.column}' ({number(found.distance)})" for found in over), most=4)
         message = f"Drift is over {most:g} in {named}. In the first, {over[0].message}."
+        message += f" It is measured on {over[0].rows}."
     else:
         largest = result.drift[0]
-        how = f"not over {most:g}" if largest.distance <= most else "no more than sampling could do"
+        how = (
+            f"not over {most:g}" if largest.distance <= most else "too few values to be sure of it"
+        )
         message = f"The largest drift is {number(largest.distance)}, in '{largest.column}': {how}."
-    return GateResult(metric="drift", passed=bool(result.drift) and not over, message=message)
+        message += f" It is measured on {largest.rows}."
+    return GateResult(metric="drift", passed=checked and not over, message=message)

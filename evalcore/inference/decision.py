@@ -2,7 +2,7 @@
 
 from evalcore.documents.result import Decision, Result, Verdict
 from evalcore.inference.appraisal import Appraisal
-from evalcore.inference.verdict import HeldOutRows, in_words
+from evalcore.inference.verdict import FAILING_LATELY, HeldOutRows, in_words, raised
 from evalcore.inference.void import void
 
 _WITHHELD = {
@@ -36,7 +36,7 @@ def with_verdict(result: Result, appraisal: Appraisal, held_out: HeldOutRows) ->
     """Decided on the result's own findings and gates, and put in words."""
     doubted = not result.gates_passed or any(f.severity == "serious" for f in result.findings)
     verdict = decide(appraisal, result.verdict.champion, doubted)
-    if void(result, appraisal.choice):
+    if void(result, appraisal.choice) or raised(result, FAILING_LATELY):
         verdict = verdict.model_copy(update=_WITHHELD)
     text = in_words(result.model_copy(update={"verdict": verdict}), appraisal, held_out)
     return result.model_copy(update={"verdict": verdict.model_copy(update={"text": text})})

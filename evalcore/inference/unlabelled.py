@@ -23,8 +23,8 @@ class Estimator:
     """`contexts` has a line for each labelled row, and for each that has no label."""
 
     def __init__(self, labelled: Predictions, contexts: tuple[Array, Array], seed: int) -> None:
-        self._random, self._context = np.random.default_rng(seed), contexts[1]
-        labelled = self._some(labelled)
+        self._random, self._contexts = np.random.default_rng(seed), contexts
+        self._labelled = labelled = self._some(labelled)
         self._calibrators: list[Calibrator] = []
         if (
             np.bincount(labelled.truth) >= _FEWEST_OF_A_CLASS
@@ -38,7 +38,7 @@ class Estimator:
         """The mean and the spread of each metric, over labels drawn from the probabilities."""
         said, classes = self._some(said), len(said.target.classes)
         assert said.scores is not None
-        chances = [own(said.scores, self._context[said.rows]) for own in self._calibrators]
+        chances = [own(said.scores, self._contexts[1][said.rows]) for own in self._calibrators]
         chances = chances or [said.scores] * _CALIBRATIONS
         labels = np.array([self._draw(own) for own in chances for _ in range(_DRAWS_EACH)])
         # A line for each label that a row was ever given, so that one pass scores every draw.
@@ -52,6 +52,16 @@ class Estimator:
         reason = f"an estimate, from probabilities {how}: {_BLIND}"
         drawn = measure(metrics, lines, blocks)
         return {m.name: _summed_up(m, own, reason) for m, own in zip(metrics, drawn, strict=True)}
+
+    def calibrated_in_order(self, times: Array) -> tuple[Predictions, Array] | None:
+        """The labelled rows in time order, with their calibrated probabilities."""
+        if not self._calibrators:
+            return None
+        rows = self._labelled.rows
+        said = self._labelled.take(np.lexsort((rows, times[rows])))
+        assert said.scores is not None
+        chances = [own(said.scores, self._contexts[0][said.rows]) for own in self._calibrators]
+        return said, np.mean(chances, axis=0)
 
     def _some(self, predictions: Predictions) -> Predictions:
         if len(predictions) <= _MOST_ROWS:

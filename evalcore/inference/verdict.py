@@ -14,6 +14,7 @@ from evalcore.records import BASELINE, Finding
 from evalcore.wording import listing, number, percent
 
 _RESTATING = "no_better_than_baseline"
+FAILING_LATELY, WORSE_LATELY = "failing_lately", "worse_lately"
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,12 @@ def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str
             "No model is recommended until that is settled.",
             f"As it stands, for {model} the {_score(result, model)}.",
         ]
+    elif failing := raised(result, FAILING_LATELY):
+        distrust = failing
+        sentences = [
+            "No model is recommended until that is explained.",
+            f"Over all periods, for {model} the {_score(result, model)}.",
+        ]
     else:
         advice = _advice(result, appraisal, model)
         sentences = [
@@ -59,6 +66,10 @@ def in_words(result: Result, appraisal: Appraisal, held_out: HeldOutRows) -> str
     elif notes := notes + [_gist(finding, result) for finding in findings[:1]]:
         sentences.append(f"Look first at this: {'; and '.join(notes)}.")
     return " ".join(filter(None, sentences))
+
+
+def raised(result: Result, code: str) -> Finding | None:
+    return next((finding for finding in result.findings if finding.code == code), None)
 
 
 def _capital(text: str) -> str:
@@ -122,6 +133,8 @@ def _without_labels(result: Result, model: str) -> list[str]:
             f"is estimated at {number(score.value)}{when}; an estimate cannot see a change in how "
             "the target depends on the features."
         )
+    elif score:
+        sentences.append(f"No estimate for {model} is given: {score.reason}.")
     if result.drift:
         most = result.drift[0]
         sentences.append(f"The largest drift is in '{most.column}', where {most.message}.")
@@ -169,7 +182,7 @@ def _why(result: Result, appraisal: Appraisal, model: str) -> str:
 
 def _gap(appraisal: Appraisal, gap: float, rounded: Callable[[float], int]) -> str:
     """To no more places than the scores are shown with."""
-    if not appraisal.metric.bounded:
+    if appraisal.metric.prices or not appraisal.metric.bounded:
         return number(gap)
     return f"{rounded(gap * 1000) / 1000:.3f}" if rounded(gap * 1000) else "under 0.001"
 
@@ -223,6 +236,8 @@ def _score(result: Result, model: str) -> str:
 
 def _how_sure(result: Result, appraisal: Appraisal, model: str) -> str:
     score = result.models[model].metrics[result.metric]
+    if raised(result, WORSE_LATELY):
+        return "; that is the average of all periods, so do not expect it of the next"
     if score.next_low is not None:
         return (
             f"; that is the average so far, and the next period's should lie between "

@@ -1,4 +1,4 @@
-"""Columns that are not typed for training: for a fitted model, and for comparing two tables."""
+"""Columns that are not typed for training, for a fitted model."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -33,7 +33,9 @@ def comparable_rules(
     rules = {}
     for name in names:
         if twin := match_name(name, reference.table.columns):
-            feature = _read(reference.source(twin), ColumnRequest(types.get(name), name in types))
+            feature = feature_or_none(
+                reference.source(twin), ColumnRequest(types.get(name), name in types)
+            )
             if feature and feature.rule.kind in ("numeric", "categorical"):
                 rules[name] = feature.rule
     return rules
@@ -45,7 +47,7 @@ def read_by(rules: Mapping[str, Rule], draft: Draft) -> pd.DataFrame:
     return pd.DataFrame(columns, pd.RangeIndex(len(draft.rows)))
 
 
-def _read(source: Source, request: ColumnRequest) -> Feature | None:
+def feature_or_none(source: Source, request: ColumnRequest) -> Feature | None:
     with suppress(InputError):
         if isinstance(feature := read_feature(source, request), Feature):
             return feature
@@ -67,7 +69,7 @@ def _is_read(source: Source, feature: Feature, told: bool) -> bool:
 def _plain(source: Source, kind: Kind | None) -> Any:
     if not source.is_nested and source.text.null_count == len(source.cells):
         return np.full(len(source.cells), np.nan)
-    feature = _read(source, ColumnRequest(kind, listed=True))
+    feature = feature_or_none(source, ColumnRequest(kind, listed=True))
     if feature and _is_read(source, feature, told=bool(kind)):
         return feature.values.astype(feature.plain_dtype or feature.values.dtype)
     column = source.cells.to_pandas()

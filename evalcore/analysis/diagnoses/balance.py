@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalcore.analysis.diagnoses.case import Case, Check
-from evalcore.analysis.shifts import chance_shift, comparable_columns, profile, shift
+from evalcore.analysis.moves import FALSE_ALARMS, column_shift
+from evalcore.analysis.shifts import comparable_columns
 from evalcore.records import Finding
 from evalcore.wording import count, listing, quoted
 
@@ -93,15 +94,16 @@ def train_test_shift(case: Case) -> Iterator[Finding]:
         return
     split = design.all_splits[-1]
     train, test = comparable_columns(dataset, split.train), comparable_columns(dataset, split.test)
-    moved = {name: shift(profile(column), test[name]) for name, column in train.items()}
-    limit = max(0.1, 1.1 * chance_shift(len(split.train), len(split.test)))
-    if names := sorted((n for n in moved if moved[n][0] > limit), key=lambda n: -moved[n][0]):
+    moved = [column_shift(n, train[n], test[n], FALSE_ALARMS / len(train)) for n in train]
+    moved = [found for found in moved if found.beyond_chance and found.distance > 0.1]
+    moved.sort(key=lambda found: -found.distance)
+    if names := [found.column for found in moved]:
         yield Finding(
             "train_test_shift",
             "warning",
             tuple(names[:10]),
             f"The test rows are unlike the training rows in {quoted(names)}. In '{names[0]}', "
-            f"{moved[names[0]][1]}.",
+            f"{moved[0].message}.",
             "If future rows will look like the test rows, the scores are the honest ones. If not, "
             "check how the split was made.",
         )

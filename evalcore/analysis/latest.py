@@ -1,0 +1,94 @@
+"""The latest period that has labels enough, beside the earlier ones: a watch answers for now."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.periods import calendar
+from evalcore.documents.result import Interval
+from evalcore.inference.baseline import with_baseline
+from evalcore.inference.estimates import estimate
+from evalcore.inference.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
+from evalcore.inference.intervals import intervals_of
+from evalcore.inference.stage import Stage
+from evalcore.inference.standing import Standing
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.sample import Sample
+from evalcore.records import Array
+
+_LOOKS = 3  # as if so many were taken, which leaves a false fall one night in 240
+
+
+@dataclass(frozen=True, eq=False)
+class Latest:
+    name: str
+    metric: Metric
+    now: Stage
+    earlier: Stage
+
+    def scores(self, model: str) -> tuple[Interval, Interval]:
+        """Earlier, and now."""
+        earlier, now = (intervals_of(own, model, [self.metric]) for own in (self.earlier, self.now))
+        return earlier[self.metric.name], now[self.metric.name]
+
+    def lead(self, model: str, other: str) -> Interval:
+        return _lead(self.now, self.metric, model, other)
+
+    def lost_its_lead(self, model: str, other: str) -> bool:
+        """It is surely behind; or it is no longer shown to be ahead, and the lead surely shrank."""
+        now = self.lead(model, other)
+        if now.low is None or now.high is None or now.low > 0:
+            return False
+        return now.high < 0 or fell(_lead(self.earlier, self.metric, model, other), now, 1, 0)
+
+
+def latest_period(evidence: Evidence, metric: Metric, model: str) -> Latest | None:
+    """Periods that are too small are taken together. None where that leaves no earlier one."""
+    stage = evidence.reported
+    if evidence.spec.by is None or model not in stage.models or not len(stage.rows):
+        return None
+    if metric is not evidence.measures.rankings[0] and not evidence.dataset.own_baseline:
+        stage = with_baseline(stage, metric)
+    when = calendar(evidence.spec, evidence.dataset)
+    period_of = when.labelled[stage.rows]
+    periods = np.unique(period_of)
+    for first in periods[:0:-1]:
+        for last in dict.fromkeys((first, periods[-1])):
+            if _are_enough(stage, metric, model, (period_of >= first) & (period_of <= last)):
+                now = (when.labelled >= first) & (when.labelled <= last)
+                earlier = stage.among(when.labelled < first)
+                return Latest(when.name(first, last), metric, stage.among(now), earlier)
+    return None
+
+
+def fell(earlier: Interval, now: Interval, sign: int, allowed: float, looked_at: int = 1) -> bool:
+    """By more than is allowed, beyond the noise of both."""
+    if earlier.value is None or now.value is None:
+        return False
+    ends = {key: end + sign * allowed for key, end in now if isinstance(end, float)}
+    excused = now.model_copy(update=ends)
+    is_worse = sign * (earlier.value - ends["value"]) > 0
+    return is_worse and sureness(earlier, excused, _LOOKS * looked_at) > 1
+
+
+def _are_enough(stage: Stage, metric: Metric, model: str, inside: Array) -> bool:
+    once = stage.once * inside
+    if once.sum() < FEWEST_ROWS - 1e-6:
+        return False
+    said = stage.models[model].pooled
+    # With rows enough of two classes, it is the model that leaves a score without evidence.
+    if said.target.classes and (np.bincount(said.truth, once) > FEWEST_COUNTED - 1e-6).sum() > 1:
+        return True
+    if metric.lacks(said):
+        return False
+    sample = Sample(said.take(inside), stage.once[None, inside])
+    defined = np.isfinite(metric.compute(sample)[0])
+    return bool(defined and metric.effective_rows(sample) > FEWEST_COUNTED - 1e-6)
+
+
+def _lead(stage: Stage, metric: Metric, model: str, other: str) -> Interval:
+    estimates = {name: estimate(stage, name, [metric]) for name in (model, other)}
+    standing = Standing.of(stage, estimates, metric, [model, other])
+    low, high = standing.lead(model, other) or (None, None)
+    return Interval(value=standing.gain(model, other), low=low, high=high)
