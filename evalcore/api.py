@@ -15,7 +15,7 @@ from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.progress_line import progress_line
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
 from evalcore.spec.model import Spec
-from evalcore.tables.frames import Frames, to_frame, with_column
+from evalcore.tables.frames import Frames, check_same_order, to_frame, with_column
 
 
 def evaluate(
@@ -58,10 +58,12 @@ def spec_and_frames(data: Any, keys: dict[str, Any]) -> tuple[Spec, Frames]:
         if hasattr(values := keys.get(role), "__len__") and not isinstance(values, str):
             if frame is None:
                 raise InputError(f"With a file, `{role}` must be the name of one of its columns.")
+            check_same_order(data, role, values)
             keys[role] = _free_name(frame, getattr(values, "name", None), role)
             frame = with_column(frame, keys[role], values)
     test_frame = None
     if isinstance(test, tuple) and len(test) == 2:
+        check_same_order(test[0], "test_data", test[1])
         test_frame = with_column(to_frame(test[0])[0], str(keys["target"]), test[1])
     elif test is not None and not _is_path(test):
         test_frame = to_frame(test)[0]

@@ -70,6 +70,21 @@ def in_container(frame: pd.DataFrame, container: Container) -> Any:
     return polars.from_arrow(table)
 
 
+def check_same_order(table: Any, name: str, values: Any) -> None:
+    """pandas would match the two by index, and scikit-learn by position."""
+    if not all(isinstance(given, pd.DataFrame | pd.Series) for given in (table, values)):
+        return
+    ours, theirs = table.index, values.index
+    if len(ours) != len(theirs) or ours.equals(theirs) or ours.nlevels != theirs.nlevels:
+        return
+    if ours.isin(theirs).all() and theirs.isin(ours).all():
+        raise InputError(
+            f"`{name}` has the table's index in another order, so it is unclear which value goes "
+            "with which row. To match them by index, give y.loc[X.index]; to match them by "
+            "position, give y.to_numpy()."
+        )
+
+
 def with_column(frame: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
     """Joined by position, as scikit-learn joins X and y."""
     if not isinstance(values, pd.Series):
