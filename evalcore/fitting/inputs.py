@@ -7,12 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.errors import InputError, suggest
+from evalcore.marked import are_marked
 from evalcore.models.anatomy import selectors_of
+from evalcore.models.boosters import booster_of
 from evalcore.models.building import Model
+from evalcore.models.positions import ColumnSetting
 from evalcore.records import BASELINE, Dataset
 from evalcore.tables.as_given import column_names, feature_rows
 from evalcore.tables.table import match_name
-from evalcore.wording import quoted
+from evalcore.wording import listing, quoted
 
 _FORMS = {
     "raw": "the table as given",
@@ -26,6 +29,12 @@ def with_inputs(model: Model, dataset: Dataset) -> Model:
     if model.error:
         return model
     model = _with_columns(model, dataset)
+    if fault := _first_misplaced(model, dataset):
+        raise InputError(f"Model '{model.name}': {fault}")
+    if model.fallback and any(setting.reach for setting in model.column_settings):
+        second = fall_back(model, dataset, "a trial")
+        if _first_misplaced(second, dataset):
+            model = replace(model, fallback=None)
     if model.fallback and _needs_categories(model, dataset):
         return fall_back(model, dataset, "it selects `category` columns, and the table has none")
     return model
@@ -85,6 +94,54 @@ def _with_columns(model: Model, dataset: Dataset) -> Model:
     # Of two models that do equally well, the one that needs fewer columns is simpler.
     spared = 0.0 if model.columns else 0.05 * (1 - len(columns) / len(available))
     return replace(model, columns=tuple(columns), complexity=model.complexity - spared)
+
+
+def _first_misplaced(model: Model, dataset: Dataset) -> str | None:
+    faults = (_misplaced(setting, model, dataset) for setting in model.column_settings)
+    return next(filter(None, faults), None)
+
+
+def _misplaced(setting: ColumnSetting, model: Model, dataset: Dataset) -> str | None:
+    """Why the setting would fall on other columns here than in the user's own script."""
+    given, key = columns_of(model, dataset), setting.key
+    unwanted = {match_name(name, dataset.offered) for name in model.options.drop}
+    meant = given if model.options.features else [n for n in dataset.offered if n not in unwanted]
+    counted = [] if setting.one_for_each and setting.reach == len(given) else meant[: setting.reach]
+    if lost := [name for name in counted if name not in given]:
+        return (
+            f"`{key}` counts columns by position, and foldwise leaves out "
+            f"{_with_reasons(lost, dataset)}. List that in `drop` and count without it."
+        )
+    if lost := [name for name in setting.names if name in meant and name not in given]:
+        return (
+            f"`{key}` names {_with_reasons(lost, dataset)}, which foldwise leaves out. Take it out "
+            "of the model; an identifier is kept if the spec's `features` lists it."
+        )
+    kinds = {name: dataset.kinds.get(name) for name in given}
+    if model.preprocess in ("scaled", "unscaled"):
+        if setting.reach and (moved := [n for n in given if not _stays_one_column(n, dataset)]):
+            return (
+                f"`{key}` counts columns by position, and `preprocess: {model.preprocess}` encodes "
+                f"and moves {quoted(moved)}. Leave `preprocess` out."
+            )
+    elif booster_of(model.estimator) and not setting.lists_categories:
+        listed = {name for other in model.column_settings for name in other.names}
+        encoded = [n for n in given[: setting.reach] if kinds[n] in ("datetime", "text")]
+        if moved := [name for name in encoded if name not in listed]:
+            return (
+                f"`{key}` counts columns by position, and {quoted(moved)} must be encoded as "
+                "several. List that in the model's `drop` and count without it."
+            )
+    return None
+
+
+def _stays_one_column(name: str, dataset: Dataset) -> bool:
+    is_number = dataset.kinds[name] == "numeric"
+    return is_number and not are_marked(dataset.features[name].to_numpy()).any()
+
+
+def _with_reasons(names: Sequence[str], dataset: Dataset) -> str:
+    return listing(f"'{name}' ({dataset.dropped.get(name, 'not a feature')})" for name in names)
 
 
 def _needs_categories(model: Model, dataset: Dataset) -> bool:

@@ -20,7 +20,7 @@ from evalcore.models.building import Model
 from evalcore.models.labels import translate_settings
 from evalcore.models.native import NativeRecipe
 from evalcore.models.recipe import Recipe
-from evalcore.models.weights import weight_argument
+from evalcore.models.weights import KEY, is_search, needs_routing, open_to_weights, request_weights
 from evalcore.records import BASELINE, Array, Dataset, Predictions, digest
 from evalcore.resampling.folds import inner_splits
 from evalcore.tables.as_given import InContainer, feature_rows, groups_given, labels_given
@@ -107,7 +107,8 @@ class Training:
             return
         y = dataset.y[self.rows]
         y = np.searchsorted(np.sort(self.present), y) if len(self.present) else y
-        self.inputs = self._shared(self.recipe.fit_transform(self.frame(self.rows), y))
+        weights = None if dataset.weights is None else dataset.weights[self.rows]
+        self.inputs = self._shared(self.recipe.fit_transform(self.frame(self.rows), y, weights))
         # Cross-fitted target encodings are for fitting only; any other matrix also scores the rows.
         if not getattr(self.recipe, "many", None):
             self._encoded[digest(self.rows)] = self.inputs
@@ -139,12 +140,7 @@ def fit(model: Model, params: dict[str, Any], training: Training) -> Fitted:
         if training.watched is not None:
             watched = training.labelled(training.encode(training.watched), training.watched)
             return replace(fitted, rounds=_fit_watching(estimator, own, watched))
-        key = own.weights is not None and weight_argument(estimator)
-        keywords = {key: own.weights} if key else {}
-        if training.dataset.groups is None:
-            estimator.fit(own.inputs, own.y, **keywords)
-        else:
-            _fit_with_groups(estimator, own, keywords, training)
+        _fit_plainly(estimator, own, training)
     return fitted
 
 
@@ -164,20 +160,30 @@ def _fit_watching(estimator: Any, own: Labelled, watched: Labelled) -> int:
     return booster.fit_watching(estimator, own, watched)
 
 
-def _fit_with_groups(
-    estimator: Any, own: Labelled, keywords: dict[str, Any], training: Training
-) -> None:
-    """Only metadata routing carries them to a splitter that lies deeper than the top."""
+def _fit_plainly(estimator: Any, own: Labelled, training: Training) -> None:
+    """With the weights and the groups, by metadata routing where nothing else carries them."""
+    dataset, users_routing = training.dataset, sklearn.get_config()["enable_metadata_routing"]
+    if own.weights is None and dataset.groups is None:
+        estimator.fit(own.inputs, own.y)
+        return
     splitters = [getattr(part, "cv", None) for part in parts_of(estimator)]
     asking = [cv for cv in splitters if get_routing_for_object(cv).consumes("split", ["groups"])]
-    routed = sklearn.get_config()["enable_metadata_routing"]
-    if routed:
-        wanted = asking or get_routing_for_object(estimator).consumes("fit", ["groups"])
-    else:
-        is_search = hasattr(estimator, "refit") and hasattr(splitters[0], "split")
-        wanted = asking or is_search or has_fit_parameter(estimator, "groups")
-        routed = bool(asking) and not (is_search and asking == splitters[:1])
-    groups = groups_given(training.dataset) if wanted else None
+    searches = is_search(estimator) and hasattr(splitters[0], "split")
+    deep = dataset.groups is not None and asking and not (searches and asking == splitters[:1])
+    routed = bool(users_routing or deep or (own.weights is not None and needs_routing(estimator)))
+    keywords = {}
+    if own.weights is not None:
+        keywords[KEY if routed else open_to_weights(estimator)] = own.weights
     with sklearn.config_context(enable_metadata_routing=routed):
-        more = {} if groups is None else {"groups": groups[training.rows]}
-        estimator.fit(own.inputs, own.y, **keywords, **more)
+        if keywords and routed and not users_routing:
+            request_weights(estimator)
+        if dataset.groups is not None and (asking or _takes_groups(estimator, routed, searches)):
+            groups = groups_given(dataset)
+            keywords |= {} if groups is None else {"groups": groups[training.rows]}
+        estimator.fit(own.inputs, own.y, **keywords)
+
+
+def _takes_groups(estimator: Any, routed: bool, searches: bool) -> bool:
+    if routed:
+        return bool(get_routing_for_object(estimator).consumes("fit", ["groups"]))
+    return searches or has_fit_parameter(estimator, "groups")

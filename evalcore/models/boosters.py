@@ -46,10 +46,6 @@ class Booster:
     def stop_after(self, estimator: Any, rounds: int) -> None:
         estimator.set_params(early_stopping=True, n_iter_no_change=rounds)
 
-    def wants_categories(self, estimator: Any) -> bool:
-        named = estimator.get_params().get("categorical_features")
-        return isinstance(named, list | tuple) and any(isinstance(name, str) for name in named)
-
     def meet(self, estimator: Any, frame: pd.DataFrame) -> None:
         """Tell it which of the columns are categories."""
 
@@ -64,9 +60,6 @@ class _Library(Booster):
     def stop_after(self, estimator: Any, rounds: int) -> None:
         unset = dict.fromkeys(estimator.get_params().keys() & set(self.patience), rounds)
         estimator.set_params(**unset or {self.patience[0]: rounds})
-
-    def wants_categories(self, estimator: Any) -> bool:
-        return _any_set(estimator, self.categories)
 
 
 class LightGBM(_Library):
@@ -172,6 +165,11 @@ def any_booster_of(estimator: Any) -> Booster | None:
     return Booster() if is_histogram else booster_of(estimator)
 
 
+def wants_categories(estimator: Any) -> bool:
+    """Without saying which columns they are."""
+    return isinstance(booster_of(estimator), XGBoost) and bool(estimator.enable_categorical)
+
+
 def check_settings(estimator: Any, known: Mapping[str, str]) -> None:
     """These libraries take any name, and ignore one that they do not know."""
     for key in estimator.get_params().keys() - known.keys() - _OBSOLETE:
@@ -192,11 +190,6 @@ def named_columns(estimator: Any, keys: Sequence[str], frame: pd.DataFrame) -> l
 
 def _constructor(kind: type) -> set[str]:
     return set(inspect.signature(kind.__init__).parameters) - {"self", "args", "kwargs"}  # type: ignore[misc]
-
-
-def _any_set(estimator: Any, keys: Sequence[str]) -> bool:
-    params = estimator.get_params()
-    return any(params.get(key) not in (None, False, "auto") for key in keys)
 
 
 def _set_unless(estimator: Any, keys: Sequence[str], value: Any) -> None:

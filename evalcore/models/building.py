@@ -22,8 +22,9 @@ from evalcore.models.labels import Labelling, choose_labelling
 from evalcore.models.losses import entry_for
 from evalcore.models.making import FactoryError, Maker
 from evalcore.models.options import ModelOptions, Preprocess
+from evalcore.models.positions import ColumnSetting, column_settings
 from evalcore.models.rounds import rounds_key
-from evalcore.models.weights import weight_argument
+from evalcore.models.weights import takes_weights
 from evalcore.records import Loss, Problem, Target, digest
 from evalcore.usercode.finding import UserCode
 from evalcore.usercode.fingerprints import code_fingerprint
@@ -43,6 +44,7 @@ class Model:
     fallback: Preprocess | None = None  # what it gets if it cannot take the raw table
     raw_fault: str | None = None  # why it got its fallback
     columns: tuple[str, ...] | None = None  # None for all
+    column_settings: tuple[ColumnSetting, ...] = ()
     labelling: Labelling = "sorted"
     candidates: tuple[dict[str, Any], ...] = ()  # settings to tune over, under the user's names
     paths: dict[str, str] = field(default_factory=dict)  # the user's names -> set_params names
@@ -98,7 +100,7 @@ def build_model(
             }
             config = sklearn.get_config()
             frozen = isinstance(last_step(estimator), FrozenEstimator)
-            unweighted = bool(target.weight) and not (frozen or weight_argument(estimator))
+            unweighted = bool(target.weight) and not (frozen or takes_weights(estimator))
         _prepare(estimator, seed)
         stops_early = _stops_early(last_step(estimator), options)
         rounds = None if stops_early else rounds_key(estimator, {key: paths[key] for key in grid})
@@ -108,8 +110,9 @@ def build_model(
     except InputError as error:
         raise InputError(f"Model '{name}': {error}") from error
     _check_problem(name, core, target.problem)
-    preprocess, fallback = _preprocessing(options, core, steps)
     listed = {key: values for key, values in grid.items() if isinstance(values, list)}
+    by_column = column_settings(estimator, listed | options.validation_curve)
+    preprocess, fallback = _preprocessing(options, core, steps, by_column)
     labelling = choose_labelling(estimator, listed, target, preprocess == "raw")
     if built_in and grid:  # the defaults run too, and win a tie
         usual = {key: current[paths[key]] for key in grid}
@@ -125,6 +128,7 @@ def build_model(
         options=options,
         preprocess=preprocess,
         fallback=fallback,
+        column_settings=tuple(by_column),
         labelling=labelling,
         candidates=tuple(candidates),
         races=races,
@@ -199,7 +203,7 @@ def _stops_early(last: Any, options: ModelOptions) -> bool:
 
 
 def _preprocessing(
-    options: ModelOptions, core: Any, steps: list[Any]
+    options: ModelOptions, core: Any, steps: list[Any], by_column: list[ColumnSetting]
 ) -> tuple[Preprocess, Preprocess | None]:
     """What it gets, and what it gets if it fails on that."""
     if options.preprocess:
@@ -207,11 +211,12 @@ def _preprocessing(
     parts = list(parts_of((steps, core)))
     if any(isinstance(part, FrozenEstimator) for part in parts):
         return "raw", None  # it would take any other numbers for the ones that it was fitted on
-    if any(isinstance(part, ColumnTransformer) for part in parts):
+    counts_columns = any(setting.reach for setting in by_column)
+    if counts_columns or any(isinstance(part, ColumnTransformer) for part in parts):
         return "raw", "none"
     if any(isinstance(part, Pipeline | FeatureUnion) for part in parts_of(core)):
-        return "raw", "scaled"
-    if not steps and (booster := boosters.any_booster_of(core)) and booster.wants_categories(core):
+        return "raw", "none" if by_column else "scaled"
+    if by_column or (not steps and any(map(boosters.wants_categories, parts))):
         return "none", None
     first = [*steps, core][0]
     counts = hasattr(first, "__sklearn_tags__") and get_tags(first).input_tags.positive_only

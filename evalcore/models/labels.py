@@ -25,8 +25,8 @@ def choose_labelling(
     parts = list(parts_of((estimator, grid)))
     if any(isinstance(part, FrozenEstimator) for part in parts):
         return "written"
-    settings = [pair for part in parts for pair in _settings(part.get_params(deep=False))]
-    settings += _settings({"param_grid": dict(grid)})
+    settings = [pair for part in parts for pair in settings_in(part.get_params(deep=False))]
+    settings += settings_in({"param_grid": dict(grid)})
     if target.positive is not None and any(_means_one(*pair, target) for pair in settings):
         return "positive_last"
     if any("xgboost" in library_of(part) for part in parts):
@@ -76,7 +76,7 @@ def positive_label(scorer: Any) -> Any:
     return scorer._kwargs.get("pos_label", declared.default if declared and not averaged else None)
 
 
-def _settings(params: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def settings_in(params: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     """Each bare name and value, those in a search's grid included."""
     for key, value in params.items():
         if key not in _GRIDS:

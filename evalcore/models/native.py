@@ -4,6 +4,7 @@ Saved models name this class.
 """
 
 import re
+from collections.abc import Set
 from typing import Any
 
 import numpy as np
@@ -21,11 +22,13 @@ _REFUSED_IN_NAMES = re.compile(r'[\[\]{}":,<]')
 class NativeRecipe:
     """Numbers and their gaps stay. Words are categories. Dates and free text are encoded."""
 
+    ordered: Set[Any] = frozenset()  # LightGBM splits such categories as it splits numbers
+
     def __init__(self, estimator: Any, texts: list[Any], seed: int) -> None:
         self._estimator, self._texts, self._seed = estimator, texts, seed
         self.fills_gaps = "catboost" in library_of(estimator)  # it takes only text as a level
 
-    def fit_transform(self, frame: pd.DataFrame, y: Array) -> pd.DataFrame:
+    def fit_transform(self, frame: pd.DataFrame, y: Array, weights: Array | None) -> pd.DataFrame:
         booster, estimator = booster_of(self._estimator), vars(self).pop("_estimator")
         assert booster
         self.own_texts = named_columns(estimator, ["text_features"], frame)
@@ -36,13 +39,16 @@ class NativeRecipe:
         self.texts = [name for name in self._texts if name not in {*listed, *self.own_texts}]
         words = {name for name in frame if frame[name].dtype.kind in "OU"} | listed
         self.levels = {
-            name: self._words(frame[name]).astype("category").cat.categories
+            name: self._levels(frame[name])
             for name in frame
             if name in words and name not in {*self.texts, *self.own_texts}
         }
+        self.ordered = {
+            name for name in self.levels if getattr(frame[name].dtype, "ordered", False)
+        }
         self.rest = Recipe(scale=False, classify=False, seed=self._seed)
         if self.dates or self.texts:
-            self.rest.fit_transform(frame[self.dates + self.texts], y)
+            self.rest.fit_transform(frame[self.dates + self.texts], y, weights)
         return self.transform(frame)
 
     def transform(self, frame: pd.DataFrame) -> pd.DataFrame:
@@ -53,7 +59,9 @@ class NativeRecipe:
         for name, levels in self.levels.items():
             words = self._words(frame[name])
             if not self.fills_gaps:  # a level that training never saw is missing
-                words = pd.Categorical.from_codes(levels.get_indexer(words), levels)
+                words = pd.Categorical.from_codes(
+                    levels.get_indexer(words), levels, ordered=name in self.ordered
+                )
             kept[name] = words.astype("category")
         if encoded:
             numbers = pd.DataFrame(self.rest.transform(frame[encoded]), frame.index)
@@ -61,6 +69,12 @@ class NativeRecipe:
         if not self.fills_gaps and any(_REFUSED_IN_NAMES.search(str(name)) for name in kept):
             kept.columns = np.arange(kept.shape[1]).astype(str)
         return kept
+
+    def _levels(self, column: pd.Series) -> pd.Index:
+        """Codes that are numbers keep the order of numbers, as `astype("category")` gives them."""
+        if column.dtype.kind == "f" and not self.fills_gaps:
+            return pd.Index(self._words(column.dropna().sort_values()).unique())
+        return self._words(column).astype("category").cat.categories
 
     def _words(self, column: pd.Series) -> pd.Series:
         if column.dtype.kind == "f":

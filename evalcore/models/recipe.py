@@ -14,6 +14,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
+from evalcore.marked import are_marked, marks_of
+from evalcore.models.target_means import fit_transform_weighted
 from evalcore.records import Array
 
 MAX_ONE_HOT = 50
@@ -24,16 +26,20 @@ _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]{2,}")
 
 
 class Recipe:
+    # The place among `numeric` and the mark, such as -999, that each flag stands for.
+    flags: tuple[tuple[int, float], ...] = ()
+
     def __init__(self, scale: bool, classify: bool, seed: int) -> None:
         self.scale, self.classify, self.seed = scale, classify, seed
 
-    def fit_transform(self, frame: pd.DataFrame, y: Array) -> Array:
+    def fit_transform(self, frame: pd.DataFrame, y: Array, weights: Array | None = None) -> Array:
         kinds = {
             name: dtype.kind if dtype.kind in "fM" else dtype.name
             for name, dtype in frame.dtypes.items()
         }
         self.numeric = [name for name, kind in kinds.items() if kind == "f"]
         self.dates = [name for name, kind in kinds.items() if kind == "M"]
+        self.flags = _flags_for(self._plain(frame))
         self.one_hot: dict[str, Levels] = {}
         self.many: dict[str, Levels] = {}
         self.texts: dict[str, TfidfVectorizer] = {}
@@ -44,7 +50,7 @@ class Recipe:
             elif kind not in ("f", "M") and any(map(_WORD.search, frame[name].dropna())):
                 words = TfidfVectorizer(max_features=MAX_WORDS, token_pattern=_WORD.pattern)
                 self.texts[name] = words.fit(frame[name].fillna(""))
-        numbers = self._numbers(frame, self._fit_target_encoder(frame, y))
+        numbers = self._numbers(frame, self._fit_target_encoder(frame, y, weights))
         self._fit_numbers(numbers)
         return self._assemble(frame, numbers)
 
@@ -55,6 +61,8 @@ class Recipe:
     def spans(self) -> dict[str, slice]:
         """Where each column lies in the matrix."""
         widths = dict.fromkeys(self.numeric, 1) | dict.fromkeys(self.dates, _DATE_PARTS)
+        for at, _ in self.flags:
+            widths[self.numeric[at]] += 1
         encoded = len(self.medians) - sum(widths.values())
         widths |= {name: encoded // len(self.many) for name in self.many}
         widths |= {name: len(levels) for name, levels in self.one_hot.items()}
@@ -62,22 +70,34 @@ class Recipe:
         ends = zip(widths.items(), accumulate(widths.values()), strict=True)
         return {name: slice(end - width, end) for (name, width), end in ends}
 
-    def _fit_target_encoder(self, frame: pd.DataFrame, y: Array) -> list[Array]:
+    def _fit_target_encoder(
+        self, frame: pd.DataFrame, y: Array, weights: Array | None
+    ) -> list[Array]:
         """Cross-fitted, so that a row's own target is not in its encoding."""
         if not self.many:
             return []
         kind = "continuous" if not self.classify else "binary" if y.max() == 1 else "multiclass"
         folds = KFold(5, shuffle=True, random_state=self.seed)
         self.target_encoder = TargetEncoder(target_type=kind, cv=folds)
-        return [self.target_encoder.fit_transform(self._many_codes(frame), y)]
+        codes = self._many_codes(frame)
+        if weights is None:
+            return [self.target_encoder.fit_transform(codes, y)]
+        return [fit_transform_weighted(self.target_encoder, codes, y, weights)]
 
     def _many_codes(self, frame: pd.DataFrame) -> Array:
         return np.column_stack([levels.codes(frame[name]) for name, levels in self.many.items()])
 
-    def _numbers(self, frame: pd.DataFrame, encoded: list[Array]) -> Array:
+    def _plain(self, frame: pd.DataFrame) -> Array:
         plain = frame if len(self.numeric) == frame.shape[1] else frame[self.numeric]
+        return plain.to_numpy(float)
+
+    def _numbers(self, frame: pd.DataFrame, encoded: list[Array]) -> Array:
+        plain = self._plain(frame)
+        if self.flags:
+            raised = np.column_stack([marks_of(plain[:, at]) == mark for at, mark in self.flags])
+            plain = np.insert(plain, [at + 1 for at, _ in self.flags], raised, axis=1)
         blocks = [
-            plain.to_numpy(float),
+            plain,
             *(_date_parts(frame[name]) for name in self.dates),
             *encoded,
         ]
@@ -142,6 +162,15 @@ class Levels:
         known = self.categories.get_indexer(values.categories)
         position = np.append(np.where(known >= 0, self.position[known], -1), self.position[-1])
         return position[values.codes]
+
+
+def _flags_for(numbers: Array) -> tuple[tuple[int, float], ...]:
+    marked = are_marked(numbers)
+    return tuple(
+        (at, mark)
+        for at in np.flatnonzero(marked.any(axis=0)).tolist()
+        for mark in np.unique(marks_of(numbers[marked[:, at], at])).tolist()
+    )
 
 
 def _date_parts(column: pd.Series) -> Array:

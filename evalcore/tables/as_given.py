@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.errors import InputError
+from evalcore.marked import are_marked, with_marks_back
 from evalcore.records import Array, Container, Dataset
 from evalcore.tables.conform import Conform
 from evalcore.tables.declared import with_categories
@@ -116,6 +117,9 @@ class PlainlyTyped:
 
 def _plainly_typed(frame: pd.DataFrame, dtypes: Mapping[str, Any]) -> pd.DataFrame:
     frame = frame.copy(deep=False)
+    numbers = frame.select_dtypes("float64")
+    for name in numbers.columns[are_marked(numbers.to_numpy(float)).any(axis=0)]:
+        frame[name] = with_marks_back(numbers[name].to_numpy())  # -999, as their script reads it
     for name in frame.columns.intersection(list(dtypes)):
         column, dtype = frame[name], dtypes[name]
         if isinstance(dtype, pd.CategoricalDtype):
