@@ -1,130 +1,101 @@
 """Asking a model that was fitted elsewhere about a table's rows, and reading its labels."""
 
-import re
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas._libs.parsers import STR_NA_VALUES
+import sklearn
 
+from evalcore.fitting import served
 from evalcore.fitting.fitted import Fitted, for_every_class
 from evalcore.fitting.opening import own_target
+from evalcore.fitting.own_inputs import as_pandas_reads, question_for
 from evalcore.fitting.results import FoldResult
 from evalcore.fitting.saved import SavedModel
-from evalcore.models.anatomy import library_of, parts_of
+from evalcore.fitting.unfamiliar import Unfamiliar, summed
+from evalcore.models.anatomy import library_of
 from evalcore.models.building import Model
 from evalcore.records import Array, Dataset, Original, Part, Predictions, Target
 from evalcore.tables.as_given import OwnColumns
 from evalcore.tables.cells import spell
-from evalcore.tables.frames import in_container
 from evalcore.tables.levels import matcher
-from evalcore.tables.table import match_name
-from evalcore.wording import count, quoted
+from evalcore.wording import quoted
 
-_FEATURE_NAMES = ("feature_names_in_", "feature_names_", "feature_names", "feature_name")
-_MADE_UP_NAME = re.compile(r"(Column_|f)?\d+")  # what boosters call the columns of an array
+
+@dataclass(frozen=True, eq=False)
+class _Answer:
+    said: Predictions  # in the model's own classes
+    unfamiliar: Sequence[Unfamiliar]
+    seen: Array | None = None  # which of the rows it was trained on, if it knows
 
 
 def answer(dataset: Dataset, model: Model) -> FoldResult:
+    given = model.estimator
+    loading = given.loaded() if isinstance(given, served.MlflowModel) else nullcontext(given)
+    with loading as estimator, sklearn.config_context(**model.config):
+        return _answer_each_part(estimator, dataset)
+
+
+def _answer_each_part(estimator: Any, dataset: Dataset) -> FoldResult:
     answers: dict[Part, Predictions] = {}
-    result = FoldResult(answers=answers)
+    unfamiliar: list[Unfamiliar] = []
+    seen = None
     for part, rows in dataset.parts.items():
         assert rows.columns
         if not len(rows):
             answers[part] = replace(dataset.outcomes(), prediction=dataset.y)
             continue
         try:
-            said, seen = _ask(model, rows.columns, dataset)
+            own = _ask(estimator, rows.columns, dataset)
         except ValueError as error:
             raise (
                 ValueError(f"{error} (in `reference_data`)") if part == "reference" else error
             ) from None
-        answers[part] = _in_classes_of(dataset, said)
+        answers[part] = _in_classes_of(dataset, own.said)
         if part == "labelled":
-            answers[part], result = (
-                dataset.outcomes().saying(answers[part]),
-                replace(result, seen=seen),
-            )
-    return result
+            answers[part], seen = dataset.outcomes().saying(answers[part]), own.seen
+        if part != "reference":
+            unfamiliar += own.unfamiliar
+    asked = sum(len(rows) for part, rows in dataset.parts.items() if part != "reference")
+    return FoldResult(answers=answers, seen=seen, unfamiliar=summed(unfamiliar, asked))
 
 
-def _ask(model: Model, columns: Original, dataset: Dataset) -> tuple[Predictions, Array | None]:
-    """In its own classes; and which of the rows it was trained on, if it knows."""
-    estimator = model.estimator
-    if isinstance(estimator, SavedModel):
-        reads_text = not isinstance(estimator._conform, OwnColumns)
-        frame = estimator._conform(columns.features if reads_text else _as_pandas_reads(columns))
-        seen = estimator._seen.among(frame) if estimator._seen else None
-        return estimator._fitted.predict_frame(frame), seen
-    inputs, target = _inputs(estimator, columns, dataset), own_target(estimator)
+def trained_on(model: Any, columns: Original) -> Array | None:
+    """Which of the rows it was trained on, if it knows."""
+    if not (isinstance(model, SavedModel) and model._seen):
+        return None
+    return model._seen.among(model._conform(_rows_for(model, columns)))
+
+
+def _rows_for(model: SavedModel, columns: Original) -> pd.DataFrame:
+    reads_text = not isinstance(model._conform, OwnColumns)
+    return columns.features if reads_text else as_pandas_reads(columns)
+
+
+def _ask(model: Any, columns: Original, dataset: Dataset) -> _Answer:
+    if isinstance(model, SavedModel):
+        frame, unfamiliar = model._read(_rows_for(model, columns))
+        seen = model._seen.among(frame) if model._seen else None
+        return _Answer(model._fitted.predict_frame(frame), unfamiliar, seen)
+    question = question_for(model, columns, dataset)
+    said = _predict(question.estimator, question.inputs, len(columns.features), dataset.target)
+    return _Answer(said, question.unfamiliar)
+
+
+def _predict(estimator: Any, inputs: Any, rows: int, wanted: Target) -> Predictions:
+    if served.is_pyfunc(estimator):
+        return _from_bare_output(served.predict_signed(estimator, inputs), wanted)
     if "xgboost" in library_of(estimator) and hasattr(estimator, "inplace_predict"):
-        return _from_bare_output(estimator.inplace_predict(inputs), dataset.target), None
-    if target is None and not (dataset.target.classes and hasattr(estimator, "predict_proba")):
-        return _from_bare_output(estimator.predict(inputs), dataset.target), None
-    target = target or dataset.target
-    present = np.arange(len(target.classes))
-    fitted = Fitted(target, None, estimator, present, written=True, config=model.config)
-    return fitted.predict_inputs(inputs, len(columns.features)), None
-
-
-def _as_pandas_reads(columns: Original) -> pd.DataFrame:
-    """A model that learnt from `read_csv` met a gap for NA or None, and 1234 for 01234."""
-    frame = columns.features.copy(deep=False)
-    for name in columns.untyped.intersection(frame.select_dtypes("str")):
-        frame[name] = frame[name].mask(frame[name].isin(STR_NA_VALUES))
-        with suppress(ValueError):
-            frame[name] = pd.to_numeric(frame[name].astype(object))
-    return frame
-
-
-def _inputs(estimator: Any, columns: Original, dataset: Dataset) -> Any:
-    frame, names = _as_pandas_reads(columns), _feature_names(estimator)
-    known = dict(zip(columns.names, range(frame.shape[1]), strict=True))
-    wanted = names or _unnamed_features(estimator, dataset)
-    spaced = {name.replace(" ", "_"): name for name in known}  # as LightGBM writes them
-    found = [match_name(name, known) or spaced.get(name) for name in wanted]
-    if lacking := [name for name, twin in zip(wanted, found, strict=True) if twin is None]:
-        raise ValueError(f"it needs {quoted(lacking)}, which the table lacks")
-    if dataset.target.name in found:
-        raise ValueError(f"it takes the target '{dataset.target.name}' as a feature")
-    frame = frame.iloc[:, [known[str(twin)] for twin in found]]
-    frame = frame.set_axis(names, axis=1) if names else frame
-    if library_of(estimator) & {"lightgbm", "xgboost"}:
-        frame = frame.astype(dict.fromkeys(frame.select_dtypes(["str", object]), "category"))
-    if (
-        not names
-        and frame.shape[1] == 1
-        and any(hasattr(part, "build_analyzer") for part in parts_of([estimator]))
-    ):
-        return frame.iloc[:, 0]  # a vectoriser takes the texts themselves
-    return in_container(frame, columns.container)
-
-
-def _feature_names(estimator: Any) -> list[str]:
-    if hasattr(estimator, "metadata") and "mlflow" in library_of(estimator):
-        schema = estimator.metadata.get_input_schema()
-        return schema.input_names() if schema and schema.has_input_names() else []
-    for key in _FEATURE_NAMES:
-        names = getattr(estimator, key, None)
-        if (names := names() if callable(names) else names) is not None:
-            made_up = all(_MADE_UP_NAME.fullmatch(str(name)) for name in names)
-            is_booster = library_of(estimator) & {"lightgbm", "xgboost", "catboost"}
-            return [] if made_up and is_booster else [*map(str, names)]
-    return []
-
-
-def _unnamed_features(estimator: Any, dataset: Dataset) -> list[str]:
-    """Every column that is offered, in order; or those without identifiers and constants."""
-    wanted = getattr(estimator, "n_features_in_", None) or len(dataset.offered)
-    for names in (dataset.offered, dataset.kinds):
-        if len(names) == wanted:
-            return list(names)
-    raise ValueError(
-        f"it was fitted on {count(wanted, 'column')} without names, and the table offers "
-        f"{len(dataset.offered):,}. Leave the others out with `drop`."
-    )
+        return _from_bare_output(estimator.inplace_predict(inputs), wanted)
+    target = own_target(estimator)
+    if target is None and not (wanted.classes and hasattr(estimator, "predict_proba")):
+        return _from_bare_output(estimator.predict(inputs), wanted)
+    target = target or wanted
+    fitted = Fitted(target, None, estimator, np.arange(len(target.classes)), written=True)
+    return fitted.predict_inputs(inputs, rows)
 
 
 def _from_bare_output(output: Any, target: Target) -> Predictions:

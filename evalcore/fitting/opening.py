@@ -1,11 +1,8 @@
 """What `fitted:` names becomes a Model. Nothing else is ever unpickled."""
 
-import os
 import warnings
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +13,10 @@ from sklearn.base import is_regressor
 from sklearn.exceptions import InconsistentVersionWarning, NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from evalcore.addresses import hide_password, is_address, safe_cause
+from evalcore.addresses import hide_password, is_address
 from evalcore.errors import InputError
 from evalcore.fitting.saved import SavedModel
+from evalcore.fitting.served import MlflowModel, refusing_failure, unwrapped
 from evalcore.models.anatomy import parts_of
 from evalcore.models.building import Model, describe_estimator
 from evalcore.models.options import ModelOptions, is_model_file
@@ -37,6 +35,7 @@ class _Opened:
     origin: str | None = None  # tells whether it is the model of an earlier run
     folders: tuple[str, ...] = ()
     written_by: str | None = None  # another version of scikit-learn
+    description: str | None = None
 
 
 def open_fitted(name: str, options: ModelOptions) -> Model:
@@ -49,7 +48,7 @@ def open_fitted(name: str, options: ModelOptions) -> Model:
     return Model(
         name,
         model,
-        describe_estimator(inner),
+        opened.description or describe_estimator(inner),
         options=options.model_copy(update={"fitted": True}),  # or a job would carry it twice
         preprocess="raw",
         config=sklearn.get_config(),
@@ -64,6 +63,8 @@ def own_target(model: Any) -> Target | None:
     """What a fitted model predicts, as far as it tells."""
     if isinstance(model, SavedModel):
         return model._fitted.target
+    if isinstance(model, MlflowModel):
+        return model.target
     if hasattr(model, "__sklearn_tags__") and is_regressor(model):
         return Target("", "regression")
     if not len(labels := np.ravel(getattr(model, "classes_", ())).tolist()):
@@ -110,25 +111,18 @@ def _unpickled(path: Path, fingerprint: str) -> _Opened:
 
 
 def _from_mlflow(address: str) -> _Opened:
-    shown = hide_password(address)
-    if not find_spec("mlflow"):
-        raise InputError(f"{shown} needs MLflow. Add it with: pip install mlflow-skinny")
-    os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-    from mlflow import pyfunc
-
-    try:
-        model = pyfunc.load_model(address)
-    except Exception as error:  # noqa: BLE001 - its stores have errors of their own
-        raise InputError(f"MLflow cannot load {shown}: {safe_cause(error, address)}.") from None
-    origin = model.metadata.model_uuid
-    with suppress(NotImplementedError):  # the wrapper gives no probabilities, and the model may
-        model = model.get_raw_model()
-    return _Opened(model, origin)
+    fetched = MlflowModel.fetch(address)
+    with refusing_failure(address), fetched.loaded() as pyfunc:
+        model, origin = unwrapped(pyfunc), pyfunc.metadata.model_uuid
+        if isinstance(model, SavedModel):
+            return _Opened(model, origin)
+        fetched = replace(fetched, target=own_target(model))
+        return _Opened(fetched, origin, description=describe_estimator(model))
 
 
 def _check(model: Any) -> None:
     kind = type(model).__name__
-    if isinstance(model, type) or not hasattr(model, "predict"):
+    if isinstance(model, type) or not (hasattr(model, "predict") or isinstance(model, MlflowModel)):
         raise InputError(f"`fitted` is a {kind}, which cannot predict. Give the model itself.")
     if type(model).__module__.startswith(("sklearn.", "lightgbm.sklearn", "xgboost.sklearn")):
         try:

@@ -11,6 +11,7 @@ from evalcore.fitting.jobs import FitJob, Role
 from evalcore.records import Array, Part, Predictions
 
 if TYPE_CHECKING:
+    from evalcore.fitting.unfamiliar import Unfamiliar
     from evalcore.models.building import Model
 
 
@@ -48,6 +49,7 @@ class FoldResult:
     unused: Sequence[str] = ()  # columns that the model's own column transformers drop
     answers: Mapping[Part, Predictions] = field(default_factory=dict)  # of a fitted model
     seen: Array | None = None  # whether it was trained on each labelled row
+    unfamiliar: Sequence[Unfamiliar] = ()  # cells that a fitted model could make nothing of
     code: Mapping[str, str] = field(default_factory=dict)  # files that ran -> their fingerprints
     seconds: float = 0.0
     error: str | None = None

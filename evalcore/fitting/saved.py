@@ -1,5 +1,6 @@
 """The model that `save_model` writes. Saved files name these classes: never move or rename them."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,8 +9,10 @@ import pandas as pd
 
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.seen import Seen
-from evalcore.records import Array
-from evalcore.tables.as_given import are_whole
+from evalcore.fitting.unfamiliar import Unfamiliar, encoded_levels, lost_in_reading, new_levels
+from evalcore.records import Array, Predictions
+from evalcore.tables.as_given import PlainlyTyped, are_whole
+from evalcore.tables.conform import Conform
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +32,28 @@ class SavedModel:
         return np.array([int(c) for c in classes]) if whole else np.array(classes, object)
 
     def predict(self, rows: pd.DataFrame) -> Array:
-        prediction = self._fitted.predict_frame(self._conform(rows)).prediction
+        prediction = self._predictions(rows).prediction
         assert prediction is not None
         return self.classes_[prediction] if self._fitted.target.classes else prediction
 
     def predict_proba(self, rows: pd.DataFrame) -> Array:
-        predictions = self._fitted.predict_frame(self._conform(rows))
+        predictions = self._predictions(rows)
         if predictions.scores is None or not predictions.probabilistic:
             raise AttributeError("This model gives no probabilities; use predict.")
         return predictions.scores
+
+    def _predictions(self, rows: pd.DataFrame) -> Predictions:
+        frame, unfamiliar = self._read(rows)
+        for cells in unfamiliar:
+            if cells.notable:
+                warnings.warn(cells.sentence("the model"), stacklevel=3)
+        return self._fitted.predict_frame(frame)
+
+    def _read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[Unfamiliar]]:
+        frame, conform, fitted = self._conform(rows), self._conform, self._fitted
+        if isinstance(conform, Conform):
+            return frame, [*lost_in_reading(conform, rows, frame)]
+        if isinstance(conform, PlainlyTyped):
+            return frame, [*lost_in_reading(conform.conform, rows, conform.conform(rows))]
+        declared = {name: dtype.categories for name, dtype in getattr(conform, "categories", ())}
+        return frame, [*new_levels(declared | encoded_levels(fitted.estimator), frame)]
