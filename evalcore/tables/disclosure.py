@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from evalcore.records import Array
 
@@ -10,12 +11,12 @@ FEWEST_TO_SHOW = 5  # rows that must share a value before it is named, or a scor
 _STEPS = 100
 
 
-def coarse(values: Array) -> Array:
+def coarse(values: ArrayLike) -> Array:
     """On a grid of round numbers, 100 to 250 steps across them: enough to draw, but no cell."""
-    values = np.asarray(values, float)
-    if not len(values) or not (width := float(np.ptp(values))):
-        return values
-    return on_grid(values, round_step(width / _STEPS))
+    numbers = np.asarray(values, float)
+    if not len(numbers) or not (width := float(np.ptp(numbers))):
+        return numbers
+    return on_grid(numbers, round_step(width / _STEPS))
 
 
 def round_step(most: float) -> float:

@@ -14,7 +14,12 @@ from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.draft import Draft
 from evalcore.tables.levels import as_written, level_key, matcher
 from evalcore.tables.notes import excerpt
-from evalcore.tables.probabilities import check_probabilities, find_probabilities, sum_to_one
+from evalcore.tables.probabilities import (
+    check_probabilities,
+    find_probabilities,
+    sum_to_one,
+    without_overshoot,
+)
 from evalcore.tables.table import match_name
 from evalcore.wording import quoted
 
@@ -70,6 +75,12 @@ def read_logged(
                 draft.require(_Output(name), name, values, "missing_prediction")
 
 
+def score_columns(draft: Draft, models: Mapping[str, Logged]) -> dict[str, Array]:
+    """Those that do not say which class they are for, among the columns that were read."""
+    names = (model.columns[0] for model in models.values() if model.form == "scores")
+    return {name: draft.arrays[_Output(name)] for name in names if _Output(name) in draft.arrays}
+
+
 def classes_spoken_of(
     draft: Draft, models: Mapping[str, Logged], labels: Sequence[str]
 ) -> tuple[str, ...]:
@@ -100,6 +111,8 @@ def logged_predictions(
     values = np.column_stack([draft.arrays[_Output(column)] for column in model.columns])
     rows = np.flatnonzero(~pd.isna(values).any(axis=1))
     values, blank = values[rows], np.zeros(len(rows), int)
+    if model.form != "predictions" and (like is None or like.probabilistic):
+        values = without_overshoot(draft, name, values)
     if model.form == "scores":
         return _from_scores(draft, name, Predictions(target, rows, blank, None, values), like)
     if model.form == "predictions" and not target.classes:

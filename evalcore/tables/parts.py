@@ -1,6 +1,7 @@
 """What models that are never trained need: logged columns, unlabelled rows and a reference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -21,19 +22,23 @@ from evalcore.records import (
     Target,
 )
 from evalcore.tables import logged
+from evalcore.tables.direction import earliest, favoured_class, is_guess, other_class
 from evalcore.tables.draft import Draft
 from evalcore.tables.files.reading import read_table
 from evalcore.tables.frames import Frames, stacked
 from evalcore.tables.lagged import lagged
 from evalcore.tables.levels import matcher
 from evalcore.tables.logged import Logged
+from evalcore.tables.notes import Notes
 from evalcore.tables.options import OutcomeOptions
 from evalcore.tables.outcome import make_target, read_outcome
-from evalcore.tables.roles import holds_dates, read_times
+from evalcore.tables.roles import read_clock, read_times
 from evalcore.tables.stakes import read_stakes, segments_of, stakes_so_far
 from evalcore.tables.table import Table, column_named, match_name
 from evalcore.tables.unread import comparable_rules, every_column, read_by
 from evalcore.wording import quoted
+
+EarlierPositive = Callable[[Target], str | None]  # the class that scores were for in earlier runs
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class FixedModels:
     columns: Mapping[str, str] = field(default_factory=dict)  # of each logged model
     fitted: Sequence[Target | None] = ()  # what each fitted model predicts, where it tells
     only: bool = False  # whether no model is trained
+    earlier_positive: EarlierPositive | None = None
 
     def __bool__(self) -> bool:
         return bool(self.columns or self.fitted or self.only)
@@ -54,7 +60,8 @@ class Parts:
         self.types: Mapping[str, Kind] = {}
         self._told = [target for target in fixed.fitted if target]
         self._models: dict[str, Logged] = {}
-        self._dated = False
+        self._clock: Array | None = None
+        self._scores_chose = False
         self._names: list[str] = []
         self._whole: Draft | None = None
         self._reference: Draft | None = None
@@ -77,7 +84,7 @@ class Parts:
             self._whole = draft.aside()
         self._names = list(draft.table.columns)
         if time := self._options.time:
-            self._dated = holds_dates(draft.source(draft.table.find(time)))
+            self._clock = read_clock(draft.source(draft.table.find(time)))
         source, kind = draft.source(draft.target), self.types.get(draft.target)
         problem = problem or next((target.problem for target in self._told), None)
         earlier = self._reference_outcome(problem, kind)
@@ -94,6 +101,9 @@ class Parts:
                 self._add_labels(target.classes)
             if len(self.labels) < 2 and isinstance(earlier, pd.Categorical):
                 self._add_labels(earlier.categories.tolist())
+            named = self._options.positive if self._fixed.only else None
+            if named and len(self.labels) == 1 and matcher(self.labels)(named.strip()) is None:
+                self.labels.append(named.strip())  # a quiet night has no positive row
 
     def read_logged(self, draft: Draft, models: Mapping[str, Logged], required: bool) -> None:
         logged.read_logged(draft, models, self.labels, required)
@@ -111,10 +121,13 @@ class Parts:
         if self.labels is not None:
             more = logged.classes_spoken_of(draft, self._models, self.labels)
             more += tuple(self.labels) if self._fixed else ()
+            if self._fixed.only and len(set(more)) == 1:
+                more += other_class(more[0], is_positive=options.positive is not None)
             match = matcher(self.labels)
             saved = (t.classes[t.positive] for t in self._told if t.positive is not None)
             own = next((label for label in saved if match(label) is not None), None)
             if options.positive is None and len(self.labels) == 2:
+                own = own or self._class_of_the_scores(draft, more)
                 options = options.model_copy(update={"positive": own})
         target, y = make_target(draft.target, values, options, draft.notes, more)
         weight = options.weight and column_named(options.weight, self._names)
@@ -133,8 +146,10 @@ class Parts:
         dataset = replace(
             draft.finish(target, y),
             offered=tuple(offered),
-            dated=self._dated,
+            dated=self._clock is not None,
+            clock=self._clock,
             positive_was_named=self._options.positive is not None,
+            scores_chose_positive=self._scores_chose,
             segments=segments_of(draft),
         )
         given = {name: dataset.outcomes(said.rows).saying(said) for name, said in found.items()}
@@ -171,6 +186,44 @@ class Parts:
             its_columns = self._columns(own, [] if frame is None else [frame])
             parts["reference"] = part(own, self._logged_in(own, given), its_columns)
         return replace(dataset, parts=parts)
+
+    def _class_of_the_scores(self, draft: Draft, more: tuple[str, ...]) -> str | None:
+        """In place of a guess. The oldest evidence decides, so a model that goes bad stays bad."""
+        scores = logged.score_columns(draft, self._models)
+        if not (scores and is_guess(self.labels or ())):
+            return None
+        guess, y = make_target(draft.target, draft.arrays["target"], self._options, Notes(), more)
+        self._scores_chose = True
+        if label := self._fixed.earlier_positive and self._fixed.earlier_positive(guess):
+            draft.notes.decide(
+                f"The positive class is '{label}', which the scores of earlier runs were for. "
+                "Override with --positive."
+            )
+            return label
+        samples = {"`reference_data`": self._reference_scores(guess)}
+        if len(times := draft.arrays.get("time", ())):
+            samples["the earliest rows"] = scores, np.where(earliest(times), y, -1)
+        for where, sample in (samples | {"this table": (scores, y)}).items():
+            if (favoured := favoured_class(*sample)) is not None:
+                draft.notes.decide(
+                    f"The positive class is '{guess.classes[favoured]}', which higher scores go "
+                    f"with in {where}. Override with --positive."
+                )
+                return guess.classes[favoured]
+        return None
+
+    def _reference_scores(self, target: Target) -> tuple[dict[str, Array], Array]:
+        if not (self._reference and self._reference.target):
+            return {}, np.empty(0)
+        own = self._reference.aside()
+        for name, model in self._models.items():
+            if model.form == "scores" and model.columns[0] in own.table.columns:
+                with suppress(InputError):  # it is raised when drift reads the column
+                    logged.read_logged(own, {name: model}, self.labels, required=False)
+        truth = read_outcome(own.source(own.target), "binary")
+        places = [*map(matcher(target.classes), truth.categories), None]
+        y = np.array([-1 if at is None else at for at in places])[truth.codes]
+        return logged.score_columns(own, self._models), y
 
     def _reference_outcome(self, problem: Problem | None, kind: Kind | None) -> object:
         """A few labels, or none, do not show what kind of problem this is."""

@@ -17,24 +17,26 @@ from evalcore.tables.frames import Frames
 from evalcore.tables.logged import Logged
 from evalcore.tables.numbers import are_whole
 from evalcore.tables.options import PredictionOptions
-from evalcore.tables.parts import FixedModels, Parts
+from evalcore.tables.parts import EarlierPositive, FixedModels, Parts
 from evalcore.tables.probabilities import find_probabilities
 from evalcore.wording import quoted
 
 _MOST_FEATURE_CELLS = 20_000_000  # features serve only the report's slices
 
 
-def read_predictions(options: PredictionOptions, frames: Frames | None = None) -> Dataset:
-    """Every model is scored on the same rows: those that have a truth and all predictions."""
+def read_predictions(
+    options: PredictionOptions, frames: Frames | None = None, earlier: EarlierPositive | None = None
+) -> Dataset:
+    """Every model is scored on the same rows: those that have a truth."""
     if not (options.scores or options.predictions or options.probabilities):
         raise InputError("Name the models' columns in --scores, --predictions or --probabilities.")
     frames = frames or Frames()
     table = read_table(options, options.truth, frames.data)
-    parts = Parts(options, frames, FixedModels(only=True))
+    parts = Parts(options, frames, FixedModels(only=True, earlier_positive=earlier))
     draft = Draft(table, options, parts.find_target(table, options.truth))
     parts.read_outcome(draft, _problem(draft, options))
     models = _models(draft, options, parts.labels)
-    parts.read_logged(draft, models, required=True)
+    parts.read_logged(draft, models, required=options.unanswered == "drop")
     target, y = parts.make_target(draft)
     others = [n for n in table.columns if n != draft.target and n not in draft.notes.dropped]
     _read_features(draft, others)

@@ -15,6 +15,7 @@ from evalcore.tables.table import match_name
 from evalcore.wording import count, quoted
 
 _JOINERS = " _:.=()[]"
+_ROUNDING = 1e-4  # how far arithmetic in single precision can leave a probability outside 0 to 1
 
 
 def find_probabilities(
@@ -74,6 +75,18 @@ def _are_complete(draft: Draft, columns: list[str]) -> bool:
 def _slack(classes: int) -> float:
     """What rounding each probability to two decimals can add up to."""
     return min(0.005 * classes, 0.05) + 1e-9
+
+
+def without_overshoot(draft: Draft, model: str, values: Array) -> Array:
+    """1.0000001 is a probability, unless larger overshoots show that these are none."""
+    clipped = values.clip(0, 1)
+    overshoot = np.abs(values - clipped)
+    if (overshoot > _ROUNDING * min(1, np.abs(values).max(initial=0))).any():
+        return values
+    amount = int(overshoot.any(axis=1).sum())
+    message = f"In {count(amount, 'row')}, rounding left '{model}' just outside 0 to 1: clipped."
+    draft.notes.repair("clipped", None, amount, message)
+    return clipped
 
 
 def sum_to_one(spread: Array) -> Array:

@@ -49,7 +49,7 @@ def test_a_label_that_is_never_true_is_a_class():
     assert [finding.code for finding in dataset.findings] == ["unknown_label"]
 
 
-def test_a_missing_prediction_leaves_the_row_out_for_every_model():
+def test_with_drop_a_missing_prediction_leaves_the_row_out_for_every_model():
     columns = {
         "y": [1, 0, None, 1, 0],
         "a": [0.9, None, 0.5, 0.8, 0.1],
@@ -57,7 +57,7 @@ def test_a_missing_prediction_leaves_the_row_out_for_every_model():
         "part": [1, 1, 2, 2, 3],
         "age": [30, 41, 52, 63, 74],
     }
-    dataset, models = score(columns, scores="a", predictions="b", fold="part")
+    dataset, models = score(columns, scores="a", predictions="b", fold="part", unanswered="drop")
     assert (dataset.rows.tolist(), dataset.folds.tolist()) == ([0, 4], ["1", "3"])
     assert models["a"].scores[:, 1].tolist() == [0.9, 0.1]
     assert models["b"].rows.tolist() == [0, 1]

@@ -1,10 +1,17 @@
 """How far the rows go to show that a model works."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evalcore.analysis.diagnoses.case import Case, Check
-from evalcore.records import BASELINE, Finding
+from evalcore.inference.estimates import estimate
+from evalcore.inference.stage import HeldOut
+from evalcore.inference.standing import Standing
+from evalcore.metrics.scoring import score_one
+from evalcore.records import BASELINE, Finding, Target
 from evalcore.resampling.units import Units
+from evalcore.tables.direction import is_guess
 from evalcore.wording import count, number
 
 
@@ -29,10 +36,14 @@ def no_better_than_baseline(case: Case) -> Iterator[Finding]:
 def reversed_scores(case: Case) -> Iterator[Finding]:
     target = case.dataset.target
     for name, auc in _reversed(case).items():
-        positive = target.classes[target.positive or 0]
+        assert case.appraisal
+        positive, choice = target.classes[target.positive or 0], case.appraisal.choice
+        chosen = choice and case.appraisal.scores[choice]["roc_auc"].value
+        # Were our guess the other way round, it is the chosen model that would run the wrong way.
+        harmless = choice and not (chosen and case.dataset.scores_chose_positive)
         yield Finding(
             "reversed_scores",
-            "warning" if case.appraisal and case.appraisal.choice else "serious",
+            "warning" if harmless else "serious",
             () if case.trains else (name,),
             f"The scores of {name} run the wrong way, as higher ones go with fewer '{positive}' "
             f"rows (AUC {number(auc)}, or {number(1 - auc)} if reversed).",
@@ -40,6 +51,36 @@ def reversed_scores(case: Case) -> Iterator[Finding]:
             if case.trains
             else f"If they are scores for '{target.classes[not target.positive]}', name that class "
             "in --positive.",
+        )
+
+
+def guessed_positive(case: Case) -> Iterator[Finding]:
+    """Metrics such as F1 and cost rank the models otherwise for the other class."""
+    dataset, target, appraisal = case.dataset, case.dataset.target, case.appraisal
+    if target.positive is None or dataset.positive_was_named or dataset.scores_chose_positive:
+        return
+    if not (case.evidence and appraisal and appraisal.rivals and is_guess(target.classes)):
+        return
+    if not (choice := appraisal.choice):
+        return
+    stage, metric = case.evidence.reported, appraisal.metric
+    other = replace(target, positive=1 - target.positive)
+    turned = {name: _for_target(held, other) for name, held in stage.models.items()}
+    now, then = (score_one(metric, [own[choice].pooled]) for own in (stage.models, turned))
+    if now is None or then is None or math.isclose(now, then):
+        return
+    stage = replace(stage, dataset=replace(dataset, target=other), models=turned)
+    estimates = {name: estimate(stage, name, [metric]) for name in (choice, *appraisal.rivals)}
+    standing = Standing.of(stage, estimates, metric, list(estimates))
+    if better := [name for name in appraisal.rivals if standing.beats(name, choice)]:
+        guess, instead = target.classes[target.positive], target.classes[1 - target.positive]
+        yield Finding(
+            "guessed_positive",
+            "serious",
+            (target.name,),
+            f"The choice of {choice} rests on a guess, that '{guess}' is the positive class. For "
+            f"'{instead}', {better[0]} has a clearly better {metric.label}.",
+            "Name the class that matters in --positive.",
         )
 
 
@@ -75,6 +116,11 @@ def not_confirmed(case: Case) -> Iterator[Finding]:
     yield Finding("not_confirmed", "serious", (), message, remedy)
 
 
+def _for_target(held: HeldOut, target: Target) -> HeldOut:
+    apparent = held.apparent and replace(held.apparent, target=target)
+    return HeldOut([replace(part, target=target) for part in held.parts], apparent)
+
+
 def _reversed(case: Case) -> dict[str, float]:
     """A model that is fitted on noise can dip well below 0.5, so it must dip further."""
     if not case.appraisal or case.dataset.target.problem != "binary":
@@ -91,6 +137,7 @@ def _reversed(case: Case) -> dict[str, float]:
 CHECKS = (
     Check(("reversed_scores",), reversed_scores),
     Check(("no_better_than_baseline",), no_better_than_baseline),
+    Check(("guessed_positive",), guessed_positive),
     Check(("few_groups",), few_groups),
     Check(("not_confirmed",), not_confirmed),
 )
