@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from evalcore.records import Array
+from evalcore.tables.disclosure import FEWEST_TO_SHOW, on_grid, round_step
 
-MISSING = "(missing)"
+MISSING, PRESENT = "(missing)", "(present)"
 _VALUES_KEPT_APART = 8
 _BANDS = 5
+_DATE_UNITS = {"Y": 1_100, "M": 62, "D": 2, "m": 0.002, "us": 0}  # for bands of so many days
 
 
 def bands(column: pd.Series) -> tuple[Array, list[str]]:
@@ -19,7 +21,9 @@ def bands(column: pd.Series) -> tuple[Array, list[str]]:
         names = names if len(set(names)) == len(names) else [*map(str, levels)]  # cut too short
         return column.cat.codes.to_numpy(int) + 1, [MISSING, *names]
     if column.dtype.kind not in "fM":  # free text
-        return column.notna().to_numpy(int), [MISSING, "(present)"]
+        return column.notna().to_numpy(int), [MISSING, PRESENT]
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        column = column.dt.tz_localize(None)
     values, known = column.to_numpy(), column.notna().to_numpy()
     ordered = np.sort(values[known])
     starts = np.unique(ordered)
@@ -35,7 +39,39 @@ def bands(column: pd.Series) -> tuple[Array, list[str]]:
         cell_text(a) if a == b else f"{cell_text(a)} to {cell_text(b)}"
         for a, b in zip(starts, ends, strict=True)
     ]
+    names = _discreet(names, starts, ends, ordered)
     return np.where(known, np.searchsorted(starts, values, "right"), 0), [MISSING, *names]
+
+
+def _discreet(names: list[str], starts: Array, ends: Array, ordered: Array) -> list[str]:
+    """A band's end is some row's cell, so it is named exactly only where many rows share it."""
+
+    def is_common(value: Any) -> bool:
+        return bool((ordered == value).sum() >= FEWEST_TO_SHOW)
+
+    cuts, last, shown = _rounded(starts), len(starts) - 1, []
+    for at, (name, start, end) in enumerate(zip(names, starts, ends, strict=True)):
+        if start == end or (is_common(start) and is_common(end)):
+            shown.append(name)  # a band of a few rows is never shown at all
+        elif not last:
+            shown.append(PRESENT)
+        elif at in (0, last):
+            shown.append(f"from about {cuts[at]}" if at else f"up to about {cuts[1]}")
+        else:
+            shown.append(f"about {cuts[at]} to {cuts[at + 1]}")
+    return shown
+
+
+def _rounded(starts: Array) -> list[str]:
+    """As far as they can be, and still tell the bands apart."""
+    if len(starts) < 2:
+        return []
+    narrowest = np.diff(starts).min()
+    if starts.dtype.kind == "f":
+        return [*map(cell_text, on_grid(starts, round_step(narrowest / 10)).tolist())]
+    days = narrowest / np.timedelta64(1, "D")
+    unit = next(unit for unit, least in _DATE_UNITS.items() if days >= least)
+    return [text.replace("T", " ") for text in starts.astype(f"datetime64[{unit}]").astype(str)]
 
 
 def cell_text(value: Any) -> str:

@@ -4,6 +4,7 @@ import logging
 from itertools import zip_longest
 from pathlib import Path
 
+from evalcore.analysis.withheld.old_runs import as_mailed
 from evalcore.documents.details import Details
 from evalcore.documents.result import Result
 from evalcore.report.figures.definition import Run
@@ -12,6 +13,7 @@ from evalcore.report.figures.registry import CHARTS
 from evalcore.report.leaderboard import Footnotes, bars, companions
 from evalcore.report.markdown import summary_text
 from evalcore.report.pages import font_notice, render
+from evalcore.report.plain import answered_note
 from evalcore.store.files import write_atomically
 from evalcore.store.remote import entries
 
@@ -22,8 +24,15 @@ MAIN_CHARTS = ("periods", "scores", "differences", "fitted", "roc", "predicted",
 log = logging.getLogger(__name__)
 
 
-def write_report(folder: Path, result: Result, details: Details, map_: Map | None = None) -> None:
-    """Write report.html, summary.md and figures/*.png. Figures are drawn through `map_`."""
+def write_report(
+    folder: Path, result: Result, details: Details, map_: Map | None = None, show_rows: bool = False
+) -> None:
+    """Write report.html, summary.md and figures/*.png. Figures are drawn through `map_`.
+
+    `show_rows` is for a run that was stored before its spec could say so.
+    """
+    if not show_rows:
+        result, details = as_mailed(result, details)
     run = Run(result, details)
     charts = draw_run(run, map_)
     pictures = [picture for drawn in charts.values() for picture in drawn]
@@ -63,6 +72,7 @@ def _render(template: str, run: Run, **context: object) -> str:
         bars=bars(run),
         companions=companions(run),
         Footnotes=Footnotes,
+        answered_note=answered_note,
         **context,
     )
 

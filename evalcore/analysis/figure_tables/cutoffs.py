@@ -8,6 +8,7 @@ from evalcore.metrics.money import Prices
 from evalcore.metrics.sample import ratio
 from evalcore.metrics.scoring import defined
 from evalcore.records import Array, Predictions
+from evalcore.tables.disclosure import on_grid, round_step
 
 
 class Cutoffs:
@@ -24,7 +25,7 @@ class Cutoffs:
         return Cutoffs(said, positive) if positive is not None and shown_classes(said) else None
 
     def table(self, prices: Prices | None) -> ThresholdTable:
-        ends = (0, 1) if self._said.probabilistic else (self._scores[-1], self._scores[0])
+        ends = (0, 1) if self._said.probabilistic else self._round_ends()
         grid = np.linspace(ends[0], ends[1], 101)
         called = self._called(grid)
         tp, fp, positives = self._hits[called], self._false[called], self._hits[-1]
@@ -62,6 +63,13 @@ class Cutoffs:
         called = self._called(grid)
         benefit = self._hits[called] - self._false[called] * grid / (1 - grid)
         return Curve(x=grid.round(8).tolist(), y=benefit.round(8).tolist())
+
+    def _round_ends(self) -> tuple[float, float]:
+        """Just outside the least and the greatest score, each of which is one row's."""
+        least, most = self._scores[-1], self._scores[0]
+        step = round_step((most - least) / 100) if most > least else 1.0
+        low, high = on_grid(np.array([least, most]), step).tolist()
+        return low - step * (low > least), high + step * (high < most)
 
     def _summed(self, amounts: Array) -> tuple[Array, Array]:
         """Over the positives, and over the others, as none and then ever more rows are flagged."""

@@ -8,6 +8,7 @@ from evalcore.analysis.figure_tables.cutoffs import Cutoffs
 from evalcore.analysis.figure_tables.over_time import over_time
 from evalcore.analysis.figure_tables.slices import weakest_slices
 from evalcore.analysis.shifts import comparable_columns, profile
+from evalcore.analysis.withheld.figures import without_cells
 from evalcore.documents.details import Curve, Details, ModelDetails
 from evalcore.fitting.extras import one_feature
 from evalcore.fitting.results import ModelFits
@@ -16,6 +17,7 @@ from evalcore.inference.stage import Stage
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split
 from evalcore.records import BASELINE
+from evalcore.tables.disclosure import FEWEST_TO_SHOW
 
 
 def gather_details(evidence: Evidence, appraisal: Appraisal) -> Details:
@@ -27,7 +29,7 @@ def gather_details(evidence: Evidence, appraisal: Appraisal) -> Details:
     )
     dataset, metric = evidence.dataset, appraisal.metric
     if not len(reported.rows):
-        return Details()
+        return Details(show_rows=evidence.spec.show_rows)
     models = {}
     for name in appraisal.order:
         tables = _prediction_tables(evidence, name, metric)
@@ -36,8 +38,10 @@ def gather_details(evidence: Evidence, appraisal: Appraisal) -> Details:
         models[name] = tables
     focus = appraisal.focus
     pooled = reported.models[focus].pooled if focus else None
+    if focus and pooled:  # the baseline's answers are no mistakes of its own
+        pooled = pooled.take(evidence.answered(focus)[pooled.rows])
     feature = one_feature(dataset) if fits else None
-    return Details(
+    details = Details(
         models=models,
         focus=focus,
         feature=feature,
@@ -49,8 +53,10 @@ def gather_details(evidence: Evidence, appraisal: Appraisal) -> Details:
         shares=shares.split_shares(dataset, design),
         tested=shares.tested_by_class(dataset, reported.rows),
         profile={name: profile(c) for name, c in comparable_columns(dataset).items()},
-        over_time=over_time(reported),
+        over_time=over_time(reported, 1 if evidence.spec.show_rows else FEWEST_TO_SHOW),
+        show_rows=True,
     )
+    return details if evidence.spec.show_rows else without_cells(details)
 
 
 def _prediction_tables(evidence: Evidence, model: str, metric: Metric) -> ModelDetails:

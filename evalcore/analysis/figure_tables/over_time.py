@@ -11,7 +11,8 @@ _POINTS = 400
 _ROWS_FOR_A_SHARE = 50
 
 
-def over_time(stage: Stage) -> OverTime | None:
+def over_time(stage: Stage, fewest: int = 1) -> OverTime | None:
+    """Each point is the mean of at least `fewest` rows."""
     dataset, positive = stage.dataset, stage.dataset.target.positive
     timed = dataset.times is not None or stage.chronological
     if not timed or dataset.target.problem == "multiclass":
@@ -24,6 +25,9 @@ def over_time(stage: Stage) -> OverTime | None:
     if points < 3:
         return None
     point_of = step_of * points // len(steps)
+    point_of = _merged(np.bincount(point_of, stage.once), fewest)[point_of]
+    if point_of.max() < 2:
+        return None
 
     weights = dataset.outcomes(stage.rows).relative_weights
 
@@ -35,12 +39,25 @@ def over_time(stage: Stage) -> OverTime | None:
         for name, held in stage.models.items()
         if name != BASELINE or dataset.own_baseline
     }
-    starts, truth = steps[-(-np.arange(points) * len(steps) // points)], dataset.y[stage.rows]
+    firsts, truth = pd.Series(times).groupby(point_of).idxmin().to_numpy(), dataset.y[stage.rows]
+    labels = [f"{start:.10g}" for start in times[firsts]]
+    if dataset.clock is not None:
+        labels = _shown(dataset.clock[dataset.rows[stage.rows[firsts]]])
     return OverTime(
-        times=_shown(starts) if dataset.dated else [f"{start:.10g}" for start in starts],
+        times=labels,
         actual=means(truth if positive is None else truth == positive),
         predicted={name: means(values) for name, values in said.items() if values is not None},
     )
+
+
+def _merged(sizes: Array, fewest: int) -> Array:
+    """The point that each joins, so that none is too small. What is left over joins the last."""
+    joins, point, rows = [], 0, 0.0
+    for size in sizes:
+        joins.append(point)
+        if (rows := rows + size) > fewest - 0.5:
+            point, rows = point + 1, 0.0
+    return np.minimum(joins, max(point - 1, 0))
 
 
 def _as_numbers(said: Predictions) -> Array | None:

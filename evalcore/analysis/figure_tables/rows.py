@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from evalcore.analysis.bands import cell_text
 from evalcore.documents.details import Scatter, WorstRow
@@ -33,13 +34,18 @@ def predicted_against_actual(predictions: Predictions) -> Scatter | None:
 
 def worst_rows(dataset: Dataset, predictions: Predictions) -> list[WorstRow]:
     """Ranked by the miss averaged over repeats, and shown at a prediction that was wrong."""
-    if predictions.prediction is None:
+    if predictions.prediction is None and predictions.scores is None:
         return []
     classes, loss = dataset.target.classes, _losses(predictions)
     miss = None if classes else loss
     if predictions.probabilistic and predictions.scores is not None:
         miss = predictions.scores[np.arange(len(predictions)), predictions.truth]
-    badness = (1 - miss if classes and miss is not None else loss) * predictions.relative_weights
+    ranked = None if predictions.probabilistic else predictions.scores
+    badness = 1 - miss if classes and miss is not None else loss
+    if ranked is not None:
+        badness = _confidence(ranked, predictions)
+    badness = badness * predictions.relative_weights
+    positive = dataset.target.positive
     average = np.bincount(predictions.rows, badness) / np.maximum(np.bincount(predictions.rows), 1)
     wrong = np.flatnonzero(loss > 0)
     wrong = wrong[np.unique(predictions.rows[wrong], return_index=True)[1]]
@@ -53,8 +59,9 @@ def worst_rows(dataset: Dataset, predictions: Predictions) -> list[WorstRow]:
             row=int(dataset.rows[row]),
             id=None if dataset.ids is None else str(dataset.ids[row]),
             truth=shown(predictions.truth[at]),
-            prediction=shown(predictions.prediction[at]),
+            prediction="" if predictions.prediction is None else shown(predictions.prediction[at]),
             miss=None if miss is None else float(miss[at]),
+            score=None if ranked is None or positive is None else float(ranked[at, positive]),
             cells={
                 name: cell_text(dataset.features[name].iloc[row])
                 for name in dataset.features.columns[:_CELLS_SHOWN]
@@ -64,6 +71,14 @@ def worst_rows(dataset: Dataset, predictions: Predictions) -> list[WorstRow]:
     ]
 
 
+def _confidence(scores: Array, said: Predictions) -> Array:
+    """How far down its scores for the true class a row lies, from 0 to 1, whatever their scale."""
+    shares = pd.DataFrame(scores).rank(ascending=False, method="max", pct=True).to_numpy()
+    return shares[np.arange(len(said)), said.truth]
+
+
 def _losses(predictions: Predictions) -> Array:
+    if predictions.prediction is None:  # ranks alone: a row errs if it lies in the wrong half
+        return 1.0 * (_confidence(np.asarray(predictions.scores), predictions) > 0.5)
     errors = np.abs(predictions.truth - predictions.prediction)
     return 1.0 * (errors > 0) if predictions.target.classes else errors

@@ -29,7 +29,8 @@ OTHERS = "#efe6d5"
 
 def _has_mixes(run: Run) -> bool:
     """Splits that hold out a row or two have no mix to show."""
-    return any(shares.test_rows > 2 for shares in run.details.shares)
+    shares = run.details.shares
+    return any(own.test_rows > 2 for own in shares) and all(own.test for own in shares)
 
 
 def _split_axis(canvas: Canvas, run: Run, *first: str) -> None:

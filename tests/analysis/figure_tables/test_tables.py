@@ -55,4 +55,4 @@ def test_the_weakest_slice_and_the_worst_row_are_the_planted_ones(run):
     weakest = details.slices.weakest[0]
     assert (weakest.column, weakest.level, weakest.rows) == ("shop", "west", 200)
     assert weakest.low > details.slices.overall
-    assert (details.worst[0].row, details.worst[0].truth) == (77, "60")
+    assert details.worst[0].row == 77
