@@ -5,6 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
+from evalcore.analysis.unanswered import answering_every_row
 from evalcore.documents.result import FitCounts
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
@@ -19,6 +22,8 @@ from evalcore.resampling import given
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures, resolve_measures
 from evalcore.spec.model import JudgingOptions, ScoreSpec, Spec
+
+_NOTHING_NEW = "too few of these rows are new to it, so it has no score"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +58,20 @@ class Evidence:
             for name, entry in untuned.items()
             if str(name if entry.estimator is None else entry.estimator) in CATALOG
         ]
+
+    def answered(self, model: str) -> Array:
+        """Which rows of the Dataset it has a prediction of its own for."""
+        rows = np.arange(len(self.dataset))
+        said = self.answers.get(model)
+        return np.isin(rows, said["labelled"].rows) if said else np.ones(len(rows), bool)
+
+    def on_new_rows(self, model: str) -> Predictions:
+        """What an untrained model said of the labelled rows that it is not known to have seen."""
+        return _on_new_rows(self.spec, self.answers[model], self.seen.get(model))
+
+    def share_answered(self, model: str) -> float:
+        tested = np.unique(self.reported.rows)
+        return float(self.answered(model)[tested].mean()) if len(tested) else 1.0
 
     @cached_property
     def reliability(self) -> dict[str, Reliability]:
@@ -91,6 +110,14 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
     errors |= {name: result.error for name, result in asked.items() if result.error}
     answers = _logged(plan.dataset)
     answers |= {name: result.answers for name, result in asked.items() if not result.error}
+    seen = {name: result.seen for name, result in asked.items() if result.seen is not None}
+    tested = np.concatenate([split.test for split in design.all_splits])
+    # The plan has left out the rows that a saved model has seen, unless too few would remain.
+    spoilt = (name for name in seen if seen[name][tested].any())
+    errors |= dict.fromkeys(() if "seen_rows" in plan.spec.mute else spoilt, _NOTHING_NEW)
+    scored = {
+        n: _on_new_rows(plan.spec, answers[n], seen.get(n)) for n in answers if n not in errors
+    }
 
     def stage(own_design: Design, which: slice) -> Stage:
         models = {
@@ -100,7 +127,7 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
             )
             for name, own in fits.items()
         }
-        return _stage(plan.spec, plan.dataset, own_design, plan.measures, models, answers)
+        return _stage(plan.spec, plan.dataset, own_design, plan.measures, models, scored)
 
     total = len(design.splits)
     last = design.final and Design("", "rows", (design.final,), chronological=design.chronological)
@@ -116,8 +143,15 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
         FitCounts(computed=reused.count(False), reused=reused.count(True)),
         {model.name: model for model in (*plan.models, *plan.fitted)},
         answers,
-        {name: result.seen for name, result in asked.items() if result.seen is not None},
+        seen,
     )
+
+
+def _on_new_rows(
+    spec: JudgingOptions, said: Mapping[Part, Predictions], seen: Array | None
+) -> Predictions:
+    labelled = said["labelled"]
+    return labelled if seen is None or "seen_rows" in spec.mute else labelled.take(~seen)
 
 
 def _failed_twice(as_given: str, preprocessed: str) -> str:
@@ -129,8 +163,10 @@ def _failed_twice(as_given: str, preprocessed: str) -> str:
 def from_predictions(spec: ScoreSpec, dataset: Dataset) -> Evidence:
     dataset = _at_threshold(spec, dataset)
     measures, answers = resolve_measures(spec, dataset), _logged(dataset)
-    design = given.where_logged(dataset, given.as_scored(dataset, ordered=spec.by is not None))
-    stage = _stage(spec, dataset, design, measures, {}, answers)
+    design = given.as_scored(dataset, ordered=spec.by is not None)
+    design = given.where_logged(dataset, design, spec.unanswered)
+    labelled = {name: said["labelled"] for name, said in answers.items()}
+    stage = _stage(spec, dataset, design, measures, {}, labelled)
     return Evidence(spec, design, measures, stage, answers=answers)
 
 
@@ -163,12 +199,11 @@ def _stage(
     design: Design,
     measures: Measures,
     trained: Mapping[str, HeldOut],
-    answers: Mapping[str, Mapping[Part, Predictions]],
+    answers: Mapping[str, Predictions],
 ) -> Stage:
-    untrained = {
-        name: HeldOut.of(said["labelled"], design.splits) for name, said in answers.items()
-    }
-    stage = Stage.of(dataset, design, {**trained, **untrained}, spec.seed)
+    stage = Stage.of(dataset, design, trained, spec.seed)
     # A tuned threshold has found the best class already.
     tuned = isinstance(measures.threshold, Metric) and not dataset.own_baseline
-    return stage if tuned else with_baseline(stage, measures.rankings[0])
+    stage = stage if tuned else with_baseline(stage, measures.rankings[0])
+    untrained = {name: answering_every_row(said, stage) for name, said in answers.items()}
+    return replace(stage, models={**trained, **untrained, **stage.models})

@@ -11,12 +11,14 @@ from evalcore.analysis.diagnoses.fit_quality import FitQuality, judge_fit
 from evalcore.analysis.evidence import Evidence
 from evalcore.analysis.figure_tables.classes import per_class
 from evalcore.documents.result import (
+    Interval,
     ModelResult,
     SplitChoice,
 )
 from evalcore.fitting.inputs import columns_of, describe_inputs
 from evalcore.fitting.results import predictions_of
 from evalcore.inference.appraisal import Appraisal
+from evalcore.inference.intervals import intervals_of
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
 from evalcore.metrics.scoring import by_split, defined, measure, score_one, score_splits
@@ -53,6 +55,8 @@ def model_results(
                 )
                 for m in metrics
             },
+            answered=evidence.share_answered(name),
+            where_answered=_where_answered(evidence, name, metrics),
             threshold=_threshold(evidence, name),
             calibration=found.numbers if (found := evidence.reliability.get(name)) else None,
             tuning=[
@@ -70,6 +74,15 @@ def model_results(
         name: ModelResult(status="failed", error=why, **_what_was_fitted(evidence, name))
         for name, why in evidence.errors.items()
     }
+
+
+def _where_answered(
+    evidence: Evidence, name: str, metrics: Sequence[Metric]
+) -> dict[str, Interval]:
+    stage, answered = evidence.reported, evidence.answered(name)
+    if answered[stage.rows].all() or not answered[stage.rows].any():
+        return {}
+    return intervals_of(stage.each_once(name).among(answered), name, metrics)
 
 
 def _what_was_fitted(evidence: Evidence, name: str) -> dict[str, Any]:
@@ -90,6 +103,7 @@ def _what_was_fitted(evidence: Evidence, name: str) -> dict[str, Any]:
 def _threshold(evidence: Evidence, name: str) -> float | None:
     """The median of those that the splits tuned; or the one that its labels follow."""
     said = evidence.reported.models[name].pooled
+    said = said.take(evidence.answered(name)[said.rows])
     positive = said.target.positive
     if name == BASELINE or positive is None or said.scores is None or said.prediction is None:
         return None

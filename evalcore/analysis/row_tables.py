@@ -24,10 +24,14 @@ def predictions_table(evidence: Evidence) -> pd.DataFrame:
         splits = first + np.repeat(np.arange(len(sizes)), sizes)
         for name, held in stage.models.items():
             columns = _columns(stage.dataset, held.pooled)
-            tables.append(pd.DataFrame({"model": name, "split": splits} | columns | {"part": part}))
+            columns |= {"part": part, "answered": evidence.answered(name)[stage.rows]}
+            tables.append(pd.DataFrame({"model": name, "split": splits} | columns))
         first += len(sizes)
     names = ["model", "split", "row", "truth", "prediction"]
-    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=names)
+    if not tables:
+        return pd.DataFrame(columns=names)
+    table = pd.concat(tables, ignore_index=True)
+    return table.drop(columns="answered") if table["answered"].all() else table
 
 
 def keys_table(stage: Stage) -> pd.DataFrame:

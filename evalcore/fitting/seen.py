@@ -12,14 +12,32 @@ from evalcore.records import Array
 class Seen:
     hashes: Array
     chance: float  # that a new row equals one of them, as rows of a few coarse columns do
+    in_order: Array | None = None  # kept where rows repeat; older models have none
 
     @staticmethod
     def of(frame: pd.DataFrame) -> "Seen":
-        hashes, copies = np.unique(row_hashes(frame), return_counts=True)
-        return Seen(hashes, 1 - float((copies == 1).sum()) / len(frame))  # Good and Turing
+        in_order = row_hashes(frame)
+        hashes, copies = np.unique(in_order, return_counts=True)
+        chance = 1 - float((copies == 1).sum()) / len(frame)  # Good and Turing
+        return Seen(hashes, chance, in_order if chance else None)
 
     def among(self, frame: pd.DataFrame) -> Array:
-        return np.isin(row_hashes(frame), self.hashes)
+        """Which rows it was trained on. Those that equal one by chance alone are new."""
+        hashes = row_hashes(frame)
+        equal, whole = np.isin(hashes, self.hashes), self._whole_table_in(hashes)
+        others = int((~whole).sum())
+        expected = self.chance * others
+        # Both counts vary: that of the training rows which gave the chance, and this one.
+        spread = np.sqrt(expected * (1 - self.chance) * (1 + max(1, others / len(self.hashes))))
+        return equal if equal[~whole].sum() > expected + 4 * spread else whole
+
+    def _whole_table_in(self, hashes: Array) -> Array:
+        """A table that has grown still holds the training rows, one after another."""
+        inside = np.zeros(len(hashes), bool)
+        if self.in_order is not None:
+            start, misaligned = divmod(hashes.tobytes().find(self.in_order.tobytes()), 8)
+            inside[start : start + len(self.in_order)] = start >= 0 and not misaligned
+        return inside
 
 
 def row_hashes(frame: pd.DataFrame) -> Array:

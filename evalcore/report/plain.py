@@ -8,7 +8,7 @@ from evalcore.analysis.segments import gap_in_words
 from evalcore.documents.batch import BatchEntry, BatchSummary
 from evalcore.documents.result import Decision, Interval, Intervals, Period, Result, Score
 from evalcore.records import BASELINE
-from evalcore.wording import count, listing, number, span
+from evalcore.wording import count, listing, number, percent, span
 
 _MORE_METRICS = {
     "binary": ("accuracy", "f1"),
@@ -119,9 +119,19 @@ def leaderboard(result: Result) -> list[list[str]]:
             model.fit if model.fit != "good" and name != BASELINE else "",
         ]
         values = [number(score.value) for score in others]
-        note = ", ".join(filter(None, notes))
+        note = ", ".join(filter(None, (*notes, answered_note(result, name))))
         rows.append([name, number(main.value), span(main.low, main.high), *values, note])
     return rows
+
+
+def answered_note(result: Result, name: str) -> str:
+    """Of a model that skipped some rows: the share that it answered, and its score on those."""
+    if (model := result.models[name]).answered == 1:
+        return ""
+    own, share = model.where_answered.get(result.metric), percent(model.answered)
+    if own is None or own.value is None:
+        return f"answered {share} of the rows"
+    return f"answered {share} of the rows, and scores {number(own.value)} on those"
 
 
 def inputs(result: Result) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.errors import InputError
-from evalcore.records import BASELINE, Dataset, Split
+from evalcore.records import BASELINE, Array, Dataset, Split
 from evalcore.resampling.design import Design
 from evalcore.resampling.folds import TRAIN_MARKS, predefined
 from evalcore.resampling.holdout import final_test
@@ -48,33 +48,42 @@ def untrained(dataset: Dataset, options: SplitOptions, ordered: bool) -> Design:
     return replace(design, reason=f"It does not use {quoted(unused)}." if unused else None)
 
 
-def where_logged(dataset: Dataset, design: Design) -> Design:
-    """All models are tested on the same rows, so a row that lacks a logged prediction is not."""
+def where_logged(dataset: Dataset, design: Design, unanswered: str = "drop") -> Design:
+    """A row that the baseline cannot answer is not tested; with `drop`, nor one that any skips."""
     logged = dataset.parts["labelled"].logged if dataset.parts else {}
-    if not (lacking := [name for name, said in logged.items() if len(said) < len(dataset)]):
+    if not (gappy := [name for name, said in logged.items() if len(said) < len(dataset)]):
         return design
+    tested = np.unique(np.concatenate([split.test for split in design.all_splits]))
+    lacking = [name for name in gappy if unanswered == "drop" or name == BASELINE]
     known = np.ones(len(dataset), bool)
     for name in lacking:
         known &= np.isin(np.arange(len(dataset)), logged[name].rows)
-    tested = np.unique(np.concatenate([split.test for split in design.all_splits]))
-    if known[tested].all():
-        return design
+    whose = listing("the baseline" if name == BASELINE else name for name in lacking)
+    if not known[tested].all():
+        design = testing_only(design, known)
+        lost = count((~known[tested]).sum(), "row")
+        note = f"Not tested: {lost} with no prediction from {whose}."
+        design = replace(design, reason=f"{design.reason or ''} {note}".strip())
+    silent = [n for n in gappy if not np.isin(tested[known[tested]], logged[n].rows).any()]
+    emptied = not design.splits or (design.final and not len(design.final.test))
+    if len(tested) and (emptied or silent):
+        whose = whose if emptied else listing(silent)
+        raise InputError(f"No test row has a prediction from {whose}. Check its column or its lag.")
+    return design
+
+
+def testing_only(design: Design, kept: Array) -> Design:
+    """With the same training rows."""
 
     def narrowed(split: Split) -> Split:
-        return replace(split, test=split.test[known[split.test]], training=split.train)
+        return replace(split, test=split.test[kept[split.test]], training=split.train)
 
-    whose = listing("the baseline" if name == BASELINE else name for name in lacking)
     splits = tuple(split for split in map(narrowed, design.splits) if len(split.test))
-    final = design.final and narrowed(design.final)
-    if not splits or (final and not len(final.test)):
-        raise InputError(f"No test row has a prediction from {whose}. Check its column or its lag.")
-    note = f"Not tested: {count((~known[tested]).sum(), 'row')} with no prediction from {whose}."
     return replace(
         design,
         splits=splits,
-        final=final,
+        final=design.final and narrowed(design.final),
         family=design.family if splits[1:] else "rows",
-        reason=f"{design.reason or ''} {note}".strip(),
     )
 
 

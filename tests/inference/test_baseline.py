@@ -93,26 +93,32 @@ def test_scores_that_run_the_wrong_way_are_named():
     assert evalcore.score(table, "y", scores="p_no", positive="no").result.choice == "p_no"
 
 
+def four_sites():
+    """The feature works within each site, but four sites cannot vouch for a fifth."""
+    rng = np.random.default_rng(0)
+    a, b = rng.normal(size=(2, 400))
+    site = np.arange(400) % 4
+    chance = 1 / (1 + np.exp(-a * np.array([0.7, 1, 2, 4])[site]))
+    return pd.DataFrame({"a": a, "b": b, "site": site, "y": 1 * (rng.random(400) < chance)})
+
+
 @pytest.mark.parametrize(
     ("table", "keys", "decision"),
     [
-        ("faults/verdict/four_sites.csv", {"group": "site"}, "ship_with_doubts"),
-        ("faults/verdict/three_classes.csv", {"folds": 3}, "ship"),
-        (
-            "faults/verdict/skewed_noise.csv",
-            {"metric": "mae", "models": "svm", "folds": 5},
-            "unproven",
-        ),
-        (
-            "data/bike_day.csv",
-            {"target": "cnt", "time": "dteday", "drop": "casual,registered"},
-            "unproven",
-        ),
+        (four_sites, {"group": "site"}, "ship_with_doubts"),
+        (lambda: samples.classes(75, (1 / 3,) * 3, gap=1.7), {"folds": 3}, "ship"),
+        (skewed_noise, {"metric": "mae", "models": "svm", "folds": 5}, "unproven"),
     ],
 )
-def test_public_cases(run, shared, table, keys, decision):
-    result = run(shared / table, **{"target": "y", "models": "linear"} | keys).result
+def test_few_groups_few_folds_and_a_skewed_target(run, table, keys, decision):
+    result = run(table(), **keys).result
     assert result.verdict.decision == decision and "no signal" not in result.model_dump_json()
+
+
+def test_later_days_of_bike_rentals_are_unproven(run, shared):
+    keys = {"target": "cnt", "time": "dteday", "drop": "casual,registered", "models": "linear"}
+    result = run(shared / "data/bike_day.csv", **keys).result
+    assert result.verdict.decision == "unproven" and "no signal" not in result.model_dump_json()
 
 
 @pytest.mark.parametrize(

@@ -6,29 +6,38 @@ import numpy as np
 import sklearn
 
 from evalcore.analysis.diagnoses.case import Case, Check
+from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.memorised import TooGood, too_good
 from evalcore.fitting.saved import SavedModel
 from evalcore.records import Finding
-from evalcore.wording import count
+from evalcore.wording import count, number
+
+_LATER_ROWS = "Test on rows that came after its training: give them alone, or in `test_data`."
 
 
 def seen_rows(case: Case) -> Iterator[Finding]:
     if not (evidence := case.evidence):
         return
-    tested = np.unique(evidence.reported.rows)
-    for name, seen in evidence.seen.items():
-        met, chance = int(seen[tested].sum()), evidence.models[name].estimator._seen.chance
-        expected = chance * len(tested)
-        if met > expected + 4 * np.sqrt(2 * expected * (1 - chance)):
-            yield Finding(
-                "seen_rows",
-                "serious" if met - expected >= 0.02 * len(tested) else "warning",
-                (),
-                f"{name} was trained on {met:,} of the {count(len(tested), 'row')} that it is "
-                "tested on, which flatters it.",
-                "Test on rows that came after its training: give them alone, or in `test_data`.",
-            )
+    tested = np.unique(np.concatenate([split.test for split in evidence.design.all_splits]))
     for name, model in evidence.models.items():
-        if isinstance(model.estimator, SavedModel) and not model.estimator._seen:
+        is_saved = isinstance(model.estimator, SavedModel)
+        if met := name in evidence.seen and int(evidence.seen[name][tested].sum()):
+            message = (
+                f"{name} was trained on {met:,} of the "
+                f"{count(len(tested), 'test row')}, and the rest are too few to score it on."
+            )
+            yield Finding("seen_rows", "serious", (), message, _LATER_ROWS, models=(name,))
+        elif name not in evidence.answers or (is_saved and model.estimator._seen):
+            continue
+        elif found := _too_good(evidence, name):
+            message = (
+                f"{name} seems to have been trained on the rows that it is tested on. Its "
+                f"{found.metric.label} is {number(found.own)}, where models that are trained on "
+                f"some of them reach {number(found.honest)} on the others."
+            )
+            remedy = f"{_LATER_ROWS} If these are new to it, turn this finding off with --mute."
+            yield Finding("seen_rows", "serious", (), message, remedy, models=(name,))
+        elif is_saved:
             yield Finding(
                 "seen_rows",
                 "warning",
@@ -36,6 +45,29 @@ def seen_rows(case: Case) -> Iterator[Finding]:
                 f"{name} was saved without a record of its training rows. If it is tested on some "
                 "of them here, they flatter it.",
                 "Check that these rows came after its training, or save the model again.",
+            )
+
+
+def _too_good(evidence: Evidence, name: str) -> TooGood | None:
+    said = evidence.answers[name]["labelled"].of_rows(np.unique(evidence.reported.rows))
+    return too_good(evidence.models[name].estimator, said, evidence.dataset)
+
+
+def unanswered(case: Case) -> Iterator[Finding]:
+    if not (evidence := case.evidence):
+        return
+    tested = np.unique(evidence.reported.rows)
+    for name in evidence.reported.models:
+        if skipped := int((~evidence.answered(name)[tested]).sum()):
+            yield Finding(
+                "unanswered",
+                "warning" if skipped >= 0.01 * len(tested) else "info",
+                (),
+                f"{name} has no prediction for {count(skipped, 'test row')} of {len(tested):,}. "
+                "They got the baseline's answer, which its scores include.",
+                "If it was never asked about those rows, set `unanswered: drop`, which leaves them "
+                "out for every model.",
+                models=(name,),
             )
 
 
@@ -70,6 +102,7 @@ def unscored_champion(case: Case) -> Iterator[Finding]:
 
 CHECKS = (
     Check(("seen_rows",), seen_rows),
+    Check(("unanswered",), unanswered),
     Check(("other_version",), other_version),
     Check(("unscored_champion",), unscored_champion),
 )
