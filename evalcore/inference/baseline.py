@@ -128,7 +128,8 @@ def _resampled_chance(
     drawn = np.concatenate([gains(weights) for weights in stage.draws(300, budget=3e6)])
     # Each fold is predicted from the others, which doubles the variance when there is no signal.
     se = stage.sampling_error(drawn) * np.sqrt(2 if len(stage.splits) > 1 else 1)
-    se = max(se, 1.5 / evidence) if metric.bounded and metric.shape != "loss" else se
+    if metric.bounded and metric.shape != "loss":
+        se = max(se, 1.5 * metric.dearest_mistake / evidence)
     return below(-gains(None)[0] / se, max(2, evidence - 1)) if se > 0 else 1.0
 
 
