@@ -231,7 +231,10 @@ def _score(result: Result, model: str) -> str:
         else f", where {result.method.baseline or 'guessing'} gives {number(chance)}"
     )
     label = result.metric_info[result.metric].label
-    return f"{label} ({meaning(result)}) is {number(value)}{against}"
+    settings = [other.setting for other in result.alternatives]
+    on = " on new subjects" if {"group": "none"} in settings else ""
+    on = " on later rows" if {"time": "none"} in settings else on
+    return f"{label} ({meaning(result)}) is {number(value)}{on}{against}"
 
 
 def _how_sure(result: Result, appraisal: Appraisal, model: str) -> str:
