@@ -62,12 +62,15 @@ def test_events_at_uneven_times_are_counted():
 
 
 def test_series_are_told_apart_by_every_column_of_series_before_group():
-    days, columns = pd.date_range("2025-01-01", periods=9), {"shop": "aabb", "item": "xyxy"}
+    days, columns = (
+        pd.date_range("2025-01-01", periods=9),
+        {"shop": "aabb", "item": "xyxy", "town": "ppqq"},
+    )
     columns = {name: list(letters) * 9 for name, letters in columns.items()}
-    found = earlier_rows(days.repeat(4), 1, series=["shop", "item"], group="shop", **columns)
+    found = earlier_rows(days.repeat(4), 1, series=["shop", "item"], group="town", **columns)
     assert found == {row: row - 4 for row in range(4, 36)}
     with pytest.raises(InputError, match="`series`"):
-        earlier_rows(days.repeat(4), 1, group="shop", **columns)
+        earlier_rows(days.repeat(4), 1, group="town", **columns)
 
 
 def test_a_lag_inside_the_gap_is_refused_with_one_that_is_past_it(plan_for):
