@@ -32,6 +32,7 @@ class Estimates:
             model: _staked(parts["unlabelled"], self._dataset)
             for model, parts in evidence.answers.items()
             if "unlabelled" in parts and parts["unlabelled"].probabilistic
+            if model not in evidence.errors
         }
         self._known: Part = "labelled" if len(self._dataset) >= _FEWEST_KNOWN else "reference"
 
@@ -52,7 +53,7 @@ class Estimates:
     def _estimators(self) -> dict[str, Estimator]:
         contexts, evidence = _moved_columns(self._dataset), self._evidence
         return {
-            model: Estimator(evidence.answers[model]["labelled"], contexts, evidence.spec.seed)
+            model: Estimator(evidence.on_new_rows(model), contexts, evidence.spec.seed)
             for model in self._said
         }
 

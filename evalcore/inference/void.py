@@ -37,7 +37,7 @@ def _leak(result: Result, model: str, finding: Finding) -> str | None:
 
 
 def _seen(result: Result, model: str, finding: Finding) -> str | None:
-    if not result.models[model].given or _was_trained(result, model):
+    if model not in finding.models:
         return None
     return (
         f"The score of {model} is void: it is tested on rows that it was trained on. Test it on "

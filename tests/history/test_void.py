@@ -1,9 +1,8 @@
 """A score that a leak or seen rows have made void passes no gate, and recommends nothing."""
 
-import pickle
-
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 
 from evalcore.report.plain import headline, recommendation
 from tests import samples
@@ -53,11 +52,19 @@ def test_a_leak_voids_only_the_models_that_are_trained_on_it(run):
 
 def test_a_champion_that_has_seen_the_rows_is_not_kept(run):
     frame = samples.classes(300)
-    forest = {"forest": {"params": {"n_estimators": 10}}}
-    saved = pickle.loads(run(frame, models=forest, folds=3, save_model=True).pickled_model)
+    saved = RandomForestClassifier(30, random_state=0).fit(frame.drop(columns="y"), frame.y)
     gates = [{"min": 0.7}, {"model": "linear", "no_worse_than": "live", "within": 0.5}]
     keys = {"models": {"live": {"fitted": saved}, "linear": None}, "champion": "live", "folds": 3}
     result = run(frame, gates=[*gates, {"model": "linear", "min": 0.7}], **keys).result
     assert [gate.passed for gate in result.gates] == [False, False, True]
     assert result.verdict.action is None and "keep" not in result.verdict.text.lower()
     assert run(frame, gates=gates, mute=["seen_rows"], **keys).result.gates_passed
+
+
+def test_a_gate_that_the_baseline_would_meet_fails_in_an_outage(run):
+    frame = samples.classes(300).assign(p=lambda f: 1 / (1 + np.exp(f.x0 - f.x1)))
+    keys = {"models": {"live": {"column": "p"}}, "champion": "live"}
+    keys["gates"] = [{"model": "live", "metric": "fpr", "max": 0.4}]
+    assert run(frame, **keys).result.gates_passed
+    [gate] = run(frame.assign(p=frame.p[:30]), **keys).result.gates
+    assert not gate.passed and "10% of the rows" in gate.message
