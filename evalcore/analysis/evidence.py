@@ -11,6 +11,7 @@ from evalcore.analysis.unanswered import answering_every_row
 from evalcore.documents.result import FitCounts
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
+from evalcore.fitting.unfamiliar import Unfamiliar
 from evalcore.inference.baseline import with_baseline
 from evalcore.inference.reliability import Reliability, reliability
 from evalcore.inference.stage import HeldOut, Stage
@@ -40,6 +41,7 @@ class Evidence:
     # What fitted and logged models said of each part of the rows.
     answers: Mapping[str, Mapping[Part, Predictions]] = field(default_factory=dict)
     seen: Mapping[str, Array] = field(default_factory=dict)  # the rows that they were trained on
+    unfamiliar: Mapping[str, Sequence[Unfamiliar]] = field(default_factory=dict)
 
     @property
     def dataset(self) -> Dataset:
@@ -144,6 +146,7 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Evidence:
         {model.name: model for model in (*plan.models, *plan.fitted)},
         answers,
         seen,
+        unfamiliar={name: result.unfamiliar for name, result in asked.items()},
     )
 
 

@@ -1,12 +1,11 @@
 """A result in a few plain words and cells, for the terminal and the Prefect UI alike."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 from evalcore.analysis.segments import gap_in_words
 from evalcore.documents.batch import BatchEntry, BatchSummary
-from evalcore.documents.result import Decision, Interval, Intervals, Period, Result, Score
+from evalcore.documents.result import Decision, Interval, Result, Score
 from evalcore.records import BASELINE
 from evalcore.wording import count, listing, number, percent, span
 
@@ -62,7 +61,7 @@ def watch_lines(result: Result) -> list[tuple[str, str]]:
         noise = "which is beyond noise" if gap.beyond_noise else "but no gap is beyond noise"
         lines.append(("Segments", f"{told}, {noise}."))
     model, label = result.watched or "", result.metric_info[result.metric].label
-    measured = _by_period(result, lambda period: period.models)
+    measured = _by_period(result)
     if len(measured) > 1:
         sign = 1 if result.metric_info[result.metric].higher_is_better else -1
         worst, *_, best = sorted(measured, key=lambda name: sign * (measured[name].value or 0))
@@ -73,23 +72,22 @@ def watch_lines(result: Result) -> list[tuple[str, str]]:
         }
         told = listing(f"{text} {which}" for which, text in shown.items())
         lines.append(("Periods", f"The {label} of {model} was {told}."))
-    if estimated := _by_period(result, lambda period: period.estimated):
-        name, score = estimated.popitem()
-        rows = f"the unlabelled rows of {name}" if measured or estimated else "the unlabelled rows"
-        value = f"{number(score.value)} ({span(score.low, score.high)})"
-        lines.append(
-            ("Estimate", f"{label} of {model} on {rows}: {value}. This is {score.reason}.")
-        )
+    for period in [period for period in result.periods if model in period.estimated][-1:]:
+        score = period.estimated[model][result.metric]
+        rows = "the unlabelled rows" + (f" of {period.period}" if result.periods[1:] else "")
+        value = f"{number(score.value)} ({span(score.low, score.high)}). This is"
+        told = f"{'none is given, as' if score.value is None else value} {score.reason}."
+        lines.append(("Estimate", f"{label} of {model} on {rows}: {told}"))
     for found in result.drift[:1]:
-        luck = ", which sampling alone could do" if found.distance <= (found.chance or 0) else ""
+        luck = ", which sampling alone could do" if found.may_be_luck else ""
         most = f"'{found.column}' moved most ({number(found.distance)})"
         lines.append(("Drift", f"{most}: {found.message}{luck}."))
     return lines
 
 
-def _by_period(result: Result, table: Callable[[Period], Intervals]) -> dict[str, Interval]:
+def _by_period(result: Result) -> dict[str, Interval]:
     found = {
-        p.period: table(p).get(result.watched or "", {}).get(result.metric) for p in result.periods
+        p.period: p.models.get(result.watched or "", {}).get(result.metric) for p in result.periods
     }
     return {name: score for name, score in found.items() if score and score.value is not None}
 

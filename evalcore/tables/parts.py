@@ -22,11 +22,12 @@ from evalcore.records import (
     Target,
 )
 from evalcore.tables import logged
+from evalcore.tables.compared import compared_columns
 from evalcore.tables.direction import earliest, favoured_class, is_guess, other_class
 from evalcore.tables.draft import Draft
 from evalcore.tables.files.reading import read_table
 from evalcore.tables.frames import Frames, stacked
-from evalcore.tables.lagged import lagged
+from evalcore.tables.lagged import lag_baseline
 from evalcore.tables.levels import matcher
 from evalcore.tables.logged import Logged
 from evalcore.tables.notes import Notes
@@ -35,7 +36,7 @@ from evalcore.tables.outcome import make_target, read_outcome
 from evalcore.tables.roles import read_clock, read_times
 from evalcore.tables.stakes import read_stakes, segments_of, stakes_so_far
 from evalcore.tables.table import Table, column_named, match_name
-from evalcore.tables.unread import comparable_rules, every_column, read_by
+from evalcore.tables.unread import every_column
 from evalcore.wording import quoted
 
 EarlierPositive = Callable[[Target], str | None]  # the class that scores were for in earlier runs
@@ -140,9 +141,7 @@ class Parts:
         }
         earlier = self._reference.table.columns if self._reference else ()
         if gone := [name for name in earlier if not match_name(name, self._names)]:
-            draft.notes.decide(
-                f"Only `reference_data` has {quoted(gone)}, so no drift is measured there."
-            )
+            draft.notes.decide(f"`reference_data` has {quoted(gone)}, which the table lacks.")
         dataset = replace(
             draft.finish(target, y),
             offered=tuple(offered),
@@ -158,19 +157,22 @@ class Parts:
         time = self._options.time and whole.table.find(self._options.time)
         times = read_times(whole.source(time)) if time else None
         if (baseline := self._options.baseline) and baseline.lag:
-            given[BASELINE] = lagged(whole, times, dataset)
-        first = self._reference or (whole if len(draft.unlabelled) and target.classes else None)
-        rules = comparable_rules(first, offered, self.types) if first else {}
+            given[BASELINE], steps = lag_baseline(whole, times, dataset)
+            dataset = replace(dataset, decisions=(*dataset.decisions, *filter(None, [steps])))
+        now = before = None
+        if self._reference or (len(draft.unlabelled) and target.classes):
+            now, before = compared_columns(whole, self._reference, offered, self.types)
         frames = [f for f in (self._frames.data, self._frames.test) if f is not None]
         columns = self._columns(whole, frames if len(frames) > bool(draft.table.appended) else [])
 
         def part(own: Draft, said: Mapping[str, Predictions], all_: Original | None) -> Rows:
+            compared = before if own is self._reference else now
             return Rows(
                 own.rows,
                 said,
                 None if times is None or own is self._reference else times[own.rows],
                 all_ and replace(all_, features=all_.features.take(own.rows)),
-                read_by(rules, own) if first else None,
+                None if compared is None else compared.take(own.rows),
             )
 
         parts: dict[Part, Rows] = {"labelled": part(whole.aside(dataset.rows), given, columns)}
