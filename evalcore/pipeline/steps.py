@@ -86,11 +86,12 @@ def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) ->
     ended: SimpleQueue[Pending] = SimpleQueue()
     started: dict[Pending, Bundle] = {}
     total = sum(bundle.cost for bundle in plan.bundles)
+    doing = "training, to compare" if plan.setting else "training"
 
     def next_ended() -> Pending:
         while True:
             done = sum(min(sum(bundle.spent), bundle.cost) for bundle in started.values())
-            tell(Progress(plan.spec.name, "training", min(done / total, 0.99)))
+            tell(Progress(plan.spec.name, doing, min(done / total, 0.99)))
             with suppress(Empty):
                 return ended.get(timeout=_PROGRESS_SECONDS)
 
@@ -101,7 +102,7 @@ def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) ->
         if turn >= workers:
             (finished := next_ended()).result()
             started[finished].spent[:] = [started[finished].cost]
-    tell(Progress(plan.spec.name, "training"))
+    tell(Progress(plan.spec.name, doing))
     return [pending.result() for pending in started]
 
 

@@ -1,0 +1,106 @@
+"""The copies of a row stay on one side of every split."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import evalcore
+from evalcore.api import spec_and_frames
+from evalcore.pipeline import steps
+from tests import samples
+from tests.samples import findings
+from tests.structure.tables import noise_thrice, studied
+
+FEATURES = ["x0", "x1", "x2", "x3"]
+
+
+def stamped(frame):
+    days = np.random.default_rng(0).integers(200, size=len(frame))
+    return frame.assign(loaded=pd.Timestamp("2024-01-01") + pd.to_timedelta(days, "D"))
+
+
+def numbered(frame):
+    return frame.assign(row_id=range(len(frame)))
+
+
+def auc(evaluation):
+    return evaluation.result.models["knn"].metrics["roc_auc"].value
+
+
+@pytest.mark.parametrize("dress", [lambda frame: frame, stamped, numbered])
+def test_noise_three_times_over_is_still_noise(run, dress):
+    frame, keys = dress(noise_thrice()), {"models": {"knn": {"params": {"n_neighbors": 3}}}}
+    together, apart = run(frame, folds=5, **keys), run(frame, folds=5, duplicates="keep", **keys)
+    assert auc(together) < 0.6 and together.result.choice is None
+    assert auc(apart) > auc(together) + 0.1
+    assert together.result.method.copies_together and together.result.data.rows == 360
+    assert findings(together)["duplicate_rows"].severity == "info"
+    assert findings(apart)["duplicate_rows"].severity == "serious"
+
+
+@given(
+    st.integers(0, 99),
+    st.sampled_from(
+        [
+            {},
+            {"method": "holdout"},
+            {"method": "holdout", "id": "row_id"},
+            {"method": "train_validation_test"},
+            {"method": "bootstrap", "repeats": 3},
+            {"method": "leave_one_out"},
+            {"folds": 3, "test_size": 0.2},
+            {"cv": 3},
+            {"fold": "part"},
+            {"group": "owner"},
+            {"time": "loaded"},
+        ]
+    ),
+)
+def test_no_method_tests_a_copy_of_a_training_row(seed, keys):
+    frame = numbered(stamped(noise_thrice(40, seed)))
+    record = frame.groupby(FEATURES).ngroup().to_numpy()
+    owner = np.where(frame.index % 25 == 0, frame.index + 100, record // 2)
+    frame = frame.assign(part=frame.index % 3, owner=owner)
+    spec, frames = spec_and_frames(frame, {"target": "y", "features": FEATURES} | keys)
+    plan = steps.split(spec, steps.study(spec, steps.load(spec, frames)))
+    for split in plan.design.all_splits:
+        assert not set(record[split.train]) & set(record[split.test])
+
+
+def test_copies_do_not_narrow_an_interval(run):
+    def width(frame):
+        score = run(frame, method="holdout").result.models["linear"].metrics["accuracy"]
+        return score.high - score.low
+
+    frame = samples.classes(400)
+    assert width(pd.concat([frame] * 9)) > 0.7 * width(frame)
+
+
+def test_a_test_file_that_is_the_training_file_is_refused(run):
+    with pytest.raises(evalcore.InputError, match="copy of a test row"):
+        run(samples.classes(), test_data=samples.classes())
+
+
+def test_an_oversampled_rare_class_is_found():
+    frame = samples.classes(2000, (0.995, 0.005))
+    assert studied(pd.concat([frame, *[frame[frame.y == "yes"]] * 2])).copies is not None
+
+
+def test_copies_with_other_labels_are_copies_too():
+    frame = samples.classes(100)
+    dataset = studied(pd.concat([frame, frame.assign(y=frame.y.to_numpy()[::-1])]))
+    assert len(set(dataset.copies)) == 100
+    assert "conflicting_labels" in {finding.code for finding in dataset.findings}
+
+
+def test_coarse_columns_repeat_by_chance():
+    frame = samples.classes(500).round(0).drop(columns=["x2", "x3"])
+    assert studied(frame).copies is None
+    assert studied(frame.assign(a=frame.x0**2, b=frame.x1**2, c=frame.x0 + frame.x1)).copies is None
+
+
+def test_a_row_that_recurs_at_a_later_time_is_still_tested():
+    frame = stamped(noise_thrice()).rename(columns={"loaded": "month_end"})
+    assert studied(frame, time="month_end").copies is None

@@ -1,0 +1,75 @@
+"""Leaks, whole and partial, and the score without them."""
+
+import numpy as np
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from tests import samples
+from tests.structure.tables import studied
+
+LUCK = np.random.default_rng(0).random(600)
+
+
+def suspects(frame):
+    return [own.columns for own in studied(frame).unsettled if own.key == "drop"]
+
+
+def with_refunds():
+    return samples.classes(300, gap=0.7).assign(refund=lambda f: (f.y == "yes") * (5 + f.x3**2))
+
+
+@pytest.mark.parametrize("share", [0.9, 0.6])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda f, told: np.where(told, np.where(f.x2 > 0, "price", "service"), None),
+        lambda f, told: np.where(told, np.where(f.x2 > 0, "price", "service"), "no reason"),
+        lambda f, told: np.where(told, 10 + f.x2, 0),
+        lambda f, told: f.x2.mask(told) * 2,
+    ],
+)
+def test_a_column_that_tells_only_some_rows_of_one_class(make, share):
+    frame = samples.classes(600)
+    assert suspects(frame.assign(why=make(frame, (frame.y == "yes") & (share > LUCK)))) == [
+        ("why",)
+    ]
+
+
+def test_partial_leaks_of_an_amount():
+    frame = samples.numbers(600)
+    assert suspects(frame.assign(paid=(1.2 * frame.y).where(LUCK < 0.4))) == [("paid",)]
+    claims = frame.assign(y=frame.y.where(LUCK < 0.3, 0), cause=np.where(LUCK < 0.25, "hail", None))
+    assert suspects(claims) == [("cause",)]
+
+
+def test_gaps_that_only_lean_to_one_class_are_no_leak():
+    frame = samples.classes(600)
+    assert not suspects(
+        frame.assign(x2=frame.x2.where(np.where(frame.y == "yes", 0.8, 0.1) > LUCK))
+    )
+
+
+def test_the_score_without_the_suspect_is_shown_and_nothing_ships(run):
+    gates = [{"metric": "roc_auc", "min": 0.9}, {"beats_baseline": True}]
+    leaking = run(with_refunds(), folds=5, gates=gates, save_model=True)
+    clean = run(with_refunds(), folds=5, drop="refund").result
+    [other] = leaking.result.alternatives
+    assert other.setting == {"drop": ["refund"]}
+    score, without = other.models["linear"]["roc_auc"], clean.models["linear"].metrics["roc_auc"]
+    assert (score.value, score.low) == (without.value, without.low) and score.value < 0.8
+    assert [gate.passed for gate in leaking.result.gates] == [False, False]
+    assert leaking.pickled_model is None and "Without &#39;refund&#39;" in leaking._repr_html_()
+    muted = run(with_refunds(), folds=5, gates=gates, mute="target_leak").result
+    assert muted.gates_passed and not (muted.alternatives or muted.data.unsettled)
+
+
+def test_a_pipeline_that_needs_the_suspect_has_no_score_without_it(run):
+    columns = make_column_transformer(("passthrough", ["refund", "x0"]))
+    models = {"own": make_pipeline(columns, LogisticRegression()), "only": {"estimator": "linear"}}
+    models["only"]["features"] = ["refund"]
+    result = run(with_refunds(), folds=3, models=models).result
+    assert [result.models[name].status for name in models] == ["ok", "ok"]
+    for name in models:
+        assert result.alternatives[0].models[name]["roc_auc"].reason.startswith("it failed")
