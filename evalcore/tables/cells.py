@@ -110,13 +110,22 @@ def distinct(cells: Cells) -> tuple[list[Any], Array]:
 
 def as_text(cells: Cells, missing: Collection[str] = MISSING) -> Cells:
     """Trimmed text, which is null where a cell holds one of the marks."""
-    if cells.type == pa.float32():  # 0.1, not 0.10000000149
-        cells = cells.cast(pa.string()).cast(pa.float64())
+    cells = _widened(cells)
     if is_date(cells):  # as a name or a level, a moment is the same in any zone
         cells = cells.cast(pa.timestamp("us"))
     text = pc.utf8_trim(_spelled(cells).cast(pa.string()), SPACES)
     marked = pc.is_in(text, pa.array(list(missing), pa.string()))
     return pc.if_else(marked, None, text) if pc.any(marked).as_py() else text
+
+
+def _widened(cells: Cells) -> Cells:
+    """0.1, not 0.10000000149."""
+    return cells.cast(pa.string()).cast(pa.float64()) if cells.type == pa.float32() else cells
+
+
+def _fits_a_float(numbers: Cells) -> bool:
+    ends = pc.min_max(numbers).as_py().values() if pa.types.is_integer(numbers.type) else ()
+    return all(abs(end) < 2**53 for end in ends)
 
 
 def _spelled(cells: Cells) -> Cells:
@@ -131,7 +140,11 @@ def joined(parts: Sequence[Cells]) -> Cells:
     held = [part for part in parts if part.null_count < len(part)] or [parts[0]]
     kind = held[0].type
     if any(part.type != kind for part in held):
-        if not all(is_date(part) and part.type.tz for part in held):
+        if all(map(is_number, held)) and all(map(_fits_a_float, held)):
+            whole = all(pa.types.is_integer(part.type) for part in held)
+            kind = pa.int64() if whole else pa.float64()
+            parts = [_widened(part) for part in parts]
+        elif not all(is_date(part) and part.type.tz for part in held):
             parts = [as_text(_spelled(p) if is_date(p) else p, ()) for p in parts]
             kind = pa.string()
         elif kind.tz == "UTC":  # which tells of no place

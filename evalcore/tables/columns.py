@@ -23,11 +23,15 @@ from evalcore.tables.cells import (
     sample,
 )
 from evalcore.tables.dates import Dates, find_dates
+from evalcore.tables.disclosure import FEWEST_TO_SHOW
 from evalcore.tables.identifiers import name_words
+from evalcore.tables.levels import as_number
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.tables.numbers import (
     CLOCKS,
     EITHER_WAY,
+    MULTIPLES,
+    MULTIPLIED,
     Conventions,
     Numbers,
     are_whole,
@@ -36,22 +40,25 @@ from evalcore.tables.numbers import (
     read_numbers,
     resembles_number,
 )
-from evalcore.tables.options import FileOptions
+from evalcore.tables.options import OutcomeOptions
 from evalcore.tables.table import Table
 from evalcore.wording import count, quoted
 
 _DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
 
 
-def find_conventions(table: Table, options: FileOptions) -> Conventions:
+def find_conventions(table: Table, options: OutcomeOptions) -> Conventions:
     votes: Counter[str] = Counter()
     gaps: set[str] = set()
+    multiples = False
     for cells in [cells[:5000] for cells in table.columns.values() if is_text(cells)][:100]:
         some = sample(cells, 30)
         if sum(map(resembles_number, some)) > 0.8 * len(some):
             votes.update(decimal_marks(some))
             text = as_text(cells)
             gaps.update(text.filter(pc.is_in(text, pa.array(DOUBTFUL))).unique().to_pylist())
+            if any(cell[-1] in MULTIPLES for cell in some):
+                multiples |= read_numbers(text, Conventions()).unit.startswith(MULTIPLIED)
     decimal: str | None = "."
     if options.decimal:
         decimal = "," if options.decimal == "comma" else "."
@@ -60,8 +67,22 @@ def find_conventions(table: Table, options: FileOptions) -> Conventions:
         table.notes.decide("Numbers have a decimal comma. Override with --decimal point.")
     elif not votes and table.separator == ";":
         decimal = None
-    marks = frozenset(options.na_values)
-    return Conventions(decimal, bool(options.decimal), options.date_format, marks, frozenset(gaps))
+    return Conventions(
+        decimal,
+        bool(options.decimal),
+        options.date_format,
+        frozenset(options.na_values),
+        frozenset(gaps),
+        frozenset(map(_kept_number, options.keep_values)),
+        multiples,
+        options.show_rows,
+    )
+
+
+def _kept_number(text: str) -> float:
+    if (number := as_number(text)) is None:
+        raise InputError(f"--keep-values takes numbers, such as -999, and '{text}' is none.")
+    return number
 
 
 @dataclass(frozen=True)
@@ -84,11 +105,17 @@ class Source:
         return not (is_text(self.cells) or is_number(self.cells) or is_date(self.cells))
 
     def cite(self, mask: Array) -> str:
-        """Some of the cells, and where they are."""
+        """Where the cells are, and such of them as a report may hold."""
         at = np.flatnonzero(mask)
-        examples = dict.fromkeys(as_text(self.cells.take(at[:50]), ()).to_pylist())
-        shown = quoted([excerpt(example or "") for example in examples][:3])
+        texts = Counter(as_text(self.cells.take(at[:5000]), ()).to_pylist())
+        fewest = 1 if self.conventions.show_rows else FEWEST_TO_SHOW
+        examples = [excerpt(text or "") for text, amount in texts.items() if amount >= fewest]
+        shown = quoted(examples[:3]) or ("the cell" if len(at) == 1 else "the cells")
         return f"{shown} at {self.table.where(self.rows[at])}"
+
+    def openly(self) -> "Source":
+        """For a refusal whose remedy depends on how a number or a date is spelt."""
+        return replace(self, conventions=replace(self.conventions, show_rows=True))
 
     def quietly(self) -> "Source":
         """For a look at the column that leaves no notes."""
@@ -113,8 +140,8 @@ def as_numbers(source: Source, insist: bool = False) -> Numbers | None:
         return None
     if numbers.decimal is None and (doubtful := matches(source.text, EITHER_WAY)).any():
         raise InputError(
-            f"In '{source.name}', the mark in {source.cite(doubtful)} may set off decimals or "
-            "thousands. Set --decimal point or --decimal comma."
+            f"In '{source.name}', the mark in {source.openly().cite(doubtful)} may set off "
+            "decimals or thousands. Set --decimal point or --decimal comma."
         )
     return numbers
 
@@ -162,6 +189,8 @@ def _mostly_numbers(source: Source, numbers: Numbers) -> bool:
 def report_numbers(source: Source, numbers: Numbers) -> None:
     name = source.name
     unit = {"": "", "%": ", as fractions"}.get(numbers.unit, f", without '{numbers.unit}'")
+    if numbers.unit.startswith(MULTIPLIED):
+        unit = ", with thousands and millions such as K and M multiplied out"
     mark = "comma" if numbers.decimal == "," else "point"
     how = CLOCKS.get(numbers.unit, f"with a decimal {mark}{unit}")
     source.notes.repair(

@@ -149,9 +149,9 @@ def _written_as_integers(source: Source, values: Array) -> bool:
 
 def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | str:
     if dates.rival:
-        problem, remedy = day_or_month(source, dates)
         if request.listed or request.alone:
-            raise InputError(f"{problem} {remedy}")
+            raise InputError(" ".join(day_or_month(source.openly(), dates)))
+        problem, remedy = day_or_month(source, dates)
         source.notes.warn("ambiguous_dates", source.name, f"{problem} It was left out.", remedy)
         return "day and month cannot be told apart; set --date-format"
     if dates.format and "%" in dates.format and dates.format != source.conventions.date_format:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, distinct_text, loose_key
+from evalcore.tables.disclosure import FEWEST_TO_SHOW
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.tables.numbers import Conventions
 from evalcore.wording import count, quoted
@@ -83,13 +84,17 @@ def read_levels(
         meant.update(dict.fromkeys(group, usual))
     if merged := [level for level, usual in meant.items() if level != usual]:
         amount = sum(tally[level] for level in merged)
+        # Another spelling tells no more of a row than the level does.
+        shown = max(merged, key=lambda level: tally[meant[level]])
+        example = f", such as '{excerpt(meant[shown])}' for '{excerpt(shown)}'"
+        if tally[meant[shown]] + tally[shown] < FEWEST_TO_SHOW and not conventions.show_rows:
+            example = ""
         notes.repair(
             "merged_spellings",
             name,
             amount,
-            f"{count(amount, 'cell')} of '{name}' took the usual spelling of their level, such as "
-            f"'{excerpt(meant[merged[0]])}' for '{excerpt(merged[0])}'. To keep them apart, "
-            f"set types: {{{name}: categorical}}.",
+            f"{count(amount, 'cell')} of '{name}' took the usual spelling of their level{example}. "
+            f"To keep them apart, set types: {{{name}: categorical}}.",
         )
     levels = sorted(set(meant.values()))
     position = {level: at for at, level in enumerate(levels)}

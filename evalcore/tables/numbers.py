@@ -34,6 +34,9 @@ _WITH_SIGN_AND_UNIT = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>[{_CURRENCIES}]?) ?(?P<number>[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?)"
     r"(?P<minus>-?) ?(?P<after>(?:[^\W\d]|[%°$€£¥])[^\d\s]{0,7})?"
 )
+MULTIPLES = {"k": 1e3, "K": 1e3, "m": 1e6, "M": 1e6, "mn": 1e6, "MM": 1e6, "b": 1e9, "B": 1e9}
+MULTIPLES |= {"bn": 1e9, "T": 1e12, "千": 1e3, "万": 1e4, "亿": 1e8}
+MULTIPLIED = "×"  # starts the unit of a column such as 950K and 1.2M; any currency follows
 # Units of a time of day or a duration. 59:50 and 1:00:03 are not alike, as the first may be hours.
 CLOCKS = {"h:m:s": "as seconds", "m:s": "in the unit after their colon"}
 _CLOCK = re.compile(
@@ -50,9 +53,13 @@ class Conventions:
     date_format: str | None = None
     na_values: frozenset[str] = frozenset()
     gaps: frozenset[str] = frozenset()  # marks such as NA that were seen among numbers
+    real: frozenset[float] = frozenset()  # numbers that the user says are no marks for missing
+    multiples: bool = False  # whether some column shows that K or M are thousands and millions
+    show_rows: bool = False
 
 
 Habits = Conventions  # the name in models that format 1 saved
+Reading = tuple[float, str] | None  # a cell's number and its unit
 
 
 @dataclass(frozen=True)
@@ -109,9 +116,14 @@ def read_numbers(cells: Cells, conventions: Conventions, unit: str | None = None
     rest = filled(text) & ~plain
     spellings, codes = distinct(text.filter(rest))
     readings = [_read_one(spelling, mark) for spelling in spellings]
-    if unit is None:
-        unit = _shared_unit(readings, np.bincount(codes), int(np.count_nonzero(values[plain])))
-    read = [r[0] if r and r[1] in ("", unit) else np.nan for r in readings]
+    counts, bare = np.bincount(codes), values[plain][values[plain] != 0]
+    if unit is None and _are_multiples(readings, counts, bare, conventions):
+        unit = MULTIPLIED + _shared_unit([*map(_multiplied, readings)], counts, 0)
+    elif unit is None:
+        unit = _shared_unit(readings, counts, len(bare))
+    if unit.startswith(MULTIPLIED):
+        readings = [*map(_multiplied, readings)]
+    read = [r[0] if r and r[1] in ("", unit.removeprefix(MULTIPLIED)) else np.nan for r in readings]
     values[rest] = np.array(read)[codes]
     if unit == "%":  # a bare 10 among them is hardly 1000%
         values[plain & (np.abs(values) > 1)] = np.nan
@@ -127,7 +139,40 @@ def _without_marks(values: Array, conventions: Conventions) -> Array:
     return values
 
 
-def _shared_unit(readings: list[tuple[float, str] | None], counts: Array, bare: int) -> str:
+def _are_multiples(
+    readings: list[Reading], counts: Array, bare: Array, conventions: Conventions
+) -> bool:
+    """Alone, K may be kelvins, and m metres or months."""
+    suffixed = [
+        (abs(reading[0]), reading[1], amount)
+        for reading, amount in zip(readings, counts, strict=True)
+        if reading and reading[1].strip(_CURRENCIES)
+    ]
+    known = [own for own in suffixed if own[1].strip(_CURRENCIES) in MULTIPLES]
+    if not known or sum(own[2] for own in known) < 0.98 * sum(own[2] for own in suffixed):
+        return False
+    suffixes = {unit.strip(_CURRENCIES) for _, unit, _ in known}
+    factors = {MULTIPLES[suffix] for suffix in suffixes}
+    if not factors & {1e3, 1e4, 1e6, 1e8}:  # flats 3B and 12B
+        return False
+    if len(factors) > 1 or any(unit not in MULTIPLES or not unit.isascii() for _, unit, _ in known):
+        return True
+    if conventions.multiples and suffixes != {"m"}:
+        return True
+    if not len(bare) or suffixes == {"m"}:
+        return False
+    # 950 beside 1.2K is short of a thousand, where 295 beside 300K has only lost its unit.
+    least, largest_bare = min(number for number, _, _ in known), np.abs(bare).max()
+    return bool(largest_bare > least * max(factors) / 10)
+
+
+def _multiplied(reading: Reading) -> Reading:
+    if not reading or (suffix := reading[1].strip(_CURRENCIES)) not in MULTIPLES:
+        return reading
+    return float(f"{reading[0] * MULTIPLES[suffix]:.15g}"), reading[1].replace(suffix, "")
+
+
+def _shared_unit(readings: list[Reading], counts: Array, bare: int) -> str:
     """1.5k among bare numbers is not 1.5, so only a currency may be on some cells alone."""
     units: Counter[str] = Counter()
     for reading, amount in zip(readings, counts, strict=True):
@@ -156,7 +201,7 @@ def _split_number(text: str) -> tuple[str, int, str] | None:
     return parts["number"], -1 if negative else 1, parts["before"] + (parts["after"] or "")
 
 
-def _read_one(text: str, decimal: str) -> tuple[float, str] | None:
+def _read_one(text: str, decimal: str) -> Reading:
     if re.fullmatch(r"(?i)[-+]?(inf|infinity|∞)", text):
         return (-np.inf if text[0] == "-" else np.inf), ""
     if clock := _CLOCK.fullmatch(text):

@@ -43,7 +43,7 @@ def test_a_mark_that_reads_either_way(column, load):
 
 
 def test_dirty_cells_are_found_by_line(column):
-    dataset = column([*MEASURED[:3], "about 4", *MEASURED[3:], "1.5k"])
+    dataset = column([*MEASURED[:3], "about 4", *MEASURED[3:], "1.5k"], show_rows=True)
     assert np.flatnonzero(dataset.features["x"].isna()).tolist() == [3, 41]
     [finding] = dataset.findings
     assert "'about 4' and '1.5k' at lines 5 and 43" in finding.message
@@ -155,7 +155,7 @@ def test_types_override(column):
     assert column([1.0, 2.0], types={"x": "categorical"}).features["x"].tolist() == ["1", "2"]
     assert column(["a", "b"], types={"x": "text"}).kinds["x"] == "text"
     for kind in ("numeric", "datetime"):
-        with pytest.raises(InputError, match="'a' and 'b' at lines 2 and 3"):
+        with pytest.raises(InputError, match="the cells at lines 2 and 3"):
             column(["a", "b"], types={"x": kind})
 
 
@@ -218,7 +218,53 @@ def test_a_bare_number_among_percentages(column):
 
 def test_birth_years_of_two_digits(column):
     [found] = column(["13/03/50", "25/12/85", "30/01/99", "13/03/50"]).findings
-    assert found.code == "ambiguous_dates" and "'13/03/50'" in found.message
+    assert found.code == "ambiguous_dates" and "lines 2 and 5" in found.message
+
+
+def test_a_note_quotes_a_cell_only_if_many_rows_share_it(column):
+    [finding] = column([*MEASURED, "ask Ann Lee", *["unknown"] * 5]).findings
+    assert "'unknown' at lines 42, 43" in finding.message and "Ann" not in finding.message
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["4.10M", "501.24K", "3M", "12"], [4_100_000, 501_240, 3_000_000, 12]),
+        (["$1.2B", "$350M", "-$2M", "$900"], [1.2e9, 350e6, -2e6, 900]),
+        (["1.5m", "200k", "2bn", "0"], [1.5e6, 200e3, 2e9, 0]),
+        (["950", "1.2K", "15K", "40"], [950, 1200, 15_000, 40]),
+        (["3.5万", "1.2亿", "8000", "2万"], [35_000, 1.2e8, 8000, 20_000]),
+        (["300K", "280K", "310 K", "275K"], [300, 280, 310, 275]),
+        (["5m", "12m", "7m", "5m"], [5, 12, 7, 5]),
+    ],
+)
+def test_thousands_and_millions(column, cells, expected):
+    dataset = column(cells)
+    assert dataset.features["x"].tolist() == expected
+    alone = dataset.conform(pd.DataFrame({"x": cells[:1], "other": 0}))
+    assert alone["x"].tolist() == expected[:1]
+
+
+def test_a_rare_k_in_a_target_and_a_column_of_m_alone(load):
+    volumes = [f"{1 + at / 20:.2f}M" for at in range(98)] + ["501.24K", "673.80K"]
+    dataset = load(pd.DataFrame({"x": ["2M", "3.5M"] * 50, "y": volumes}).to_csv(index=False))
+    assert dataset.y.tolist() == [*range(1_000_000, 5_900_000, 50_000), 501_240, 673_800]
+    assert dataset.features["x"][:2].tolist() == [2e6, 3.5e6]
+
+
+@pytest.mark.parametrize("name", ["order_date", "YYYYMMDD"])
+def test_eight_digits_are_dates_as_a_feature_and_as_the_time(column, name):
+    days = pd.date_range("2023-12-25", periods=20)
+    cells = days.strftime("%Y%m%d").tolist()
+    assert column(cells, name=name).features[name].tolist() == days.tolist()
+    timed = column(cells, name=name, time=name)
+    assert timed.dated and timed.times.tolist() == [day.timestamp() for day in days]
+    assert not column(cells, name=name, time=name, types={name: "numeric"}).dated
+
+
+def test_eight_digits_that_are_no_dates(column):
+    assert column([20231101 + 7 * at for at in range(20)]).kinds["x"] == "numeric"
+    assert column([45292, 45322], time="x", types={"x": "datetime"}).dated
 
 
 def test_a_dot_in_a_target_of_numbers_is_missing(load):

@@ -219,7 +219,7 @@ def test_a_large_table_reads_as_pandas_reads_it(load):
     dataset = load(frame.to_csv() + f"{size},oops,u,1,1\n")
     expected = frame.drop(columns="y").astype({"k": "category", "n": float})
     pd.testing.assert_frame_equal(dataset.features[:-1], expected, check_exact=True)
-    assert "'oops' at line 150002" in dataset.findings[-1].message
+    assert "at line 150002" in dataset.findings[-1].message
 
 
 def test_every_finding_code_is_declared():

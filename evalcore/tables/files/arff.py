@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 
 from evalcore.errors import InputError
-from evalcore.tables.cells import Cells, from_text
+from evalcore.tables.cells import Cells, as_text, from_text
 from evalcore.tables.dates import read_dates
 from evalcore.tables.files.decoding import TextFile
 from evalcore.tables.limits import check_bytes, check_shape
@@ -100,11 +101,22 @@ def _column(attribute: _Attribute, table: Table) -> Cells:
     positions = np.zeros(len(table), int)
     positions[attribute.rows] = np.arange(1, len(attribute.rows) + 1)
     cells = from_text([levels[0] if levels else "0", *attribute.cells]).take(positions)
+    if re.match(r"(?i)(real|numeric|integer)\b", attribute.kind):
+        return _as_declared_numbers(cells)
     if not (dated := re.fullmatch(r"(?i)date\s+(.+)", attribute.kind)):
         return cells
     form = re.sub("|".join(_JAVA_DATE), lambda part: _JAVA_DATE[part[0]], _unquote(dated[1]))
     dates = read_dates(cells, form, frozenset())
     return cells if dates.dirty.any() else pa.chunked_array([pa.array(dates.values)])
+
+
+def _as_declared_numbers(cells: Cells) -> Cells:
+    """So that 06 is no code. A column with other cells stays text, whose reader names them."""
+    text = as_text(cells)
+    for kind in (pa.int64(), pa.float64()):
+        with suppress(pa.ArrowInvalid):
+            return text.cast(kind)
+    return cells
 
 
 def _unquote(cell: str) -> str:

@@ -14,7 +14,7 @@ from evalcore.tables.cells import SPACES, Cells
 from evalcore.tables.files.decoding import TextFile
 from evalcore.tables.files.layout import Layout, find_layout, is_note, tidy_rows, trim
 from evalcore.tables.limits import MAX_LINE, check_shape
-from evalcore.tables.notes import Notes, excerpt
+from evalcore.tables.notes import Notes
 from evalcore.tables.options import FileOptions
 from evalcore.tables.table import Table, column_named
 from evalcore.wording import count
@@ -170,10 +170,10 @@ def _read_by_line(file: TextFile, layout: Layout, table: Table) -> list[Cells]:
                 elif len(cells) < width or "".join(cells[width:]).strip(SPACES):
                     footer.append((line, cells))
                     if len(cells) > max(1, width / 2) or not is_note(cells[0]):
-                        raise _ragged(file, *footer[0], width, separator)
+                        raise _ragged(file, *footer[0], width)
                     continue
             if footer and any(cells):
-                raise _ragged(file, *footer[0], width, separator)
+                raise _ragged(file, *footer[0], width)
             block.append(cells[:width])
             places.append(line)
             if len(block) * width > 500_000:
@@ -203,7 +203,7 @@ def _check_quotes(file: TextFile, separator: str) -> None:
                     ) from None
 
 
-def _ragged(file: TextFile, line: int, cells: list[str], width: int, separator: str) -> InputError:
+def _ragged(file: TextFile, line: int, cells: list[str], width: int) -> InputError:
     if len(cells) > width:
         remedy = "Put quotes around cells that hold the separator, or set --separator."
     elif line == file.lines:
@@ -212,5 +212,5 @@ def _ragged(file: TextFile, line: int, cells: list[str], width: int, separator: 
         remedy = "Complete or remove that line."
     return InputError(
         f"Line {line} of {file.name} has {count(len(cells), 'cell')} where the table has "
-        f"{width}: '{excerpt(separator.join(cells))}'. {remedy}"
+        f"{width}. {remedy}"
     )

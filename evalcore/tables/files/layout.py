@@ -21,14 +21,15 @@ from evalcore.tables.cells import (
     loose_key,
     spell,
 )
-from evalcore.tables.notes import Notes, excerpt
+from evalcore.tables.notes import Notes
 from evalcore.tables.numbers import Conventions, read_numbers
-from evalcore.tables.table import Table, clean_names
+from evalcore.tables.table import Table, clean_names, match_name
 from evalcore.wording import count
 
 _TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|合 ?计|总 ?计|小计|汇总|平均值?)\W*"
 )
+_JSON_OBJECT = re.compile(r"""(?s)\{\s*["'].*\}""")
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ def find_layout(
     """`rows` are the first of the file. `expected` is a name that a header would hold."""
     if not rows:
         raise InputError(f"{name} is empty. Check the export that made it.")
+    rows = _without_survey_rows(rows, name, header_line, expected, notes)
     lengths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     width = lengths.most_common(1)[0][0] if lengths else 1
     body = [row for row in rows[len(rows) // 3 :] if len(row.cells) == width] or rows
@@ -87,8 +89,7 @@ def find_layout(
             notes.repair("units_row", None, 1, message)
         elif header_line is None and _is_units(below, valued):
             units = below.pop(0)
-            shown = excerpt(" ".join(units.words))
-            message = f"Line {units.line} of {name} ('{shown}') was taken for units and left out."
+            message = f"Line {units.line} of {name} was taken for units and left out."
             notes.repair("units_row", None, 1, message)
         names = _names(written, below, width, notes)
     else:
@@ -98,13 +99,35 @@ def find_layout(
     if not below:
         raise InputError(f"{name} has a header but no rows. Check the export that made it.")
     if above:
-        shown = excerpt(" ".join(above[0].words))
-        message = f"{count(len(above), 'line')} above the table in {name} left out ('{shown}')."
+        message = f"{count(len(above), 'line')} above the table in {name} left out."
         notes.repair("title_rows", None, len(above), message)
     if header_line is None and (above or not header):
         found = f"its header on line {header.line}" if header else "no header"
         notes.decide(f"{name} has {found}. Override with --header LINE, or 0 for none.")
     return Layout(names, header, below[0].line)
+
+
+def _without_survey_rows(
+    rows: list[Row], name: str, header_line: int | None, expected: str | None, notes: Notes
+) -> list[Row]:
+    """Qualtrics writes codes, questions, then JSON. Either of the first two may be the header."""
+
+    def is_json(row: Row) -> bool:
+        return len(row.words) > 1 and all(_JSON_OBJECT.fullmatch(word) for word in row.words)
+
+    at = next((at for at, row in enumerate(rows[:3]) if is_json(row)), 0)
+    if not at or header_line not in (None, *(row.line for row in rows[:at])):
+        return rows
+    if any(map(is_json, rows[at + 1 : at + 2])) or any(map(looks_like_value, rows[at - 1].words)):
+        return rows
+    naming = (row for row in rows[:at] if expected and match_name(expected, row.words))
+    header = next((row for row in rows[:at] if row.line == header_line), next(naming, rows[0]))
+    skipped = [row.line for row in rows[: at + 1] if row is not header]
+    message = (
+        f"Left out {count(len(skipped), 'more header row')} of {name}, as a survey exports them."
+    )
+    notes.repair("units_row", None, len(skipped), message)
+    return [header, *rows[at + 1 :]]
 
 
 def _column(rows: Sequence[Row], at: int) -> list[str]:
@@ -269,8 +292,7 @@ def _drop_footer(table: Table) -> None:
         else:
             return
         place = table.where(np.array([len(table) - 1]))
-        shown = excerpt(" ".join(words))
-        table.notes.repair(code, None, 1, f"Left out {what} at {place} ('{shown}').")
+        table.notes.repair(code, None, 1, f"Left out {what} at {place}.")
         table.keep(np.arange(len(table)) < len(table) - 1)
 
 

@@ -1,5 +1,6 @@
 """A Parquet file, or a folder of parts."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalcore.errors import InputError
-from evalcore.tables.cells import Cells, from_arrow
+from evalcore.tables.cells import Cells, from_arrow, joined
+from evalcore.tables.files.lakes import check_is_plain
 from evalcore.tables.limits import check_bytes, check_shape
 from evalcore.tables.table import Table, clean_names, match_name
 
@@ -21,14 +23,15 @@ def holds_parquet(path: Path) -> bool:
 
 def read_parquet(path: Path, name: str, named: Sequence[str], head_only: bool = False) -> Table:
     """An index that pandas stored is a column only if it is among those `named`."""
+    if path.is_dir():
+        check_is_plain(path, name)
     try:
         schema, read = _read(path, name, head_only)
         stored_index = (schema.pandas_metadata or {}).get("index_columns", [])
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError):
-        more = " Its parts may differ in their columns." if path.is_dir() else ""
-        raise InputError(f"{name} is cut short or damaged.{more} Save or copy it again.") from None
+        raise InputError(f"{name} is cut short or damaged. Save or copy it again.") from None
     table, columns = Table(name, {}, np.arange(len(read)), "position"), iter(read.columns)
     for column, field in zip(clean_names(schema.names, table.notes), schema, strict=True):
         cells = next(columns) if _is_plain(field.type) else _unread(len(read))
@@ -59,6 +62,8 @@ def _read(path: Path, name: str, head_only: bool) -> tuple[pa.Schema, pa.Table]:
     check_shape(sum(part.num_rows for part in parts), len(schema), name)
     groups = (part.row_group(at) for part in parts for at in range(part.num_row_groups))
     check_bytes(sum(group.total_byte_size for group in groups), name)
+    if path.is_dir() and len({_shape(part.physical_schema) for part in dataset.fragments}) > 1:
+        return _read_unlike_parts(dataset, name)
     plain = [at for at, field in enumerate(schema) if _is_plain(field.type)]
     if head_only:
         return schema, schema.empty_table().select(plain)
@@ -71,6 +76,42 @@ def _read(path: Path, name: str, head_only: bool) -> tuple[pa.Schema, pa.Table]:
     read = read.select([at for at, field in enumerate(read.schema) if _is_plain(field.type)])
     check_bytes(sum(map(_unpacked_bytes, read.columns)), name)
     return schema, read
+
+
+def _shape(schema: pa.Schema) -> frozenset[tuple[str, pa.DataType]]:
+    return frozenset(zip(schema.names, schema.types, strict=True))
+
+
+def _read_unlike_parts(dataset: Any, name: str) -> tuple[pa.Schema, pa.Table]:
+    """Arrow would give every part the columns and the types of the first."""
+    from pyarrow.dataset import get_partition_keys
+
+    fields: dict[str, list[pa.Field]] = defaultdict(list)
+    parts: list[tuple[int, dict[str, Cells]]] = []
+    size = 0
+    for fragment in dataset.fragments:
+        schema, read = _read(Path(fragment.path), name, head_only=False)
+        check_bytes(size := size + sum(map(_unpacked_bytes, read.columns)), name)
+        rows, columns = (
+            fragment.metadata.num_rows,
+            dict(zip(read.column_names, read.columns, strict=True)),
+        )
+        for field in schema:
+            fields[field.name].append(field)
+        for key, value in get_partition_keys(fragment.partition_expression).items():
+            fields[key].append(dataset.schema.field(key))
+            columns[key] = pa.chunked_array([pa.repeat(value, rows)])
+        parts.append((rows, columns))
+    check_shape(sum(rows for rows, _ in parts), len(fields), name)
+    whole, chosen = {}, []
+    for column, alike in fields.items():
+        # Lists in any part make it a column of lists, and likewise categories.
+        field = min(alike, key=lambda f: (_is_plain(f.type), not pa.types.is_dictionary(f.type)))
+        chosen.append(field)
+        if _is_plain(field.type):
+            pieces = (own.get(column, pa.chunked_array([pa.nulls(rows)])) for rows, own in parts)
+            whole[column] = joined([from_arrow(piece) for piece in pieces])
+    return pa.schema(chosen, dataset.schema.metadata), pa.table(whole)
 
 
 def _unpacked_bytes(cells: Cells) -> int:

@@ -8,7 +8,7 @@ from evalcore.tables.limits import check_bytes, check_shape
 from evalcore.tables.table import Table, from_frame
 
 _STARTS = {
-    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "sav": rb"\$FL[23]@",
     "sas7bdat": rb"\x00{12}\xc2\xea\x81\x60",
     "xport": rb"HEADER RECORD\*{7}LIB",
