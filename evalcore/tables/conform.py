@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from evalcore.errors import InputError
+from evalcore.marked import as_missing
 from evalcore.records import Array, Kind
 from evalcore.tables.cells import DOUBTFUL, MISSING, Cells, as_text, distinct_text, filled
 from evalcore.tables.dates import find_dates, read_dates
 from evalcore.tables.frames import new_rows
 from evalcore.tables.levels import matcher
-from evalcore.tables.numbers import CLOCKS, Conventions, read_numbers
+from evalcore.tables.numbers import CLOCKS, MULTIPLES, Conventions, read_numbers
 from evalcore.tables.table import from_frame, match_name
 from evalcore.tables.zones import in_zone
 from evalcore.wording import quoted
@@ -25,15 +26,16 @@ class NumberRule:
     kind: ClassVar[Kind] = "numeric"
     habits: Conventions  # the name under which saved models hold it
     unit: str
+    marks: tuple[float, ...] = ()  # numbers that mean missing
 
     def read(self, cells: Cells) -> Array:
         numbers = read_numbers(cells, self.habits, self.unit)
         if not self.unit and numbers.dirty.any():  # 24 may now be written '24 months'
             shared = read_numbers(cells, self.habits)
-            # 24% may have been 24 or 0.24, and 1:30 any number.
-            numbers = numbers if shared.unit in ("%", *CLOCKS) else shared
+            # 24% may have been 24 or 0.24, 24M may be 24 or millions, and 1:30 any number.
+            numbers = numbers if shared.unit in ("%", *MULTIPLES, *CLOCKS) else shared
         values = numbers.values
-        return np.where(np.isfinite(values), values, np.nan)
+        return as_missing(np.where(np.isfinite(values), values, np.nan), self.marks)
 
 
 @dataclass(frozen=True)

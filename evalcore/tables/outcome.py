@@ -6,14 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from evalcore.errors import InputError, suggest
+from evalcore.marked import holding
 from evalcore.records import Array, Kind, Problem, Target
 from evalcore.tables import limits
 from evalcore.tables.as_given import plain_values
 from evalcore.tables.cells import filled, from_values, is_date, is_text, loose_key, spell
 from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.levels import YES, as_number, level_key, matcher, read_levels
+from evalcore.tables.marking import target_marks
 from evalcore.tables.notes import Notes, excerpt
 from evalcore.tables.numbers import Numbers, are_whole
 from evalcore.tables.options import OutcomeOptions
@@ -30,6 +34,9 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
         raise InputError(f"The target '{name}' holds neither labels nor numbers. Choose another.")
     wants_numbers = problem == "regression" or (kind == "numeric" and not problem)
     wants_labels = bool(problem or kind) or name in source.table.categorical
+    verbatim = kind == "categorical" or name in source.table.categorical
+    if not verbatim and (marks := target_marks(source)):
+        source = _without(source, marks)
     if wants_numbers and source.text.null_count == len(source.cells):
         return np.full(len(source.cells), np.nan)
     if wants_numbers:
@@ -51,7 +58,6 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
         return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
 
     repairs = len(source.notes.repairs)
-    verbatim = kind == "categorical" or name in source.table.categorical
     cells = source.cells
     if numbers and numbers.decimal == "," and not numbers.dirty.any():
         cells = from_values(numbers.values)
@@ -67,10 +73,17 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
     if len(labels.categories) > max(20, filled(source.cells).sum() / 2) and not problem:
         raise InputError(
             f"The target '{name}' has {len(labels.categories):,} different labels in "
-            f"{count(len(labels), 'row')}, such as {quoted(map(excerpt, labels.categories[:3]))}. "
-            "Choose another, or set --problem regression if they are numbers."
+            f"{count(len(labels), 'row')}. Choose another, or set --problem regression if they "
+            "are numbers."
         )
     return labels
+
+
+def _without(source: Source, marks: list[float]) -> Source:
+    numbers = as_numbers(source.quietly())
+    assert numbers
+    marked = pa.array(np.any([holding(numbers.values, mark) for mark in marks], axis=0))
+    return replace(source, cells=pc.if_else(marked, None, source.cells))
 
 
 def _is_measurement(name: str, numbers: Numbers) -> bool:
