@@ -1,11 +1,12 @@
-"""Nightly runs: how often `max_drop` rings with no cause, what it catches, and how well scores
-are estimated before labels arrive.
+"""Nightly runs: how often gates ring with no cause, what they catch, and how well scores are
+estimated before labels arrive.
 
-    python -m benchmarks.nights [HISTORIES]
+    python -m benchmarks.nights [STUDY ...]
 """
 
 import sys
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,10 +17,12 @@ import pandas as pd
 from joblib import Parallel, delayed
 from scipy import special
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import mean_absolute_error, roc_auc_score
 
 from benchmarks.inline import evaluate
 from benchmarks.real_tables import SEEN, UNSEEN, population
+from evalcore.analysis.moves import FALSE_ALARMS, column_shift
 from evalcore.analysis.row_tables import keys_table
 from evalcore.documents.result import Result
 from evalcore.pipeline import steps
@@ -27,6 +30,10 @@ from evalcore.store.runs import run_folder, write_run
 
 NIGHTS, GROWTH = 30, 1.03
 TABLES = ("doctor visits", "diamond prices", "flight delays", "wages")
+WATCHED = ("doctor visits", "late flights", "earnings", "diamond prices")
+GATES = ("limit", "max_drop", "beats_baseline", "max_shift")
+LEVELS, MISSING = (2, 10, 100, 1_000, None), (0, 0.5, 0.95)  # None: a continuous number
+REFERENCE_ROWS, NIGHT_ROWS, MOST_SHIFT = 10_000, 2_000, 0.1
 
 
 def night(frame: pd.DataFrame, out: str, allowance: float) -> Result:
@@ -79,6 +86,93 @@ def bad_night(fault: str, seed: int) -> dict[str, Any]:
     return {"fault": fault, "caught": not result.gates_passed}
 
 
+def draw_column(
+    random: np.random.Generator,
+    rows: int,
+    levels: int | None,
+    missing: float,
+    skew: float,
+    new: bool,
+) -> pd.Series:
+    """`new` moves every value to a level, or a range, that the others never take."""
+    if levels is None:
+        values = pd.Series(random.random(rows) + new)
+    else:
+        shares = np.arange(1, levels + 1) ** -skew
+        codes = random.choice(levels, rows, p=shares / shares.sum())
+        names = [f"{'new' if new else 'old'} {level}" for level in range(levels)]
+        values = pd.Series(pd.Categorical.from_codes(codes, names))
+    return values.mask(random.random(rows) < missing)
+
+
+def drift_bound(levels: int | None, missing: float, nights: int) -> dict[str, Any]:
+    """The test alone, as `max_shift: 0` on a table of this one column: the hardest case."""
+    random, failed = np.random.default_rng([levels or 0, int(100 * missing)]), []
+    for at in range(nights):
+        sizes = (REFERENCE_ROWS, NIGHT_ROWS) if at % 4 < 2 else (1_000, 200)
+        before, now = (
+            draw_column(random, n, levels, missing, 1.0 * (at % 2), False) for n in sizes
+        )
+        failed.append(column_shift("c", before, now, FALSE_ALARMS).beyond_chance)
+    return {"levels": levels or "numbers", "missing": missing, "failed": np.mean(failed)}
+
+
+def drift_gate(changed: bool, seed: int) -> dict[str, Any]:
+    """Whole runs, on a table with a column of every kind."""
+    random = np.random.default_rng([seed, changed])
+
+    def table(rows: int, new: bool) -> pd.DataFrame:
+        columns = {
+            f"levels {levels}, missing {missing}": draw_column(
+                random, rows, levels, missing, 1.0 * (seed % 2), new
+            )
+            for levels, missing in product(LEVELS, MISSING)
+        }
+        p = random.random(rows).round(2)
+        y = np.where(np.arange(rows) < 50, random.random(rows) < p, np.nan)
+        return pd.DataFrame(columns).assign(said=1 * (p > 0.5), y=y)
+
+    keys = {"models": {"live": {"column": "said"}}, "gates": [{"max_shift": MOST_SHIFT}]}
+    before = table(REFERENCE_ROWS, False).drop(columns="said")
+    result = evaluate(table(NIGHT_ROWS + 50, changed), reference_data=before, **keys).result
+    over = [own.beyond_chance and own.distance > MOST_SHIFT for own in result.drift]
+    assert len(over) == len(LEVELS) * len(MISSING)
+    return {"changed": changed, "failed": not result.gates_passed, "columns over": np.mean(over)}
+
+
+@cache
+def in_use(name: str) -> tuple[pd.DataFrame, float]:
+    """A real table with a linear model's logged predictions, and its true AUC or MAE."""
+    table = real_table(name)
+    x, y = table.drop(columns="y"), table.y
+    if y.nunique() == 2:
+        p = LogisticRegression().fit(x, y).predict_proba(x)[:, 1].round(3)
+        return table.iloc[:, :3].assign(y=y, p=p), roc_auc_score(y, p)
+    p = LinearRegression().fit(x, y).predict(x)
+    return table.iloc[:, :3].assign(y=y, p=p), mean_absolute_error(y, p)
+
+
+def latest_period(name: str, broken: bool, seed: int) -> dict[str, Any]:
+    """Four periods of 300 rows. The limit is 0.07 of AUC, or a fifth of the MAE, from the truth."""
+    (table, truth), random = in_use(name), np.random.default_rng([seed, broken])
+    frame, reference = (table.sample(rows, random_state=random) for rows in (1_200, 2_000))
+    if broken:
+        frame["p"] = np.append(frame.p[:-300], random.permutation(frame.p[-300:]))
+    limit, allowance = {"metric": "mae", "max": 1.2 * truth}, 0.02 * truth
+    if table.y.nunique() == 2:
+        limit, allowance = {"metric": "roc_auc", "min": truth - 0.07}, 0.02
+    gates = [limit, {"max_drop": allowance}, {"beats_baseline": True}, {"max_shift": MOST_SHIFT}]
+    keys = {"models": {"live": {"column": "p"}}, "champion": "live", "metric": limit["metric"]}
+    result = evaluate(frame, by=300, reference_data=reference, gates=gates, **keys).result
+    return {
+        "table": name,
+        "broken": broken,
+        "failed": not result.gates_passed,
+        **{kind: not gate.passed for kind, gate in zip(GATES, result.gates, strict=True)},
+        "finding": any(finding.code.endswith("_lately") for finding in result.findings),
+    }
+
+
 def shifted_features(learner: Any, seed: int) -> dict[str, Any]:
     """On a real table, rows are drawn by their features alone, so the target follows its rule."""
     table, random = real_table("late flights"), np.random.default_rng(seed)
@@ -94,27 +188,38 @@ def shifted_features(learner: Any, seed: int) -> dict[str, Any]:
         model.score(later.drop(columns="y"), later.y),
         result.periods[0].estimated["live"]["accuracy"],
     )
-    return {
+    found = {
         "learner": type(learner).__name__,
         "moved by": abs(truth - result.models["live"].metrics["accuracy"].value),
+        "withheld": estimate.value is None,
+    }
+    if estimate.value is None:
+        return found
+    return found | {
         "error": abs(truth - estimate.value),
         "within 0.02": abs(truth - estimate.value) <= 0.02,
         "covered": estimate.low <= truth <= estimate.high,
     }
 
 
-def main(histories: int) -> None:
+def main(wanted: list[str]) -> None:
     learners = LogisticRegression(), RandomForestClassifier(50), HistGradientBoostingClassifier()
+    watches = [*product(WATCHED, [False], range(100)), *product(WATCHED, [True], range(10))]
     studies = {
-        quiet_history: (product(TABLES, (False, True), range(histories)), ["table", "rows"]),
-        bad_night: (product(("a blurred column", "wrong labels"), range(20 * histories)), "fault"),
-        shifted_features: (product(learners, range(5 * histories)), "learner"),
+        quiet_history: (product(TABLES, (False, True), range(3)), ["table", "rows"]),
+        bad_night: (product(("a blurred column", "wrong labels"), range(60)), "fault"),
+        drift_bound: (product(LEVELS, MISSING, [1_000]), ["levels", "missing"]),
+        drift_gate: ([*product([False], range(200)), *product([True], range(40))], "changed"),
+        latest_period: (watches, ["broken", "table"]),
+        shifted_features: (product(learners, range(15)), "learner"),
     }
     with Parallel(-1) as pool:
         for study, (cases, by) in studies.items():
-            found = pd.DataFrame(pool(delayed(study)(*case) for case in cases))
-            print(found.groupby(by).mean().round(3).to_string(), end="\n\n", flush=True)
+            if study.__name__ in wanted or not wanted:
+                found = pd.DataFrame(pool(delayed(study)(*case) for case in cases))
+                means = found.groupby(by, sort=False).mean()
+                print(means.round(3).to_string(), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 3)
+    main(sys.argv[1:])

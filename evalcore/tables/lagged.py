@@ -1,49 +1,78 @@
 """The baseline of a forecast: what the target was some steps of time earlier."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from evalcore.errors import InputError
-from evalcore.records import Array, Dataset, Predictions
+from evalcore.records import BASELINE, Array, Dataset, Predictions
 from evalcore.tables.draft import Draft
-from evalcore.tables.roles import read_clock, read_names
+from evalcore.tables.options import OutcomeOptions
+from evalcore.tables.roles import read_names
 from evalcore.tables.steps import Steps, steps_in_time
-
-
-def lagged(whole: Draft, times: Array | None, dataset: Dataset) -> Predictions:
-    return lag_baseline(whole, times, dataset)[0]
+from evalcore.tables.table import match_name
 
 
 def lag_baseline(
     whole: Draft, times: Array | None, dataset: Dataset
 ) -> tuple[Predictions, str | None]:
     """With a sentence on what the lag counts. A row with no label shifts no other."""
-    options = whole.options.baseline
-    assert options and options.lag
-    lag = options.lag
-    _check_gap(lag, getattr(whole.options, "gap", None) or 0)
-    series = _series(whole, options.within)
+    options = whole.options
+    assert options.baseline and options.baseline.lag
+    _check_gap(options.baseline.lag, getattr(options, "gap", None) or 0)
+    names = {name: read_names(whole.source(whole.table.find(name))) for name in _apart(options)}
+    series = _series(pd.DataFrame(names, range(len(whole.rows))))
+    return _lagged(dataset, series, times, options.baseline.lag, whole.table.where)
+
+
+def along_found_time(dataset: Dataset, options: OutcomeOptions) -> Dataset:
+    """Its lag followed the file's order, as no column of time was known when it was read."""
+    if not (options.baseline and options.baseline.lag and dataset.times is not None):
+        return dataset
+    columns = {**dataset.spare_columns, **dict(dataset.features.items())}
+    names = [match_name(name, columns) for name in _apart(options) or dataset.series]
+    if None in names:
+        raise InputError(
+            f"The baseline's lag needs the order in time. Set `time: {dataset.time_column}`."
+        )
+    places = range(dataset.rows[-1] + 1)
+    cells = pd.DataFrame({n: columns[n].to_numpy() for n in names if n}, dataset.rows).reindex(
+        places
+    )
+    times = pd.Series(dataset.times, dataset.rows).reindex(places).to_numpy()
+    said, steps = _lagged(
+        dataset, _series(cells), times, options.baseline.lag, lambda rows: f"row {rows[0] + 1:,}"
+    )
+    labelled = dataset.parts["labelled"]
+    labelled = replace(labelled, logged={**labelled.logged, BASELINE: said})
+    decisions = (*dataset.decisions, *filter(None, [steps]))
+    return replace(dataset, parts={**dataset.parts, "labelled": labelled}, decisions=decisions)
+
+
+def _lagged(
+    dataset: Dataset, series: Array, times: Array | None, lag: int, where: Callable[[Array], str]
+) -> tuple[Predictions, str | None]:
+    """`series` and `times` have an entry for every row of the table."""
     when = np.arange(len(series)) if times is None else times
     placed = (series >= 0) & np.isfinite(when)
     rows = np.flatnonzero(placed[dataset.rows])
     places = dataset.rows[rows]
     if (twins := pd.MultiIndex.from_arrays([series[places], when[places]]).duplicated()).any():
         raise InputError(
-            f"Rows share a time, as at {whole.table.where(places[twins][:1])}, so the baseline has "
-            "no one earlier value. Name the columns that tell the series apart in `series`."
+            f"Rows share a time, as at {where(places[twins][:1])}, so the baseline has no one "
+            "earlier value. Name the columns that tell the series apart in `series`."
         )
-    if dataset.dated and whole.options.time:
-        when = np.asarray(read_clock(whole.source(whole.table.find(whole.options.time))))
+    when = when if dataset.clock is None else dataset.clock
     moments, moment_of = np.unique(np.c_[series, when][placed], axis=0, return_inverse=True)
     steps = Steps(np.arange(len(moments)))
     if times is not None:
         steps = steps_in_time(moments[:, 1], moments[:, 0], dataset.dated, lag)
     own = steps.numbers[moment_of[placed.cumsum()[places] - 1]]
     known = pd.Series(dataset.y[rows], [series[places], own])
+    known = known[~known.index.duplicated()]  # as when the clocks go back
     sought = pd.MultiIndex.from_arrays([series[places], np.round(own - lag, 2)])
-    known = known[~known.index.duplicated()]
     earlier = known.index.get_indexer(sought)
     said = known.to_numpy()[earlier[earlier >= 0]]
     return replace(dataset.outcomes(rows[earlier >= 0]), prediction=said), steps.meaning
@@ -57,11 +86,14 @@ def _check_gap(lag: int, gap: int) -> None:
         )
 
 
-def _series(whole: Draft, within: str | None) -> Array:
-    """Each row's, or -1 where a cell that tells them apart is blank."""
-    options = whole.options
-    columns = [within] if within else options.series or [*filter(None, [options.group])]
-    if not columns:
-        return np.zeros(len(whole.rows), int)
-    names = pd.DataFrame({c: read_names(whole.source(whole.table.find(c))) for c in columns})
-    return names.groupby(list(names), sort=False).ngroup().fillna(-1).to_numpy(int)
+def _apart(options: OutcomeOptions) -> list[str]:
+    """The columns that tell the series apart."""
+    within = options.baseline and options.baseline.within
+    return [within] if within else options.series or [*filter(None, [options.group])]
+
+
+def _series(cells: pd.DataFrame) -> Array:
+    """Each row's, or -1 where one of its cells is blank."""
+    if not cells.shape[1]:
+        return np.zeros(len(cells), int)
+    return cells.groupby(list(cells), sort=False).ngroup().fillna(-1).to_numpy(int)

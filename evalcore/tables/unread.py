@@ -1,6 +1,6 @@
 """Columns that are not typed for training, for a fitted model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -11,10 +11,8 @@ from evalcore.errors import InputError
 from evalcore.records import Kind
 from evalcore.tables.cells import is_date, is_text
 from evalcore.tables.columns import Source, as_numbers
-from evalcore.tables.conform import Rule
 from evalcore.tables.draft import Draft
 from evalcore.tables.features import ColumnRequest, Feature, read_feature
-from evalcore.tables.table import match_name
 
 _FEW_LEVELS = 20
 
@@ -24,27 +22,6 @@ def every_column(whole: Draft, types: Mapping[str, Kind]) -> pd.DataFrame:
     return pd.DataFrame(
         {name: _plain(whole.source(name), types.get(name)) for name in whole.table.columns}
     )
-
-
-def comparable_rules(
-    reference: Draft, names: Sequence[str], types: Mapping[str, Kind]
-) -> dict[str, Rule]:
-    """For the numbers and categories among those columns. Dates always move on."""
-    rules = {}
-    for name in names:
-        if twin := match_name(name, reference.table.columns):
-            feature = feature_or_none(
-                reference.source(twin), ColumnRequest(types.get(name), name in types)
-            )
-            if feature and feature.rule.kind in ("numeric", "categorical"):
-                rules[name] = feature.rule
-    return rules
-
-
-def read_by(rules: Mapping[str, Rule], draft: Draft) -> pd.DataFrame:
-    sources = {name: draft.source(draft.table.find(name)) for name in rules}
-    columns = {n: rules[n].read(s.cells) for n, s in sources.items() if not s.is_nested}
-    return pd.DataFrame(columns, pd.RangeIndex(len(draft.rows)))
 
 
 def feature_or_none(source: Source, request: ColumnRequest) -> Feature | None:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 
+import evalcore
 from evalcore.report.plain import headline, recommendation
 from tests import samples
 
@@ -61,10 +62,9 @@ def test_a_champion_that_has_seen_the_rows_is_not_kept(run):
     assert run(frame, gates=gates, mute=["seen_rows"], **keys).result.gates_passed
 
 
-def test_a_gate_that_the_baseline_would_meet_fails_in_an_outage(run):
+def test_a_gate_that_the_baseline_would_meet_fails_in_an_outage():
     frame = samples.classes(300).assign(p=lambda f: 1 / (1 + np.exp(f.x0 - f.x1)))
-    keys = {"models": {"live": {"column": "p"}}, "champion": "live"}
-    keys["gates"] = [{"model": "live", "metric": "fpr", "max": 0.4}]
-    assert run(frame, **keys).result.gates_passed
-    [gate] = run(frame.assign(p=frame.p[:30]), **keys).result.gates
+    keys = {"scores": "p", "gates": [{"model": "p", "metric": "fpr", "max": 0.4}]}
+    assert evalcore.score(frame, "y", **keys).result.gates_passed
+    [gate] = evalcore.score(frame.assign(p=frame.p[:30]), "y", **keys).result.gates
     assert not gate.passed and "10% of the rows" in gate.message
