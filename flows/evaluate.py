@@ -77,7 +77,7 @@ def evaluate(
         spec = build_spec(source.strip(), overrides)
         fold_cache = FoldCache.of(reports) if cache else None
         with workers(jobs or None, spec.dask) as executor:
-            as_read = load(spec)
+            as_read = load(spec, reports)
             plan = split(spec, study(spec, as_read))
             with listening(ProgressArtifact(spec.name)):
                 trained = _train(plan, executor, fold_cache)

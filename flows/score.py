@@ -49,5 +49,5 @@ def score(
     reports = place(out)
     with attempt(source, overrides, reports):
         spec = build_score_spec(source.strip(), overrides)
-        result = report(gate(aggregate.score(spec, load(spec)), reports), reports)
+        result = report(gate(aggregate.score(spec, load(spec, reports)), reports), reports)
     return conclude(result)

@@ -1,5 +1,7 @@
 """Reading the table, studying it, and splitting its rows."""
 
+from pathlib import Path
+
 from evalcore.fitting.plan import Plan
 from evalcore.pipeline import steps
 from evalcore.records import Dataset
@@ -9,8 +11,8 @@ from foldwise.tasks import log, step
 
 
 @step("load")
-def load(spec: Spec | ScoreSpec) -> Dataset:
-    dataset = steps.load(spec)
+def load(spec: Spec | ScoreSpec, out: Path) -> Dataset:
+    dataset = steps.load(spec, out=out)
     log(f"Read {count(len(dataset), 'row')} from {dataset.source}.")
     for line in (*dataset.decisions, *(repair.message for repair in dataset.repairs)):
         log(line)

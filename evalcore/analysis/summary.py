@@ -13,6 +13,7 @@ from evalcore.analysis.figure_tables.gathering import gather_details
 from evalcore.analysis.model_results import model_results
 from evalcore.analysis.periods import score_periods
 from evalcore.analysis.segments import find_gaps, score_segments
+from evalcore.analysis.withheld.result import as_shown
 from evalcore.documents.details import Details
 from evalcore.documents.result import (
     Alternative,
@@ -123,7 +124,7 @@ def concluded(result: Result, evidence: Evidence, appraisal: Appraisal) -> Resul
     """With the verdict that its findings and gates now call for."""
     truth = evidence.dataset.y[np.unique(evidence.reported.rows)]
     rows = HeldOutRows(len(truth), int((truth == evidence.dataset.target.positive).sum()))
-    return with_verdict(result, appraisal, rows)
+    return with_verdict(as_shown(result, evidence), appraisal, rows)
 
 
 def _logged_fingerprint(dataset: Dataset) -> str | None:

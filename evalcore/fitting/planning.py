@@ -14,6 +14,7 @@ from evalcore.fitting.opening import open_fitted
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.results import Fit
 from evalcore.fitting.tuning import evenly
+from evalcore.fitting.unseen import testable
 from evalcore.models.building import Model, build_model
 from evalcore.models.options import ModelOptions
 from evalcore.records import BASELINE, Dataset, Setting
@@ -39,9 +40,9 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
         design = make_design(dataset, spec.method, spec, _splitter(spec, dataset), spec.tune)
     else:
         design = given.untrained(dataset, spec, ordered=spec.by is not None)
-    design = given.where_logged(dataset, design)
-    measures = _rankable(measures, dataset, design) if spec.trains else measures
     fitted = [open_fitted(name, e) for name, e in spec.models.items() if e.fitted is not None]
+    design = testable(spec, dataset, design, fitted)
+    measures = _rankable(measures, dataset, design) if spec.trains else measures
     loss = measures.rankings[0].loss
     models = tuple(
         with_inputs(build_model(name, entry, dataset.target, spec.seed, loss, spec.tune), dataset)
@@ -77,7 +78,8 @@ def with_fallbacks(plan: Plan, fits: Sequence[Fit]) -> Plan:
 
 
 def with_more_repeats(plan: Plan) -> Plan:
-    design = given.where_logged(plan.dataset, repeated(plan.dataset, plan.design, plan.spec))
+    design = repeated(plan.dataset, plan.design, plan.spec)
+    design = testable(plan.spec, plan.dataset, design, plan.fitted)
     grown = replace(plan, design=design)
     return replace(grown, bundles=tuple(_fold_bundles(grown))[len(plan.design.splits) :])
 
@@ -91,7 +93,7 @@ def alternative(plan: Plan, spec: Spec, dataset: Dataset, setting: Setting) -> P
     design = plan.design
     if "drop" not in setting:
         design = make_design(dataset, spec.method, spec, _splitter(spec, dataset), spec.tune)
-        design = given.where_logged(dataset, design)
+        design = testable(spec, dataset, design, plan.fitted)
     if design.method == "kfold" and not spec.repeats:
         design = first_pass(design)
     models = tuple(_among_columns(model, dataset) for model in plan.models)

@@ -20,8 +20,9 @@ def evaluate(
     executor: Executor,
     cache: FoldCache | None = None,
     frames: Frames | None = None,
+    out: Path | None = None,
 ) -> Evaluation:
-    as_read = steps.load(spec, frames)
+    as_read = steps.load(spec, frames, out)
     plan = steps.split(spec, steps.study(spec, as_read))
     threads = ThreadPoolExecutor(executor.workers + 1)
 
@@ -42,14 +43,14 @@ def evaluate(
     return steps.refit(plan, steps.aggregate(plan, trained, others), executor)
 
 
-def score(spec: ScoreSpec, frames: Frames | None = None) -> Evaluation:
-    return steps.score(spec, steps.load(spec, frames))
+def score(spec: ScoreSpec, frames: Frames | None = None, out: Path | None = None) -> Evaluation:
+    return steps.score(spec, steps.load(spec, frames, out))
 
 
 def run(spec: Spec | ScoreSpec, out: Path, jobs: int | None = None, cache: bool = True) -> Result:
     """All the way to the report."""
     if isinstance(spec, ScoreSpec):
-        return steps.report(steps.gate(score(spec), out), out)
+        return steps.report(steps.gate(score(spec, out=out), out), out)
     with workers(jobs, spec.dask) as executor:
-        evaluation = evaluate(spec, executor, FoldCache.of(out) if cache else None)
+        evaluation = evaluate(spec, executor, FoldCache.of(out) if cache else None, out=out)
         return steps.report(steps.gate(evaluation, out), out, executor)

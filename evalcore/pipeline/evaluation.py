@@ -11,6 +11,7 @@ from evalcore.analysis.evidence import Evidence
 from evalcore.analysis.row_tables import predictions_table
 from evalcore.documents.details import Details
 from evalcore.documents.result import Result
+from evalcore.history.direction import check_direction
 from evalcore.history.gates import judge
 from evalcore.inference.appraisal import Appraisal
 from evalcore.report.publishing import publish
@@ -42,7 +43,7 @@ class Evaluation:
 
     def save(self, out: str | Path = "reports") -> Path:
         """Compare with earlier runs in `out`, write the run and its report, and give its folder."""
-        folder = place(out)
+        check_direction(self.evidence, folder := place(out))
         judged = judge(self.result, self.evidence, self.appraisal, folder)
         self.result = publish(judged, self.details, self.evidence, self.pickled_model, folder)
         return place(str(self.result.run_dir))

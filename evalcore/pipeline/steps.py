@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
@@ -26,6 +27,7 @@ from evalcore.fitting import planning
 from evalcore.fitting.opening import open_fitted, own_target
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.results import Fit
+from evalcore.history.direction import earlier_positive
 from evalcore.history.gates import check_named_models, judge
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.events import SCORING, Progress, tell
@@ -48,14 +50,17 @@ class Pending(Protocol):
     def add_done_callback(self, fn: Callable[[Any], None], /) -> None: ...
 
 
-def load(spec: Spec | ScoreSpec, frames: Frames | None = None) -> Dataset:
+def load(spec: Spec | ScoreSpec, frames: Frames | None = None, out: Path | None = None) -> Dataset:
     check_muted(spec.mute)
+    earlier = partial(earlier_positive, out, spec.name) if out else None
     if isinstance(spec, ScoreSpec):
-        dataset = read_predictions(spec, frames)
+        dataset = read_predictions(spec, frames, earlier)
         check_named_models(spec, list(dataset.parts["labelled"].logged))
     else:
         check_named_models(spec, list(spec.models))
-        dataset = load_dataset(spec, frames, _untrained_models(spec))
+        dataset = load_dataset(
+            spec, frames, replace(_untrained_models(spec), earlier_positive=earlier)
+        )
     calendar(spec, dataset)  # periods that cannot be made are refused before any fit
     return dataset
 
