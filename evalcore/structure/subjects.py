@@ -56,6 +56,8 @@ def _marks(column: Column, shapes: Shapes) -> int:
         return 9
     if names.names_a_time(name) or names.names_a_measure(name):
         return 0
+    if column.is_number and np.mean(column.values == 0) > 0.5:  # a count, such as of hospitals
+        return 0
     setting, category = names.names_a_setting(name), names.names_a_category(name)
     named = setting or (names.names_a_code(name) and not category)
     if not named and not _FEWEST <= column.levels <= rows / 1.5:

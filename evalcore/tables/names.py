@@ -8,14 +8,15 @@ _NUMBERED = r"(s| ?(id|no|nr|num|number|code|key|name))?"
 _INDIVIDUAL = re.compile(
     r"(.* )?(subject|subj|patient|user|customer|client|person|participant|speaker|respondent|"
     r"individual|household|family|student|employee|member|donor|animal|player|driver|author|"
-    r"account|device|session|cow|pig|rat|mouse|chick)( ?(id|no|nr|num|number|code|key|name))?"
+    r"worker|account|device|session|cow|pig|rat|mouse|chick)( ?(id|no|nr|num|number|code|key|name))?"
     r"|id|[psuc]id|id (subject|patient|user|customer|client|person)"
     r"|(患者|病人|用户|客户|受试者|被试|学生|会员|设备)(编号|号|名|姓名)? ?(id)?|学号|工号|姓名"
 )
 _SETTING = re.compile(
     r"(.* )?(store|shop|branch|outlet|clinic|hospital|school|site|cent(er|re)|farm|plant|lab|"
-    rf"firm|company|batch|machine|product|item|sku|station|team){_NUMBERED}"
-    r"|(门店|店铺|医院|学校|站点|公司|批次|商品|产品).*"
+    r"firm|company|batch|machine|product|item|sku|station|team|plot|block|run|replicate|tree)"
+    + _NUMBERED
+    + r"|(门店|店铺|医院|学校|站点|公司|批次|商品|产品).*"
 )
 _CATEGORY = re.compile(
     r"(.* )?(region|state|province|county|country|city|town|district|zip|postcode|postal|area|"
