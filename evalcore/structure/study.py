@@ -16,6 +16,7 @@ from evalcore.structure.leaks import find_leak
 from evalcore.structure.shapes import Shapes
 from evalcore.structure.subjects import Subjects, find_subjects
 from evalcore.structure.times import Timeline, find_time, follows_the_file
+from evalcore.tables.lagged import along_found_time
 from evalcore.tables.table import match_name
 
 _FEWEST_ROWS = 20
@@ -112,12 +113,13 @@ def _follows_known_series(subjects: Subjects, timeline: Timeline) -> bool:
 
 def _acting_on(lead: Lead, spec: Spec, dataset: Dataset) -> Dataset:
     dataset = _arranged(spec, dataset, {lead.key: lead.column})[1]
-    return replace(
+    dataset = replace(
         dataset,
         series=lead.series if isinstance(lead, Timeline) else (),
         decisions=(*dataset.decisions, telling.decision(lead)),
         alternatives=(*dataset.alternatives, {lead.key: "none"}),
     )
+    return along_found_time(dataset, spec)
 
 
 def _asking(

@@ -15,6 +15,7 @@ from evalcore.tables.files.reading import read_table
 from evalcore.tables.frames import Frames, stacked
 from evalcore.tables.identifiers import has_identifying_name
 from evalcore.tables.logged import find_logged
+from evalcore.tables.marking import read_marks
 from evalcore.tables.options import TableOptions
 from evalcore.tables.parts import FixedModels, Parts
 from evalcore.tables.spare import SpareColumns
@@ -27,6 +28,7 @@ FINDING_CODES = (
     "identifier",
     "label_spellings",
     "mixed_column",
+    "sentinel_values",
     "unknown_label",
 )
 
@@ -83,6 +85,7 @@ def load_dataset(
             for name in candidates
         }
     )
+    read_marks(draft.features, draft.notes)
     _handle_gaps(draft, options)
     if options.duplicates == "drop":
         _drop_duplicates(draft)

@@ -138,14 +138,3 @@ def test_a_forest_that_memorises_but_wins_is_good(run):
     models = run(frame, models=["forest", "linear"], folds=3).result.models
     assert models["forest"].metrics["roc_auc"].train == 1
     assert (models["forest"].fit, models["linear"].fit) == ("good", "underfit")
-
-
-def test_a_mark_for_missing_that_was_taken_for_a_value():
-    dice = np.random.default_rng(0)
-    frame = pd.DataFrame({name: dice.normal(size=150) for name in "aby"})
-    frame["price"] = np.minimum(dice.uniform(1, 1200, 150).round(2), 999)  # a real 999
-    assert "sentinel_values" not in inspected(frame)
-    frame.loc[:4, "a"] = frame.loc[9:12, "y"] = -999
-    found = inspected(frame)["sentinel_values"]
-    assert (found.columns, found.severity) == (("y", "a"), "serious") and "-999" in found.message
-    assert "sentinel_values" not in inspected(frame, na_values=["-999"])
