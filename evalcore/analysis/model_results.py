@@ -23,6 +23,7 @@ from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
 from evalcore.metrics.scoring import by_split, defined, measure, score_one, score_splits
 from evalcore.records import BASELINE
+from evalcore.tables.disclosure import FEWEST_TO_SHOW
 
 _CHOICES_LISTED = 200
 
@@ -80,7 +81,8 @@ def _where_answered(
     evidence: Evidence, name: str, metrics: Sequence[Metric]
 ) -> dict[str, Interval]:
     stage, answered = evidence.reported, evidence.answered(name)
-    if answered[stage.rows].all() or not answered[stage.rows].any():
+    fewest = 1 if evidence.spec.show_rows else FEWEST_TO_SHOW
+    if answered[stage.rows].all() or answered[np.unique(stage.rows)].sum() < fewest:
         return {}
     return intervals_of(stage.each_once(name).among(answered), name, metrics)
 

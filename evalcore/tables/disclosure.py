@@ -9,6 +9,12 @@ from evalcore.records import Array
 
 FEWEST_TO_SHOW = 5  # rows that must share a value before it is named, or a score before it is shown
 _STEPS = 100
+_FEW_LEVELS, _FEWEST_AMONG_MANY = 10, 30
+
+
+def may_name(rows: float, levels: int) -> bool:
+    """Among many levels, one of a few rows may be a person who came several times."""
+    return rows >= (FEWEST_TO_SHOW if levels <= _FEW_LEVELS else _FEWEST_AMONG_MANY)
 
 
 def coarse(values: ArrayLike) -> Array:

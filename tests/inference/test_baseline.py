@@ -107,7 +107,7 @@ def four_sites():
     [
         (four_sites, {"group": "site"}, "ship_with_doubts"),
         (lambda: samples.classes(75, (1 / 3,) * 3, gap=1.7), {"folds": 3}, "ship"),
-        (skewed_noise, {"metric": "mae", "models": "svm", "folds": 5}, "unproven"),
+        (skewed_noise, {"metric": "mae", "models": "svm", "folds": 5}, "ship_none"),
     ],
 )
 def test_few_groups_few_folds_and_a_skewed_target(run, table, keys, decision):

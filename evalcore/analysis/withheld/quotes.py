@@ -10,7 +10,7 @@ import pandas as pd
 
 from evalcore.documents.result import Result
 from evalcore.records import Dataset
-from evalcore.tables.disclosure import FEWEST_TO_SHOW
+from evalcore.tables.disclosure import may_name
 
 _FROM_LIBRARIES = ("curve_failed", "preprocessed", "refit_failed", "setting_failed")  # findings
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
@@ -51,11 +51,13 @@ def without_quoted_cells(
 
 
 def rare_cells(dataset: Dataset, texts: set[str]) -> set[str]:
-    """Those of the texts that some column holds, and no column in many rows."""
-    most: Counter[str] = Counter()
-    for column in _text_columns(dataset) if texts else ():
-        most |= Counter(column[column.isin(texts)])
-    return {text for text, rows in most.items() if rows < FEWEST_TO_SHOW}
+    """Those of the texts that some column holds, in too few rows to be named."""
+    return {
+        text
+        for column in (_text_columns(dataset) if texts else ())
+        for text, rows in Counter(column[column.isin(texts)]).items()
+        if not may_name(rows, column.astype(str).nunique())
+    }
 
 
 def _text_columns(dataset: Dataset) -> Iterator[pd.Series]:
