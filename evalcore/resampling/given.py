@@ -48,7 +48,7 @@ def untrained(dataset: Dataset, options: SplitOptions, ordered: bool) -> Design:
     return replace(design, reason=f"It does not use {quoted(unused)}." if unused else None)
 
 
-def where_logged(dataset: Dataset, design: Design, unanswered: str = "drop") -> Design:
+def where_logged(dataset: Dataset, design: Design, unanswered: str) -> Design:
     """A row that the baseline cannot answer is not tested; with `drop`, nor one that any skips."""
     logged = dataset.parts["labelled"].logged if dataset.parts else {}
     if not (gappy := [name for name, said in logged.items() if len(said) < len(dataset)]):
