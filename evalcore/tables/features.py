@@ -38,6 +38,7 @@ class Feature:
     values: Any  # a NumPy or pandas array
     rule: Rule
     plain_dtype: Any = None  # what pandas would give, where that differs from `values`
+    lost_offsets: bool = False  # dates from several places, which pandas cannot hold as they are
 
 
 @dataclass(frozen=True)
@@ -168,13 +169,13 @@ def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | st
         )
     report_dirty(source, dates.dirty, "a date")
     zone = zone_of(dates)
-    if dates.offsets is not None and zone is None:
+    if lost_offsets := dates.offsets is not None and zone is None:
         source.notes.decide(
             f"'{source.name}' has the offsets of several places, so each row is read by its own "
             "clock, with no zone."
         )
     rule = DateRule(dates.format, source.conventions.na_values, zone, in_utc=False)
-    return Feature(in_zone(dates, zone), rule)
+    return Feature(in_zone(dates, zone), rule, lost_offsets=lost_offsets)
 
 
 def why_useless(values: Any) -> str | None:

@@ -72,10 +72,6 @@ def read_clock(source: Source) -> Array | None:
     return _seconds(dates.clock) if dates else None
 
 
-def holds_dates(source: Source) -> bool:
-    return bool(_as_dates(source.quietly()))
-
-
 def _as_dates(source: Source) -> Dates | None:
     """By the rules for a feature."""
     kind = source.table.types.get(source.name)
