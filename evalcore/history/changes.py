@@ -1,78 +1,150 @@
 """A run beside earlier runs of the same name."""
 
+import json
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 from evalcore.analysis.evidence import Evidence
-from evalcore.analysis.shifts import chance_shift, comparable_columns, shift
-from evalcore.documents.result import Changes, ColumnShift, Result, ScoreChange
-from evalcore.errors import InputError
-from evalcore.history.sureness import Change, change_since, measured_alike, score_of
+from evalcore.analysis.shifts import comparable_columns, shift_since
+from evalcore.documents.result import Changes, ColumnShift, Ingredient, Result, ScoreChange
+from evalcore.errors import FoldwiseError
+from evalcore.history.earlier import History as History
+from evalcore.history.earlier import read_history as read_history
+from evalcore.history.sureness import Change, change_since
 from evalcore.records import BASELINE
+from evalcore.spec.recording import spec_keys
+from evalcore.store.references import is_void, measured_alike, score_of
 from evalcore.store.remote import place
-from evalcore.store.runs import open_run, survey
+from evalcore.store.runs import open_run, stored_spec
 from evalcore.wording import listing, number, span
 
-
-@dataclass(frozen=True)
-class History:
-    runs: Sequence[Result] = ()  # oldest first
-    unreadable: int = 0
-    reframed: int = 0  # runs on the same target, with another problem, positive class or weight
+_AFRESH = "Earlier scores cannot be compared with these, so the history starts afresh."
 
 
-def read_history(out: Path, result: Result) -> History:
-    """Earlier runs that answer the same question. The data, spec and libraries may differ."""
-    data = result.data
-    stored, unreadable = survey(out, result.name)
-    every = [run for run in stored if run.data.target == data.target]
-    runs = [run for run in every if run.data.question == data.question]
-    return History(runs, len(unreadable), len(every) - len(runs))
-
-
-def what_changed(earlier: Sequence[Result], result: Result, evidence: Evidence) -> Changes | None:
-    if not earlier:
+def what_changed(
+    history: History | Sequence[Result], result: Result, evidence: Evidence
+) -> Changes | None:
+    history = history if isinstance(history, History) else History(history)
+    if not (last := _compared_with(history, result)):
         return None
-    metric = result.metric
-    last = next((run for run in reversed(earlier) if run.gates_passed), earlier[-1])
-    changed = result.differences(last)
+    afresh = any(last is run for run in history.split_otherwise)
+    changed, doubts = _differences(last, result, afresh), []
+    keys, columns = list[str](), list[ColumnShift]()
+    try:
+        keys = _differing_keys(last, evidence)
+    except FoldwiseError:
+        doubts.append("That run's spec cannot be read, so the keys that differ are not known.")
+    try:
+        if "data" in changed and last.data.rows and result.data.rows:
+            columns = _shifted_columns(last, evidence)
+    except FoldwiseError:  # an old run's damage must not cost this one its report
+        doubts.append("That run's details cannot be read, so shifted columns are not known.")
+    if newer := [run_id for run_id in history.unread if run_id > last.run_id]:
+        doubts.append(f"The later run {newer[-1]} cannot be read, and is left out of this.")
+
+    latest = max(run.run_id for run in (*history.runs, *history.split_otherwise))
+    told = [_opening(changed, keys, is_latest=last.run_id == latest)]
+    if keys:
+        told.append(f"The spec differs in {listing(f'`{key}`' for key in keys)}.")
+    if afresh and last.method.description != result.method.description:
+        told.append(f"The method was {last.method.description}; it is {result.method.description}.")
+    compared = {} if afresh else _models_compared(last, result)
     changes = {
-        model: change_since([last], model, result, evidence, model, metric)
-        for model in result.models
-        if model != BASELINE and measured_alike(last, result, metric)
-        if score_of(last, model, metric) and score_of(result, model, metric)
+        model: change_since([last], then, result, evidence, model, result.metric)
+        for model, then in compared.items()
     }
-    paired = bool(changes) and all(change.paired for change in changes.values())
-    text = (
-        f"The {listing(changed)} changed."
-        if changed
-        else "The data, spec and libraries are the same."
-    )
-    if last is not earlier[-1]:
-        text = f"Since the last run that passed its gates, t{text[1:]}"
     if changes:
         alarming = [gate.model for gate in result.gates if not gate.passed]
         model = next(name for name in (*alarming, result.focus, *changes) if name in changes)
-        text += f" {_in_words(str(model), result.metric_info[metric].label, changes[str(model)])}"
-    both_labelled = last.data.rows and result.data.rows
+        label = result.metric_info[result.metric].label
+        told.append(_in_words(compared[str(model)], str(model), label, changes[str(model)]))
+    if any(change.unread for change in changes.values()):
+        doubts.append("That run's predictions cannot be read, so the two are not paired.")
     return Changes(
         run_id=last.run_id,
-        text=text,
-        paired=paired,
+        text=" ".join([*told, *[_AFRESH] * afresh, *doubts]),
+        paired=bool(changes) and all(change.paired for change in changes.values()),
         changed=changed,
+        keys=keys,
         scores=[
             ScoreChange(model=model, before=c.before, now=c.now, low=c.low, high=c.high)
             for model, c in changes.items()
+            if compared[model] == model
         ],
-        columns=_shifted_columns(last, evidence) if "data" in changed and both_labelled else [],
+        columns=columns,
     )
 
 
-def _in_words(model: str, label: str, change: Change) -> str:
-    if change.now == change.before:
-        return f"The {label} of {model} is still {number(change.now)}."
-    moved = f"The {label} of {model} went from {number(change.before)} to {number(change.now)}"
+def _compared_with(history: History, result: Result) -> Result | None:
+    """The last that passed its gates, of this split if there is one; or else the latest."""
+    runs = history.runs or history.split_otherwise
+    passed = [run for run in runs if run.gates_passed]
+    sound = [run for run in passed if not is_void(run, run.watched, result)]
+    return (sound or passed or runs)[-1] if runs else None
+
+
+def _differences(last: Result, now: Result, afresh: bool) -> list[Ingredient]:
+    ours, theirs = now.provenance, last.provenance
+    same_spec = ours.spec_fingerprint == theirs.spec_fingerprint
+    same_logged = ours.logged == theirs.logged or None in (ours.logged, theirs.logged)
+    if ours.cells and ours.cells == theirs.cells:
+        same_data = same_logged or not same_spec  # another spec reads other columns of it
+    else:
+        # A dataset's fingerprint holds its groups and times, so across splits it tells nothing.
+        untold = afresh and not theirs.cells and now.data.rows == last.data.rows
+        same_data = (now.data.fingerprint == last.data.fingerprint or untold) and same_logged
+    same: dict[Ingredient, bool] = {
+        "data": same_data,
+        "spec": same_spec,
+        "libraries": ours.versions == theirs.versions,
+        "model": all(theirs.fitted.get(name, own) == own for name, own in ours.fitted.items()),
+        "code": ours.code == theirs.code or None in (ours.code, theirs.code),
+        "split": not afresh,
+    }
+    return [what for what in same if not same[what]]
+
+
+def _differing_keys(last: Result, evidence: Evidence) -> list[str]:
+    before, now = stored_spec(last), spec_keys(evidence.spec)
+
+    def written(value: object) -> str:  # in which a NaN equals itself
+        return json.dumps(value, default=str)
+
+    return [key for key in now | before if written(now.get(key)) != written(before.get(key))]
+
+
+def _opening(changed: Sequence[Ingredient], keys: Sequence[str], is_latest: bool) -> str:
+    if changed and is_latest:
+        return f"The {listing(changed)} changed."
+    if changed:
+        return f"Since the last run that passed its gates, the {listing(changed)} changed."
+    same = "data and libraries" if keys else "data, spec and libraries"
+    if is_latest:
+        return f"The {same} are the same."
+    return f"Since the last run that passed its gates, the {same} are the same."
+
+
+def _models_compared(last: Result, result: Result) -> dict[str, str]:
+    """Each with its name then. Runs with no model in common compare their choices."""
+
+    def scored(model: str | None, then: str | None) -> bool:
+        return bool(score_of(result, model, metric) and score_of(last, then, metric))
+
+    if not measured_alike(last, result, metric := result.metric):
+        return {}
+    common = {name: name for name in result.models if name != BASELINE and scored(name, name)}
+    if common or not scored(result.focus, last.focus):
+        return common
+    return {str(result.focus): str(last.focus)}
+
+
+def _in_words(then: str, model: str, label: str, change: Change) -> str:
+    before, now = number(change.before), number(change.now)
+    if then != model:
+        moved = f"The {label} went from {before} for {then} to {now} for {model}"
+    elif change.now == change.before:
+        return f"The {label} of {model} is still {now}."
+    else:
+        moved = f"The {label} of {model} went from {before} to {now}"
     if change.low is None or change.high is None:
         return f"{moved}."
     noise = "within" if change.low <= 0 <= change.high else "beyond"
@@ -82,12 +154,8 @@ def _in_words(model: str, label: str, change: Change) -> str:
 
 
 def _shifted_columns(last: Result, evidence: Evidence) -> list[ColumnShift]:
-    try:
-        before = open_run(place(last.run_dir or ""))[1].profile
-    except InputError:  # an old run's damage must not cost this one its report
-        before = {}
+    before = open_run(place(last.run_dir or ""))[1].profile
     now = comparable_columns(evidence.dataset)
-    noise = chance_shift(last.data.rows, len(evidence.dataset))
     shifts = [
         ColumnShift(column=name, distance=1.0, message=f"the column is {state}")
         for names, others, state in (
@@ -98,10 +166,8 @@ def _shifted_columns(last: Result, evidence: Evidence) -> list[ColumnShift]:
         if name not in others
     ]
     for name in (name for name in now if name in before):
-        distance, message = shift(before[name], now[name])
-        if distance > 0.005:
-            message += ", which sampling alone could do" if distance <= noise else ""
-            shifts.append(
-                ColumnShift(column=name, distance=distance, message=message, chance=noise)
-            )
+        found = shift_since(name, before[name], last.data.rows, now[name])
+        if found.distance > 0.005:
+            luck = ", which sampling alone could do" if found.may_be_luck else ""
+            shifts.append(found.model_copy(update={"message": found.message + luck}))
     return sorted(shifts, key=lambda found: -found.distance)[:5]

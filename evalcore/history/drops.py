@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from evalcore.analysis.evidence import Evidence
 from evalcore.documents.result import Result
-from evalcore.history.changes import History
-from evalcore.history.sureness import change_since, measured_alike, score_of
+from evalcore.history.earlier import History
+from evalcore.history.sureness import change_since
 from evalcore.spec.model import ANCHOR_RUNS, Gate
+from evalcore.store.references import DropCheck, is_void, score_of
 from evalcore.wording import number, span
 
 _EMPTY = (
@@ -31,52 +32,79 @@ def drops(
     gate: Gate, history: History, result: Result, evidence: Evidence, model: str, metric: str
 ) -> Iterator[Outcome]:
     """Unless one is named, it checks the model that the earlier run chose: that one is in use."""
-    named = gate.model or result.verdict.champion
-
-    def in_use(run: Result) -> str | None:
-        if gate.model or score_of(run, named, metric):
-            return named
-        return run.watched if named else run.focus  # a new champion answers for the old one
-
-    alike = [run for run in history.runs if measured_alike(run, result, metric)]
-    scored = [run for run in alike if score_of(run, in_use(run), metric)]
-    runs = [r for r in scored if (r.run_id == gate.reference if gate.reference else r.gates_passed)]
-    if not runs:
-        yield Outcome(model, *_without_a_reference(gate, history), unchecked=True)
+    if gate.reference in (run.run_id for run in history.split_otherwise):
+        yield Outcome(
+            model, True, f"the pinned run {gate.reference} had another split, so it is set aside"
+        )
+        gate = gate.model_copy(update={"reference": None})
+    check = DropCheck(gate, result)
+    if not (runs := check.references(history.runs)):
+        if why := _unread_reference(gate, history, [], None):
+            yield Outcome(model, False, why)
+        else:
+            yield Outcome(model, *_without_a_reference(check, history), unchecked=True)
         return
     last = runs[-1]
-    then = str(in_use(last))
-    if named:
-        model = named
+    then = str(check.in_use(last))
+    if check.named:
+        model = check.named
     elif then in result.models:
         model = then
-    elif score_of(last, model, metric):
+    elif check.can_use(last, model):
         then = model
     if not score_of(result, model, metric):
         yield Outcome(model, False, f"it had a score in run {last.run_id}, and has none now")
         return
     whom = f"run {last.run_id}, the last that passed"
     references = {f"the pinned run {last.run_id}" if gate.reference else whom: [last]}
-    # Each night of a slow slide is close to the night before, but not to where it began.
-    if first := [run for run in runs[:-1] if score_of(run, then, metric)][:ANCHOR_RUNS]:
+    if first := check.earliest(runs, then):
         references[f"the earliest runs that passed, from {first[0].run_id}"] = first
     for whom, own in references.items():
         whose = whom if then == model else f"{whom}, where it was of {then}"
         yield Outcome(model, *_against(gate, own, then, result, evidence, model, metric, whose))
+    if why := _unread_reference(gate, history, first, last):
+        yield Outcome(model, False, why)
 
 
-def _without_a_reference(gate: Gate, history: History) -> tuple[bool, str]:
-    if gate.reference:
-        return False, f"the pinned run {gate.reference} is not found, or has no such score"
-    if history.unreadable:
-        return False, "the earlier runs cannot be read, so a drop cannot be ruled out"
+def _unread_reference(
+    gate: Gate, history: History, first: Sequence[Result], last: Result | None
+) -> str | None:
+    """Only a run that lies between the earliest references and the last can be neither."""
+    for run_id, why in history.unread.items():
+        if gate.reference:
+            matters = run_id == gate.reference
+        else:
+            anchored = len(first) == ANCHOR_RUNS and first[-1].run_id < run_id
+            matters = not (last and anchored and run_id < last.run_id)
+        if matters:
+            return f"run {run_id} cannot be read, so a drop cannot be ruled out. {why.rstrip('.')}"
+    return None
+
+
+def _without_a_reference(check: DropCheck, history: History) -> tuple[bool, str]:
+    def is_unsound(run: Result) -> bool:
+        return is_void(run, check.in_use(run), check.result)
+
+    if pinned := check.gate.reference:
+        if any(run.run_id == pinned and is_unsound(run) for run in history.runs):
+            return False, f"the score of the pinned run {pinned} is void. Pin another"
+        return False, f"the pinned run {pinned} is not found, or has no such score"
+    if passed := [run for run in history.runs if run.gates_passed]:
+        if all(map(is_unsound, passed)):
+            return True, "the earlier scores were void, so the history starts afresh with this run"
+        return True, "no run that passed has this score, measured in this way, to drop from"
+    if any(run.gates_passed for run in history.split_otherwise):
+        return True, (
+            "the split has changed, so earlier scores cannot be compared, and the history starts "
+            "afresh with this run"
+        )
     if history.reframed:
         return False, _REFRAMED
-    if not history.runs:
-        return True, _EMPTY
-    if any(run.gates_passed for run in history.runs):
-        return True, "no run that passed has this score, measured in this way, to drop from"
-    return True, "no earlier run has passed, so there is nothing to drop from"
+    if history.runs or history.split_otherwise:
+        return True, "no earlier run has passed, so there is nothing to drop from"
+    if history.other_targets:
+        return True, "earlier runs had another target, so there is nothing to drop from"
+    return True, _EMPTY
 
 
 def _against(
@@ -98,4 +126,9 @@ def _against(
     if change.low is None or change.high is None:
         return False, f"perhaps worse {than}, and the rows or groups are too few to rule that out"
     passed = max(sign * change.low, sign * change.high) >= -allowed
+    if passed and change.unread:  # paired, the same drop may be sure
+        return False, (
+            f"perhaps worse {than}, and that run's rows cannot be read to rule it out. "
+            f"{change.unread.rstrip('.')}"
+        )
     return passed, f"{'not surely worse' if passed else 'worse'} {than}"

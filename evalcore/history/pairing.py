@@ -12,11 +12,12 @@ import pandas as pd
 
 from evalcore.analysis.row_tables import CELLS, PRICES, keys_table
 from evalcore.documents.result import Result
+from evalcore.errors import InputError
 from evalcore.inference.stage import Stage, in_stretches
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import in_blocks, measure
 from evalcore.records import Array, Predictions, Target
-from evalcore.store.remote import place
+from evalcore.store.remote import place, read_file
 from evalcore.store.runs import KEYS_FILE
 
 _FEWEST_KEYS = 100
@@ -31,7 +32,10 @@ class Noise:
 
 
 def paired_noise(last: Result, then: str, stage: Stage, model: str, metric: Metric) -> Noise | None:
-    """None unless the runs share rows. `then` is the earlier run's name for the model."""
+    """None unless the runs share rows. `then` is the earlier run's name for the model.
+
+    Stored rows that cannot be read are an error, as the runs may well share them.
+    """
     now, dataset = stage.models[model].pooled, stage.dataset
     if stage.family == "bootstrap" or last.method.name == "bootstrap" or stage.unsound:
         return None
@@ -129,21 +133,17 @@ def _same_order(old: pd.Series, new: pd.Series) -> bool:
 
 
 def _stored_keys(run: Result, said: Predictions) -> pd.DataFrame:
-    try:
-        return _parquet(run, KEYS_FILE)
-    except (OSError, ValueError):  # the first release wrote none
-        return pd.DataFrame({"row": np.unique(said.rows)})
+    keys = _parquet(run, KEYS_FILE)  # the first release wrote none
+    return pd.DataFrame({"row": np.unique(said.rows)}) if keys is None else keys
 
 
 def _stored(run: Result, model: str, target: Target) -> Predictions | None:
     """Its `rows` are places in that run's table."""
     classes, tested = pd.Index(target.classes), [("model", "==", model), ("part", "==", "test")]
-    try:
-        table = _parquet(run, "predictions.parquet", tested)
-    except (OSError, ValueError):  # deleted or damaged: the runs are then shown as not paired
-        return None
     if list(run.data.classes) != list(classes):
         return None
+    if (table := _parquet(run, "predictions.parquet", tested)) is None:
+        raise InputError(f"{run.file('predictions.parquet')} is missing.")
 
     def column(name: str) -> Array:
         return classes.get_indexer(table[name]) if len(classes) else table[name].to_numpy()
@@ -157,5 +157,10 @@ def _stored(run: Result, model: str, target: Target) -> Predictions | None:
     return said
 
 
-def _parquet(run: Result, name: str, filters: object = None) -> pd.DataFrame:
-    return pd.read_parquet(BytesIO(place(run.file(name)).read_bytes()), filters=filters)
+def _parquet(run: Result, name: str, filters: object = None) -> pd.DataFrame | None:
+    if (content := read_file(place(run.file(name)))) is None:
+        return None
+    try:
+        return pd.read_parquet(BytesIO(content), filters=filters)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{run.file(name)} is damaged.") from error

@@ -7,8 +7,10 @@ import numpy as np
 
 from evalcore.analysis.evidence import Evidence
 from evalcore.documents.result import Result, Score
+from evalcore.errors import FoldwiseError
 from evalcore.history.pairing import Noise, paired_noise
 from evalcore.inference.classical import quantile
+from evalcore.store.references import score_of
 
 
 @dataclass(frozen=True)
@@ -20,17 +22,7 @@ class Change:
     low: float | None
     high: float | None
     paired: bool = False
-
-
-def score_of(run: Result, model: str | None, metric: str) -> Score | None:
-    found = run.models.get(model or "")
-    score = found.metrics.get(metric) if found else None
-    return score if score and score.value is not None else None
-
-
-def measured_alike(run: Result, other: Result, metric: str) -> bool:
-    """A label holds the metric's setting, such as its quantile. Prices are beside it."""
-    return run.metric_info.get(metric) == other.metric_info.get(metric)
+    unread: str | None = None  # why the earlier run's rows could not be looked at for pairing
 
 
 def change_since(
@@ -41,18 +33,21 @@ def change_since(
     before = [score for run in earlier if (score := score_of(run, then, name))]
     assert now and now.value is not None
     mean = float(np.mean([score.value or 0.0 for score in before]))
-    paired = (
-        None if earlier[1:] else paired_noise(earlier[0], then, evidence.reported, model, metric)
-    )
+    paired = unread = None
+    try:
+        if not earlier[1:]:
+            paired = paired_noise(earlier[0], then, evidence.reported, model, metric)
+    except FoldwiseError as error:
+        unread = str(error)
     if not (noise := paired or _unpaired_noise(earlier, before, result, now)):
-        return Change(mean, now.value, None, None)
+        return Change(mean, now.value, None, None, unread=unread)
     reach = quantile(noise.freedom) * noise.se
     low, high = now.value - mean - reach, now.value - mean + reach
     ends = np.array([(score.low, score.high) for score in (now, *before)], float)
     if (metric.tail_sensitive or metric.shape == "loss") and np.isfinite(ends).all():
         # An error that explodes must not be excused by its own spread, which is lopsided.
         low, high = max(low, ends[0, 0] - ends[1:].max()), min(high, ends[0, 1] - ends[1:].min())
-    return Change(mean, now.value, low, high, paired=bool(paired))
+    return Change(mean, now.value, low, high, bool(paired), unread)
 
 
 def _unpaired_noise(

@@ -11,6 +11,7 @@ from evalcore.report.figures.drawing import take_picture
 from evalcore.report.figures.ranks import WIDTH, critical_difference
 from evalcore.report.pages import font_notice, render
 from evalcore.store.files import write_atomically
+from evalcore.store.remote import exists
 from evalcore.store.runs import (
     batch_folder,
     batch_folders,
@@ -36,7 +37,7 @@ def write_batch_page(folder: Path, summary: BatchSummary, out: Path) -> None:
 
     def report_link(run: Result) -> str | None:
         page = run_folder(out, run.name, run.run_id) / "report.html"
-        return link(page, batch_folder(out, summary.batch_id)) if page.exists() else None
+        return link(page, batch_folder(out, summary.batch_id)) if exists(page) else None
 
     pictures = []
     if summary.ranking:
@@ -54,6 +55,7 @@ def write_batch_page(folder: Path, summary: BatchSummary, out: Path) -> None:
 
 
 def open_batch(folder: Path) -> BatchSummary | None:
+    """None if it is half uploaded or damaged. A failed read is an error."""
     with suppress(InputError):
         return read_document(folder / BATCH_FILE, BatchSummary)
     return None

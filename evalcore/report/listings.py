@@ -10,9 +10,9 @@ from evalcore.report import timelines
 from evalcore.report.batch_page import BATCH_FILE, open_batch
 from evalcore.report.figures.palette import model_looks
 from evalcore.report.pages import render
-from evalcore.store.attempts import record_killed, runs_and_attempts
+from evalcore.store.attempts import read_attempts, record_killed
 from evalcore.store.files import locked, write_atomically
-from evalcore.store.remote import for_each, is_remote, place, reaching
+from evalcore.store.remote import exists, for_each, is_remote, place, reaching
 from evalcore.store.runs import (
     batch_folders,
     history_page,
@@ -43,18 +43,21 @@ def _state(out: Path) -> object:
     folders = [entry for entry in stored_entries(out) if entry.name != "history.html"]
     files = [folder / RESULT_FILE for folder in folders]
     files += [folder / BATCH_FILE for folder in batch_folders(out)]
-    return dict(zip(map(str, files), for_each(lambda file: file.exists(), files), strict=True))
+    return dict(zip(map(str, files), for_each(exists, files), strict=True))
 
 
 def _write_pages(out: Path, name: str | None) -> None:
     runs, unreadable = survey(out)
-    every = runs_and_attempts(runs, out, None)
+    attempts, unread = read_attempts(out, None)
+    unreadable += sorted(unread, key=str)
+    every: list[Result | Attempt] = [*runs, *attempts]
+    every.sort(key=lambda run: run.run_id)
     by_name: dict[str, list[Result | Attempt]] = defaultdict(list)
     for run in every:
         by_name[run.name].append(run)
     for each, its_runs in by_name.items():
         page = history_page(out, each)
-        if name in (None, each) or not page.exists():
+        if name in (None, each) or not exists(page):
             lost = [folder for folder in unreadable if folder.parent == page.parent]
             write_atomically(page, _history(its_runs, lost, page.parent))
     batches = {f: link(f / "index.html", out) for f in reversed(batch_folders(out))}

@@ -1,5 +1,6 @@
 """An assembled run is written into the reports folder."""
 
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,11 @@ from evalcore.fitting.opening import MODEL_FILE
 from evalcore.report.listings import write_listings
 from evalcore.report.run import write_report
 from evalcore.spec.recording import spec_yaml
+from evalcore.store.remote import ReadError
 from evalcore.store.runs import new_run_id, run_folder, write_run
 from evalcore.store.staging import staged
+
+log = logging.getLogger(__name__)
 
 
 def publish(
@@ -36,5 +40,8 @@ def publish(
         if pickled_model:
             (draft / MODEL_FILE).write_bytes(pickled_model)
         write_report(draft, result, details, map_)
-    write_listings(out, result.name)
+    try:
+        write_listings(out, result.name)
+    except ReadError as error:  # the run is stored, and a failed gate must still raise its alert
+        log.warning("The index and the history page may be out of date. %s", error)
     return result

@@ -5,14 +5,15 @@ The history page is rewritten after every run, so it does without matplotlib.
 
 import math
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
+from typing import get_args
 
 from evalcore.documents.result import Ingredient, Result, Score
 from evalcore.records import BASELINE
 from evalcore.report.figures.palette import Look
 from evalcore.report.figures.scales import padded, tick_labels
 
-CHANGES = ("data", "spec", "libraries", "model")
+CHANGES = get_args(Ingredient)
 NO_SCORE = Score(value=None)
 
 
@@ -41,8 +42,8 @@ def place(position: float, runs: int) -> int:
 
 
 def changes(runs: list[Result]) -> list[list[Ingredient]]:
-    """For each run, what differs from the one drawn before it, comparable or not."""
-    return [[], *(now.differences(before) for before, now in pairwise(runs))][: len(runs)]
+    """For each run, what its own report says has changed."""
+    return [run.changes.changed if run.changes else [] for run in runs]
 
 
 def timelines(runs: list[Result], looks: dict[str, Look]) -> list[Timeline]:

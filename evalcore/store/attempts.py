@@ -8,10 +8,18 @@ from filelock import FileLock
 
 from evalcore.documents.attempt import Attempt
 from evalcore.documents.result import Result
-from evalcore.errors import InputError
+from evalcore.errors import FoldwiseError, InputError
 from evalcore.store.files import write_atomically, writing_to
-from evalcore.store.remote import for_each, is_remote
-from evalcore.store.runs import read_document, run_folder, stored_entries
+from evalcore.store.remote import ReadError, entries, for_each, is_remote
+from evalcore.store.runs import (
+    MissingError,
+    Unread,
+    raise_failed_read,
+    read_document,
+    run_folder,
+    stored_entries,
+    warn_of,
+)
 
 _SUFFIX = ".failed.json"
 _UNDER_WAY = ".under-way"
@@ -26,10 +34,27 @@ def write_attempt(out: Path, attempt: Attempt) -> None:
 
 
 def list_attempts(out: Path, name: str | None = None) -> list[Attempt]:
-    """Oldest first."""
-    files = [entry for entry in stored_entries(out, name) if entry.name.endswith(_SUFFIX)]
-    found = (a for a in for_each(_read, files) if a and name in (None, a.name))
-    return sorted(found, key=lambda attempt: attempt.run_id)
+    """Oldest first. A damaged one is left out with a warning; a failed read is an error."""
+    attempts, unread = read_attempts(out, name)
+    raise_failed_read(unread)
+    warn_of(unread)
+    return attempts
+
+
+def read_attempts(out: Path, name: str | None) -> tuple[list[Attempt], Unread]:
+    attempts, unread = [], Unread()
+
+    def look(file: Path) -> None:
+        try:
+            attempts.append(read_document(file, Attempt))
+        except MissingError:
+            pass  # just pruned
+        except FoldwiseError as error:
+            unread[file] = error
+
+    for_each(look, [entry for entry in stored_entries(out, name) if entry.name.endswith(_SUFFIX)])
+    named = (attempt for attempt in attempts if name in (None, attempt.name))
+    return sorted(named, key=lambda attempt: attempt.run_id), unread
 
 
 def runs_and_attempts(runs: list[Result], out: Path, name: str | None) -> list[Result | Attempt]:
@@ -60,8 +85,9 @@ def under_way(out: Path, if_killed: Attempt) -> Iterator[Path | None]:
 def record_killed(out: Path) -> list[Attempt]:
     """Of the runs that died while under way."""
     killed = []
-    for note in [] if is_remote(out) else (out / _UNDER_WAY).glob("*.json"):
-        with suppress(OSError):  # held, or another user's
+    notes = [] if is_remote(out) else entries(out / _UNDER_WAY)
+    for note in (note for note in notes if note.suffix == ".json"):
+        with suppress(OSError, ReadError):  # held, or another user's: the note stays
             with FileLock(note.with_suffix(".lock"), blocking=False):
                 if attempt := _read(note):
                     write_attempt(out, attempt)

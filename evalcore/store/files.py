@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from evalcore.errors import FoldwiseError, InputError
-from evalcore.store.remote import is_remote, upload
+from evalcore.store.remote import is_remote, read_file, upload
 
 UNFINISHED = ".unfinished-"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -78,7 +78,8 @@ def check_writable(out: Path) -> None:
         raise InputError(
             f"Reports cannot be written to {out}: {error.strerror}. Choose another --out."
         ) from None
-    if (index := out / "index.html").is_file() and b"foldwise" not in index.read_bytes():
+    page = read_file(index := out / "index.html")
+    if page is not None and b"foldwise" not in page:
         raise InputError(f"{index} is not foldwise's, and would be replaced. Choose another --out.")
 
 

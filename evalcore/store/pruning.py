@@ -1,79 +1,116 @@
 """Deleting old runs, but none that a gate still needs."""
 
 from collections import defaultdict
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from evalcore.documents.result import Result
-from evalcore.errors import InputError
-from evalcore.spec.model import ANCHOR_RUNS
-from evalcore.spec.recording import STORED_SPEC
-from evalcore.spec.yaml_file import read_yaml
+from evalcore.errors import FoldwiseError, InputError
+from evalcore.spec.model import Gate
 from evalcore.store.attempts import attempt_file, list_attempts
 from evalcore.store.files import locked
-from evalcore.store.remote import delete_file, entries, is_remote, place, reaching
-from evalcore.store.runs import RUN_ID, history_page, list_runs, name_folders, stored_entries
+from evalcore.store.references import DropCheck
+from evalcore.store.remote import delete_file, entries, exists, for_each, is_remote, place, reaching
+from evalcore.store.runs import (
+    RUN_ID,
+    history_page,
+    name_folders,
+    raise_failed_read,
+    read_runs,
+    stored_entries,
+    stored_spec,
+)
+from evalcore.store.splits import split_of
 from evalcore.store.staging import RESULT_FILE, clear_abandoned, remove
 
 _LONGEST_UPLOAD = timedelta(days=1)
+_GATES = TypeAdapter(list[Gate])
 
 
 def prune(out: Path, name: str | None, keep: int) -> list[Result]:
     """Delete all but the newest `keep` runs of each name, and return those deleted.
 
     Unless `keep` is 0, the last that passed its gates stays too, and all that `max_drop` compares
-    with. Failed attempts go with the runs of their time.
+    with. Failed attempts go with the runs of their time. All is read before anything is deleted.
     """
     if keep < 0:
         raise InputError(f"Cannot keep {keep} runs. Give 0 or more.")
-    if not (is_remote(out) or out.is_dir()):
+    if not (is_remote(out) or exists(out)):
         return []
     with reaching(out), locked(out):
-        by_name, doomed = defaultdict(list), []
-        for run in list_runs(out, name):
-            if place(str(run.run_dir)).parent.name == history_page(out, run.name).parent.name:
-                by_name[run.name].append(run)  # and not a copy that the user keeps beside it
-        for runs in by_name.values():
-            needed = _needed(runs, keep) if keep else set()
-            doomed += [run for run in runs if run.run_id not in needed]
-        for run in doomed:
-            remove(place(str(run.run_dir)))
-        for attempt in (attempts := list_attempts(out, name)):
+        try:
+            by_name, attempts = _runs_by_name(out, name, keep), list_attempts(out, name)
+            doomed = []
+            for runs in by_name.values():
+                needed = _needed(runs, keep) if keep else set()
+                doomed += [run for run in runs if run.run_id not in needed]
+            cut_off = _cut_off_uploads(out, name, {r.run_id for rs in by_name.values() for r in rs})
+        except FoldwiseError as error:
+            raise type(error)(f"Nothing was deleted. {error}") from error
+        remove(*(place(str(run.run_dir)) for run in doomed), *cut_off)
+        for attempt in attempts:
             if sum(run.run_id > attempt.run_id for run in by_name[attempt.name]) >= keep:
                 delete_file(attempt_file(out, attempt))
-        _clear_unfinished(out, name)
+        for parent in [] if is_remote(out) else name_folders(out, name):
+            clear_abandoned(parent)
         for page in {history_page(out, each) for each in {*by_name, *(a.name for a in attempts)}}:
             if entries(page.parent) == [page]:
                 delete_file(page)
     return doomed
 
 
+def _runs_by_name(out: Path, name: str | None, keep: int) -> dict[str, list[Result]]:
+    runs, unread = read_runs(out, name)
+    raise_failed_read(unread)
+    if keep and unread:  # a damaged run may be the one whose gates need the others
+        raise next(iter(unread.values()))
+    by_name = defaultdict(list)
+    for run in runs:
+        if place(str(run.run_dir)).parent.name == history_page(out, run.name).parent.name:
+            by_name[run.name].append(run)  # and not a copy that the user keeps beside it
+    return by_name
+
+
 def _needed(runs: list[Result], keep: int) -> set[str]:
-    passed = [run for run in runs if run.gates_passed]
-    kept = runs[-keep:] + passed[-1:]
-    for question, latest in {run.data.question: run for run in runs}.items():
-        if any("max_drop" in gate and not gate.get("reference") for gate in _gates(latest)):
-            alike = [run for run in passed if run.data.question == question]
-            kept += alike[:ANCHOR_RUNS] + alike[-1:]
-    pinned = {str(gate.get("reference")) for run in kept for gate in _gates(run)}
-    return pinned | {run.run_id for run in kept}
+    specs = dict(zip((run.run_id for run in runs), for_each(stored_spec, runs), strict=True))
+    gates = {run.run_id: _gates(run, specs[run.run_id]) for run in runs}
+    splits = {run.run_id: split_of(run, specs[run.run_id]) for run in runs}
+    kept = runs[-keep:] + [run for run in runs if run.gates_passed][-1:]
+    # A trial with no gates, or with another split, does not end the history that it joins.
+    gated = {(run.data.question, splits[run.run_id]): run for run in runs if gates[run.run_id]}
+    for (question, split), latest in gated.items():
+        asking = [run for run in runs if run.data.question == question]
+        alike = [run for run in asking if splits[run.run_id].is_like(split)]
+        set_aside = {run.run_id for run in asking} - {run.run_id for run in alike}
+        for gate in (gate for gate in gates[latest.run_id] if gate.max_drop is not None):
+            pinned = None if gate.reference in set_aside else gate.reference
+            check = DropCheck(gate.model_copy(update={"reference": pinned}), latest)
+            found = check.references(alike)
+            kept += found[-1:]
+            for model in {model for run in (latest, *found[-1:]) for model in run.models}:
+                kept += check.earliest(found, model)
+    pins = {gate.reference for run in (*kept, *gated.values()) for gate in gates[run.run_id]}
+    return {*filter(None, pins), *(run.run_id for run in kept)}
 
 
-def _gates(run: Result) -> list[dict[str, Any]]:
-    with suppress(InputError, ValueError, TypeError):  # a spec that was edited by hand
-        return [*map(dict, read_yaml(place(str(run.run_dir)) / STORED_SPEC).get("gates", []))]
-    return []
+def _gates(run: Result, keys: dict[str, Any]) -> list[Gate]:
+    try:
+        return _GATES.validate_python(keys.get("gates", []))
+    except ValidationError:
+        raise InputError(
+            f"The gates in the spec of {run.run_dir} are not understood. Restore that file, or "
+            "upgrade foldwise if a newer one wrote it."
+        ) from None
 
 
-def _clear_unfinished(out: Path, name: str | None) -> None:
-    if not is_remote(out):
-        for parent in name_folders(out, name):
-            clear_abandoned(parent)
-        return
+def _cut_off_uploads(out: Path, name: str | None, finished: set[str]) -> list[Path]:
     old = f"{datetime.now(UTC) - _LONGEST_UPLOAD:%Y%m%d-%H%M%S}"
-    for folder in stored_entries(out, name):
-        is_old = RUN_ID.fullmatch(folder.name) and folder.name < old
-        if is_old and not (folder / RESULT_FILE).exists():
-            remove(folder)
+    return [
+        folder
+        for folder in (stored_entries(out, name) if is_remote(out) else [])
+        if RUN_ID.fullmatch(folder.name) and folder.name < old and folder.name not in finished
+        if folder / RESULT_FILE not in entries(folder)
+    ]

@@ -22,6 +22,10 @@ _AT_ONCE = 16
 _WITHOUT_FOLDERS = ("s3", "s3a", "gs", "gcs", "az", "abfs")  # where mkdir would make a bucket
 
 
+class ReadError(FoldwiseError):
+    """The store gave no answer, so nothing is known: not even whether the file is there."""
+
+
 def place(given: str | os.PathLike[str]) -> Path:
     if "://" not in (address := str(given)):
         return Path(address).expanduser()
@@ -54,12 +58,17 @@ def reaching(path: Path) -> Iterator[None]:
     except FoldwiseError:
         raise
     except Exception as error:
-        if not is_remote(path):
+        if is_remote(path):
+            raise ReadError(
+                f"{path} cannot be reached: {safe_cause(error, str(path))}. Try again, or check "
+                "the address, and the credentials in the environment."
+            ) from None
+        if not isinstance(error, OSError):
             raise
-        raise FoldwiseError(
-            f"{path} cannot be reached: {safe_cause(error, str(path))}. Check the address, and the "
-            "credentials in the environment."
-        ) from None
+        raise ReadError(
+            f"{error.filename or path} cannot be read: {error.strerror or error}. Check its "
+            "permissions and its disk."
+        ) from error
 
 
 def entries(folder: Path) -> list[Path]:
@@ -73,6 +82,23 @@ def entries(folder: Path) -> list[Path]:
             names = [path.rpartition("/")[2] for path in paths if path != own]
         return [folder / name for name in sorted(names) if not name.startswith(".")]
     return []
+
+
+def exists(path: Path) -> bool:
+    """`Path.exists` and fsspec's answer False to errors too."""
+    with reaching(path), suppress(FileNotFoundError, NotADirectoryError):
+        path.stat()
+        return True
+    return False
+
+
+def read_file(file: Path) -> bytes | None:
+    """None only if it is not there."""
+    with reaching(file):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return file.read_bytes()
+        # Some libraries report any failure as a missing file, so the listing must agree.
+        return file.read_bytes() if is_remote(file) and file in entries(file.parent) else None
 
 
 def for_each(function: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
@@ -98,22 +124,26 @@ def uploading(folder: Path, last: str) -> Iterator[Path]:
         upload(draft / last, folder / last)
 
 
-def delete(folder: Path, first: str) -> None:
-    store, path = _store(folder)
-    with reaching(folder):
-        for file in sorted(store.find(path), key=lambda file: file != f"{path}/{first}"):
-            with suppress(FileNotFoundError):
-                store.rm_file(file)
+def files_under(folder: Path) -> list[Path]:
+    """fsspec's `find` leaves out the folders that it cannot list."""
+    store, own = _store(folder)
+    found = []
+    with reaching(folder), suppress(FileNotFoundError):
+        for entry in store.ls(own, detail=True):
+            if (path := entry["name"].rstrip("/")) != own:
+                inside = folder / path.rpartition("/")[2]
+                found += files_under(inside) if entry["type"] == "directory" else [inside]
+    return found
 
 
 def delete_file(file: Path) -> None:
     """A store's `unlink` would take a name such as 'sales [eu]' for a pattern."""
-    with suppress(FileNotFoundError):
-        if is_remote(file):
-            store, path = _store(file)
-            store.rm_file(path)
-        else:
-            file.unlink()
+    if not is_remote(file):
+        file.unlink(missing_ok=True)
+        return
+    store, path = _store(file)
+    with reaching(file), suppress(FileNotFoundError):
+        store.rm_file(path)
 
 
 def _store(path: Any) -> tuple[Any, str]:

@@ -11,17 +11,28 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
+import yaml
 from pydantic import ValidationError
 
 from evalcore.documents.details import Details
 from evalcore.documents.result import FORMAT, Result, Stored
-from evalcore.errors import InputError
+from evalcore.errors import FoldwiseError, InputError
 from evalcore.records import digest
+from evalcore.spec.recording import STORED_SPEC
 from evalcore.store.files import csv_text
-from evalcore.store.remote import entries, for_each, is_remote, reaching
+from evalcore.store.remote import (
+    ReadError,
+    entries,
+    exists,
+    for_each,
+    is_remote,
+    place,
+    reaching,
+    read_file,
+)
 from evalcore.store.staging import RESULT_FILE
 
 if TYPE_CHECKING:
@@ -38,6 +49,11 @@ _NAME_BYTES = 120
 _SCORE_COLUMNS = ("value", "low", "high", "train", "reason")
 
 Document = TypeVar("Document", bound=Stored)
+Unread = dict[Path, FoldwiseError]  # each with why: a ReadError, or else damage or a newer format
+
+
+class MissingError(InputError):
+    """The store answered, and the file is not there."""
 
 
 def new_run_id() -> str:
@@ -69,7 +85,7 @@ def link(target: Path, start: Path) -> str:
 def web_address(page: Path) -> str | None:
     """For the Prefect UI, which cannot open files. Any folder around the page may be served."""
     for folder in page.parents[2:]:
-        with reaching(folder), suppress(OSError):
+        with suppress(ReadError), reaching(folder):  # its path is then shown, which is true too
             base = (folder / SERVED_AT).read_text("utf-8").strip().rstrip("/")
             return f"{base}/{link(page, folder)}"
     return None
@@ -91,7 +107,7 @@ def write_run(
     texts = {
         RESULT_FILE: result.model_dump_json(indent=2) + "\n",
         "details.json": details.model_dump_json(),
-        "spec.yaml": spec_text,
+        STORED_SPEC: spec_text,
         "metrics.csv": csv_text(("model", "metric", *_SCORE_COLUMNS), scores),
     }
     for file, text in texts.items():
@@ -105,31 +121,68 @@ def open_run(folder: Path) -> tuple[Result, Details]:
     return _open_result(folder), read_document(folder / "details.json", Details)
 
 
+def stored_spec(run: Result) -> dict[str, Any]:
+    content = read_file(file := place(run.file(STORED_SPEC)))
+    with suppress(yaml.YAMLError, ValueError, RecursionError):
+        # foldwise wrote it, and quoted all that versions of YAML read differently.
+        if isinstance(keys := yaml.safe_load(content or b""), dict):
+            return keys
+    raise InputError(f"{file} is missing or damaged. Restore it, or delete the run's folder.")
+
+
 def list_runs(out: Path, name: str | None = None) -> list[Result]:
-    return survey(out, name)[0]
+    """A damaged run is left out with a warning; a failed read is an error."""
+    runs, unread = read_runs(out, name)
+    raise_failed_read(unread)
+    warn_of(unread)
+    return runs
 
 
 def survey(out: Path, name: str | None = None) -> tuple[list[Result], list[Path]]:
-    """The runs, oldest first; and the folders of those that are damaged or of a newer format."""
-    results, unreadable = [], []
+    """For a page, which names the folders that it could not read."""
+    runs, unread = read_runs(out, name)
+    warn_of(unread)
+    return runs, list(unread)
+
+
+def read_runs(out: Path, name: str | None) -> tuple[list[Result], Unread]:
+    """Oldest first."""
+    results, unread = [], Unread()
 
     def look(folder: Path) -> None:
-        if not (RUN_ID.fullmatch(folder.name) or is_remote(folder)) and folder.is_symlink():
-            return  # such as "latest", which leads to a run that is counted already
+        is_ours = bool(RUN_ID.fullmatch(folder.name))
         try:
-            results.append(_open_result(folder))
+            with reaching(folder):
+                # A link, such as "latest", leads to a run that is counted already.
+                if is_ours or is_remote(folder) or not folder.is_symlink():
+                    results.append(_open_result(folder))
+        except MissingError as error:
+            # A run may be half uploaded, or just pruned.
+            if is_ours and not is_remote(folder) and exists(folder):
+                unread[folder] = error
+        except ReadError as error:
+            if is_ours or name is not None:  # where it may be a run that was renamed
+                unread[folder] = error
         except InputError as error:
-            # Other folders are not ours to judge. A run may be half uploaded, or just pruned.
-            there = folder / RESULT_FILE if is_remote(folder) else folder
-            if RUN_ID.fullmatch(folder.name) and there.exists():
-                unreadable.append(folder)
-                _warn_once(str(error))
+            if is_ours:  # other folders are not ours to judge
+                unread[folder] = error
 
-    with reaching(out):
-        for_each(look, [e for e in stored_entries(out, name) if e.suffix not in (".html", ".json")])
+    for_each(look, [e for e in stored_entries(out, name) if e.suffix not in (".html", ".json")])
     # Where the disk ignores case, two names can share a folder.
     named = [result for result in results if name in (None, result.name)]
-    return sorted(named, key=lambda result: result.run_id), sorted(unreadable, key=str)
+    in_order = {folder: unread[folder] for folder in sorted(unread, key=str)}
+    return sorted(named, key=lambda result: result.run_id), in_order
+
+
+def raise_failed_read(unread: Unread) -> None:
+    for error in unread.values():
+        if isinstance(error, ReadError):
+            raise error
+
+
+def warn_of(unread: Unread) -> None:
+    for error in unread.values():
+        _warn_once(str(error))
 
 
 def stored_entries(out: Path, name: str | None = None) -> list[Path]:
@@ -148,8 +201,11 @@ def name_folders(out: Path, name: str | None) -> list[Path]:
     if name is not None:
         return [out / _folder_name(name)]
     folders = [entry for entry in entries(out) if entry.name not in (_BATCHES, "index.html")]
-    # A volume's lost+found is closed to us.
-    return [folder for folder in folders if is_remote(folder) or os.access(folder, os.R_OK)]
+    closed = [folder for folder in folders if not (is_remote(folder) or os.access(folder, os.R_OK))]
+    for folder in closed:
+        if folder.name != "lost+found":  # which every volume has
+            _warn_once(f"{folder} cannot be read. Check its permissions.")
+    return [folder for folder in folders if folder not in closed]
 
 
 def _open_result(folder: Path) -> Result:
@@ -158,17 +214,15 @@ def _open_result(folder: Path) -> Result:
 
 
 def read_document(path: Path, document: type[Document]) -> Document:
+    if (raw := read_file(path)) is None:
+        raise MissingError(
+            f"{path.parent} has no {path.name}. A run's folder looks like reports/NAME/RUN_ID."
+        )
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(raw)
         written = content.get("format") if isinstance(content, dict) else None
         if not (isinstance(written, int) and written > FORMAT):
             return document.model_validate(content)
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise InputError(
-            f"{path.parent} has no {path.name}. A run's folder looks like reports/NAME/RUN_ID."
-        ) from error
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is damaged ({_fault(error)}). Restore it, or delete the run's folder."

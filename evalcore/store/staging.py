@@ -30,12 +30,15 @@ def staged(folder: Path, last: str = RESULT_FILE) -> Iterator[Path]:
         draft.rename(folder)
 
 
-def remove(folder: Path) -> None:
-    if remote.is_remote(folder):
-        remote.delete(folder, first=RESULT_FILE)
-        return
-    with writing_to(folder.parent), _hidden_beside(folder) as doomed:
-        folder.rename(doomed)
+def remove(*folders: Path) -> None:
+    """All are listed before any is deleted. Each stops being a run before it loses other files."""
+    far = [folder for folder in folders if remote.is_remote(folder)]
+    for files in remote.for_each(remote.files_under, far):
+        for file in sorted(files, key=lambda file: file.name != RESULT_FILE):
+            remote.delete_file(file)
+    for folder in (folder for folder in folders if not remote.is_remote(folder)):
+        with writing_to(folder.parent), _hidden_beside(folder) as doomed:
+            folder.rename(doomed)
 
 
 def clear_abandoned(parent: Path) -> None:

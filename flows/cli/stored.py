@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from evalcore.errors import InputError, suggest
-from evalcore.store.remote import place, reaching
+from evalcore.store.remote import place
 from evalcore.wording import count
 from foldwise.flows.cli.flags import ignored_options, json_option, out_option
 from foldwise.flows.cli.terminal import Terminal, complain
@@ -45,8 +45,9 @@ def history(
         from evalcore.report.batch_page import rewrite_batch_pages
         from evalcore.store.pruning import prune
 
-        rewrite_batch_pages(out, deleted := prune(out, name, keep))
+        deleted = prune(out, name, keep)
         terminal.say(f"Deleted {count(len(deleted), 'run')}.")
+        rewrite_batch_pages(out, deleted)
     if killed or (keep is not None and runs):
         from evalcore.report.listings import write_listings
 
@@ -81,16 +82,20 @@ def history(
 
 @click.command(short_help="Rebuild a run's report. Fits nothing.")
 @click.argument("folder", metavar="RUN_FOLDER", callback=lambda context, flag, given: place(given))
+@click.option(
+    "--show-rows",
+    is_flag=True,
+    help="For a run from before `show_rows`: show cells of single rows.",
+)
 @json_option
 @ignored_options
-def report(folder: Path, as_json: bool) -> None:
+def report(folder: Path, show_rows: bool, as_json: bool) -> None:
     """Rebuild report.html and the figures from what the run stored. Fits nothing."""
     from evalcore.store.runs import open_run
 
     terminal, page = Terminal(as_json), folder / "report.html"
-    with reaching(folder):
-        result, details = open_run(folder)
+    result, details = open_run(folder)
     from evalcore.report.run import write_report
 
-    write_report(folder, result, details)
+    write_report(folder, result, details, show_rows=show_rows)
     terminal.result(result.model_dump_json(indent=2), lambda: terminal.labelled("Report", page))

@@ -25,7 +25,7 @@ from evalcore.records import digest
 from evalcore.report.markdown import findings_and_scores, table
 from evalcore.report.plain import batch_rows, failed_gates, failure, headline
 from evalcore.report.run import main_figures
-from evalcore.store.remote import place
+from evalcore.store.remote import ReadError, place, reaching
 from evalcore.store.runs import web_address
 from evalcore.wording import count, markdown
 from foldwise.tasks import log
@@ -70,10 +70,11 @@ def show_result(result: Result) -> None:
     if link:
         parts[-1] += f" · [Its history]({link.rsplit('/', 2)[0]}/history.html)"
     parts += findings_and_scores(result)
-    parts += [
-        f"![{markdown(figure.stem)}](data:image/png;base64,{b64encode(figure.read_bytes()).decode()})"
-        for figure in main_figures(page.parent)
-    ]
+    try:
+        with reaching(page.parent):
+            parts += [*map(_picture, main_figures(page.parent))]
+    except ReadError as error:  # the report is written, and the outcome stands
+        log(f"The figures are not shown here. {error}", logging.WARNING)
     _publish(result.name, headline(result), parts, page, link)
 
 
@@ -82,6 +83,11 @@ def show_batch(summary: BatchSummary) -> None:
     link = web_address(page)
     title = failure(summary) or f"{count(len(summary.entries), 'spec')} done."
     _publish("batch", title, [_opener(page, link), table(batch_rows(summary))], page, link)
+
+
+def _picture(figure: Path) -> str:
+    encoded = b64encode(figure.read_bytes()).decode()
+    return f"![{markdown(figure.stem)}](data:image/png;base64,{encoded})"
 
 
 def _opener(page: Path, link: str | None) -> str:

@@ -2,6 +2,7 @@ import pytest
 
 from evalcore.analysis.row_tables import keys_table
 from evalcore.pipeline import steps
+from evalcore.spec.recording import spec_yaml
 from evalcore.store.runs import run_folder, write_run
 from evalcore.store.staging import staged
 
@@ -15,7 +16,9 @@ def night(run, tmp_path):
         result = evaluation.result
         with staged(run_folder(tmp_path, result.name, result.run_id)) as stage:
             tables = evaluation.predictions(), keys_table(evaluation.evidence.reported)
-            write_run(stage, result, evaluation.details, "", *tables)
+            write_run(
+                stage, result, evaluation.details, spec_yaml(evaluation.evidence.spec), *tables
+            )
         return result
 
     return evaluate

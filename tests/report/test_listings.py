@@ -10,7 +10,7 @@ from evalcore.documents import result as r
 from evalcore.documents.batch import BatchEntry
 from evalcore.report.figures.palette import model_looks
 from evalcore.report.listings import write_listings
-from evalcore.report.timelines import changes, timelines
+from evalcore.report.timelines import timelines
 from evalcore.store.runs import run_folder
 from tests.report.figures.samples import sample_run, with_score
 
@@ -18,13 +18,17 @@ NAME = "客户 & <u>churn</u> #1 50%?"
 SAMPLE = sample_run()
 
 
-def night(day, value=0.9, *, name=NAME, data="data", versions="1", **fields):
+def night(day, value=0.9, *, name=NAME, data="data", changed=None, **fields):
     score = r.Score(value=value, low=value and value - 0.05, high=value and value + 0.05)
     result = with_score(SAMPLE, "forest", score).result
-    origin = {"created": f"2030-01-{day:02}T02:00:00+00:00", "versions": {"numpy": versions}}
+    origin = {"created": f"2030-01-{day:02}T02:00:00+00:00"}
+    changes = changed and r.Changes(
+        run_id="", text="", paired=False, changed=[changed], scores=[], columns=[]
+    )
     return result.model_copy(
         update={
             "name": name,
+            "changes": changes,
             "run_id": f"203001{day:02}-020000-000000abcd",
             "data": result.data.model_copy(update={"fingerprint": data, "source": data}),
             "provenance": result.provenance.model_copy(update=origin),
@@ -49,7 +53,7 @@ def linked_files(page):
 
 def test_the_index_and_history_link_every_run_whatever_its_name(tmp_path, visit):
     failed = [r.GateResult(metric="roc_auc", passed=False, message="It fell.")]
-    nights = [night(1), night(2, data="new"), night(3, 0.6, data="new", versions="2", gates=failed)]
+    nights = [night(1), night(2, changed="data"), night(3, 0.6, changed="libraries", gates=failed)]
     reports = {Path(store(tmp_path, result).run_dir, "report.html") for result in nights}
     write_listings(tmp_path, NAME)
     history = run_folder(tmp_path, NAME, "history.html")
@@ -72,11 +76,6 @@ def test_a_failure_is_on_a_phones_first_screen(tmp_path, visit):
     page.set_viewport_size({"width": 390, "height": 700})
     box = page.get_by_text("It fell.").first.bounding_box()
     assert box["x"] + box["width"] <= 390 and box["y"] + box["height"] <= 700
-
-
-def test_changes_are_marked_at_the_run_that_brought_them():
-    runs = [night(1), night(2), night(3, data="new"), night(4, data="new", versions="2")]
-    assert changes(runs) == [[], [], ["data"], ["libraries"]]
 
 
 def test_a_timeline_is_true_to_its_axis_and_breaks_where_a_score_is_undefined():

@@ -1,0 +1,51 @@
+"""The earlier runs of a name, sorted by whether this run can be compared with them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evalcore.documents.result import Result
+from evalcore.errors import FoldwiseError
+from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.spec.recording import spec_keys
+from evalcore.store.remote import for_each
+from evalcore.store.runs import read_runs, stored_spec
+from evalcore.store.splits import records_its_split, split_of
+
+
+@dataclass(frozen=True)
+class History:
+    runs: Sequence[Result] = ()  # with the same question and split, oldest first
+    split_otherwise: Sequence[Result] = ()  # with the same question
+    unread: Mapping[str, str] = field(default_factory=dict)  # run id -> why
+    reframed: int = 0  # runs on the same target, with another problem, positive class or weight
+    other_targets: int = 0
+
+
+def read_history(out: Path, result: Result, spec: Spec | ScoreSpec | None = None) -> History:
+    """The data, spec and libraries may differ."""
+    stored, failures = read_runs(out, result.name)
+    unread = {folder.name: str(error) for folder, error in failures.items()}
+    every = [run for run in stored if run.data.target == result.data.target]
+    asking = [run for run in every if run.data.question == result.data.question]
+    ours = split_of(result, spec_keys(spec) if spec else {})
+
+    def is_split_alike(run: Result) -> bool | None:
+        # Only its spec tells whether it let copies of a row fall on both sides.
+        needs_spec = not records_its_split(run) or (
+            ours.copies == "together" and not run.method.copies_together
+        )
+        try:
+            return split_of(run, stored_spec(run) if needs_spec else {}).is_like(ours)
+        except FoldwiseError as error:
+            unread[run.run_id] = str(error)
+            return None
+
+    alike = for_each(is_split_alike, asking)
+    return History(
+        [run for run, same in zip(asking, alike, strict=True) if same],
+        [run for run, same in zip(asking, alike, strict=True) if same is False],
+        dict(sorted(unread.items())),
+        reframed=len(every) - len(asking),
+        other_targets=len(stored) - len(every),
+    )
