@@ -11,7 +11,7 @@ from evalcore.errors import InputError
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _WEB = re.compile(r"https?://", re.I)
 # A password may hold any character, so it runs to the last @; or to the end, if it was cut short.
-_PASSWORD = re.compile(r"://(?!\[)[^:/]*:(.+(?=@)|(?!\d*(?:$|[/?;,]))[^@]+$)", re.S)
+_PASSWORD = re.compile(r"://(?!\[)[^:/]*:(.+(?=@)|(?!(?:\d*|\$\{\w+\})(?:$|[/?;,]))[^@]+$)", re.S)
 _WEB_PORT = re.compile(r"https?://(localhost|[\w-]+(\.[\w-]+)+):\d+/", re.I)
 _TOKEN = re.compile(r"https?://([^:/?]+)@", re.I)
 _SECRET_PARAMETER = re.compile(
@@ -31,6 +31,19 @@ def replace_secrets(location: str, replacement: Callable[[str], str]) -> str:
 def hide_password(location: str) -> str:
     """A `${VARIABLE}` is no secret, and stays."""
     return replace_secrets(location, lambda secret: "***")
+
+
+def secret_pattern() -> str:
+    """For a JSON Schema, whose patterns have no flags: it finds what `hide_password` would hide."""
+    variable = r"\$\{\w+\}"
+    login = _PASSWORD.pattern.replace(":(.+", rf":(?!{variable}@[^@]*$)([\s\S]+")
+    password = rf"^(?!{_any_case(_WEB_PORT.pattern)})(?:(?!://)[\s\S])*{login}"
+    token = rf"^{_any_case(_WEB.pattern)}(?!{variable}@)[^:/?]+@"
+    return rf"{password}|{token}|://[\s\S]*{_any_case(_SECRET_PARAMETER.pattern)}"
+
+
+def _any_case(pattern: str) -> str:
+    return re.sub(r"(?<!\\)[A-Za-z]", lambda c: f"[{c[0].lower()}{c[0].upper()}]", pattern)
 
 
 def stem_of(location: str) -> str:

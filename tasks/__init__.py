@@ -24,7 +24,9 @@ class Step(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R], run_name: str) -> None:
         # The fold cache is evalcore's; Prefect's would hash the whole table for each task.
-        decorate = task(task_run_name=run_name, cache_policy=NO_CACHE, persist_result=False)
+        decorate = task(
+            task_run_name=run_name, cache_policy=NO_CACHE, persist_result=False, retries=0
+        )
         self._task = decorate(plainly(function))
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:

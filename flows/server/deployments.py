@@ -1,15 +1,14 @@
 """foldwise's deployments in prefect.yaml, in the form that a Prefect runner takes."""
 
 import logging
-import os
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import ConcurrencyLimitConfig
+from prefect.client.schemas.sorting import DeploymentSort, FlowRunSort
 from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import PrefectException
 from prefect.flows import load_flow_from_entrypoint
@@ -18,10 +17,12 @@ from prefect.utilities.callables import ParameterSchema
 from prefect.utilities.schema_tools import validate
 from pydantic import BaseModel, ValidationError
 
-from evalcore.addresses import hide_password, replace_secrets
+from evalcore.addresses import hide_password
 from evalcore.errors import InputError, suggest
 from evalcore.options import split_commas
 from evalcore.spec.yaml_file import read_yaml
+from foldwise.flows.server.paging import every_page
+from foldwise.flows.server.secrets import with_secrets_aside
 
 PROJECT = Path("prefect.yaml")
 
@@ -112,7 +113,7 @@ def _deployment(entry: dict[str, Any], out: Path) -> RunnerDeployment:
         schedules=[Schedule(**when.model_dump(exclude_none=True)) for when in schedules],
         paused=declared.paused,
         concurrency_limit=declared.concurrency_limit,
-        triggers=declared.triggers,
+        triggers=with_secrets_aside(declared.triggers),
     )
     # Stated outright, this takes the deployment back from a pool that it was deployed to.
     deployment.work_pool_name = deployment.work_queue_name = None
@@ -130,8 +131,8 @@ def _checked(parameters: dict[str, Any], schema: ParameterSchema) -> dict[str, A
         elif field.get("type") == "array" and isinstance(value, str):
             value = split_commas(value)
         if value is not None:
-            checked[name] = _with_secrets_aside(value)
-            for error in validate({name: value}, {"properties": {name: field}})[:1]:
+            checked[name] = with_secrets_aside(value)
+            for error in validate({name: checked[name]}, {"properties": {name: field}})[:1]:
                 raise InputError(f"{name}: {hide_password(error.message):.300}.")
     source = str(checked.get("source", "://"))
     if not ("://" in source or "${" in source or Path(source).expanduser().exists()):
@@ -139,23 +140,10 @@ def _checked(parameters: dict[str, Any], schema: ParameterSchema) -> dict[str, A
     return checked
 
 
-def _with_secrets_aside(value: Any) -> Any:
-    """The server stores parameters, so a secret goes to the runs through their environment."""
-
-    def variable(secret: str) -> str:
-        name = f"FOLDWISE_SECRET_{sum(key.startswith('FOLDWISE_SECRET_') for key in os.environ)}"
-        os.environ[name] = unquote(secret) if f"{secret}@" in value else secret
-        return f"${{{name}}}"
-
-    if isinstance(value, dict):
-        return {key: _with_secrets_aside(item) for key, item in value.items()}
-    return replace_secrets(value, variable) if isinstance(value, str) else value
-
-
 def tidy_up(client: SyncPrefectClient, declared: list[RunnerDeployment]) -> None:
     """On our own server: runs that came due while it was down go, and dropped entries retire."""
     names = {(each.entrypoint, each.name) for each in declared}
-    for found in client.read_deployments():
+    for found in every_page(client.read_deployments, sort=DeploymentSort.CREATED_DESC):
         if not str(found.entrypoint).startswith("foldwise.") or found.work_pool_name:
             continue
         if dropped := (found.entrypoint, found.name) not in names:
@@ -166,7 +154,10 @@ def tidy_up(client: SyncPrefectClient, declared: list[RunnerDeployment]) -> None
             "deployment_id": {"any_": [found.id]},
             "state": {"type": {"any_": ["SCHEDULED"]}},
         }
-        for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(waiting)):
+        runs = FlowRunFilter.model_validate(waiting)
+        for run in every_page(
+            client.read_flow_runs, flow_run_filter=runs, sort=FlowRunSort.ID_DESC
+        ):
             if dropped or run.auto_scheduled:
                 client.delete_flow_run(run.id)
 

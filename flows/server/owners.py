@@ -14,9 +14,11 @@ import httpx
 from filelock import FileLock, Timeout
 from prefect.client.orchestration import SyncPrefectClient
 from prefect.client.schemas import FlowRun, State, filters
+from prefect.client.schemas.sorting import FlowRunSort, TaskRunSort
 from prefect.states import Cancelled, Crashed
 
 from foldwise.flows.server.embedded import make_home, server_home
+from foldwise.flows.server.paging import every_page
 
 _LABEL = "foldwise.process"
 _UNFINISHED = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
@@ -53,8 +55,12 @@ def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool
     only_ours = filters.FlowFilter.model_validate(
         {"name": {"any_": ["evaluate", "score", "batch"]}}
     )
-    runs = client.read_flow_runs(
-        flow_filter=only_ours, flow_run_filter=filters.FlowRunFilter.model_validate(_UNFINISHED)
+    unfinished = filters.FlowRunFilter.model_validate(_UNFINISHED)
+    runs = every_page(
+        client.read_flow_runs,
+        flow_filter=only_ours,
+        flow_run_filter=unfinished,
+        sort=FlowRunSort.ID_DESC,
     )
     with _one_at_a_time(home):
         alive = {file.name for file in _locks(home).iterdir() if _is_held(file)}
@@ -79,7 +85,7 @@ def _end(client: SyncPrefectClient, run: UUID, cancelled: bool) -> None:
 
     client.set_flow_run_state(run, state(), force=True)  # this frees its slot
     tasks = filters.TaskRunFilter.model_validate(_UNFINISHED | {"flow_run_id": {"any_": [run]}})
-    for task in client.read_task_runs(task_run_filter=tasks):
+    for task in every_page(client.read_task_runs, task_run_filter=tasks, sort=TaskRunSort.ID_DESC):
         client.set_task_run_state(task.id, state(), force=True)
 
 

@@ -25,7 +25,7 @@ def prepare_database(home: Path) -> None:
 
     database, stamp = home / "prefect.db", home / "migrated"
     with FileLock(home / "migration.lock"):
-        if not (stamp.exists() and database.exists()):
+        if not {stamp, database} <= set(home.iterdir()):  # unlike `exists`, this hides no error
             # A first migration that was cut short cannot be resumed, and holds no history yet.
             for file in (stamp, *home.glob("prefect.db*")):
                 file.unlink(missing_ok=True)
@@ -51,10 +51,11 @@ def main(home: Path, host: str, port: int) -> None:
     import uvicorn
     from prefect.server.api.server import create_app
 
+    from foldwise.flows.server.guard import guard
+
     prepare_database(home)
-    server = uvicorn.Server(
-        uvicorn.Config(create_app(), log_level="warning", timeout_graceful_shutdown=2)
-    )
+    guard(app := create_app())
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     gc.freeze()
     listening.set()
     print(listener.getsockname()[1], flush=True)

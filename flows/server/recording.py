@@ -12,7 +12,7 @@ from prefect import Flow, get_client
 from prefect.context import FlowRunContext
 from prefect.runtime import deployment, flow_run
 
-from evalcore.addresses import hide_password, stem_of
+from evalcore.addresses import stem_of
 from evalcore.documents.batch import BatchSummary
 from evalcore.documents.result import Result
 from evalcore.errors import FoldwiseError
@@ -24,6 +24,7 @@ from foldwise.flows.form import in_form_terms, order_fields
 from foldwise.flows.server import SERVE_PID, artifacts
 from foldwise.flows.server.delivery import events_fault
 from foldwise.flows.server.owners import claim
+from foldwise.flows.server.secrets import refusing_secrets, without_secrets
 from foldwise.tasks import P, R, log, plainly
 
 
@@ -36,7 +37,7 @@ class FailedOutcome(FoldwiseError):
 class _FlowWithSecrets(Flow[P, R]):
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         """What the server stores."""
-        return _without_passwords(super().serialize_parameters(parameters))
+        return without_secrets(super().serialize_parameters(parameters))
 
 
 def flow(function: Callable[P, R]) -> Flow[P, R]:
@@ -54,8 +55,12 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
                 error.args = (in_form_terms(str(error), flow_run.parameters),)
             raise
 
+    # A retry, which Prefect's settings may ask of every flow, would report and alert again.
     made: Flow[P, R] = _FlowWithSecrets(
-        plainly(recorded), flow_run_name=_run_name, persist_result=False
+        refusing_secrets(plainly(recorded)),
+        flow_run_name=_run_name,
+        persist_result=False,
+        retries=0,
     )
     order_fields(made.parameters.properties, function.__doc__ or "")
     return made
@@ -83,7 +88,7 @@ def _begin() -> None:
     assert context and context.flow_run
     run = context.flow_run
     claim(client := get_client(sync_client=True), run.id)
-    if (hidden := _without_passwords(run.parameters)) != run.parameters:  # typed into the form
+    if (hidden := without_secrets(run.parameters)) != run.parameters:  # past the schema
         client.update_flow_run(run.id, parameters=hidden)
     if not run.parent_task_run_id and (fault := events_fault()):
         log(fault, logging.WARNING)
@@ -95,14 +100,6 @@ def _run_name() -> str:
     if "specs" in given:
         return f"batch of {listing(map(stem_of, given['specs']), most=3)}"
     return str(given["name"] or given["options"].get("name") or stem_of(given["source"]))
-
-
-def _without_passwords(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_passwords(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [*map(_without_passwords, value)]
-    return hide_password(value) if isinstance(value, str) else value
 
 
 def _without_traceback(record: logging.LogRecord) -> bool:

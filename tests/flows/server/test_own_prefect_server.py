@@ -1,0 +1,147 @@
+"""On a Prefect server of the user's, with their settings."""
+
+import json
+import subprocess
+from contextlib import suppress
+
+import httpx
+import pytest
+import yaml
+
+from tests.flows.harness import Workspace, query, wait_for
+from tests.flows.server.test_stored_secrets import ADDRESS, SECRET, TYPED
+from tests.flows.test_secrets import everything_in
+from tests.servers import free_ports
+
+PAGE = 3  # in place of 200, so that few runs fill several pages
+
+
+@pytest.fixture(scope="module")
+def theirs(tmp_path_factory):
+    """A workspace that is set to use it, and a client."""
+    workspace, [port] = Workspace(tmp_path_factory.mktemp("theirs")), free_ports(1)
+    settings = {
+        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
+        "PREFECT_SERVER_UI_ENABLED": "false",
+        "PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": "false",
+        "PREFECT_SERVER_API_DEFAULT_LIMIT": str(PAGE),
+    }
+    app = ["--factory", "prefect.server.api.server:create_app", "--port", port]
+    with (workspace.home / "server.log").open("w") as log:
+        server = workspace.start(*app, program="uvicorn", env=settings, stdout=log, stderr=log)
+    workspace.env["PREFECT_API_URL"] = url = f"http://127.0.0.1:{port}/api"
+    try:
+        with httpx.Client(base_url=url, timeout=60) as client:
+            wait_for(lambda: answers(client), "Prefect")
+            yield workspace, client
+    finally:
+        workspace.close()
+        server.wait()
+
+
+def answers(client):
+    with suppress(httpx.TransportError):
+        return client.get("/health").is_success
+
+
+@pytest.fixture
+def prefect(theirs, monkeypatch):
+    """Prefect's client, in this process."""
+    from prefect import get_client, settings
+
+    workspace, _ = theirs
+    monkeypatch.chdir(workspace.folder)
+    address = {settings.PREFECT_API_URL: workspace.env["PREFECT_API_URL"]}
+    with settings.temporary_settings(address), get_client(sync_client=True) as client:
+        yield client
+
+
+def post(client, path, **body):
+    """503 means that SQLite was busy, and Prefect's own client tries again too."""
+    answers = (client.post(path, json=body) for _ in range(10))
+    return next(answer for answer in answers if answer.status_code != 503).raise_for_status().json()
+
+
+def test_a_password_is_refused_by_the_deployments_own_schema(theirs, prefect):
+    from foldwise.flows.server.deployments import read_deployments
+
+    workspace, client = theirs
+    ids = {each.full_name: each.apply() for each in read_deployments(workspace.folder / "reports")}
+    for name, given in ((name, given) for name, each in TYPED.items() for given in each):
+        answer = client.post(
+            f"/deployments/{ids[name]}/create_flow_run", json={"parameters": given}
+        )
+        assert answer.status_code == 409 and "${NAME}" in answer.text, given
+        assert SECRET not in answer.text
+    variable = {"source": ADDRESS.replace(SECRET, "${PASSWORD}"), "options": {"repeats": 2}}
+    post(client, f"/deployments/{ids['evaluate/on-demand']}/create_flow_run", parameters=variable)
+
+    entry = {"name": "theirs", "entrypoint": "foldwise.flows.evaluate.evaluate"}
+    entry |= {"parameters": {"source": ADDRESS}, "work_pool": {"name": "pool"}}
+    post(client, "/work_pools/", name="pool", type="process")
+    (workspace.folder / "theirs.yaml").write_text(yaml.safe_dump({"deployments": [entry]}))
+    words = ["--no-prompt", "deploy", "--all", "--prefect-file", "theirs.yaml"]
+    done = workspace.run(*words, program="prefect", stderr=subprocess.STDOUT)
+    assert done.returncode and "${NAME}" in done.stdout, done.stdout
+
+    stored = everything_in(workspace.home)
+    assert b"ann:${PASSWORD}@" in stored and SECRET.encode() not in stored
+
+
+def test_a_failed_gate_reports_once_whatever_prefects_default_retries(theirs):
+    workspace, _ = theirs
+    spec = workspace.spec("strict.yaml", gates=[{"min": 0.9999}])
+    retries = {"PREFECT_FLOWS_DEFAULT_RETRIES": "1", "PREFECT_TASKS_DEFAULT_RETRIES": "1"}
+    done = workspace.run("run", spec, "--jobs", 1, env=retries)
+    assert done.returncode == 3, done.stderr
+    assert len(list(workspace.folder.glob("reports/strict/*/result.json"))) == 1
+    database = workspace.home / "prefect.db"
+    assert query(database, "select run_count from flow_run where name = 'strict'") == [(1,)]
+    policies = "select empirical_policy from task_run"
+    recorded = wait_for(lambda: query(database, policies), "the task runs")
+    assert not any(json.loads(policy).get("retries") for (policy,) in recorded)
+
+
+def test_dead_runs_past_the_first_page_are_ended(theirs, prefect):
+    from foldwise.flows.server import owners
+
+    workspace, client = theirs
+    flow, running = post(client, "/flows/", name="score")["id"], {"type": "RUNNING"}
+    owners.own_lock.cache_clear()
+    owners.make_home(workspace.folder / ".foldwise")
+    dead = {owners._LABEL: f"{owners._home_id(workspace.folder / '.foldwise')}-gone"}
+    runs = [
+        post(client, "/flow_runs/", flow_id=flow, state=running, labels=dead)["id"]
+        for _ in range(2 * PAGE + 1)
+    ]
+    tasks = [
+        post(
+            client,
+            "/task_runs/",
+            flow_run_id=runs[0],
+            task_key="a",
+            dynamic_key=str(key),
+            state=running,
+        )["id"]
+        for key in range(PAGE + 1)
+    ]
+    owners.end_dead_runs(prefect, own_server=False, runner_idle=True)
+    owners.own_lock.cache_clear()
+    paths = [f"/flow_runs/{run}" for run in runs] + [f"/task_runs/{task}" for task in tasks]
+    assert {client.get(path).json()["state_type"] for path in paths} == {"CRASHED"}
+
+
+def test_dropped_deployments_past_the_first_page_retire(theirs, prefect):
+    from foldwise.flows.server.deployments import tidy_up
+
+    _, client = theirs
+    flow = post(client, "/flows/", name="dropped")["id"]
+    made = [
+        post(client, "/deployments/", name=f"d{n}", flow_id=flow, entrypoint="foldwise.a.b")["id"]
+        for n in range(2 * PAGE + 1)
+    ]
+    runs = [post(client, f"/deployments/{made[0]}/create_flow_run")["id"] for _ in range(PAGE + 1)]
+    tidy_up(prefect, [])
+    assert all(client.get(f"/deployments/{each}").json()["paused"] for each in made)
+    assert {client.get(f"/flow_runs/{run}").status_code for run in runs} == {404}
