@@ -376,14 +376,3 @@ class Result(Stored):
     @property
     def report_page(self) -> str:
         return self.file("report.html")
-
-    def differences(self, other: "Result") -> list[Ingredient]:
-        ours, theirs = self.provenance, other.provenance
-        same: dict[Ingredient, bool] = {
-            "data": self.data.fingerprint == other.data.fingerprint
-            and (ours.logged == theirs.logged or None in (ours.logged, theirs.logged)),
-            "spec": ours.spec_fingerprint == theirs.spec_fingerprint,
-            "libraries": ours.versions == theirs.versions,
-            "model": all(theirs.fitted.get(name, own) == own for name, own in ours.fitted.items()),
-        }
-        return [what for what in same if not same[what]]
