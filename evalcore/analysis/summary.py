@@ -88,6 +88,7 @@ def summarise(
             spec_fingerprint=spec_fingerprint(spec),
             command=command_line(spec),
             fitted={name: model.origin for name, model in evidence.models.items() if model.origin},
+            code=_code_fingerprint(evidence),
             cells=dataset.cells_fingerprint,
             logged=_logged_fingerprint(evidence.dataset),
         ),
@@ -125,6 +126,11 @@ def concluded(result: Result, evidence: Evidence, appraisal: Appraisal) -> Resul
     truth = evidence.dataset.y[np.unique(evidence.reported.rows)]
     rows = HeldOutRows(len(truth), int((truth == evidence.dataset.target.positive).sum()))
     return with_verdict(as_shown(result, evidence), appraisal, rows)
+
+
+def _code_fingerprint(evidence: Evidence) -> str | None:
+    files = {file for model in evidence.models.values() for file in model.code}
+    return digest(sorted(files)) if files else None
 
 
 def _logged_fingerprint(dataset: Dataset) -> str | None:
