@@ -13,12 +13,10 @@ import pandas as pd
 
 from evalcore.addresses import hide_password, safe_cause
 from evalcore.errors import InputError
-from evalcore.models.anatomy import library_of
+from evalcore.models.anatomy import LIBRARIES, library_of
 from evalcore.records import Target
 from evalcore.tables.cells import spell
 from evalcore.usercode.imports import importing_from
-
-_KNOWN_LIBRARIES = {"sklearn", "lightgbm", "xgboost", "catboost", "evalcore"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +66,7 @@ def unwrapped(pyfunc: Any) -> Any:
     """The wrapper gives no probabilities, and the model inside may."""
     with suppress(NotImplementedError):
         model = pyfunc.get_raw_model()
-        if library_of(model) & _KNOWN_LIBRARIES or hasattr(model, "predict_proba"):
+        if library_of(model) & LIBRARIES or hasattr(model, "predict_proba"):
             return model
     return pyfunc
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
-from evalcore.models.anatomy import parts_of
+from evalcore.models.anatomy import LIBRARIES, parts_of
 from evalcore.tables.cells import NO_VALUE, as_text, filled, is_text
 from evalcore.tables.conform import Conform, LevelRule
 from evalcore.tables.frames import new_rows
@@ -80,9 +80,7 @@ def encoded_levels(estimator: Any) -> dict[str, Any]:
     """Those that its encoders know; none if code of the user's may change the cells first."""
     parts = list(parts_of([estimator], fitted=True))
     for part in parts:
-        is_foreign = not type(part).__module__.startswith("sklearn.") and not hasattr(
-            part, "predict"
-        )
+        is_foreign = type(part).__module__.partition(".")[0] not in LIBRARIES
         if is_foreign or (isinstance(part, FunctionTransformer) and part.func):
             return {}
     return {

@@ -12,6 +12,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+LIBRARIES = {"sklearn", "lightgbm", "xgboost", "catboost"}  # whose ways are known here
+
 
 def parts_of(value: Any, fitted: bool = False) -> Iterator[Any]:
     """It and every estimator among its settings; or, if `fitted`, among its attributes."""

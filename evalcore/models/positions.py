@@ -11,7 +11,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from evalcore.models.anatomy import parts_of
+from evalcore.models.anatomy import LIBRARIES, parts_of
 from evalcore.models.boosters import booster_of
 from evalcore.models.labels import settings_in
 
@@ -29,7 +29,6 @@ _CATEGORIES = {
 }
 _SOME = {"interaction_cst", "interaction_constraints", "ignored_features", *_CATEGORIES}
 _NO_COLUMN = ("auto", "from_dtype", "pairwise", "no_interactions", "")
-_LIBRARIES = {"sklearn", "lightgbm", "xgboost", "catboost"}
 _ALL = sys.maxsize  # the reach of a position that counts from the end
 
 
@@ -70,7 +69,7 @@ def _is_own(part: Any) -> bool:
     """A class of the user's may mean anything by a name such as `fp`."""
     bases = (kind for kind in type(part).__mro__ if kind.__module__ != "sklearn.base")
     modules = {kind.__module__ for kind in bases if not kind.__module__.startswith("sklearn.utils")}
-    return not any(module.partition(".")[0] in _LIBRARIES for module in modules)
+    return not any(module.partition(".")[0] in LIBRARIES for module in modules)
 
 
 def _behind_a_choice_of_columns(part: Any) -> list[Any]:
