@@ -32,7 +32,7 @@ def _means(level: Array, count: int, y: Array, weights: Array) -> Array:
     total = np.bincount(level, weights, count)
     with np.errstate(invalid="ignore"):
         means = np.bincount(level, weights * y, count) / total
-        within = np.bincount(level, weights * (y - means[level]) ** 2, count) / total
-        rows = total**2 / np.bincount(level, weights**2, count)  # Kish's effective number
-        trust = variance * rows / (variance * rows + within)
+        # The sandwich variance of each mean, which suits exposures and survey weights alike.
+        unsure = np.bincount(level, (weights * (y - means[level])) ** 2, count) / total**2
+        trust = variance / (variance + unsure)
     return np.where(np.isnan(trust), overall, trust * means + (1 - trust) * overall)

@@ -48,7 +48,8 @@ def table():
     """A fifth of the rows outweigh the others, and say the opposite."""
     rng = np.random.default_rng(0)
     x, heavy = rng.normal(size=400), rng.random(400) < 0.2
-    return pd.DataFrame({"x": x, "y": 1 * ((x > 0) ^ heavy), "w": np.where(heavy, 30.0, 1.0)})
+    y = 1 * ((x > 0) ^ heavy)
+    return pd.DataFrame({"x": x, "z": y + rng.normal(size=400), "y": y, "w": 1 + 29.0 * heavy})
 
 
 @pytest.mark.parametrize("wrapper", WRAPPERS)
@@ -69,9 +70,9 @@ def test_a_wrapper_is_weighted_as_metadata_routing_by_hand_weights_it(run, wrapp
         )
         theirs = wrap(model, get_scorer("accuracy").set_score_request(sample_weight=True))
         for _, part in held.groupby("split"):
-            train, test = frame.drop(index=part.row), frame.loc[part.row, ["x"]]
+            train, test = frame.drop(index=part.row), frame.loc[part.row, ["x", "z"]]
             more = {"groups": groups[train.index]} if grouped else {}
-            theirs.fit(train[["x"]], train.y, sample_weight=train.w.to_numpy(), **more)
+            theirs.fit(train[["x", "z"]], train.y, sample_weight=train.w.to_numpy(), **more)
             np.testing.assert_allclose(part["p:1"], theirs.predict_proba(test)[:, 1])
             assert part.prediction.astype(int).tolist() == theirs.predict(test).tolist()
 
@@ -111,4 +112,4 @@ def test_rates_of_many_areas_are_encoded_by_their_exposure(run):
     y = rng.poisson(rate * exposure) / exposure
     frame = pd.DataFrame({"area": [f"a{n}" for n in area], "w": exposure, "y": y})
     found = run(frame, weight="w", cv=SPLITS).result.models["linear"].metrics["rmse"].value
-    assert found < 1.04 * np.sqrt(np.average((y - rate) ** 2, weights=exposure))
+    assert found < 1.03 * np.sqrt(np.average((y - rate) ** 2, weights=exposure))
