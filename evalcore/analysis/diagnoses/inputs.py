@@ -81,7 +81,23 @@ def identifiers_given(case: Case) -> Iterator[Finding]:
             )
 
 
+def unfamiliar_values(case: Case) -> Iterator[Finding]:
+    for name, found in case.evidence.unfamiliar.items() if case.evidence else ():
+        for cells in found:
+            yield Finding(
+                "unfamiliar_values",
+                "warning" if cells.notable else "info",
+                (cells.column,),
+                cells.sentence(name),
+                "If only the spelling has changed, write the column as it was. Otherwise train "
+                "the model again, on rows that have these values.",
+                (name,),
+            )
+
+
+CHECKS_WITHOUT_LABELS = (Check(("unfamiliar_values",), unfamiliar_values),)
 CHECKS = (
+    *CHECKS_WITHOUT_LABELS,
     Check(("refitted",), refitted),
     Check(("weights_unused",), weights_unused),
     Check(("preprocessed",), preprocessed),
