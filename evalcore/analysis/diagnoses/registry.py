@@ -46,7 +46,7 @@ def check_muted(mute: Sequence[str]) -> None:
 
 def diagnose(case: Case, mute: Sequence[str]) -> tuple[list[Finding], list[str]]:
     """The findings, the most severe first, and the codes of those that were muted."""
-    checks = CHECKS if len(case.dataset) else deployed.CHECKS  # the others need labels
+    checks = CHECKS if len(case.dataset) else (*deployed.CHECKS, *inputs.CHECKS_WITHOUT_LABELS)
     raised = [*case.dataset.findings, *(found for check in checks for found in check.run(case))]
     raised.sort(key=lambda finding: get_args(Severity).index(finding.severity))
     muted = sorted({finding.code for finding in raised} & set(mute))
