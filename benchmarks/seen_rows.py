@@ -70,9 +70,8 @@ def main() -> None:
             tally.update(
                 honest=1, alarms=false_alarm, flattered=flattered, caught=flattered and caught
             )
-            print(
-                f"{name:14} {label:12} seen {on_old:.2f} {caught!s:5}  new {on_new:.2f} {false_alarm}"
-            )
+            outcomes = f"seen {on_old:.2f} {caught!s:5}  new {on_new:.2f} {false_alarm}"
+            print(f"{name:14} {label:12} {outcomes}")
     print(f"Raised on new rows: {tally['alarms']} of {tally['honest']}.")
     print(f"Raised where seen rows add 0.1 or more: {tally['caught']} of {tally['flattered']}.")
 

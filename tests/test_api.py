@@ -177,4 +177,5 @@ def test_test_data_may_be_a_frame_and_predictions_join_on_the_index(run):
 def test_scored_predictions_join_too():
     frame = mixed()[["y", "gappy"]].assign(p=lambda f: f.gappy.rank(pct=True))
     joined = evalcore.score(frame, "y", scores="p").predictions().query("model == 'p'").join(frame)
-    assert len(joined) == frame.p.count() and (joined["p:yes"] == joined.p).all()
+    assert len(joined) == len(frame) and (joined.answered == joined.p.notna()).all()
+    assert (joined["p:yes"] == joined.p)[joined.answered].all()
