@@ -68,7 +68,8 @@ def _likeliest_places(
         return known * (4 if values.dtype.kind == "O" else 1) + 2 * bool(own and own["values"])
 
     # For each count of the dtypes: the best total so far, and up to two ways of reaching it.
-    best: list[tuple[float, list[list[int]]]] = [(0.0, [[]])] + [(-np.inf, [])] * len(dtypes)
+    best: list[tuple[float, list[list[int]]]] = [(0.0, [[]])]
+    best += [(-np.inf, []) for _ in dtypes]
     for at in range(frame.shape[1]):
         for count in range(min(at + 1, len(dtypes)), 0, -1):
             total = best[count - 1][0] + suits(dtypes[count - 1], at)
