@@ -174,6 +174,6 @@ def _flags_for(numbers: Array) -> tuple[tuple[int, float], ...]:
 
 
 def _date_parts(column: pd.Series) -> Array:
-    days = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
+    days = (column - pd.Timestamp(0, tz=column.dt.tz).as_unit("us")) / pd.Timedelta(days=1)
     parts = (days, column.dt.month, column.dt.day, column.dt.day_of_week, column.dt.hour)
     return np.column_stack([part.to_numpy(float, na_value=np.nan) for part in parts])
