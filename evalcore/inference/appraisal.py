@@ -16,6 +16,9 @@ from evalcore.inference.standing import ALPHA, Standing
 from evalcore.metrics.metric import Metric
 from evalcore.records import BASELINE
 
+# Stopping at the first p below 0.05 would give luck three tries at naming a winner.
+_EARLY_ALPHA = 0.01
+
 
 @dataclass(frozen=True, eq=False)
 class Appraisal:
@@ -56,7 +59,11 @@ class Appraisal:
         """Whether more fits could not change the choice by enough to matter."""
         if self.max_regret is None or self.against.useless:
             return True
-        return bool(self.choice) and (self.clear or self.max_regret <= self.margin)
+        if self.clear:
+            best = str(self.best)
+            rivals = (name for name in self.order if name not in (best, BASELINE))
+            return all((self.reported.pair(best, n).p_value or 0) < _EARLY_ALPHA for n in rivals)
+        return bool(self.choice) and self.max_regret <= self.margin
 
 
 def appraise(

@@ -83,6 +83,11 @@ class TestAddedRepeats:
         result = run(samples.numbers(2100), models=["linear", "tree"]).result
         assert result.verdict.clear and result.method.splits == 10
 
+    def test_a_lead_that_is_barely_clear_is_looked_at_again(self, run):
+        frame, keys = samples.classes(2100, seed=44), {"models": self.CLOSE}
+        once, again = (run(frame, **keys, **k).result for k in ({"repeats": 1}, {}))
+        assert once.verdict.clear and not again.verdict.clear and again.method.repeats > 1
+
     @pytest.mark.parametrize("keys", [{"repeats": 1}, {"method": "kfold"}, {"folds": 10}])
     def test_what_the_user_set_stands(self, run, keys):
         assert run(samples.classes(2100), models=self.CLOSE, **keys).result.method.splits == 10
