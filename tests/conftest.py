@@ -1,8 +1,10 @@
+import gc
 import json
 import os
 import signal
 import tempfile
 import threading
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -14,7 +16,7 @@ from evalcore.execution.executor import Executor
 from evalcore.fitting.worker import run_job
 from evalcore.pipeline import driver, steps
 from tests.samples import ROOT
-from tests.servers import s3_server
+from tests.servers import migrate_prefect, s3_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -27,9 +29,11 @@ os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # no client may look for crede
 # A shell starts a background job with Ctrl-C ignored, and every child would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# The libraries hold a million objects, and every full collection would walk them all.
+gc.set_threshold(50_000)
 
 SLOW = (
-    *("tests/flows/", "tests/execution/", "tests/report/", "tests/test_docs.py"),
+    *("tests/flows/", "tests/test_docs.py", "tests/execution/", "tests/report/"),
     *("tests/models/test_contract.py", "tests/models/test_libraries.py"),
 )
 
@@ -39,7 +43,16 @@ def pytest_collection_modifyitems(items):
         if item.nodeid.startswith(SLOW):
             item.add_marker("slow")
     # The longest files start first, or one worker would be left alone with them at the end.
-    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
+    items.sort(key=lambda item: [not item.nodeid.startswith(place) for place in SLOW])
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_pyfunc_call():
+    """`evaluate` keeps its workers only while the environment stays the same."""
+    os.environ.pop("PYTEST_CURRENT_TEST", None)
 
 
 @pytest.fixture(scope="session")
@@ -62,6 +75,12 @@ def bucket(tmp_path_factory):
     """The environment in which s3://bucket is there."""
     with s3_server(tmp_path_factory.mktemp("s3")) as environment:
         yield environment
+
+
+@pytest.fixture(scope="session")
+def migrated(pytestconfig):
+    """A `.foldwise` folder to copy, with an empty database: making one takes longer than a run."""
+    return migrate_prefect(pytestconfig.cache.mkdir("prefect") / version("prefect"))
 
 
 @pytest.fixture(scope="session")

@@ -1,15 +1,17 @@
-"""Real S3 and PostgreSQL servers, on loopback. `.ci/run` puts their programs on the path."""
+"""Real servers, on loopback. `.ci/run` puts the programs of S3 and PostgreSQL on the path."""
 
 import json
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from tests.execution.workloads import wait_for
 
@@ -33,6 +35,17 @@ def running(command, log, **options):
     finally:
         process.kill()
         process.wait()
+
+
+def migrate_prefect(home):
+    code = "from foldwise.flows.server.process import *; prepare_database(Path(sys.argv[1]))"
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
+    environment["PREFECT_HOME"] = str(home)
+    with FileLock(f"{home}.lock"):  # another of pytest's workers must not copy it half made
+        if not (home / "migrated").exists():
+            home.mkdir(mode=0o700, exist_ok=True)
+            subprocess.run([sys.executable, "-c", code, home], env=environment, check=True)
+    return home
 
 
 @contextmanager

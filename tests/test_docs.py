@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,15 +16,15 @@ import yaml
 from evalcore.analysis.diagnoses.registry import CODES
 from evalcore.metrics.registry import METRICS
 from evalcore.models.catalog import CATALOG
+from evalcore.pipeline.workers import workers
 from evalcore.resampling.methods import METHODS
 from evalcore.spec.model import Spec
 from evalcore.spec.schema import schema_text
+from tests.commands import invoke
 from tests.samples import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ENVIRONMENT = os.environ | {
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-}
+WITH_PREFECT = ("run", "score", "batch", "serve")
 
 
 def text(page):
@@ -37,29 +39,46 @@ def blocks(language):
     ]
 
 
-def succeed(command, folder):
-    environment = ENVIRONMENT | {"PREFECT_HOME": str(folder / ".prefect")}
-    done = subprocess.run(
-        command, cwd=folder, env=environment, capture_output=True, text=True, timeout=300
+def needs_a_shell(code):
+    """It has other programs or the shell's syntax, or starts Prefect, which cannot be undone."""
+    return bool(re.search(r"[|&;<>$*~`]", re.sub(r"\s#.*", "", code))) or any(
+        words[0] != "foldwise" or (words[1] in WITH_PREFECT and "--no-prefect" not in words)
+        for words in commands_in(code)
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def commands_in(code):
+    lines = code.replace("\\\n", "").splitlines()
+    return [words for line in lines if (words := shlex.split(line, comments=True))]
 
 
 @pytest.fixture(scope="module")
-def workspace(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("workspace")
-    succeed(["bash", "-c", "foldwise init"], folder)
-    return folder
+def workspace(tmp_path_factory, migrated):
+    """The examples share it, and one set of workers."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder := tmp_path_factory.mktemp("workspace"))
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        patch.setenv("PREFECT_HOME", str(folder / ".prefect"))
+        patch.setenv("LOKY_MAX_CPU_COUNT", "1")  # a worker costs more than an example's fits
+        assert invoke("init").exit_code == 0
+        shutil.copytree(migrated, folder / ".foldwise")
+        with workers(None, None):
+            yield folder
 
 
 @pytest.mark.parametrize("code", blocks("sh"))
 def test_commands(code, workspace):
-    succeed(["bash", "-ec", code], workspace)
+    if needs_a_shell(code):
+        done = subprocess.run(["bash", "-ec", code], capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+    else:
+        for _, *args in commands_in(code):
+            assert (done := invoke(*args)).exit_code == 0, done.output
 
 
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python(code, workspace):
-    succeed([sys.executable, "-c", code], workspace)
+    exec(code, {"__name__": "__main__"})
 
 
 @pytest.mark.parametrize("code", blocks("yaml"))

@@ -97,7 +97,7 @@ def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
     assert list_runs(tmp_path / "reports") == survey(tmp_path / "reports")[1] == []
 
     kept = len(cached(tmp_path))
-    resumed = finish(start(tmp_path, "--jobs", "2"))
+    resumed = finish(start(tmp_path, "--jobs", "1"))
     assert resumed["fits"] == {"reused": kept, "computed": 2 * FOLDS - kept}
     assert scores(resumed) == scores(evalcore.evaluate(tmp_path / "spec.yaml", jobs=1).to_dict())
 
@@ -111,7 +111,7 @@ def test_simultaneous_first_runs_share_one_folder(start, tmp_path):
     assert one["run_id"] in index and other["run_id"] in index
 
 
-def test_a_full_disk_is_a_plain_error_and_harms_no_earlier_run(start, tmp_path):
+def test_a_full_disk_is_a_plain_error_and_harms_no_earlier_run(start, tmp_path, monkeypatch):
     def fill_at(size):
         return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
@@ -122,6 +122,7 @@ def test_a_full_disk_is_a_plain_error_and_harms_no_earlier_run(start, tmp_path):
     write_spec(tmp_path, {"estimator": "linear"}, rows=3000)
     finish(start(tmp_path, "--jobs", "1"))
     before = stored()
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep a .pyc that is cut short
     # The same seed fails on the run's folder, and a new one on the cache.
     for seed, place in (("0", "spec"), ("1", ".cache")):
         full = start(tmp_path, "--jobs", "1", "--seed", seed, preexec_fn=fill_at(20_000))

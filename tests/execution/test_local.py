@@ -76,8 +76,10 @@ def test_each_worker_is_sent_the_table_once(executor):
     assert Counted.sent == len({result.process for result in results})
 
 
-def test_numerical_libraries_run_on_one_thread(executor):
-    [pools] = executor.map(lambda _: threadpool_info(), [0])
+def test_numerical_libraries_run_on_one_thread(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    with open_executor(1) as fresh:
+        [pools] = fresh.map(lambda _: threadpool_info(), [0])
     assert {pool["num_threads"] for pool in pools} == {1}
 
 

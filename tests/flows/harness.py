@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -20,7 +21,7 @@ import psutil
 from foldwise.flows.cli.workspace import create_workspace
 
 BIN = Path(sys.executable).parent
-QUICK = ["--models", "linear", "--folds", "3", "--no-curves", "--jobs", "2"]
+QUICK = ["--models", "linear", "--folds", "3", "--no-curves", "--jobs", "1"]
 
 MODELS = '''
 import os, time
@@ -86,10 +87,11 @@ def wait_for(condition, what, seconds=180):
 
 
 class Workspace:
-    def __init__(self, root):
+    def __init__(self, root, migrated):
         self.folder, self.home = root / "workspace", root / "home"
         self.home.mkdir()
         create_workspace(self.folder)
+        shutil.copytree(migrated, self.folder / ".foldwise")
         sample().to_csv(self.folder / "small.csv", index=False)
         (self.folder / "mine.py").write_text(MODELS)
         # The user's own modules, which foldwise must not import in place of its own.

@@ -57,6 +57,7 @@ def test_two_nights_on_empty_machines_share_a_history_by_the_manuals_recipe(out,
         (folder / "churn.yaml").write_text(json.dumps(spec))
         sample(1, rows=600, **table).to_csv(folder / "t.csv", index=False)
         own = {"XDG_CACHE_HOME": str(tmp_path / f"cache{number}"), "PATH": f"{BIN}:/bin"}
+        own["LOKY_MAX_CPU_COUNT"] = "1"
         done = subprocess.run(
             ["sh", "-c", command.replace("s3://bucket/reports", str(out))],
             cwd=folder,

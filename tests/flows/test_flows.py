@@ -106,7 +106,9 @@ def test_the_command_runs_the_deployed_flow_and_its_tasks_do_the_work(served):
 
 
 def test_a_fault_that_only_the_whole_table_shows_fails_its_task_and_exits_2(served):
-    done = served.workspace.run("run", "small.csv", "--target", "y", "--folds", 999, "--name", "k")
+    done = served.workspace.run(
+        "run", "small.csv", "--target", "y", "--folds", 999, "--name", "k", "--jobs", 1
+    )
     assert done.returncode == 2
     assert "999 folds cannot be made" in done.stderr and "Traceback" not in done.stderr
     (run,) = served.runs_named("k")
@@ -262,7 +264,7 @@ def test_a_proxy_that_passes_no_websocket_and_no_summary_costs_warnings_alone(se
             answer = httpx.Response(413 if b"-summary" in body else 400)
             if "Upgrade" not in self.headers and b"-summary" not in body:
                 url, headers = served.ui + self.path, dict(self.headers)
-                answer = httpx.request(self.command, url, content=body, headers=headers)
+                answer = onward.request(self.command, url, content=body, headers=headers)
             self.send_response(answer.status_code)
             self.send_header("Content-Length", str(len(answer.content)))
             self.end_headers()
@@ -270,6 +272,7 @@ def test_a_proxy_that_passes_no_websocket_and_no_summary_costs_warnings_alone(se
 
         do_GET = do_POST = do_PATCH = forward
 
+    onward = httpx.Client()
     proxy = ThreadingHTTPServer(("127.0.0.1", 0), Proxy)
     threading.Thread(target=proxy.serve_forever, daemon=True).start()
     spec = served.workspace.spec("proxied.yaml", gates=[{"min": 0.9999}])

@@ -3,8 +3,6 @@
 import json
 import pickle
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +12,7 @@ import pytest
 from evalcore.pipeline import steps
 from evalcore.store.runs import open_run
 from tests import samples
+from tests.commands import invoke
 
 FORMAT1 = Path(__file__).with_name("format1")
 
@@ -22,11 +21,6 @@ FORMAT1 = Path(__file__).with_name("format1")
 def old_run(tmp_path):
     shutil.copytree(FORMAT1 / "reports", tmp_path / "reports")
     return next((tmp_path / "reports" / "old").iterdir())
-
-
-def foldwise(*words):
-    command = [Path(sys.executable).with_name("foldwise"), *words]
-    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
 
 
 def holds(now, then):
@@ -46,11 +40,11 @@ def test_a_format_1_run_opens_whole(old_run):
         assert not holds(document.model_dump(mode="json"), stored | {"lost": 1})
 
 
-def test_report_and_history_open_it(old_run):
-    assert foldwise("report", old_run).returncode == 0
+def test_report_and_history_open_it(old_run, capfd):
+    assert invoke("report", old_run).exit_code == 0
     assert "Choose linear" in (old_run / "report.html").read_text(encoding="utf-8")
-    listed = foldwise("history", "old", "--out", old_run.parents[1], "--json")
-    assert [run["run_id"] for run in json.loads(listed.stdout)] == [old_run.name]
+    invoke("history", "old", "--out", old_run.parents[1], "--json")
+    assert [run["run_id"] for run in json.loads(capfd.readouterr().out)] == [old_run.name]
 
 
 def test_its_spec_still_runs_and_pairs_with_it(old_run, run):
@@ -66,8 +60,8 @@ def test_its_spec_still_runs_and_pairs_with_it(old_run, run):
 def test_a_newer_format_is_refused(old_run):
     file = old_run / "result.json"
     file.write_bytes(file.read_bytes().replace(b'"format": 1', b'"format": 99'))
-    refused = foldwise("report", old_run)
-    assert refused.returncode == 2 and "Upgrade foldwise" in refused.stderr
+    refused = invoke("report", old_run)
+    assert refused.exit_code == 2 and "Upgrade foldwise" in refused.stderr
 
 
 @pytest.mark.parametrize("name", ["classes", "numbers"])

@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from evalcore.spec.model import ScoreSpec, Spec
 from foldwise.flows.cli import main
+from tests import commands
 from tests.flows.harness import QUICK
 from tests.samples import ROOT
 
@@ -22,12 +22,8 @@ def imported(done):
 
 @pytest.fixture
 def invoke(shared_workspace, monkeypatch):
-    """The command in this process, which spares its imports."""
     monkeypatch.chdir(shared_workspace.folder)
-    monkeypatch.setattr("signal.signal", lambda *args: None)
-    monkeypatch.setattr("gc.freeze", lambda: None)
-    monkeypatch.setattr("gc.set_threshold", lambda *args: None)
-    return lambda *args: CliRunner().invoke(main, [*map(str, args)], catch_exceptions=False)
+    return commands.invoke
 
 
 @pytest.fixture(scope="module")
