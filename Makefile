@@ -1,20 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Three on two cores, since tests of servers spend time waiting.
+PARALLEL := -n 3 --dist loadfile --no-loadscope-reorder
 
 .PHONY: setup demo test quick test-lowest lint lock schema
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml requirements.lock
+.venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.lock | .venv/pyvenv.cfg
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[dev]"
 	touch $@
 
 demo: setup
 	$(BIN)/foldwise run data/breast_cancer.csv --target diagnosis
 
+# The tests fill the cores, and a library's idle threads would spin against them.
+test quick test-lowest: export OMP_NUM_THREADS = 1
+
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest $(PARALLEL)
 
 quick: setup
 	$(BIN)/pytest -n 2 -q -m "not slow"
@@ -26,7 +33,7 @@ test-lowest:
 		--output-file build/lowest/bounds.txt pyproject.toml
 	uv pip install --quiet --compile-bytecode --python build/lowest --editable ".[dev]" \
 		--constraint build/lowest/bounds.txt
-	build/lowest/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
+	build/lowest/bin/pytest $(PARALLEL)
 
 # mypy cannot follow an editable install, so it gets the installed layout as links.
 lint: setup
