@@ -29,7 +29,7 @@ TEXTS = [f"the {'fine' if label == 'yes' else 'foul'} thing no {at}" for at, lab
     ("x", "y", "first"),
     [
         (X.to_numpy(), Y.to_numpy(), lambda array: array[:, :2]),
-        (X, Y.set_axis(Y.index[::-1]), lambda frame: frame[["x0"]]),
+        (X, Y.set_axis(Y.index + 1000), lambda frame: frame[["x0"]]),
         (X.rename(columns=lambda name: int(name[1])), list(Y), lambda frame: frame[[0, 1]]),
         (pl.from_pandas(X), pl.from_pandas(Y), lambda frame: frame.select(pl.col("x0") * 2)),
         (pa.table(X), pa.array(Y), lambda table: table.select(["x0"]).to_pandas()),

@@ -90,7 +90,7 @@ def _losses(metric: Metric, said: Predictions, draws: list[Array] | None = None)
 
 def _is_flawless(said: Predictions, loss: float) -> bool:
     return loss < 0.01 and (
-        not said.target.classes or np.mean(said.prediction != said.truth) < 0.003
+        not said.target.classes or float(np.mean(said.prediction != said.truth)) < 0.003
     )
 
 
@@ -110,8 +110,8 @@ def _rows_held(estimator: Any) -> int | None:
             sizes.append(part.n_samples_fit_)
         elif stages := getattr(part, "_predictors", None):  # HistGradientBoosting
             sizes.append(stages[0][0].nodes["count"][0])
-        elif hasattr(booster := getattr(part, "booster_", None), "dump_model"):  # LightGBM
-            trees = booster.dump_model(num_iteration=1)["tree_info"]
+        elif hasattr(getattr(part, "booster_", None), "dump_model"):  # LightGBM
+            trees = part.booster_.dump_model(num_iteration=1)["tree_info"]
             sizes += [tree["tree_structure"].get("internal_count", 0) for tree in trees]
     # A bagged tree counts its distinct rows, which may be a small share of the forest's.
     sizes.append(getattr(last_step(estimator), "_n_samples", 0) if sizes else 0)

@@ -49,7 +49,8 @@ def _in_stretches(lines: OverTime) -> OverTime | None:
 def _without_band_ends(result: Result, details: Details) -> tuple[Result, Details]:
     """A band was named by its least and its greatest cell."""
     slices = details.slices.weakest if details.slices else []
-    levels = [(own.column, own.level) for own in (*result.segments, *slices)]
+    levels = [(own.column, own.level) for own in result.segments]
+    levels += [(own.column, own.level) for own in slices]
     bands = [
         level
         for column, level in dict.fromkeys(levels)

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from evalcore.documents.result import Result
-from evalcore.records import Dataset
+from evalcore.records import Dataset, Finding, Repair
 from evalcore.tables.disclosure import may_name
 
 _FROM_LIBRARIES = ("curve_failed", "preprocessed", "refit_failed", "setting_failed")  # findings
@@ -23,7 +23,8 @@ def without_quoted_cells(
 ) -> Result:
     """`notes` are the codes of more findings and repairs that may quote one."""
     data, codes = result.data, {*_FROM_LIBRARIES, *notes}
-    quoting = [own.message for own in (*result.findings, *data.repairs) if own.code in codes]
+    remarks: list[Finding | Repair] = [*result.findings, *data.repairs]
+    quoting = [own.message for own in remarks if own.code in codes]
     quoting += [model.error for model in result.models.values() if model.error]
     ours = {data.target, *data.classes, *data.features, *data.dropped, *result.models}
     cells = cells_among({found[2] for text in quoting for found in _QUOTED.finditer(text)} - ours)
