@@ -27,7 +27,7 @@ _CATEGORY = re.compile(
 _CODE = re.compile(r"(.* )?(id|uuid|guid|nr|code|key)|id .*|.*(编号|[^\x00-\x7f]id)")
 _MEASURE = re.compile(
     r"(.* )?(age|dose|size|count|price|score|rating|rank|tenure|height|weight|amount|hour|minute)"
-    r"s?( .*)?|(n|num|number) .*|.*(年龄|数量|价格)"
+    r"s?( .*)?|(n|num|number|years|months|days|total) .*|.*(年龄|数量|价格)"
 )
 _TIME = re.compile(
     r"(.* )?(date|datetime|timestamp|time|ts|dt|year|yr|quarter|month|week|day|period|wave|visit|"
