@@ -204,7 +204,7 @@ def shifted_features(learner: Any, seed: int) -> dict[str, Any]:
 
 def main(wanted: list[str]) -> None:
     learners = LogisticRegression(), RandomForestClassifier(50), HistGradientBoostingClassifier()
-    watches = [*product(WATCHED, [False], range(100)), *product(WATCHED, [True], range(10))]
+    watches = [*product(WATCHED, [False], range(200)), *product(WATCHED, [True], range(10))]
     studies = {
         quiet_history: (product(TABLES, (False, True), range(3)), ["table", "rows"]),
         bad_night: (product(("a blurred column", "wrong labels"), range(60)), "fault"),
