@@ -10,7 +10,7 @@ from evalcore.analysis import distances
 from evalcore.analysis.distances import Move
 from evalcore.documents.result import ColumnShift
 from evalcore.records import Array
-from evalcore.tables.disclosure import FEWEST_TO_SHOW, on_grid, round_step
+from evalcore.tables.disclosure import FEWEST_TO_SHOW, may_name, on_grid, round_step
 
 FALSE_ALARMS = 0.002  # of tables that have not moved, the share in which some column seems to have
 _FEW_VALUES = 6  # up to here, testing each cut of a number is sharper than Kolmogorov's bound
@@ -102,12 +102,13 @@ def _of_levels(what: str, before: pd.Series, now: pd.Series, alarms: float) -> I
         grew, which = changes > 0, "the levels that grew"
         if 2 * changes[old == 0].sum() > changes[grew].sum():
             grew, which = old == 0, "new levels"
-        if new[most := np.where(grew, changes, 0).argmax()] >= FEWEST_TO_SHOW:
+        if may_name(new[most := np.where(grew, changes, 0).argmax()], len(counts)):
             which += f", such as '{counts.index[most]}',"
         shares = old[grew].sum() / len(before), new[grew].sum() / len(now)
         yield together.saying(went(f"{what} of {which}", *shares))
     at, looks = int(np.abs(changes).argmax()), len(counts) if len(counts) > 2 else 1
-    level = f"'{counts.index[at]}'" if old[at] + new[at] >= FEWEST_TO_SHOW else "of a rare level"
+    named = may_name(old[at] + new[at], len(counts))
+    level = f"'{counts.index[at]}'" if named else "of a rare level"
     sizes = old[at], len(before), new[at], len(now)
     yield share_move(f"{what} {level}", *sizes, alarms / looks / (1 + bool(together))).one_of(looks)
 

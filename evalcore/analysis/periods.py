@@ -49,10 +49,11 @@ def calendar(spec: JudgingOptions, dataset: Dataset) -> Calendar:
         period_of[order] = np.arange(len(order)) // spec.by
         starts = range(0, len(order), spec.by)
         names = [f"rows {at + 1:,} to {min(at + spec.by, len(order)):,}" for at in starts]
-    elif not dataset.dated:
+    elif dataset.clock is None:
         raise InputError(f"'{spec.time}' holds no dates, so give `by` a number of rows.")
     else:
-        periods = pd.to_datetime(times[timed], unit="s").to_period(_FREQUENCIES[spec.by])
+        local = pd.to_datetime(dataset.clock[places[timed]], unit="s")
+        periods = local.to_period(_FREQUENCIES[spec.by])
         period_of[timed], found = pd.factorize(periods, sort=True)
         weekly = spec.by == "week"
         names = [f"week of {own.start_time:%Y-%m-%d}" if weekly else str(own) for own in found]

@@ -1,7 +1,5 @@
 """Compact summaries of columns, and how far a column has moved from one."""
 
-from itertools import pairwise
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from evalcore.analysis.moves import FALSE_ALARMS, largest, share_move, shown_cut
 from evalcore.documents.details import ColumnProfile
 from evalcore.documents.result import ColumnShift
 from evalcore.records import Array, Dataset
-from evalcore.tables.disclosure import FEWEST_TO_SHOW
+from evalcore.tables.disclosure import may_name
 
 _COLUMNS = 200
 _ROWS = 50_000
@@ -32,7 +30,8 @@ def profile(column: pd.Series) -> ColumnProfile:
     missing = float(column.isna().mean())
     if isinstance(column.dtype, pd.CategoricalDtype):
         counts = column.value_counts().head(20)
-        counts = counts[counts >= FEWEST_TO_SHOW]
+        levels = column.nunique()
+        counts = counts.loc[[may_name(rows, levels) for rows in counts]]
         shares = (counts / len(column)).tolist()
         return ColumnProfile(missing=missing, levels=list(counts.index), shares=shares)
     ordered = np.sort(column.dropna().to_numpy(float))
@@ -80,35 +79,6 @@ def _of_numbers(what: str, before: ColumnProfile, filled: int, values: pd.Series
     place = f"below {above:.5g}" if above == np.nextafter(cut, np.inf) else f"at or below {cut:.5g}"
     move = of_cuts(abs(new[at] - before.shares[at]), filled, len(values), FALSE_ALARMS)
     return move.saying(went(f"{what} {place}", before.shares[at], new[at]))
-
-
-def shift(before: ColumnProfile, column: pd.Series) -> tuple[float, str]:
-    """The largest change in any share of the rows, from 0 to 1, and that change in words."""
-    changes = [("missing", before.missing, float(column.isna().mean()))]
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        if before.cuts:
-            return 1.0, "it held numbers, and now holds categories"
-        shares = column.value_counts() / len(column)
-        now = [float(shares.get(level, 0.0)) for level in before.levels]
-        changes += zip((f"'{level}'" for level in before.levels), before.shares, now, strict=True)
-        rest = 1 - before.missing - sum(before.shares), 1 - changes[0][2] - sum(now)
-        changes.append(("of other levels", abs(rest[0]), abs(rest[1])))
-    elif before.levels:
-        return 1.0, "it held categories, and now holds numbers"
-    elif column.notna().any():
-        now = _below(np.sort(column.dropna().to_numpy(float)), np.array(before.cuts)).tolist()
-        places = (
-            f"below {above:.5g}" if above == np.nextafter(cut, np.inf) else f"at or below {cut:.5g}"
-            for cut, above in pairwise([*before.cuts, np.inf])
-        )
-        changes += zip(places, before.shares, now, strict=True)
-    what, old, new = max(changes, key=lambda change: abs(change[2] - change[1]))
-    return abs(new - old), f"rows {what} went from {old:.0%} to {new:.0%}"
-
-
-def chance_shift(rows: int, other_rows: int) -> float:
-    """What two samples of one population pass about once in a thousand times (Kolmogorov)."""
-    return 1.95 * float(np.sqrt(1 / min(rows, _ROWS) + 1 / min(other_rows, _ROWS)))
 
 
 def _below(ordered: Array, cuts: Array) -> Array:

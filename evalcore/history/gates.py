@@ -8,11 +8,11 @@ from evalcore.analysis.latest import latest_period
 from evalcore.analysis.summary import concluded
 from evalcore.documents.result import GateResult, Result
 from evalcore.errors import InputError, suggest
-from evalcore.history.changes import History, read_history, what_changed
+from evalcore.history.changes import what_changed
 from evalcore.history.drops import Outcome, drops
+from evalcore.history.earlier import History, read_history
 from evalcore.history.lately import failures_lately
 from evalcore.history.levels import level_checks
-from evalcore.history.sureness import score_of
 from evalcore.inference.appraisal import Appraisal
 from evalcore.inference.baseline import against_baseline, guess_proof, with_baseline
 from evalcore.inference.comparisons import default_margin
@@ -21,6 +21,7 @@ from evalcore.inference.standing import Standing
 from evalcore.inference.void import void
 from evalcore.records import BASELINE
 from evalcore.spec.model import Gate, JudgingOptions
+from evalcore.store.references import score_of
 from evalcore.wording import listing, number, percent, span
 
 _FEWEST_ANSWERED = 0.5
@@ -38,14 +39,14 @@ def check_named_models(spec: JudgingOptions, models: Sequence[str]) -> None:
 
 def judge(result: Result, evidence: Evidence, appraisal: Appraisal, out: Path | None) -> Result:
     """Check the gates, and say what changed. Without a folder there is no history."""
-    history, gates = read_history(out, result) if out else History(), []
+    history, gates = read_history(out, result, evidence.spec) if out else History(), []
     for gate in evidence.spec.gates:
         if gate.checks_a_score:
             gates.append(_check_score(gate, history, result, evidence, appraisal))
         if gate.max_shift is not None:
             gates.append(_check_shift(gate.max_shift, result))
     result = result.model_copy(update={"gates": gates})
-    changes = what_changed(history.runs, result, evidence)
+    changes = what_changed(history, result, evidence)
     return concluded(result.model_copy(update={"changes": changes}), evidence, appraisal)
 
 
@@ -80,7 +81,8 @@ def _check_score(
     for name in (*(outcome.model for outcome in outcomes), gate.beats, gate.no_worse_than):
         if voided := void(result, name):
             return GateResult(metric=metric, model=model, passed=False, message=voided.message)
-    outcomes += _lately(gate, history, result, evidence, outcomes[0].model, metric)
+    lately = _lately(gate, history, result, evidence, outcomes[0].model, metric)
+    outcomes[len(checks) : len(checks)] = lately
     passed = all(outcome.passed for outcome in outcomes)
     said: dict[str, list[str]] = {}
     for outcome in (outcome for outcome in outcomes if outcome.passed == passed):
@@ -104,7 +106,7 @@ def _lately(
     margin = evidence.spec.margin if metric == result.metric else None
     failures = failures_lately(gate, latest, model, margin, history.runs)
     return [Outcome(model, False, text) for text in failures] or [
-        Outcome(model, True, f"allowing for noise, it passes in {latest.name} too")
+        Outcome(model, True, f"allowing for noise, it passes in {latest.name}")
     ]
 
 

@@ -11,6 +11,7 @@ from evalcore.errors import InputError
 from evalcore.records import Kind
 from evalcore.tables.cells import is_date, is_text
 from evalcore.tables.columns import Source, as_numbers
+from evalcore.tables.declared import with_categories
 from evalcore.tables.draft import Draft
 from evalcore.tables.features import ColumnRequest, Feature, read_feature
 
@@ -33,6 +34,8 @@ def feature_or_none(source: Source, request: ColumnRequest) -> Feature | None:
 
 def _is_read(source: Source, feature: Feature, told: bool) -> bool:
     """These rows may hold '36 months' alone, where those of its training had 'lifetime' too."""
+    if feature.lost_offsets:
+        return False
     if told or is_date(source.cells):
         return feature.rule.kind in ("numeric", "datetime")
     if feature.rule.kind not in ("numeric", "datetime"):
@@ -54,4 +57,6 @@ def _plain(source: Source, kind: Kind | None) -> Any:
         if feature and feature.plain_dtype == "bool":
             return column.str.strip().str.lower() == "true"
         column = column.mask(column.isin(["", *source.conventions.na_values]))
+    if (declared := source.table.levels.get(source.name)) is not None:
+        return with_categories(column, declared)
     return column.astype("category") if source.name in source.table.categorical else column
