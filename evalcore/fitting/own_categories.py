@@ -20,13 +20,16 @@ _USE_LOGGED = "or score its logged predictions with `column`"
 
 
 def is_booster(model: Any) -> bool:
-    return bool(library_of(model) & _READERS.keys())
+    return bool(library_of(model) & {"lightgbm", "xgboost", "catboost"})
 
 
-def with_own_categories(booster: Any, frame: pd.DataFrame) -> pd.DataFrame:
-    """A level that is new to LightGBM or XGBoost is missing."""
-    [library] = library_of(booster) & _READERS.keys()
-    categories, typed = _READERS[library](booster, frame), frame.copy(deep=False)
+def with_own_categories(booster: Any, frame: pd.DataFrame, prepared: bool = False) -> pd.DataFrame:
+    """A level new to LightGBM or XGBoost is missing. `prepared`: by the model's own code."""
+    libraries, typed = library_of(booster), frame.copy(deep=False)
+    if "xgboost" in libraries:
+        categories = _xgboost(booster, frame, prepared)
+    else:
+        categories = (_lightgbm if "lightgbm" in libraries else _catboost)(booster, frame)
     for at, (name, column) in enumerate(frame.items()):
         typed.isetitem(at, categories[at] if at in categories else _as_numbers(name, column))
     return typed
@@ -96,7 +99,7 @@ def _likeliest_places(
     return ways[0]
 
 
-def _xgboost(model: Any, frame: pd.DataFrame) -> dict[int, pd.Series]:
+def _xgboost(model: Any, frame: pd.DataFrame, prepared: bool) -> dict[int, pd.Series]:
     booster = model.get_booster() if hasattr(model, "get_booster") else model
     if not (places := [at for at, kind in enumerate(booster.feature_types or ()) if kind == "c"]):
         return {}
@@ -112,14 +115,20 @@ def _xgboost(model: Any, frame: pd.DataFrame) -> dict[int, pd.Series]:
     learnt = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]
     trees = learnt.get("gbtree", learnt)["model"]
     for at, column in columns.items():
-        declared = len(column.cat.categories) if column.dtype == "category" else 0
-        if declared <= _highest_code(trees["trees"], at):
+        is_declared = column.dtype == "category" and (prepared or _was_spelt_out(column))
+        if not is_declared or len(column.cat.categories) <= _highest_code(trees["trees"], at):
             raise ValueError(
                 f"it knows the levels of '{column.name}' only by their codes, as XGBoost stored "
-                "none before 3.1. Give a DataFrame or Parquet file in which that is a category "
-                f"with every level of its training, in the same order; {_USE_LOGGED}."
+                "none before 3.1. Put it in a Pipeline, behind a step that gives that column the "
+                f"CategoricalDtype of its training; {_USE_LOGGED}."
             )
     return columns
+
+
+def _was_spelt_out(column: pd.Series) -> bool:
+    """`astype("category")` gives the levels that these rows have, sorted, which proves nothing."""
+    levels = column.cat.categories
+    return bool(column.nunique() < len(levels) or not levels.is_monotonic_increasing)
 
 
 def _highest_code(trees: list[dict[str, Any]], at: int) -> int:
@@ -161,6 +170,3 @@ def _catboost(model: Any, frame: pd.DataFrame) -> dict[int, pd.Series]:
             )
         columns[at] = column.map(spell) if column.dtype.kind == "f" else column
     return columns | {at: frame.iloc[:, at] for at in model.get_embedding_feature_indices()}
-
-
-_READERS = {"lightgbm": _lightgbm, "xgboost": _xgboost, "catboost": _catboost}

@@ -12,7 +12,7 @@ from pandas._libs.parsers import STR_NA_VALUES
 from evalcore.fitting import served
 from evalcore.fitting.own_categories import is_booster, with_own_categories
 from evalcore.fitting.unfamiliar import Unfamiliar, encoded_levels, new_levels
-from evalcore.models.anatomy import last_step, library_of, parts_of
+from evalcore.models.anatomy import last_step, library_of, parts_of, runs_own_code
 from evalcore.records import Dataset, Original
 from evalcore.tables.frames import in_container
 from evalcore.tables.table import match_name
@@ -57,13 +57,13 @@ def question_for(model: Any, columns: Original, dataset: Dataset) -> Question:
     if reads_text and frame.shape[1] == 1 and not _feature_names(estimator):
         return Question(estimator, frame.iloc[:, 0])  # a vectoriser takes the texts themselves
     unfamiliar = [*new_levels(encoded_levels(estimator), frame)]
-    inputs = in_container(frame, columns.container)
+    inputs, prepared = in_container(frame, columns.container), runs_own_code(estimator)
     if columns.container == "pandas":
         estimator, inputs = _up_to_booster(estimator, frame)
         frame = inputs
     booster = _facing_booster(estimator)
     if booster is not None and isinstance(frame, pd.DataFrame):
-        typed = with_own_categories(booster, frame)
+        typed = with_own_categories(booster, frame, prepared)
         lost = (typed.isna().sum() - frame.isna().sum()).items()
         unfamiliar += [
             Unfamiliar(str(n), "new_level", int(k), len(frame)) for n, k in lost if k > 0

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import pandas as pd
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
+from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
-from evalcore.models.anatomy import LIBRARIES, parts_of
+from evalcore.models.anatomy import parts_of, runs_own_code
 from evalcore.tables.cells import NO_VALUE, as_text, filled, is_text
 from evalcore.tables.conform import Conform, LevelRule
 from evalcore.tables.frames import new_rows
@@ -78,14 +78,11 @@ def new_levels(known: Mapping[Any, Any], frame: pd.DataFrame) -> Iterator[Unfami
 
 def encoded_levels(estimator: Any) -> dict[str, Any]:
     """Those that its encoders know; none if code of the user's may change the cells first."""
-    parts = list(parts_of([estimator], fitted=True))
-    for part in parts:
-        is_foreign = type(part).__module__.partition(".")[0] not in LIBRARIES
-        if is_foreign or (isinstance(part, FunctionTransformer) and part.func):
-            return {}
+    if runs_own_code(estimator):
+        return {}
     return {
         name: levels
-        for part in parts
+        for part in parts_of([estimator], fitted=True)
         if isinstance(part, OneHotEncoder | OrdinalEncoder | TargetEncoder)
         if hasattr(part, "feature_names_in_")
         for name, levels in zip(part.feature_names_in_, part.categories_, strict=True)

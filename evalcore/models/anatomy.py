@@ -10,6 +10,7 @@ from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.validation import check_is_fitted
 
 LIBRARIES = {"sklearn", "lightgbm", "xgboost", "catboost"}  # whose ways are known here
@@ -35,6 +36,15 @@ def parts_of(value: Any, fitted: bool = False) -> Iterator[Any]:
 def library_of(value: Any) -> set[str]:
     """The packages of its class and of that class's bases."""
     return {kind.__module__.partition(".")[0] for kind in type(value).__mro__}
+
+
+def runs_own_code(estimator: Any) -> bool:
+    """Whether some part is the user's, and so may do anything to the cells."""
+    return any(
+        type(part).__module__.partition(".")[0] not in LIBRARIES
+        or (isinstance(part, FunctionTransformer) and part.func is not None)
+        for part in parts_of([estimator], fitted=True)
+    )
 
 
 def last_step(estimator: Any) -> Any:
