@@ -19,7 +19,8 @@ _IDENTIFYING = re.compile(
     r".*(编号|序号|学号|工号|单号|账号|卡号|证号|行号|[^\x00-\x7f]id)"
 )
 _MEASURE = re.compile(
-    r"(.* )?(x\d*|t|time|year|month|week|day|hour|age|dose|step)s?|年份?|年龄|时间"
+    r"(.* )?(x\d*|t|time|year|month|week|day|hour|age|dose|step)s?|年份?|年龄|时间|"
+    r"(.* )?(rank|ranking|score|distance|year|month)s?( .*)?|.*排名"
 )
 
 
@@ -62,17 +63,23 @@ def numbers_identify(name: str, values: Array, alone: bool) -> bool:
     different = len(np.unique(values))
     if _named_so(name, different, rows):
         return True
-    if alone or _MEASURE.fullmatch(name_words(name)):
+    if alone or _is_measure(name, values):
         return False
     if rows < 30:
         return rows >= 8 and bool(np.all(np.diff(values) == 1))
     return bool(dense and different >= 0.98 * rows) or _count_with_gaps(name, values)
 
 
+def _is_measure(name: str, values: Array) -> bool:
+    """Years, ranks and scores fill their range without repeats, as row numbers do."""
+    are_years = values.min() >= 1700 and values.max() <= 2100
+    return bool(are_years or _MEASURE.fullmatch(name_words(name)))
+
+
 def _count_with_gaps(name: str, values: Array) -> bool:
     """Numbers that a counter gave out, of which the table has only some."""
     words, rows = name_words(name), len(values)
-    if rows < 50 or _MEASURE.fullmatch(words) or _QUANTITY.search(words) or values.min() < 0:
+    if rows < 50 or _is_measure(name, values) or _QUANTITY.search(words) or values.min() < 0:
         return False
     if len(np.unique(values[:200])) < 0.9 * min(rows, 200):
         return False

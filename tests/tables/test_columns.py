@@ -189,6 +189,8 @@ def test_identifiers_are_left_out_unless_listed(column, name, cells):
     [
         ("x", range(100)),
         ("year", range(1950, 2020)),
+        ("SeasonStart", range(1893, 2011)),
+        ("sales_rank", SHUFFLED + 1),
         ("weight", SHUFFLED * 1.01),
         ("amount paid", SHUFFLED**2),
         ("price index", SHUFFLED**2),
