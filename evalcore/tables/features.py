@@ -171,7 +171,7 @@ def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | st
     zone = zone_of(dates)
     if lost_offsets := dates.offsets is not None and zone is None:
         source.notes.decide(
-            f"'{source.name}' has the offsets of several places, so each row is read by its own "
+            f"'{source.name}' has offsets that fit no one place, so each row is read by its own "
             "clock, with no zone."
         )
     rule = DateRule(dates.format, source.conventions.na_values, zone, in_utc=False)
