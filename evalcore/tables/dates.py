@@ -35,6 +35,8 @@ _OFFSET = (
     r" ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?(?P<sign>[-+])(?P<hours>[01]?\d|2[0-3])"
     r"(?::?(?P<minutes>[0-5]\d))?)$"
 )
+# Zones cannot place 0001-01-01 or 9999-12-31, which databases write for "always" and "never".
+ZONED_RANGE = np.datetime64("0002", "us"), np.datetime64("9999", "us")
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Dates:
 
 
 def offsets_in(zone: dt.tzinfo, instants: Array) -> Array:
+    instants = np.clip(instants, *ZONED_RANGE)
     local = pd.DatetimeIndex(instants, tz="UTC").tz_convert(zone).tz_localize(None)
     return local.to_numpy() - instants
 
@@ -64,7 +67,13 @@ def read_dates(cells: Cells, form: str | None, missing: frozenset[str]) -> Dates
         dates = Dates(np.array(cells.to_numpy(), "datetime64[us]"), np.zeros(len(cells), bool))
         if not cells.type.tz:
             return dates
-        zone = cells.type.to_pandas_dtype().tz
+        try:
+            zone = cells.type.to_pandas_dtype().tz
+        except (KeyError, ValueError):
+            raise InputError(
+                f"The time zone '{cells.type.tz}' is not known here. Update the tzdata package, or "
+                "save the table with another zone."
+            ) from None
         return replace(dates, offsets=offsets_in(zone, dates.values), zone=zone)
     text = as_text(cells, NO_VALUE | missing)
     spellings, codes = distinct(text)

@@ -27,7 +27,7 @@ from evalcore.tables.dates import Dates, resemble_dates
 from evalcore.tables.identifiers import numbers_identify, text_identifies
 from evalcore.tables.levels import read_levels
 from evalcore.tables.numbers import Numbers, are_whole
-from evalcore.tables.zones import in_zone, zone_of
+from evalcore.tables.zones import beyond_zones, in_zone, zone_of
 from evalcore.wording import count
 
 _LATE = np.datetime64("2050")
@@ -174,6 +174,11 @@ def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | st
             f"'{source.name}' has offsets that fit no one place, so each row is read by its own "
             "clock, with no zone."
         )
+    if zone and (amount := int(beyond_zones(dates).sum())):
+        message = (
+            f"{count(amount, 'cell')} of '{source.name}' in the year 1 or 9999 became missing."
+        )
+        source.notes.repair("missing_marks", source.name, amount, message)
     rule = DateRule(dates.format, source.conventions.na_values, zone, in_utc=False)
     return Feature(in_zone(dates, zone), rule, lost_offsets=lost_offsets)
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.records import Array
-from evalcore.tables.dates import Dates, offsets_in
+from evalcore.tables.dates import ZONED_RANGE, Dates, offsets_in
 
 _NONE, _CLOCK_CHANGE = np.timedelta64(0, "h"), np.timedelta64(1, "h")
 
@@ -19,7 +20,9 @@ def zone_of(dates: Dates) -> dt.tzinfo | None:
     """The declared zone, or one that gives each row its written offset. Many places have none."""
     if dates.zone or dates.offsets is None:
         return dates.zone
-    known = ~np.isnat(dates.offsets)
+    known = ~(np.isnat(dates.offsets) | beyond_zones(dates))
+    if not known.any():
+        return dt.UTC
     instants, offsets = dates.values[known], dates.offsets[known]
     different, firsts = np.unique(offsets, return_index=True)
     if len(different) == 1:
@@ -30,10 +33,12 @@ def zone_of(dates: Dates) -> dt.tzinfo | None:
     return None
 
 
+def beyond_zones(dates: Dates) -> Array:
+    return (dates.values < ZONED_RANGE[0]) | (dates.values > ZONED_RANGE[1])
+
+
 def _zones_with(instants: Array, offsets: Array) -> Iterator[dt.tzinfo]:
     moments = pd.DatetimeIndex(instants, tz="UTC")
-    if moments.year.min() <= dt.MINYEAR or moments.year.max() >= dt.MAXYEAR:
-        return
     probes = list(zip(moments.to_pydatetime(), offsets.tolist(), strict=True))
     for zone in _named_zones():
         if all(moment.astimezone(zone).utcoffset() == offset for moment, offset in probes):
@@ -53,6 +58,9 @@ def in_zone(dates: Dates, zone: dt.tzinfo | None) -> Any:
     """
     if zone is None:
         return dates.clock
+    dates = replace(
+        dates, values=np.where(beyond_zones(dates), np.datetime64("NaT", "us"), dates.values)
+    )
     own_clock = np.ones(len(dates.values), bool)
     if dates.offsets is not None:
         usual = offsets_in(zone, dates.values)
