@@ -1,6 +1,7 @@
 """Times keep the zone that they were written in: the hour and the day, and also the instant."""
 
 import datetime as dt
+import itertools
 import pickle
 from zoneinfo import ZoneInfo
 
@@ -9,7 +10,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
 
+from evalcore import score
 from evalcore.models.recipe import Recipe
 from evalcore.tables.cells import from_text
 from evalcore.tables.conform import DateRule
@@ -66,7 +72,7 @@ def test_rows_from_many_places_each_keep_their_clock(load):
     cells = [f"2024-01-01T{at + 8:02}:00:00{['+09:00', '-05:00', 'Z'][at % 3]}" for at in range(12)]
     dataset = load(table(cells).to_csv(index=False))
     assert hours(dataset.features) == list(range(8, 20))
-    assert any("several places" in decision for decision in dataset.decisions)
+    assert any("no one place" in decision for decision in dataset.decisions)
 
 
 @pytest.mark.parametrize(
@@ -123,6 +129,57 @@ def test_new_rows_are_read_in_the_zone_of_the_table(load, nine_in_new_york):
     )
     assert read["at"][0].hour == 9 and pd.isna(read["at"][1])
     assert read["at"].dtype == winter.features["at"].dtype
+
+
+def test_a_zoned_end_of_time_is_missing(load):
+    cells = ["9999-12-31T23:59:59-05:00", *(moment.isoformat() for moment in AUTUMN[1:])]
+    read = load(table(cells).to_csv(index=False)).features["at"]
+    assert pd.isna(read[0]) and read[1:].tolist() == AUTUMN[1:].tolist()
+
+
+def office_hours(rows, seed):
+    hours = np.random.default_rng(seed).integers(0, 9000, rows)
+    at = pd.Series(pd.Timestamp("2024-01-01", tz=NEW_YORK) + pd.to_timedelta(hours, "h"))
+    return pd.DataFrame({"at": at, "y": at.dt.hour.between(9, 16).astype(int)})
+
+
+def local_hour(frame):
+    return frame["at"].dt.hour.to_frame()
+
+
+def hour_in_new_york(frame):
+    return pd.to_datetime(frame["at"], utc=True).dt.tz_convert(NEW_YORK).dt.hour.to_frame()
+
+
+@pytest.mark.parametrize("read_hour", [local_hour, hour_in_new_york])
+@pytest.mark.parametrize("kind", ["parquet", "csv"])
+def test_a_pipeline_that_reads_the_hour_trained_and_fitted(run, tmp_path, kind, read_hour):
+    own = make_pipeline(FunctionTransformer(read_hour), DecisionTreeClassifier())
+    old, path = office_hours(300, 0), tmp_path / f"new.{kind}"
+    getattr(office_hours(600, 1), f"to_{kind}")(path, index=False)
+    models = {"trained": own, "fitted": {"fitted": clone(own).fit(old[["at"]], old["y"])}}
+    result = run(path, target="y", models=models, folds=2, repeats=1, time="none").result
+    assert [result.models[name].metrics["accuracy"].value for name in models] == [1, 1]
+
+
+def test_a_fitted_pipeline_gets_rows_from_many_places_as_written(run, tmp_path):
+    old, new = office_hours(300, 0), office_hours(100, 1)
+    own = make_pipeline(FunctionTransformer(hour_in_new_york), DecisionTreeClassifier())
+    places = itertools.cycle(["Asia/Tokyo", "UTC", "America/Lima"])
+    new["at"] = [at.tz_convert(next(places)).isoformat() for at in new["at"]]
+    new.to_csv(tmp_path / "new.csv", index=False)
+    models = {"own": {"fitted": own.fit(old[["at"]], old["y"])}}
+    result = run(tmp_path / "new.csv", target="y", models=models).result
+    assert result.models["own"].metrics["accuracy"].value == 1
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv"])
+def test_months_are_those_of_the_local_calendar(tmp_path, kind):
+    starts = pd.date_range("2024-02-01", periods=3, freq="MS", tz="Europe/Berlin")  # +1, +1, +2
+    frame = pd.DataFrame({"at": starts.repeat(20), "y": [0, 1] * 30, "p": np.linspace(0, 1, 60)})
+    getattr(frame, f"to_{kind}")(path := tmp_path / "log", index=False)
+    periods = score(path, "y", scores="p", time="at", by="month").result.periods
+    assert [own.period for own in periods] == ["2024-02", "2024-03", "2024-04"]
 
 
 def test_a_model_of_an_earlier_release_still_gets_utc():
