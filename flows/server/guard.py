@@ -15,7 +15,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from foldwise.flows.server.secrets import WAYS, without_secrets
 
-_REFUSAL = f"A parameter holds a password or a token, which this server would store. {WAYS}."
+_REFUSAL = (
+    f"A parameter holds a password or a token, which this server would store. Instead, {WAYS}."
+)
 _WITH_PARAMETERS = ("/flow_runs", "/deployments", "/automations")
 
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from evalcore.addresses import hide_password, replace_secrets, secret_pattern
 
 WAYS = (
-    "Write ${NAME} in place of the secret, and set that environment variable where the run "
+    "write ${NAME} in place of the secret, and set that environment variable where the run "
     "happens; or put the address in a spec file there, and give that file as the source"
 )
 _PASSWORD_KEYS = ("password", "passwd", "pwd")  # no keys of a spec, but a user may try them
@@ -58,7 +58,7 @@ class _NoSecret:
 
     def __get_pydantic_json_schema__(self, core: Any, handler: Any) -> dict[str, Any]:
         # No value equals it, and the error quotes it. That of `pattern` would quote the secret.
-        refusal = {"const": f"A value with no password or token in it. {WAYS}."}
+        refusal = {"const": f"A value with no password or token ({WAYS})"}
         text = {"if": {"type": "string", "pattern": secret_pattern()}, "then": refusal}
         schema = handler(core)
         if schema["type"] == "array":
