@@ -7,8 +7,7 @@ from evalcore.analysis.evidence import Evidence
 from evalcore.analysis.shifts import comparable_columns, shift_since
 from evalcore.documents.result import Changes, ColumnShift, Ingredient, Result, ScoreChange
 from evalcore.errors import FoldwiseError
-from evalcore.history.earlier import History as History
-from evalcore.history.earlier import read_history as read_history
+from evalcore.history.earlier import History
 from evalcore.history.sureness import Change, change_since
 from evalcore.records import BASELINE
 from evalcore.spec.recording import spec_keys
@@ -20,10 +19,7 @@ from evalcore.wording import listing, number, span
 _AFRESH = "Earlier scores cannot be compared with these, so the history starts afresh."
 
 
-def what_changed(
-    history: History | Sequence[Result], result: Result, evidence: Evidence
-) -> Changes | None:
-    history = history if isinstance(history, History) else History(history)
+def what_changed(history: History, result: Result, evidence: Evidence) -> Changes | None:
     if not (last := _compared_with(history, result)):
         return None
     afresh = any(last is run for run in history.split_otherwise)

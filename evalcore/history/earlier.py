@@ -22,13 +22,13 @@ class History:
     other_targets: int = 0
 
 
-def read_history(out: Path, result: Result, spec: Spec | ScoreSpec | None = None) -> History:
+def read_history(out: Path, result: Result, spec: Spec | ScoreSpec) -> History:
     """The data, spec and libraries may differ."""
     stored, failures = read_runs(out, result.name)
     unread = {folder.name: str(error) for folder, error in failures.items()}
     every = [run for run in stored if run.data.target == result.data.target]
     asking = [run for run in every if run.data.question == result.data.question]
-    ours = split_of(result, spec_keys(spec) if spec else {})
+    ours = split_of(result, spec_keys(spec))
 
     def is_split_alike(run: Result) -> bool | None:
         # Only its spec tells whether it let copies of a row fall on both sides.
