@@ -1,6 +1,7 @@
 """On a Prefect server of the user's, with their settings."""
 
 import json
+import shutil
 import subprocess
 from contextlib import suppress
 
@@ -17,9 +18,11 @@ PAGE = 3  # in place of 200, so that few runs fill several pages
 
 
 @pytest.fixture(scope="module")
-def theirs(tmp_path_factory):
+def theirs(tmp_path_factory, migrated):
     """A workspace that is set to use it, and a client."""
-    workspace, [port] = Workspace(tmp_path_factory.mktemp("theirs")), free_ports(1)
+    workspace, [port] = Workspace(tmp_path_factory.mktemp("theirs"), migrated), free_ports(1)
+    for file in migrated.glob("prefect.db*"):
+        shutil.copy(file, workspace.home)
     settings = {
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
