@@ -32,7 +32,7 @@ def drops(
     gate: Gate, history: History, result: Result, evidence: Evidence, model: str, metric: str
 ) -> Iterator[Outcome]:
     """Unless one is named, it checks the model that the earlier run chose: that one is in use."""
-    if gate.reference in (run.run_id for run in history.split_otherwise):
+    if any(run.run_id == gate.reference for run in history.split_otherwise):
         yield Outcome(
             model, True, f"the pinned run {gate.reference} had another split, so it is set aside"
         )

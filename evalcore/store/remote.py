@@ -127,7 +127,7 @@ def uploading(folder: Path, last: str) -> Iterator[Path]:
 def files_under(folder: Path) -> list[Path]:
     """fsspec's `find` leaves out the folders that it cannot list."""
     store, own = _store(folder)
-    found = []
+    found: list[Path] = []
     with reaching(folder), suppress(FileNotFoundError):
         for entry in store.ls(own, detail=True):
             if (path := entry["name"].rstrip("/")) != own:
