@@ -50,9 +50,14 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+@pytest.hookimpl(wrapper=True)
 def pytest_pyfunc_call():
     """`evaluate` keeps its workers only while the environment stays the same."""
-    os.environ.pop("PYTEST_CURRENT_TEST", None)
+    environment, name = os.environ, os.environ.pop("PYTEST_CURRENT_TEST")
+    try:
+        return (yield)
+    finally:
+        environment["PYTEST_CURRENT_TEST"] = name
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,7 @@ OPERATIONS = ROOT / "docs" / "operations.md"
 
 @pytest.fixture(scope="module")
 def served(shared_workspace):
+    shared_workspace.env["SIGNATURE"] = "sesame"
     served = Served(shared_workspace)
     yield served
     served.stop()
@@ -97,7 +98,8 @@ def test_the_command_runs_the_deployed_flow_and_its_tasks_do_the_work(served):
     folds = [f"train fold {fold} of 3" for fold in (1, 2, 3)]
     assert edges == {fold: {"split"} for fold in folds} | {
         "load": set(),
-        "split": {"load"},
+        "study": {"load"},
+        "split": {"study"},
         "aggregate": {"split", *folds},
         "refit": {"split", "aggregate"},
         "gate": {"refit"},
@@ -117,7 +119,8 @@ def test_a_fault_that_only_the_whole_table_shows_fails_its_task_and_exits_2(serv
     def states():
         return {task["name"]: task["state_name"] for task in served.of_run("task_runs", run["id"])}
 
-    wait_for(lambda: states() == {"load": "Completed", "split": "Failed"}, "the task runs", 30)
+    expected = {"load": "Completed", "study": "Completed", "split": "Failed"}
+    wait_for(lambda: states() == expected, "the task runs", 30)
 
 
 def test_a_corrupted_night_fails_the_flow_run_and_a_webhook_hears_of_it(served):
@@ -243,9 +246,8 @@ def test_bad_input_in_the_form_reads_once_in_the_forms_terms_and_is_listed(serve
         in httpx.get(served.reports, auth=served.auth).text
     )
 
-    signed = {"source": "http://127.0.0.1:1/t.csv?sig=sesame", "truth": "y", "scores": "a"}
-    signed["source"] = signed["source"].replace(":1/", f":{free_ports(1)[0]}/")
-    run = served.launch("score/predictions", **signed)
+    signed = f"http://127.0.0.1:{free_ports(1)[0]}/t.csv?sig=${{SIGNATURE}}"
+    run = served.launch("score/predictions", source=signed, truth="y", scores="a")
     assert served.ended(run)["name"] == "Failed"
 
     def logs():

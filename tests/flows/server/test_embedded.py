@@ -30,7 +30,7 @@ def test_simultaneous_first_starts_keep_every_task_run_and_leave_nothing(workspa
         "select f.name, t.name from task_run t join flow_run f on f.id = t.flow_run_id "
         "where t.state_name = 'Completed' and f.state_name = 'Completed'",
     )
-    tasks = ["load", "split", "aggregate", "refit", "gate", "report"]
+    tasks = ["load", "study", "split", "aggregate", "refit", "gate", "report"]
     tasks += [f"train fold {fold} of 3" for fold in (1, 2, 3)]
     assert sorted(recorded) == sorted((run, task) for run in ("one", "two") for task in tasks)
 

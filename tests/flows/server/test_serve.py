@@ -1,6 +1,5 @@
 """`foldwise serve`: logging in, the UI, schedules, cancelling, and stopping."""
 
-import os
 import re
 import shutil
 from contextlib import suppress
@@ -15,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 from sqlalchemy import make_url
 
 from evalcore.addresses import expand
+from evalcore.errors import InputError
+from foldwise.flows.server.deployments import PROJECT, read_deployments
 from tests.flows.harness import Served, wait_for
 from tests.report.conftest import QUIET
 
@@ -195,9 +196,6 @@ def test_a_second_serve_in_the_workspace_is_refused(served):
 )
 def test_a_bad_prefect_yaml_is_explained(workspace, monkeypatch, old, new, said):
     monkeypatch.chdir(workspace.folder)
-    from evalcore.errors import InputError
-    from foldwise.flows.server.deployments import PROJECT, read_deployments
-
     PROJECT.write_text(PROJECT.read_text().replace(old, new))
     with pytest.raises(InputError, match=re.escape(said)):
         read_deployments(workspace.folder / "reports")
@@ -207,8 +205,8 @@ def test_parameters_are_taken_as_typed_and_secrets_stay_off_the_server(
     workspace, monkeypatch, caplog
 ):
     monkeypatch.chdir(workspace.folder)
-    monkeypatch.setattr("os.environ", dict(os.environ))
-    from foldwise.flows.server.deployments import PROJECT, read_deployments
+    monkeypatch.setenv("FOLDWISE_SECRET_0", "")  # so that the one it sets is taken away again
+    monkeypatch.delenv("FOLDWISE_SECRET_0")
 
     given = "{source: 'postgresql://ann:a/S3cret#1@db/x', positive: 1, drop: [a, b], name: }"
     text = PROJECT.read_text().replace("source: data/watch.yaml", given)
