@@ -8,7 +8,8 @@ _NUMBERED = r"(s| ?(id|no|nr|num|number|code|key|name))?"
 _INDIVIDUAL = re.compile(
     r"(.* )?(subject|subj|patient|user|customer|client|person|participant|speaker|respondent|"
     r"individual|household|family|student|employee|member|donor|animal|player|driver|author|"
-    r"worker|account|device|session|cow|pig|rat|mouse|chick)( ?(id|no|nr|num|number|code|key|name))?"
+    r"worker|account|device|session|cow|pig|rat|mouse|chick)"
+    r"( ?(id|no|nr|num|number|code|key|name))?"
     r"|id|[psuc]id|id (subject|patient|user|customer|client|person)"
     r"|(患者|病人|用户|客户|受试者|被试|学生|会员|设备)(编号|号|名|姓名)? ?(id)?|学号|工号|姓名"
 )

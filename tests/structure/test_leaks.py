@@ -73,3 +73,11 @@ def test_a_pipeline_that_needs_the_suspect_has_no_score_without_it(run):
     assert [result.models[name].status for name in models] == ["ok", "ok"]
     for name in models:
         assert result.alternatives[0].models[name]["roc_auc"].reason.startswith("it failed")
+
+
+def test_a_pipeline_that_is_given_the_numbers_of_sorted_rows_passes_no_gate(run):
+    frame = samples.classes(gap=0).sort_values("y").assign(ticket_id=range(200))
+    keys = {"models": {"own": make_pipeline(LogisticRegression())}, "gates": [{"min": 0.9}]}
+    result = run(frame, folds=3, **keys).result
+    assert result.models["own"].metrics["roc_auc"].value > 0.9
+    assert not result.gates_passed and result.choice is None

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+import pandas as pd
+
 from evalcore.analysis.diagnoses.case import Case, Check
 from evalcore.fitting.inputs import columns_of
 from evalcore.models.anatomy import selectors_of
-from evalcore.records import Finding
+from evalcore.records import Dataset, Finding
 from evalcore.wording import quoted
 
 
@@ -70,7 +73,17 @@ def identifiers_given(case: Case) -> Iterator[Finding]:
     left_out = [name for name, why in case.dataset.dropped.items() if why == "identifier"]
     for name, fits in case.fits.items():
         used = set(columns_of(fits.model, case.dataset)) - set(fits.of("fold")[0].result.unused)
-        if given := [column for column in left_out if column in used]:
+        given = [column for column in left_out if column in used]
+        if leaking := [column for column in given if _orders_the_target(case.dataset, column)]:
+            yield Finding(
+                "target_leak",
+                "serious",
+                tuple(leaking),
+                f"{name} gets {quoted(leaking)}, which numbers the rows in an order that gives "
+                f"'{case.dataset.target.name}' away.",
+                "Leave it out with `drop`.",
+            )
+        elif given:
             yield Finding(
                 "identifier",
                 "warning",
@@ -79,6 +92,16 @@ def identifiers_given(case: Case) -> Iterator[Finding]:
                 "numbers the rows. It can only memorise that, or learn the rows' order.",
                 "Leave it out with `drop`.",
             )
+
+
+def _orders_the_target(dataset: Dataset, column: str) -> bool:
+    """As in a file that was sorted by class and then numbered."""
+    assert dataset.original
+    numbers = dataset.original.features.iloc[:, dataset.original.names.index(column)]
+    if numbers.dtype.kind not in "iuf" or dataset.times is not None:
+        return False
+    y = pd.Series(dataset.y[np.argsort(numbers.to_numpy(float, na_value=np.nan))]).rank()
+    return y.autocorr() > max(0.3, 4 / np.sqrt(len(y)))
 
 
 def unfamiliar_values(case: Case) -> Iterator[Finding]:
