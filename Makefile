@@ -7,10 +7,10 @@ PARALLEL := -n 3 --dist loadfile --no-loadscope-reorder
 
 setup: .venv/installed
 
-.venv/pyvenv.cfg:
+.venv/bin/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml requirements.lock | .venv/pyvenv.cfg
+.venv/installed: pyproject.toml requirements.lock | .venv/bin/pip
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[dev]"
 	touch $@
 
