@@ -7,6 +7,7 @@ from evalcore.analysis.segments import gap_in_words
 from evalcore.documents.batch import BatchEntry, BatchSummary
 from evalcore.documents.result import Decision, Interval, Result, Score
 from evalcore.records import BASELINE
+from evalcore.report.alternatives import beside
 from evalcore.wording import count, listing, number, percent, span
 
 _MORE_METRICS = {
@@ -106,17 +107,19 @@ def leaderboard(result: Result) -> list[list[str]]:
     info = result.metric_info
     more = [m for m in _MORE_METRICS[result.data.problem] if m != result.metric and m in info]
     labels = [result.label(metric) for metric in (result.metric, *more)]
-    rows = [["Model", labels[0], "95% interval", *labels[1:], "Note"]]
+    elsewhere = beside(result)
+    titles = [other.title for other in elsewhere]
+    rows = [["Model", labels[0], "95% interval", *titles, *labels[1:], "Note"]]
     for name, model in result.models.items():
         if model.status == "failed":
-            rows.append([name, *[""] * (len(more) + 2), "failed"])
+            rows.append([name, *[""] * (len(rows[0]) - 2), "failed"])
             continue
         main, *others = (model.metrics.get(m, Score(value=None)) for m in (result.metric, *more))
         notes = [
             "recommended" if name == result.choice else "",
             model.fit if model.fit != "good" and name != BASELINE else "",
         ]
-        values = [number(score.value) for score in others]
+        values = [number(s.value) for s in (*(other.scores[name] for other in elsewhere), *others)]
         note = ", ".join(filter(None, (*notes, answered_note(result, name))))
         rows.append([name, number(main.value), span(main.low, main.high), *values, note])
     return rows

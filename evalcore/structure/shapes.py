@@ -50,7 +50,7 @@ class Column:
     def in_runs(self) -> bool:
         """Whether the rows of a level follow each other in the file."""
         runs = np.count_nonzero(np.diff(self.codes)) + 1
-        return runs <= 1.1 * self.levels and runs <= 0.75 * len(self.codes)
+        return bool(runs <= min(1.1 * self.levels, 0.75 * len(self.codes)))
 
     @property
     def in_order(self) -> bool:
