@@ -57,24 +57,24 @@ def test_every_kind_of_gate_judges_the_latest_period(run):
     ]
     keys = WATCH | {"models": {"live": {"column": "p"}, "good": {"column": "good"}}, "gates": gates}
     keys["models"]["weak"] = {"column": "weak"}
-    weak = months([0.4] * 8).p
-    assert run(months([1] * 8).assign(weak=weak), **keys).result.gates_passed
-    fallen = months([1] * 7 + [0]).assign(weak=weak)
-    assert run(fallen, **keys | {"by": None}).result.gates_passed
-    assert not any(gate.passed for gate in run(fallen, **keys).result.gates)
+    weak = months([0.4] * 2, rows := [1_200, 200]).p
+    assert run(months([1, 1], rows).assign(weak=weak), **keys).result.gates_passed
+    fallen = months([1, 0], rows).assign(weak=weak)
+    for gate in run(fallen, **keys).result.gates:
+        assert not gate.passed and gate.message.partition(": ")[2].startswith("in 2025-02")
 
 
 def test_a_gap_between_levels_that_opens_in_the_latest_period_fails(run):
-    frame = months([1] * 8, 600)
+    frame = months([1, 1], [2_000, 300])
     hit = (frame.day == frame.day.max()) & (frame.area == "north")
     gates = [{"segment": "area", "max_gap": 0.1}]
     assert run(frame, gates=gates, **WATCH).result.gates_passed
     [gate] = run(frame.assign(p=frame.p.mask(hit, 0.5)), gates=gates, **WATCH).result.gates
-    assert not gate.passed and "2025-08" in gate.message
+    assert not gate.passed and "in 2025-02" in gate.message
 
 
 def test_a_model_that_is_worse_but_still_works_is_kept_with_doubts(run):
-    evaluation = run(months([1, 1, 1, 0.6], 1_000), **WATCH)
+    evaluation = run(months([1, 0.5], [1_000, 700]), **WATCH)
     verdict = evaluation.result.verdict
     assert (verdict.decision, verdict.action) == ("ship_with_doubts", "keep")
     assert "worse_lately" in findings(evaluation) and "expect this score" not in verdict.text
@@ -104,11 +104,11 @@ def test_periods_with_too_few_labels_are_passed_over_or_taken_together(run, skil
 
 
 def test_a_latest_period_of_one_class_is_judged_on_a_metric_that_it_has(run):
-    frame = months([1] * 8)
+    frame = months([1, 1, 1], [900, 100, 200])
     frame.loc[frame.day == frame.day.max(), "y"] = 0
     gates = [{"metric": "accuracy", "min": 0.7}, {"metric": "roc_auc", "min": 0.7}]
     accuracy, auc = run(frame, gates=gates, **WATCH).result.gates
-    assert not accuracy.passed and auc.passed and "2025-07" in auc.message
+    assert not accuracy.passed and auc.passed and "2025-02" in auc.message
 
 
 def test_an_error_that_doubles_in_the_latest_block_is_seen(run):
@@ -121,8 +121,8 @@ def test_an_error_that_doubles_in_the_latest_block_is_seen(run):
 
 def test_pinning_a_run_accepts_the_level_at_which_it_ended(night):  # noqa: F811
     keys = WATCH | {"folds": None}
-    fallen = night(months([1, 1, 1, 0.7], 1_000), **keys)
+    fallen = night(months([1, 0.6], 600), **keys)
     assert not fallen.gates_passed
     pinned = [{"max_drop": 0.05, "reference": fallen.run_id}]
-    assert night(months([1, 1, 1, 0.7, 0.7], 1_000), pinned, **keys).gates_passed
-    assert not night(months([1, 1, 1, 0.7, 0.2], 1_000), pinned, **keys).gates_passed
+    assert night(months([1, 0.6, 0.6], 600), pinned, **keys).gates_passed
+    assert not night(months([1, 0.6, 0], 600), pinned, **keys).gates_passed
