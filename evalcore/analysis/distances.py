@@ -67,7 +67,7 @@ def of_cuts(distance: float, old_rows: int, new_rows: int, alarms: float) -> Mov
     move = Move(distance, float(special.kolmogorov(distance * scale)), chance)
     if distance < 1:
         return move
-    return _apart(move, 2 * np.exp(-_log_choose(old_rows + new_rows, new_rows)), alarms)
+    return _apart(move, float(2 * np.exp(-_log_choose(old_rows + new_rows, new_rows))), alarms)
 
 
 def of_all_levels(old: Array, new: Array, alarms: float) -> Move | None:

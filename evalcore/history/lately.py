@@ -11,6 +11,7 @@ from evalcore.inference.estimates import estimate
 from evalcore.inference.gaps import sureness
 from evalcore.records import BASELINE
 from evalcore.spec.model import Gate
+from evalcore.store.references import score_of
 from evalcore.tables.table import column_named
 from evalcore.wording import number, span
 
@@ -75,6 +76,6 @@ def _last_measured(run: Result, model: str, metric: str) -> Interval:
     """Pinning a run accepts the level at which it ended."""
     model = model if model in run.models else run.watched or ""
     scores = [period.models.get(model, {}).get(metric) for period in reversed(run.periods)]
-    whole = run.models[model].metrics.get(metric) if model in run.models else None
-    scores.append(whole and Interval(value=whole.value, low=whole.low, high=whole.high))
+    if whole := score_of(run, model, metric):
+        scores.append(Interval(value=whole.value, low=whole.low, high=whole.high))
     return next((own for own in scores if own and own.low is not None), Interval(value=None))
