@@ -42,7 +42,7 @@ def test_costs_at_other_prices_are_not_compared(night):
 @pytest.mark.parametrize(
     ("change", "said"),
     [
-        ({"z": 0.0}, "below 1 went from 3% to 100%"),
+        ({"z": 0.0}, "at or below 0 went from 3% to 100%"),
         ({"p": np.nan}, "no usable prediction went from 0% to 100%"),
         ({"p": 57.0}, "no usable prediction went from 0% to 100%"),
     ],
