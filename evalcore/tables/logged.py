@@ -13,7 +13,6 @@ from evalcore.tables.cells import DOUBTFUL, MISSING, distinct_text, filled
 from evalcore.tables.columns import Source, as_numbers, report_numbers
 from evalcore.tables.draft import Draft
 from evalcore.tables.levels import as_written, level_key, matcher
-from evalcore.tables.marking import without_marks
 from evalcore.tables.notes import excerpt
 from evalcore.tables.probabilities import (
     check_probabilities,
@@ -163,7 +162,7 @@ def _numbers(source: Source) -> Array:
             "Labels go in --predictions, and need a truth of labels."
         )
     report_numbers(source, numbers)
-    return without_marks(source, np.where(np.isfinite(numbers.values), numbers.values, np.nan))
+    return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
 
 
 def _labels(source: Source, labels: Sequence[str]) -> Array:

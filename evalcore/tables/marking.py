@@ -77,20 +77,6 @@ def target_marks(source: Source) -> list[float]:
     return sure
 
 
-def without_marks(source: Source, predicted: Array) -> Array:
-    """A model that logs -999 has given no answer."""
-    own = find_marks(source.name, predicted, source.conventions.real)
-    for mark in (mark for mark, certainty in own.items() if certainty == Certainty.SURE):
-        marked, text = holding(predicted, mark), spell_mark(mark)
-        _count_repair(source.notes, source.name, mark, int(marked.sum()))
-        source.notes.decide(
-            f"In '{source.name}', {text} is read as a missing prediction. If it is a real value, "
-            f"set --keep-values={text}."
-        )
-        predicted = np.where(marked, np.nan, predicted)
-    return predicted
-
-
 def _marks_of_other_columns(source: Source) -> Iterator[dict[float, Certainty]]:
     step = max(1, len(source.table) // _ROWS_ASKED)
     rows = np.arange(0, len(source.table), step)

@@ -38,7 +38,8 @@ class BaselineOptions(Options):
     column: str | None = Field(None, description="A column that holds the baseline's predictions.")
     lag: int | None = Field(None, ge=1, description="Predict the target this many times earlier.")
     within: str | None = Field(
-        None, description="With `lag`: a column that tells series apart. Default: `group`."
+        None,
+        description="With `lag`: a column that tells series apart. Default: `series`, or `group`.",
     )
 
     @model_validator(mode="after")

@@ -166,9 +166,10 @@ def test_a_users_own_pipeline_gets_the_mark_as_written(run, tmp_path):
     assert "sentinel_values" in codes and "preprocessed" not in codes
 
 
-def test_a_logged_mark_is_no_prediction():
+def test_a_logged_mark_is_what_was_served_unless_the_user_says_otherwise():
     frame = pd.DataFrame({"y": NORMAL, "guess": planted(NORMAL + 0.1, -999)})
-    result = score(frame, "y", predictions="guess", unanswered="drop").result
+    assert score(frame, "y", predictions="guess").result.models["guess"].metrics["rmse"].value > 99
+    result = score(frame, "y", predictions="guess", unanswered="drop", na_values="-999").result
     assert result.models["guess"].metrics["rmse"].value == pytest.approx(0.1)
 
 
