@@ -119,7 +119,8 @@ def leaderboard(result: Result) -> list[list[str]]:
             "recommended" if name == result.choice else "",
             model.fit if model.fit != "good" and name != BASELINE else "",
         ]
-        values = [number(s.value) for s in (*(other.scores[name] for other in elsewhere), *others)]
+        values = [number(other.scores[name].value) for other in elsewhere]
+        values += [number(score.value) for score in others]
         note = ", ".join(filter(None, (*notes, answered_note(result, name))))
         rows.append([name, number(main.value), span(main.low, main.high), *values, note])
     return rows
