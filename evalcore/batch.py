@@ -40,8 +40,10 @@ def run_batch(specs: Iterable[Path], evaluate: Callable[[Path], Result], out: Pa
         try:
             entries.append(BatchEntry(spec=str(path), result=evaluate(path)))
         except Exception as error:  # noqa: BLE001 - reported, and must not cost the other specs
-            kind = "" if isinstance(error, FoldwiseError) else f"{type(error).__name__}: "
-            entries.append(BatchEntry(spec=str(path), error=f"{kind}{error}"))
+            expected = isinstance(error, FoldwiseError) and error.mailed
+            entries.append(
+                BatchEntry(spec=str(path), error=expected or f"{type(error).__name__}: {error}")
+            )
     return publish_batch(entries, out)
 
 

@@ -9,6 +9,11 @@ class FoldwiseError(Exception):
 
     exit_status = 1
 
+    def __init__(self, message: str, mailed: str | None = None) -> None:
+        super().__init__(message)
+        # For listings, logs and alerts, which hold no cell of a single row.
+        self.mailed = mailed or message
+
 
 class InputError(FoldwiseError, ValueError):
     """The table, the spec or an option cannot be used as given."""

@@ -50,7 +50,7 @@ def plainly(function: Callable[P, R]) -> Callable[..., Any]:
         except Stopped as error:
             return Cancelled(message=str(error), data=error)
         except FoldwiseError as error:
-            return Failed(message=str(error), data=error)
+            return Failed(message=error.mailed, data=error)
 
     return wrapped
 

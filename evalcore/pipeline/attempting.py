@@ -65,8 +65,8 @@ def attempting(
 def _record(attempt: Attempt, error: BaseException, source: str, out: Path) -> None:
     from evalcore.report.listings import write_listings  # late, as it imports SciPy
 
-    expected = isinstance(error, FoldwiseError)
-    text = str(error) if expected else f"{type(error).__name__}: {safe_cause(error, source)}"
+    text = f"{type(error).__name__}: {safe_cause(error, source)}"
+    text = error.mailed if isinstance(error, FoldwiseError) else text
     text = _TERMINATED if isinstance(error, Terminated) else text
     outcome = "refused" if isinstance(error, InputError) else "failed"
     write_attempt(out, attempt.model_copy(update={"outcome": outcome, "error": text}))

@@ -21,6 +21,8 @@ _COLUMNS = 100
 _MOST_COMBINED = 6
 # Above what the best single measurement reaches on easy, honest tables such as iris.
 _ALONE = {"classes": 0.975, "numbers": 0.99}
+_ROWS_IN_ORDER = 20_000
+_STEPS_ALIKE = 0.7
 _EXACT = 0.9999
 
 
@@ -53,6 +55,7 @@ def find_leak(dataset: Dataset) -> Finding | None:
         return None
     target, partial = dataset.target.name, partial_leaks(dataset)
     columns, score = _alone(probe)
+    columns = [at for at in columns if not _only_keeps_pace(dataset, probe.names[at])]
     together = not (columns or partial)
     if together:
         columns, score = _rule(probe) if probe.classify else _formula(probe)
@@ -72,6 +75,19 @@ def find_leak(dataset: Dataset) -> Finding | None:
         "If that is only known after the outcome, leave it out with --drop. If it really is "
         "known beforehand, turn this finding off with --mute target_leak.",
     )
+
+
+def _only_keeps_pace(dataset: Dataset, name: str) -> bool:
+    """A trend, or yesterday's value, fits a slow series closely and knows nothing of its steps."""
+    if dataset.times is None or dataset.target.classes:
+        return False
+    if dataset.kinds[name] != "numeric":
+        return name == dataset.time_column
+    frame = pd.DataFrame({"x": dataset.features[name], "y": dataset.y})
+    frame = frame.take(np.argsort(dataset.times, kind="stable")[-_ROWS_IN_ORDER:])
+    series = [dataset.features[own] for own in dataset.series if own in dataset.kinds]
+    steps = (frame.groupby(series) if series else frame).diff().dropna().rank()
+    return not (steps.nunique() > 1).all() or abs(steps.x.corr(steps.y)) < _STEPS_ALIKE
 
 
 def _probe(dataset: Dataset) -> _Probe | None:

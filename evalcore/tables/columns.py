@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -113,9 +114,10 @@ class Source:
         shown = quoted(examples[:3]) or ("the cell" if len(at) == 1 else "the cells")
         return f"{shown} at {self.table.where(self.rows[at])}"
 
-    def openly(self) -> "Source":
-        """For a refusal whose remedy depends on how a number or a date is spelt."""
-        return replace(self, conventions=replace(self.conventions, show_rows=True))
+    def refusal(self, mask: Array, message: Callable[[str], str]) -> InputError:
+        """Whoever ran it sees the cells. `message` is given their citation."""
+        openly = replace(self, conventions=replace(self.conventions, show_rows=True))
+        return InputError(message(openly.cite(mask)), mailed=message(self.cite(mask)))
 
     def quietly(self) -> "Source":
         """For a look at the column that leaves no notes."""
@@ -139,9 +141,12 @@ def as_numbers(source: Source, insist: bool = False) -> Numbers | None:
     if not insist and (_are_codes(source, numbers) or not _mostly_numbers(source, numbers)):
         return None
     if numbers.decimal is None and (doubtful := matches(source.text, EITHER_WAY)).any():
-        raise InputError(
-            f"In '{source.name}', the mark in {source.openly().cite(doubtful)} may set off "
-            "decimals or thousands. Set --decimal point or --decimal comma."
+        raise source.refusal(
+            doubtful,
+            lambda cells: (
+                f"In '{source.name}', the mark in {cells} may set off "
+                "decimals or thousands. Set --decimal point or --decimal comma."
+            ),
         )
     return numbers
 
@@ -238,15 +243,26 @@ def numbered_dates(source: Source, numbers: Numbers) -> Dates | None:
     return dates
 
 
-def day_or_month(source: Source, dates: Dates) -> tuple[str, str]:
-    """The problem and the remedy for dates that can be read in two ways."""
+def day_or_month(source: Source, dates: Dates) -> InputError:
+    """For dates that can be read in two ways."""
+    return source.refusal(
+        first_in_doubt(dates),
+        lambda cell: (
+            f"In '{source.name}', day and month cannot be told apart: {cell}. "
+            f"{either_format(dates)}"
+        ),
+    )
+
+
+def first_in_doubt(dates: Dates) -> Array:
     assert dates.rival
     differs = (dates.values != dates.rival.values) & ~np.isnat(dates.values)
-    first = differs & (np.cumsum(differs) == 1)
-    return (
-        f"In '{source.name}', day and month cannot be told apart: {source.cite(first)}.",
-        f"Set --date-format {dates.format} or --date-format {dates.rival.format}.",
-    )
+    return differs & (np.cumsum(differs) == 1)
+
+
+def either_format(dates: Dates) -> str:
+    assert dates.rival
+    return f"Set --date-format {dates.format} or --date-format {dates.rival.format}."
 
 
 def is_prose(text: Cells) -> bool:

@@ -16,6 +16,8 @@ from evalcore.tables.columns import (
     as_dates,
     as_numbers,
     day_or_month,
+    either_format,
+    first_in_doubt,
     is_prose,
     numbered_dates,
     report_dirty,
@@ -76,9 +78,12 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
         if dates := as_dates(source, insist=bool(kind)):
             return _dated(source, dates, request)
         if kind:
-            raise InputError(
-                f"'{source.name}' does not hold dates: {source.cite(filled(source.cells))}. "
-                "Set --date-format, or another type."
+            raise source.refusal(
+                filled(source.cells),
+                lambda cells: (
+                    f"'{source.name}' does not hold dates: {cells}. "
+                    "Set --date-format, or another type."
+                ),
             )
     cells = source.cells
     if kind == "text" or (not (kind or declared) and is_prose(cells)):
@@ -123,8 +128,9 @@ def _identifier(source: Source) -> str:
 def _numeric(source: Source, numbers: Numbers) -> Feature:
     name, values = source.name, numbers.values
     if numbers.dirty.any() and np.isnan(values).all():
-        raise InputError(
-            f"'{name}' holds no numbers: {source.cite(numbers.dirty)}. Give it another type."
+        raise source.refusal(
+            numbers.dirty,
+            lambda cells: f"'{name}' holds no numbers: {cells}. Give it another type.",
         )
     report_numbers(source, numbers)
     if not (finite := np.isfinite(values)).all():
@@ -151,9 +157,14 @@ def _written_as_integers(source: Source, values: Array) -> bool:
 def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | str:
     if dates.rival:
         if request.listed or request.alone:
-            raise InputError(" ".join(day_or_month(source.openly(), dates)))
-        problem, remedy = day_or_month(source, dates)
-        source.notes.warn("ambiguous_dates", source.name, f"{problem} It was left out.", remedy)
+            raise day_or_month(source, dates)
+        source.notes.warn(
+            "ambiguous_dates",
+            source.name,
+            f"In '{source.name}', day and month cannot be told apart: "
+            f"{source.cite(first_in_doubt(dates))}. It was left out.",
+            either_format(dates),
+        )
         return "day and month cannot be told apart; set --date-format"
     if dates.format and "%" in dates.format and dates.format != source.conventions.date_format:
         source.notes.decide(

@@ -90,18 +90,29 @@ def classes_spoken_of(
         values = pd.Series(draft.arrays[_Output(name)])
         said = set(values.dropna().unique())
         if unknown := sorted(said - set(labels) - more):
-            cited = draft.source(name).cite(values.isin(unknown).to_numpy())
-            problem = f"'{name}' predicts {cited}, which '{draft.target}' never holds."
             binary = len(labels) == 2 and draft.options.problem != "multiclass"
-            if binary or len(unknown) > max(len(said) / 2, 1):
-                raise InputError(
-                    f"{problem} Its classes are {quoted(map(excerpt, labels))}. Use the same "
-                    "labels, give scores in --scores, or set --problem."
-                )
-            remedy = "It counts as a class with no true rows. Correct it if it is a misspelling."
-            draft.notes.warn("unknown_label", name, problem, remedy)
+            refuse = binary or len(unknown) > max(len(said) / 2, 1)
+            _tell_of_unknown(draft, name, values.isin(unknown).to_numpy(), labels, refuse)
         more |= said
     return tuple(more)
+
+
+def _tell_of_unknown(
+    draft: Draft, name: str, unknown: Array, labels: Sequence[str], refuse: bool
+) -> None:
+    def problem(cells: str) -> str:
+        return f"'{name}' predicts {cells}, which '{draft.target}' never holds."
+
+    if refuse:
+        raise draft.source(name).refusal(
+            unknown,
+            lambda cells: (
+                f"{problem(cells)} Its classes are {quoted(map(excerpt, labels))}. Use "
+                "the same labels, give scores in --scores, or set --problem."
+            ),
+        )
+    remedy = "It counts as a class with no true rows. Correct it if it is a misspelling."
+    draft.notes.warn("unknown_label", name, problem(draft.source(name).cite(unknown)), remedy)
 
 
 def logged_predictions(
@@ -156,10 +167,12 @@ def _numbers(source: Source) -> Array:
         return np.full(len(source.rows), np.nan)
     numbers = None if source.is_nested else as_numbers(source, insist=True)
     if not numbers or numbers.dirty.sum() > np.isfinite(numbers.values).sum():
-        held = "other values" if source.is_nested else source.cite(filled(source.cells))
-        raise InputError(
-            f"'{source.name}' should hold numbers, but holds {held}. "
-            "Labels go in --predictions, and need a truth of labels."
+        remedy = "Labels go in --predictions, and need a truth of labels."
+        if source.is_nested:
+            raise InputError(f"'{source.name}' should hold numbers, but holds lists. {remedy}")
+        raise source.refusal(
+            filled(source.cells),
+            lambda cells: f"'{source.name}' should hold numbers, but holds {cells}. {remedy}",
         )
     report_numbers(source, numbers)
     return np.where(np.isfinite(numbers.values), numbers.values, np.nan)

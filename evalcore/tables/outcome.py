@@ -43,9 +43,12 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
         numbers = as_numbers(source, insist=True)
         assert numbers
         if numbers.dirty.sum() > np.isfinite(numbers.values).sum():
-            raise InputError(
-                f"Regression needs numbers, but '{name}' holds {source.cite(numbers.dirty)}. "
-                "Leave out --problem, or choose another target."
+            raise source.refusal(
+                numbers.dirty,
+                lambda cells: (
+                    f"Regression needs numbers, but '{name}' holds {cells}. "
+                    "Leave out --problem, or choose another target."
+                ),
             )
     else:
         numbers = None if wants_labels else as_numbers(source)
@@ -71,10 +74,13 @@ def read_outcome(source: Source, problem: Problem | None, kind: Kind | None = No
     if infinite and (numbers or not is_text(source.cells)):
         labels = labels.remove_categories(infinite)
     if len(labels.categories) > max(20, filled(source.cells).sum() / 2) and not problem:
-        raise InputError(
-            f"The target '{name}' has {len(labels.categories):,} different labels in "
-            f"{count(len(labels), 'row')}. Choose another, or set --problem regression if they "
-            "are numbers."
+        raise source.refusal(
+            filled(source.cells),
+            lambda cells: (
+                f"The target '{name}' has {len(labels.categories):,} different labels in "
+                f"{count(len(labels), 'row')}, such as {cells}. Choose another, or set --problem "
+                "regression if they are numbers."
+            ),
         )
     return labels
 

@@ -37,7 +37,7 @@ def read_times(source: Source) -> Array:
     """Floats that sort in time order, or NaN. Dates count seconds since 1970, in UTC."""
     if dates := _as_dates(source):
         if dates.rival and not np.array_equal(_order(dates.values), _order(dates.rival.values)):
-            raise InputError(" ".join(day_or_month(source.openly(), dates)))
+            raise day_or_month(source, dates)
         report_dirty(source, dates.dirty, "a date")
         return _seconds(dates.values)
     if source.is_nested:
@@ -54,9 +54,12 @@ def read_times(source: Source) -> Array:
     numbers = as_numbers(source, insist=True)
     assert numbers
     if numbers.dirty.sum() > np.isfinite(numbers.values).sum() / 4:
-        raise InputError(
-            f"The time column '{source.name}' holds neither dates nor numbers: "
-            f"{source.openly().cite(numbers.dirty)}. Set --date-format, or choose another column."
+        raise source.refusal(
+            numbers.dirty,
+            lambda cells: (
+                f"The time column '{source.name}' holds neither dates nor numbers: "
+                f"{cells}. Set --date-format, or choose another column."
+            ),
         )
     report_dirty(source, numbers.dirty, "a time")
     return np.where(np.isfinite(numbers.values), numbers.values, np.nan)

@@ -69,16 +69,15 @@ def _amounts(source: Source) -> Array:
 
 
 def _checked(source: Source, noun: str) -> Array:
+    column = f"The {noun} '{source.name}'"
+    remedy = "Give every row a number from 0 up, or take those rows out."
     if (wrong := np.isnan(amounts := _amounts(source))).any():
-        where = source.table.where(source.rows[wrong])
-        fault = f"is missing at {where}"
         if source.is_nested or is_date(source.cells):
-            fault = "holds no numbers"
-        elif (written := wrong & filled(source.text)).any():
-            fault = f"is {source.cite(written)}"
+            raise InputError(f"{column} holds no numbers. {remedy}")
+        if (written := wrong & filled(source.text)).any():
+            raise source.refusal(written, lambda cells: f"{column} is {cells}. {remedy}")
         raise InputError(
-            f"The {noun} '{source.name}' {fault}. Give every row a number from 0 up, or take "
-            "those rows out."
+            f"{column} is missing at {source.table.where(source.rows[wrong])}. {remedy}"
         )
     return amounts
 

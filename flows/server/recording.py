@@ -53,6 +53,7 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
         except FoldwiseError as error:
             if deployment.id:  # it was started from the form, or by a schedule
                 error.args = (in_form_terms(str(error), flow_run.parameters),)
+                error.mailed = in_form_terms(error.mailed, flow_run.parameters)
             raise
 
     # A retry, which Prefect's settings may ask of every flow, would report and alert again.

@@ -321,3 +321,15 @@ def test_a_worker_runs_a_deployment_from_prefect_yaml_on_dask(served, workspace,
     assert len(pd.read_parquet(predictions, filesystem=store)) == 2 * 150
     assert not list(workspace.folder.glob("reports/*"))
     press_ctrl_c(worker)
+
+
+def test_a_refused_cell_shows_in_the_terminal_and_is_kept_from_prefect(served):
+    folder = served.workspace.folder
+    sample().assign(w=lambda f: ["ask Ann Lee", *[1] * (len(f) - 1)]).to_csv(folder / "w.csv")
+    done = served.workspace.run("run", served.workspace.spec("ann.yaml", data="w.csv", weight="w"))
+    assert done.returncode == 2 and "'ask Ann Lee' at line 2" in done.stderr
+    (run,) = served.runs_named("ann")
+    [attempt] = (folder / "reports" / "ann").glob("*.failed.json")
+    told = run["state"]["message"], attempt.read_text("utf-8")
+    assert all("at line 2" in text for text in told)
+    assert "Ann" not in str([*told, served.of_run("logs", run["id"])])

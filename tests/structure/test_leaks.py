@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from tests import samples
-from tests.structure.tables import studied
+from tests.structure.tables import days, studied
 
 LUCK = np.random.default_rng(0).random(600)
 
@@ -81,3 +81,9 @@ def test_a_pipeline_that_is_given_the_numbers_of_sorted_rows_passes_no_gate(run)
     result = run(frame, folds=3, **keys).result
     assert result.models["own"].metrics["roc_auc"].value > 0.9
     assert not result.gates_passed and result.choice is None
+
+
+def test_yesterdays_value_is_no_leak_and_todays_is():
+    frame = days(400).assign(y=lambda f: f.x.cumsum() + f.index / 2, x=LUCK[200:])
+    assert not suspects(frame.assign(before=frame.y.shift().fillna(0)))
+    assert suspects(frame.assign(gross=1.2 * frame.y + LUCK[:400] / 10)) == [("gross",)]

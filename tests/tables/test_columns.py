@@ -155,7 +155,7 @@ def test_types_override(column):
     assert column([1.0, 2.0], types={"x": "categorical"}).features["x"].tolist() == ["1", "2"]
     assert column(["a", "b"], types={"x": "text"}).kinds["x"] == "text"
     for kind in ("numeric", "datetime"):
-        with pytest.raises(InputError, match="the cells at lines 2 and 3"):
+        with pytest.raises(InputError, match="'a' and 'b' at lines 2 and 3"):
             column(["a", "b"], types={"x": kind})
 
 
