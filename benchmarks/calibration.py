@@ -21,11 +21,11 @@ from benchmarks.no_signal import noise_study
 from benchmarks.scenarios import SCENARIOS, Draw, five_point_gap
 from benchmarks.time_order import time_study
 from benchmarks.trial import METHODS, Trial, unseen
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import BASELINE
 from evalcore.metrics.constants import best_constant
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
-from evalcore.records import BASELINE
 
 # The first ranks the models, as it does by default.
 MEASURED = {
@@ -67,10 +67,12 @@ def study(cell: Cell, tables: int) -> pd.DataFrame:
 
 def _against_truth(trial: Trial, fresh: Draw) -> list[dict]:
     draw, names, every = trial.draw, MEASURED[fresh.target.problem], np.arange(len(fresh.y))
-    found, metrics = trial.appraise(names), [METRICS[name] for name in names]
+    found, metrics = trial.rank_models(names), [METRICS[name] for name in names]
     said = {n: fresh.predictions(unseen(draw, fresh, *e), every) for n, e in trial.entrants.items()}
     said[BASELINE] = (
-        fresh.dataset().outcomes().saying(best_constant(found.metric, draw.dataset().outcomes()))
+        fresh.dataset()
+        .outcomes()
+        .with_outputs_of(best_constant(found.metric, draw.dataset().outcomes()))
     )
     truths = {model: measure(metrics, predictions)[:, 0] for model, predictions in said.items()}
     merit = {model: found.metric.sign * truth[0] for model, truth in truths.items()}
@@ -134,7 +136,7 @@ def overview(cells: pd.DataFrame, keys: list[str]) -> str:
 def power(method: str, rows: int, tables: int) -> float:
     rng = np.random.default_rng(rows)
     trials = (Trial(five_point_gap(rng, rows), method, "linear", seed) for seed in range(tables))
-    verdicts = (trial.appraise(["accuracy"]) for trial in trials)
+    verdicts = (trial.rank_models(["accuracy"]) for trial in trials)
     return 100 * float(np.mean([v.clear and v.best == "a" for v in verdicts]))
 
 

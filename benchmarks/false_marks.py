@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from evalcore.records import Array
-from evalcore.tables.identifiers import has_identifying_name, numbers_identify
-from evalcore.tables.marks import find_marks, stands_out
+from evalcore.core.arrays import Array
+from evalcore.tables.columns.identifiers import has_identifying_name, numbers_identify
+from evalcore.tables.columns.marks import find_marks, stands_out
 
 _LARGEST_FILE, _FEWEST_ROWS, _MOST_COLUMNS = 150_000, 30, 200
 

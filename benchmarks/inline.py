@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from evalcore.api import spec_and_frames
+from evalcore.core.dataset import Dataset
 from evalcore.execution.executor import Done, Executor
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.worker import run_job
 from evalcore.pipeline import driver
 from evalcore.pipeline.evaluation import Evaluation
-from evalcore.records import Dataset
 
 
 class Inline(Executor):

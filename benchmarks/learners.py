@@ -8,7 +8,7 @@ from sklearn import ensemble
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from evalcore.records import Array
+from evalcore.core.arrays import Array
 
 Predict = Callable[[Array], Array]
 

@@ -24,7 +24,7 @@ from benchmarks.inline import evaluate
 from benchmarks.real_tables import SEEN, UNSEEN, population
 from evalcore.analysis.moves import FALSE_ALARMS, column_shift
 from evalcore.analysis.row_tables import keys_table
-from evalcore.documents.result import Result
+from evalcore.formats.result import Result
 from evalcore.pipeline import steps
 from evalcore.store.runs import run_folder, write_run
 
@@ -39,9 +39,11 @@ REFERENCE_ROWS, NIGHT_ROWS, MOST_SHIFT = 10_000, 2_000, 0.1
 def night(frame: pd.DataFrame, out: str, allowance: float) -> Result:
     keys: dict[str, Any] = {"models": ["linear"], "folds": 10, "repeats": 1}
     evaluation = steps.gate(evaluate(frame, gates=[{"max_drop": allowance}], **keys), Path(out))
-    result, stage = evaluation.result, evaluation.evidence.reported
+    result, held_out = evaluation.result, evaluation.experiment.reported
     (folder := run_folder(Path(out), result.name, result.run_id)).mkdir(parents=True)
-    write_run(folder, result, evaluation.details, "", evaluation.predictions(), keys_table(stage))
+    write_run(
+        folder, result, evaluation.details, "", evaluation.predictions(), keys_table(held_out)
+    )
     return result
 
 

@@ -26,7 +26,7 @@ def false_wins(method: str, groups: int, kind: str, tables: int) -> pd.DataFrame
     for seed in range(tables):
         trial = Trial(noise(kind, groups, rng, ROWS), method, "linear+tree", seed)
         rows += [
-            {"family": family, "metric": name, "won": trial.appraise([name]).choice is not None}
+            {"family": family, "metric": name, "won": trial.rank_models([name]).choice is not None}
             for family, names in FAMILIES[kind].items()
             for name in names
         ]

@@ -18,7 +18,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from evalcore.tables.dataset import load_dataset
+from evalcore.tables.assembly.loading import load_dataset
 from evalcore.tables.options import TableOptions
 
 ROUNDS = 3

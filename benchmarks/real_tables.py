@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.scenarios import Draw
-from evalcore.records import Target
+from evalcore.core.target import Target
 
 _MOST_ROWS = 60_000
 

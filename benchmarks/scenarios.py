@@ -12,7 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy import signal
 
-from evalcore.records import Array, Dataset, Predictions, Target
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset, Roles
+from evalcore.core.predictions import Predictions, outputs_of
+from evalcore.core.target import Target
 
 BLOCK = 4
 Generator = np.random.Generator
@@ -27,15 +30,19 @@ class Draw:
 
     def dataset(self) -> Dataset:
         rows = np.arange(len(self.y))
-        return Dataset("", self.target, self.y, pd.DataFrame(), {}, rows, "", groups=self.groups)
+        return Dataset(
+            self.target, self.y, pd.DataFrame(), {}, rows, "", roles=Roles(groups=self.groups)
+        )
 
     def take(self, rows: Array) -> "Draw":
         return Draw(tuple(block[rows] for block in self.blocks), self.y[rows], self.target)
 
     def predictions(self, output: Array, rows: Array) -> Predictions:
         if not self.target.classes:
-            return Predictions(self.target, rows, self.y[rows], output)
-        return Predictions(self.target, rows, self.y[rows], output.argmax(axis=1), output, True)
+            return Predictions(self.target, rows, self.y[rows], outputs_of(output))
+        return Predictions(
+            self.target, rows, self.y[rows], outputs_of(output.argmax(axis=1), output, True)
+        )
 
 
 def classes(

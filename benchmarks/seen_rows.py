@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 from evalcore.analysis.memorised import too_good
 from evalcore.api import spec_and_frames
-from evalcore.fitting.answering import answer
+from evalcore.fitting.pretrained.asking import answer
 from evalcore.pipeline import steps
 
 

@@ -19,8 +19,8 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 
 from evalcore.api import spec_and_frames
+from evalcore.core.dataset import Dataset
 from evalcore.pipeline import steps
-from evalcore.records import Dataset
 from evalcore.structure.copies import find_copies
 from evalcore.structure.shapes import Shapes
 from evalcore.structure.subjects import find_subjects
@@ -83,14 +83,18 @@ def answers(frame: pd.DataFrame, found: str | None, labelled: str) -> bool:
 def judged(row: pd.Series) -> dict[str, object]:
     frame = table(row.table, row.target, row["drop"])
     dataset = studied(frame, row.target)
-    asked = {key: own[key] for own in dataset.alternatives for key in own if own[key] != "none"}
+    asked = {
+        key: own[key] for own in dataset.notes.alternatives for key in own if own[key] != "none"
+    }
 
     def meets(group: str | None, when: str | None) -> bool:
         return answers(frame, group, row.subject) or bool(row.time and when)
 
-    split = meets(dataset.group_column, dataset.time_column)
+    split = meets(dataset.roles.group_column, dataset.roles.time_column)
     both = meets(asked.get("group"), asked.get("time") or asked.get("method"))
-    changed = dataset.group_column or dataset.time_column or dataset.copies is not None
+    changed = (
+        dataset.roles.group_column or dataset.roles.time_column or dataset.roles.copies is not None
+    )
     structured = bool(row.subject or row.time)
     return {
         "set": row.set,

@@ -22,7 +22,7 @@ def tie(task: str, rows: int, learner: str, seed: int) -> dict:
     whole = real_tables.population(REAL[task])
     draw = real_tables.sample(REAL[task], np.random.default_rng([rows, seed]), rows)
     trial = Trial(draw, "auto", learner, seed)
-    found, every = trial.appraise(MEASURED[whole.target.problem][:1]), np.arange(len(whole.y))
+    found, every = trial.rank_models(MEASURED[whole.target.problem][:1]), np.arange(len(whole.y))
     leader, other = (name for name in found.order if name in trial.entrants)
     ours, theirs = (
         measure(

@@ -10,9 +10,9 @@ from benchmarks import real_tables
 from benchmarks.learners import LEARNERS
 from benchmarks.scenarios import SERIES, Draw
 from benchmarks.trial import Trial, unseen
+from evalcore.core.predictions import Predictions
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
-from evalcore.records import Predictions
 
 ROWS, NEXT = 1200, 200  # a period is a sixth of the table
 NAMES = ("rmse", "mae")
@@ -27,7 +27,7 @@ def coverage(scenario: str, learner: str, tables: int) -> pd.DataFrame:
             table, twins = real_tables.population(real_tables.SERIES[scenario]), []
             whole = table.take(rng.integers(len(table.y) - ROWS - NEXT) + np.arange(ROWS + NEXT))
         past, future = whole.take(np.arange(ROWS)), whole.take(ROWS + np.arange(NEXT))
-        found = (trial := Trial(past, "time series", learner, seed)).appraise(NAMES)
+        found = (trial := Trial(past, "time series", learner, seed)).rank_models(NAMES)
         said = future.predictions(unseen(past, future, learner, 0), np.arange(NEXT))
         so_far = measure(metrics, _on_twins(trial, twins))[:, 0] if twins else None
         for index, truth in enumerate(measure(metrics, said)[:, 0]):

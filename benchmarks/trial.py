@@ -7,14 +7,15 @@ import sklearn
 
 from benchmarks.learners import LEARNERS
 from benchmarks.scenarios import Draw
-from evalcore.inference.appraisal import Appraisal, appraise
-from evalcore.inference.baseline import guess_proof, with_baseline
-from evalcore.inference.stage import HeldOut, Stage
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import BASELINE
 from evalcore.metrics.registry import METRICS
-from evalcore.records import BASELINE, Array
 from evalcore.resampling.design import Design
 from evalcore.resampling.methods import make_design, repeated
 from evalcore.resampling.options import SplitOptions
+from evalcore.statistics.baseline import guess_proof, with_baseline
+from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
+from evalcore.statistics.leaderboard import Leaderboard, rank_models
 
 METHODS = {
     "auto": ("auto", {}),
@@ -45,10 +46,10 @@ class Trial:
         name, settings = METHODS[method]
         self.draw, self.dataset, self.entrants = draw, draw.dataset(), entrants(learners)
         self.options = SplitOptions(seed=seed, **settings)
-        self.models = {name: HeldOut([]) for name in self.entrants}
+        self.models = {name: SplitPredictions([]) for name in self.entrants}
         self._fit(make_design(self.dataset, name, self.options), 0)
 
-    def appraise(self, names: Sequence[str]) -> Appraisal:
+    def rank_models(self, names: Sequence[str]) -> Leaderboard:
         """The first metric ranks. Repeats are added as the flow adds them."""
         while self.design.more_repeats and not self._appraise(names[:1]).settled:
             self._fit(repeated(self.dataset, self.design, self.options), len(self.design.splits))
@@ -62,17 +63,17 @@ class Trial:
             made = outputs(learner, draw.blocks[block], draw.y, len(draw.target.classes), pairs)
             parts = [draw.predictions(o, rows) for o, (_, rows) in zip(made, pairs, strict=True)]
             apparent = parts.pop() if design.family == "bootstrap" else None
-            self.models[name] = HeldOut([*self.models[name].parts, *parts], apparent)
+            self.models[name] = SplitPredictions([*self.models[name].parts, *parts], apparent)
         self.design = design
 
-    def _appraise(self, names: Sequence[str]) -> Appraisal:
+    def _appraise(self, names: Sequence[str]) -> Leaderboard:
         metrics = [METRICS[name] for name in names]
         models = self.models | {BASELINE: next(iter(self.models.values()))}  # answered below
-        stage = Stage.of(self.dataset, self.design, models, self.options.seed)
-        stage = with_baseline(stage, metrics[0])
-        wanted = list(dict.fromkeys([*metrics, guess_proof(metrics[0], stage) or metrics[0]]))
+        held_out = HeldOutSet.of(self.dataset, self.design, models, self.options.seed)
+        held_out = with_baseline(held_out, metrics[0])
+        wanted = list(dict.fromkeys([*metrics, guess_proof(metrics[0], held_out) or metrics[0]]))
         simplicity = {BASELINE: -1} | {n: i * (n in LEARNERS) for i, n in enumerate(self.entrants)}
-        return appraise(stage, None, wanted, metrics[:1], simplicity)
+        return rank_models(held_out, None, wanted, metrics[:1], simplicity)
 
 
 def unseen(draw: Draw, fresh: Draw, learner: str, block: int) -> Array:

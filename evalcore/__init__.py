@@ -2,12 +2,15 @@
 
 from typing import TYPE_CHECKING, Any
 
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.formats.moved import forward_moved_modules
 
 if TYPE_CHECKING:
     from evalcore.api import Evaluation, evaluate, score
 
 __all__ = ["Evaluation", "FoldwiseError", "InputError", "evaluate", "score"]
+
+forward_moved_modules()
 
 
 def __getattr__(name: str) -> Any:

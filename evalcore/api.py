@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.local.kept import kept_workers
 from evalcore.execution.opening import open_executor, worker_count
@@ -15,7 +15,7 @@ from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.progress_line import progress_line
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
 from evalcore.spec.model import Spec
-from evalcore.tables.frames import Frames, check_same_order, to_frame, with_column
+from evalcore.tables.cells.frames import Frames, check_same_order, to_frame, with_column
 
 
 def evaluate(

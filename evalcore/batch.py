@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 from pathlib import Path
 
-from evalcore.documents.batch import BatchEntry, BatchSummary
-from evalcore.documents.result import Result
-from evalcore.errors import FoldwiseError, InputError
-from evalcore.inference.across_tables import rank_across_tables
+from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.formats.batch import BatchEntry, BatchSummary
+from evalcore.formats.result import Result
 from evalcore.pipeline.events import tell
 from evalcore.report.batch_page import BATCH_FILE, write_batch_page
 from evalcore.report.listings import write_listings
 from evalcore.spec.loading import is_spec_file
+from evalcore.statistics.across_tables import rank_across_tables
 from evalcore.store.files import csv_text
 from evalcore.store.runs import batch_folder, new_run_id
 from evalcore.store.staging import staged

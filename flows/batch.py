@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from evalcore.batch import find_specs, run_batch
-from evalcore.documents.result import Result
+from evalcore.formats.result import Result
 from evalcore.pipeline.workers import workers
 from evalcore.store.remote import place
 from foldwise.flows.evaluate import evaluate

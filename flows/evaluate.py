@@ -84,7 +84,9 @@ def evaluate(
                 while plan.provisional:  # the fits so far may call for more
                     plan = revise(plan, trained)
                     trained += _train(plan, executor, fold_cache)
-                others = [vary(plan, as_read, setting) for setting in plan.dataset.alternatives]
+                others = [
+                    vary(plan, as_read, setting) for setting in plan.dataset.notes.alternatives
+                ]
                 for other in others:  # such as shuffled folds, to show what those would claim
                     trained += _train(other, executor, fold_cache)
             evaluation = refit(plan, aggregate(plan, trained, others), executor)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Literal
 
-from evalcore.records import Problem
+from evalcore.core.target import Problem
 from evalcore.spec.model import MethodName, MetricName, ModelName, ScoreSpec, Spec
 
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from prefect.futures import PrefectFuture
 from prefect.states import Cancelled, Failed
 from prefect.utilities.annotations import opaque
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
+from evalcore.core.wording import printable
 from evalcore.execution.executor import Stopped
-from evalcore.wording import printable
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -3,8 +3,8 @@
 import logging
 from pathlib import Path
 
-from evalcore.documents.result import Result
 from evalcore.execution.executor import Executor
+from evalcore.formats.result import Result
 from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation
 from foldwise.tasks import log, step

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
+from evalcore.core.dataset import Dataset
+from evalcore.core.wording import count
 from evalcore.fitting.plan import Plan
 from evalcore.pipeline import steps
-from evalcore.records import Dataset
 from evalcore.spec.model import ScoreSpec, Spec
-from evalcore.wording import count
 from foldwise.tasks import log, step
 
 
 @step("load")
 def load(spec: Spec | ScoreSpec, out: Path) -> Dataset:
     dataset = steps.load(spec, out=out)
-    log(f"Read {count(len(dataset), 'row')} from {dataset.source}.")
-    for line in (*dataset.decisions, *(repair.message for repair in dataset.repairs)):
+    log(f"Read {count(len(dataset), 'row')} from {dataset.notes.source}.")
+    for line in (*dataset.notes.decisions, *(repair.message for repair in dataset.notes.repairs)):
         log(line)
     return dataset
 
@@ -22,7 +22,7 @@ def load(spec: Spec | ScoreSpec, out: Path) -> Dataset:
 @step("study")
 def study(spec: Spec, dataset: Dataset) -> Dataset:
     studied = steps.study(spec, dataset)
-    for line in studied.decisions[len(dataset.decisions) :]:
+    for line in studied.notes.decisions[len(dataset.notes.decisions) :]:
         log(line)
     return studied
 

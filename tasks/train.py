@@ -3,12 +3,12 @@
 import logging
 from datetime import UTC, datetime
 
+from evalcore.core.wording import count, listing
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.results import Fit
 from evalcore.pipeline import steps
-from evalcore.wording import count, listing
 from foldwise.tasks import log, step
 
 

@@ -4,9 +4,9 @@ import random
 import warnings
 from contextlib import suppress
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.spec.loading import build_spec
-from evalcore.tables.dataset import load_dataset
+from evalcore.tables.assembly.loading import load_dataset
 from evalcore.tables.options import TableOptions
 
 _ROWS = range(12)

@@ -87,7 +87,10 @@ def test_models_may_be_one_estimator_or_a_list(plan_for):
 def test_cv_gives_scikit_learns_splits_and_an_interval_that_suits_them(run, cv, family, repeats):
     mine = chain(StandardScaler(), LogisticRegression())
     evaluation = run(FRAME, models={"mine": mine}, cv=cv, metric="accuracy")
-    design, score = evaluation.evidence.design, evaluation.result.models["mine"].metrics["accuracy"]
+    design, score = (
+        evaluation.experiment.design,
+        evaluation.result.models["mine"].metrics["accuracy"],
+    )
     assert score.value == pytest.approx(ms.cross_val_score(mine, X, Y, cv=cv).mean())
     assert (design.family, evaluation.result.method.repeats) == (family, repeats)
     assert design.chronological == isinstance(cv, ms.TimeSeriesSplit)

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from evalcore.batch import find_specs, publish_batch
-from evalcore.documents.batch import BatchEntry, BatchSummary
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
+from evalcore.formats.batch import BatchEntry, BatchSummary
 from evalcore.store.runs import list_runs, open_run, survey
 from tests.store.stored_runs import make_result, store
 

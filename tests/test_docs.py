@@ -13,7 +13,7 @@ import jsonschema
 import pytest
 import yaml
 
-from evalcore.analysis.diagnoses.registry import CODES
+from evalcore.checks.registry import CODES
 from evalcore.metrics.registry import METRICS
 from evalcore.models.catalog import CATALOG
 from evalcore.pipeline.workers import workers

@@ -1,1 +1,1 @@
-"""What the predictions show: the result, its findings and its figures' tables."""
+"""The predictions of a run, arranged and measured: by segment, by period, and for drift."""

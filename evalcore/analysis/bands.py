@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalcore.records import Array
-from evalcore.tables.disclosure import FEWEST_TO_SHOW, on_grid, round_step
+from evalcore.core.arrays import Array
+from evalcore.core.disclosure import FEWEST_TO_SHOW, on_grid, round_step
 
 MISSING, PRESENT = "(missing)", "(present)"
 _VALUES_KEPT_APART = 8

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from evalcore.records import Array
+from evalcore.core.arrays import Array
 
 _FLOAT32_STEP = 2.0**-23  # relative; 0.1 is the same number in every width
 

@@ -8,12 +8,14 @@ import pandas as pd
 from scipy import special
 
 from evalcore.analysis.distances import Move
-from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.moves import FALSE_ALARMS, column_shift, largest, moves_of, share_move, went
 from evalcore.analysis.periods import calendar
-from evalcore.documents.result import ColumnShift
-from evalcore.records import Array, Part, Predictions
-from evalcore.wording import count
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import RowSetName
+from evalcore.core.predictions import Predictions
+from evalcore.core.wording import count
+from evalcore.formats.result import ColumnShift
 
 _FEWEST_NEW_ROWS = 50
 _GONE = Move(1.0, 0.0, 0.0, "the column is gone (if that is meant, take it out of the reference)")
@@ -24,18 +26,18 @@ class _Window:
     """Some rows of the table, as a mask over each part."""
 
     which: str
-    masks: Mapping[Part, Array]
+    masks: Mapping[RowSetName, Array]
 
     def __len__(self) -> int:
         return sum(int(mask.sum()) for mask in self.masks.values())
 
 
-def measure_drift(evidence: Evidence) -> list[ColumnShift]:
+def measure_drift(experiment: Experiment) -> list[ColumnShift]:
     """Of the latest rows. More rows speak only of a drift that those are too few to show."""
-    if "reference" not in evidence.dataset.parts:
+    if "reference" not in experiment.dataset.row_sets:
         return []
-    windows = _windows(evidence)
-    measured = [list(_shifts(evidence, own, FALSE_ALARMS / len(windows))) for own in windows]
+    windows = _windows(experiment)
+    measured = [list(_shifts(experiment, own, FALSE_ALARMS / len(windows))) for own in windows]
     shifts = [
         wider
         if wider.beyond_chance
@@ -47,16 +49,16 @@ def measure_drift(evidence: Evidence) -> list[ColumnShift]:
     return sorted(shifts, key=lambda found: -found.distance)
 
 
-def _windows(evidence: Evidence) -> list[_Window]:
+def _windows(experiment: Experiment) -> list[_Window]:
     """With `by`, the latest period. Then the rows with no label; or all, if those are few."""
-    when = calendar(evidence.spec, evidence.dataset)
-    periods: dict[Part, Array] = {"labelled": when.labelled, "unlabelled": when.unlabelled}
+    when = calendar(experiment.spec, experiment.dataset)
+    periods: dict[RowSetName, Array] = {"labelled": when.labelled, "unlabelled": when.unlabelled}
     periods = {part: own for part, own in periods.items() if len(own)}
     whole = {part: np.ones(len(own), bool) for part, own in periods.items()}
     wider = _Window("of the whole table", whole)
     if len(when.unlabelled) >= _FEWEST_NEW_ROWS:
         wider = _Window("with no label", {"unlabelled": whole["unlabelled"]})
-    if evidence.spec.by is None or not when.names:
+    if experiment.spec.by is None or not when.names:
         return [wider]
     for first in reversed(range(len(when.names))):
         masks = {part: own >= first for part, own in periods.items()}
@@ -66,8 +68,8 @@ def _windows(evidence: Evidence) -> list[_Window]:
     return [latest, wider] if len(wider) > len(latest) else [latest]
 
 
-def _shifts(evidence: Evidence, window: _Window, alarms: float) -> Iterator[ColumnShift]:
-    parts = evidence.dataset.parts
+def _shifts(experiment: Experiment, window: _Window, alarms: float) -> Iterator[ColumnShift]:
+    parts = experiment.dataset.row_sets
     before = parts["reference"].compared
     assert before is not None
     now = pd.concat(
@@ -75,26 +77,30 @@ def _shifts(evidence: Evidence, window: _Window, alarms: float) -> Iterator[Colu
         for part, mask in window.masks.items()
         if (own := parts[part].compared) is not None
     )
-    models = {name: said for name, said in evidence.answers.items() if said.get("reference")}
+    models = {
+        name: predictions
+        for name, predictions in experiment.answers.items()
+        if predictions.get("reference")
+    }
     alarms /= max(1, before.shape[1] + len(models))
     rows = {"rows": f"the {count(len(window), 'row')} {window.which}"}
     for name in before:
         if name in now:
             yield column_shift(name, before[name], now[name], alarms).model_copy(update=rows)
-        elif evidence.fits or parts["labelled"].logged:  # a fitted model fails if it needs it
+        elif experiment.fits or parts["labelled"].logged:  # a fitted model fails if it needs it
             yield largest(name, [_GONE]).model_copy(update=rows)
-    for model, said in models.items():
+    for model, predictions in models.items():
         known = [
             own.take(mask[own.rows])
             for part, mask in window.masks.items()
-            if (own := said.get(part)) and mask[own.rows].any()
+            if (own := predictions.get(part)) and mask[own.rows].any()
         ]
-        old = said["reference"]
+        old = predictions["reference"]
         gaps = len(before) - len(old), len(before), len(now) - sum(map(len, known)), len(now)
         lost = share_move("rows with no usable prediction", *gaps, alarms / 2)
         moves = [lost] if gaps[2] * gaps[1] > gaps[0] * gaps[3] else []
         if known:
-            fitted = model in evidence.models
+            fitted = model in experiment.models
             moves.append(_of_predictions(old, Predictions.join(known), fitted, alarms / 2))
         yield largest(f"predictions of {model}", moves).model_copy(update=rows)
 
@@ -126,7 +132,7 @@ def _of_numbers(before: Array | None, now: Array | None, alarms: float) -> Move:
     return move
 
 
-def _chances(said: Predictions) -> Array:
-    if said.probabilistic:
-        return np.asarray(said.scores)
-    return np.eye(len(said.target.classes))[said.prediction]
+def _chances(predictions: Predictions) -> Array:
+    if predictions.probabilistic:
+        return np.asarray(predictions.scores)
+    return np.eye(len(predictions.target.classes))[predictions.prediction]

@@ -9,13 +9,15 @@ import pandas as pd
 
 from evalcore.analysis.bands import bands
 from evalcore.analysis.distances import of_shares
-from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.moves import FALSE_ALARMS, column_shift
-from evalcore.documents.result import Interval, Intervals
-from evalcore.inference.trust import wandering
-from evalcore.inference.unlabelled import Estimator
-from evalcore.records import Array, Dataset, Part, Predictions
-from evalcore.wording import percent
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset, RowSetName
+from evalcore.core.predictions import Predictions, taken
+from evalcore.core.wording import percent
+from evalcore.formats.result import Interval, Intervals
+from evalcore.statistics.trust import wandering
+from evalcore.statistics.unlabelled import Estimator
 
 _MOST_MOVED, _COMMONEST_BANDS = 5, 12
 _FEWEST_KNOWN = 20  # rows, to show what the model has been checked on
@@ -26,35 +28,35 @@ _NOTHING_KNOWN = (
 
 
 class Estimates:
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence, self._dataset = evidence, evidence.dataset
-        self._said = {
-            model: _staked(parts["unlabelled"], self._dataset)
-            for model, parts in evidence.answers.items()
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment, self._dataset = experiment, experiment.dataset
+        self._predictions = {
+            model: _in_context(parts["unlabelled"], self._dataset)
+            for model, parts in experiment.answers.items()
             if "unlabelled" in parts and parts["unlabelled"].probabilistic
-            if model not in evidence.errors
+            if model not in experiment.errors
         }
-        self._known: Part = "labelled" if len(self._dataset) >= _FEWEST_KNOWN else "reference"
+        self._known: RowSetName = "labelled" if len(self._dataset) >= _FEWEST_KNOWN else "reference"
 
     def of(self, pending: Array) -> Intervals:
         """For the unlabelled rows that a mask picks."""
-        metrics, found = self._evidence.measures.metrics, {}
-        asked = {m: own.take(pending[own.rows]) for m, own in self._said.items()}
-        asked = {model: said for model, said in asked.items() if len(said)}
+        metrics, found = self._experiment.measures.metrics, {}
+        asked = {m: own.take(pending[own.rows]) for m, own in self._predictions.items()}
+        asked = {model: predictions for model, predictions in asked.items() if len(predictions)}
         unlike = next(self._unlike(pending), None) if asked else None
-        for model, said in asked.items():
+        for model, predictions in asked.items():
             if why := unlike or self._unsteady[model]:
                 found[model] = {m.name: Interval(value=None, reason=why) for m in metrics}
             else:
-                found[model] = self._estimators[model].scores(said, metrics)
+                found[model] = self._estimators[model].scores(predictions, metrics)
         return found
 
     @cached_property
     def _estimators(self) -> dict[str, Estimator]:
-        contexts, evidence = _moved_columns(self._dataset), self._evidence
+        contexts, experiment = _moved_columns(self._dataset), self._experiment
         return {
-            model: Estimator(evidence.on_new_rows(model), contexts, evidence.spec.seed)
-            for model in self._said
+            model: Estimator(experiment.on_new_rows(model), contexts, experiment.spec.seed)
+            for model in self._predictions
         }
 
     @cached_property
@@ -73,10 +75,12 @@ class Estimates:
 
     @property
     def _times(self) -> Array:
-        return self._dataset.rows if self._dataset.times is None else self._dataset.times
+        return (
+            self._dataset.rows if self._dataset.roles.times is None else self._dataset.roles.times
+        )
 
     def _unlike(self, pending: Array) -> Iterator[str]:
-        parts = self._dataset.parts
+        parts = self._dataset.row_sets
         if self._known not in parts:
             yield _NOTHING_KNOWN
             return
@@ -94,7 +98,7 @@ class Estimates:
     def _steady_columns(self) -> dict[str, pd.Series]:
         """Not a counter, which moves on among the labelled rows too, nor a label's by-product."""
         known, waiting = (
-            self._dataset.parts[part].compared for part in (self._known, "unlabelled")
+            self._dataset.row_sets[part].compared for part in (self._known, "unlabelled")
         )
         assert known is not None and waiting is not None
         known = known[[name for name in waiting if name in known and waiting[name].nunique() > 1]]
@@ -128,7 +132,7 @@ def _moved_columns(dataset: Dataset) -> tuple[Array, Array]:
 
     A model that is well calibrated over all rows may not be in the part that the rows moved to.
     """
-    before, now = (dataset.parts[part].compared for part in ("labelled", "unlabelled"))
+    before, now = (dataset.row_sets[part].compared for part in ("labelled", "unlabelled"))
     assert before is not None and now is not None
     # A column that is filled in with the label is still blank, or alike in every row.
     names = [name for name in before if len(before) and now[name].nunique() > 1]
@@ -143,9 +147,8 @@ def _moved_columns(dataset: Dataset) -> tuple[Array, Array]:
     return context[: len(before)], context[len(before) :]
 
 
-def _staked(said: Predictions, dataset: Dataset) -> Predictions:
+def _in_context(predictions: Predictions, dataset: Dataset) -> Predictions:
     """With their weights and prices. A row that has no weight yet is left out."""
-    rows = dataset.parts["unlabelled"]
-    weights, prices = (None if a is None else a[said.rows] for a in (rows.weights, rows.prices))
-    said = replace(said, weights=weights, prices=prices)
-    return said if weights is None else said.take(weights > 0)
+    context = taken(dataset.row_sets["unlabelled"].context, predictions.rows)
+    predictions = replace(predictions, context=context)
+    return predictions if predictions.weights is None else predictions.take(predictions.weights > 0)

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.periods import calendar
-from evalcore.documents.result import Interval
-from evalcore.inference.baseline import with_baseline
-from evalcore.inference.estimates import estimate
-from evalcore.inference.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
-from evalcore.inference.intervals import intervals_of
-from evalcore.inference.stage import Stage
-from evalcore.inference.standing import Standing
+from evalcore.core.arrays import Array
+from evalcore.formats.result import Interval
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
-from evalcore.records import Array
+from evalcore.statistics.baseline import with_baseline
+from evalcore.statistics.estimates import estimate
+from evalcore.statistics.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
+from evalcore.statistics.held_out import HeldOutSet
+from evalcore.statistics.intervals import intervals_of
+from evalcore.statistics.pairwise import PairwiseTests
 
 _LOOKS = 3  # as if so many were taken, which leaves a false fall one night in 240
 
@@ -24,8 +24,8 @@ _LOOKS = 3  # as if so many were taken, which leaves a false fall one night in 2
 class Latest:
     name: str
     metric: Metric
-    now: Stage
-    earlier: Stage
+    now: HeldOutSet
+    earlier: HeldOutSet
 
     def scores(self, model: str) -> tuple[Interval, Interval]:
         """Earlier, and now."""
@@ -43,22 +43,22 @@ class Latest:
         return now.high < 0 or fell(_lead(self.earlier, self.metric, model, other), now, 1, 0)
 
 
-def latest_period(evidence: Evidence, metric: Metric, model: str) -> Latest | None:
+def latest_period(experiment: Experiment, metric: Metric, model: str) -> Latest | None:
     """Periods that are too small are taken together. None where that leaves no earlier one."""
-    stage = evidence.reported
-    if evidence.spec.by is None or model not in stage.models or not len(stage.rows):
+    held_out = experiment.reported
+    if experiment.spec.by is None or model not in held_out.models or not len(held_out.rows):
         return None
-    if metric is not evidence.measures.rankings[0] and not evidence.dataset.own_baseline:
-        stage = with_baseline(stage, metric)
-    when = calendar(evidence.spec, evidence.dataset)
-    period_of = when.labelled[stage.rows]
+    if metric is not experiment.measures.rankings[0] and not experiment.dataset.own_baseline:
+        held_out = with_baseline(held_out, metric)
+    when = calendar(experiment.spec, experiment.dataset)
+    period_of = when.labelled[held_out.rows]
     periods = np.unique(period_of)
     for first in periods[:0:-1]:
         for last in dict.fromkeys((first, periods[-1])):
-            if _are_enough(stage, metric, model, (period_of >= first) & (period_of <= last)):
+            if _are_enough(held_out, metric, model, (period_of >= first) & (period_of <= last)):
                 now = (when.labelled >= first) & (when.labelled <= last)
-                earlier = stage.among(when.labelled < first)
-                return Latest(when.name(first, last), metric, stage.among(now), earlier)
+                earlier = held_out.among(when.labelled < first)
+                return Latest(when.name(first, last), metric, held_out.among(now), earlier)
     return None
 
 
@@ -72,23 +72,26 @@ def fell(earlier: Interval, now: Interval, sign: int, allowed: float, looked_at:
     return is_worse and sureness(earlier, excused, _LOOKS * looked_at) > 1
 
 
-def _are_enough(stage: Stage, metric: Metric, model: str, inside: Array) -> bool:
-    once = stage.once * inside
+def _are_enough(held_out: HeldOutSet, metric: Metric, model: str, inside: Array) -> bool:
+    once = held_out.once * inside
     if once.sum() < FEWEST_ROWS - 1e-6:
         return False
-    said = stage.models[model].pooled
+    predictions = held_out.models[model].pooled
     # With rows enough of two classes, it is the model that leaves a score without evidence.
-    if said.target.classes and (np.bincount(said.truth, once) > FEWEST_COUNTED - 1e-6).sum() > 1:
+    if (
+        predictions.target.classes
+        and (np.bincount(predictions.truth, once) > FEWEST_COUNTED - 1e-6).sum() > 1
+    ):
         return True
-    if metric.lacks(said):
+    if metric.lacks(predictions):
         return False
-    sample = Sample(said.take(inside), stage.once[None, inside])
+    sample = Sample(predictions.take(inside), held_out.once[None, inside])
     defined = np.isfinite(metric.compute(sample)[0])
     return bool(defined and metric.effective_rows(sample) > FEWEST_COUNTED - 1e-6)
 
 
-def _lead(stage: Stage, metric: Metric, model: str, other: str) -> Interval:
-    estimates = {name: estimate(stage, name, [metric]) for name in (model, other)}
-    standing = Standing.of(stage, estimates, metric, [model, other])
-    low, high = standing.lead(model, other) or (None, None)
-    return Interval(value=standing.gain(model, other), low=low, high=high)
+def _lead(held_out: HeldOutSet, metric: Metric, model: str, other: str) -> Interval:
+    estimates = {name: estimate(held_out, name, [metric]) for name in (model, other)}
+    tests = PairwiseTests.of(held_out, estimates, metric, [model, other])
+    low, high = tests.lead(model, other) or (None, None)
+    return Interval(value=tests.gain(model, other), low=low, high=high)

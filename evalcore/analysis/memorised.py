@@ -16,12 +16,14 @@ from sklearn.base import clone
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression, Ridge
 
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.predictions import Predictions, outputs_of
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
 from evalcore.models.anatomy import last_step, parts_of
-from evalcore.records import Array, Dataset, Predictions
-from evalcore.tables.table import match_name
+from evalcore.tables.cells.table import match_name
 
 _ROWS = range(60, 20_001)
 _FEWEST_OF_A_CLASS = 15
@@ -42,61 +44,68 @@ class TooGood:
     honest: float  # of the best quick model
 
 
-def too_good(estimator: Any, said: Predictions, dataset: Dataset) -> TooGood | None:
-    said = said.take(np.random.default_rng(0).permutation(len(said))[: _ROWS[-1]])
-    said = replace(said, target=replace(said.target, weight=None), weights=None)
-    if len(said) not in _ROWS or not _is_varied(said) or hasattr(last_step(estimator), "coef_"):
+def too_good(estimator: Any, predictions: Predictions, dataset: Dataset) -> TooGood | None:
+    predictions = predictions.take(
+        np.random.default_rng(0).permutation(len(predictions))[: _ROWS[-1]]
+    )
+    predictions = predictions.unweighted()
+    if (
+        len(predictions) not in _ROWS
+        or not _is_varied(predictions)
+        or hasattr(last_step(estimator), "coef_")
+    ):
         return None
-    metric = _metric(said)
-    [loss] = _losses(metric, said)
+    metric = _metric(predictions)
+    [loss] = _losses(metric, predictions)
     trained_on = _rows_held(estimator)
-    is_peer = trained_on is not None and trained_on <= _PEER * len(said)
-    if not (loss <= 1 - _SUSPECT and (is_peer or _is_flawless(said, loss))):
+    is_peer = trained_on is not None and trained_on <= _PEER * len(predictions)
+    if not (loss <= 1 - _SUSPECT and (is_peer or _is_flawless(predictions, loss))):
         return None
-    if (x := _inputs(estimator, dataset, said.rows)) is None:
+    if (x := _inputs(estimator, dataset, predictions.rows)) is None:
         return None
     rivals = []
-    for learner in _quick_learners(bool(said.target.classes)):
-        [theirs] = _losses(metric, honest := _held_out(learner, x, said))
+    for learner in _quick_learners(bool(predictions.target.classes)):
+        [theirs] = _losses(metric, honest := _held_out(learner, x, predictions))
         if not theirs >= max(_HARD, loss / _FAR_BETTER):
             return None
         rivals.append((theirs, honest, learner))
     least, honest, learner = min(rivals, key=lambda rival: rival[0])
-    if not _is_surely_better(metric, said, honest):
+    if not _is_surely_better(metric, predictions, honest):
         return None
     if not is_peer:
-        [with_fewer] = _losses(metric, _held_out(learner, x, said, every=3))
+        [with_fewer] = _losses(metric, _held_out(learner, x, predictions, every=3))
         if least < _STILL_LEARNING * with_fewer:
             return None
-    return TooGood(metric, *(float(measure([metric], own)[0, 0]) for own in (said, honest)))
+    return TooGood(metric, *(float(measure([metric], own)[0, 0]) for own in (predictions, honest)))
 
 
-def _is_varied(said: Predictions) -> bool:
-    if not said.target.classes:
-        return bool(np.ptp(said.truth))
-    return (np.bincount(said.truth) >= _FEWEST_OF_A_CLASS).sum() >= 2
+def _is_varied(predictions: Predictions) -> bool:
+    if not predictions.target.classes:
+        return bool(np.ptp(predictions.truth))
+    return (np.bincount(predictions.truth) >= _FEWEST_OF_A_CLASS).sum() >= 2
 
 
-def _metric(said: Predictions) -> Metric:
-    if not said.target.classes:
+def _metric(predictions: Predictions) -> Metric:
+    if not predictions.target.classes:
         return METRICS["r2"]
-    return METRICS["balanced_accuracy" if said.scores is None else "roc_auc"]
+    return METRICS["balanced_accuracy" if predictions.scores is None else "roc_auc"]
 
 
-def _losses(metric: Metric, said: Predictions, draws: list[Array] | None = None) -> Array:
+def _losses(metric: Metric, predictions: Predictions, draws: list[Array] | None = None) -> Array:
     """0 is perfect, and about 1 is guessing."""
-    return (1 - measure([metric], said, draws)[0]) * (2 if said.target.classes else 1)
+    return (1 - measure([metric], predictions, draws)[0]) * (2 if predictions.target.classes else 1)
 
 
-def _is_flawless(said: Predictions, loss: float) -> bool:
+def _is_flawless(predictions: Predictions, loss: float) -> bool:
     return loss < 0.01 and (
-        not said.target.classes or float(np.mean(said.prediction != said.truth)) < 0.003
+        not predictions.target.classes
+        or float(np.mean(predictions.prediction != predictions.truth)) < 0.003
     )
 
 
-def _is_surely_better(metric: Metric, said: Predictions, honest: Predictions) -> bool:
-    draws = [np.random.default_rng(0).poisson(size=(200, len(said))).astype(float)]
-    better = _losses(metric, said, draws) <= _SURELY_BETTER * _losses(metric, honest, draws)
+def _is_surely_better(metric: Metric, predictions: Predictions, honest: Predictions) -> bool:
+    draws = [np.random.default_rng(0).poisson(size=(200, len(predictions))).astype(float)]
+    better = _losses(metric, predictions, draws) <= _SURELY_BETTER * _losses(metric, honest, draws)
     return bool(better.mean() >= 0.99)
 
 
@@ -108,8 +117,8 @@ def _rows_held(estimator: Any) -> int | None:
             sizes.append(part.tree_.n_node_samples[0])
         elif hasattr(part, "n_samples_fit_"):
             sizes.append(part.n_samples_fit_)
-        elif stages := getattr(part, "_predictors", None):  # HistGradientBoosting
-            sizes.append(stages[0][0].nodes["count"][0])
+        elif held_out_sets := getattr(part, "_predictors", None):  # HistGradientBoosting
+            sizes.append(held_out_sets[0][0].nodes["count"][0])
         elif hasattr(getattr(part, "booster_", None), "dump_model"):  # LightGBM
             trees = part.booster_.dump_model(num_iteration=1)["tree_info"]
             sizes += [tree["tree_structure"].get("internal_count", 0) for tree in trees]
@@ -120,12 +129,12 @@ def _rows_held(estimator: Any) -> int | None:
 
 def _inputs(estimator: Any, dataset: Dataset, rows: Array) -> Array | None:
     """Our features, and any other column that the model names: it may know more from that."""
-    columns = {name: dataset.features[name].take(rows) for name in dataset.kinds}
-    if every := dataset.parts["labelled"].columns:
+    columns = {name: dataset.features[name].take(rows) for name in dataset.types}
+    if every := dataset.row_sets["labelled"].columns:
         for wanted in np.ravel(getattr(estimator, "feature_names_in_", ())):
             if (name := match_name(str(wanted), every.names)) and name not in columns:
                 columns[name] = every.features.iloc[rows, every.names.index(name)]
-    blocks = [_as_numbers(own, dataset.kinds.get(name) == "text") for name, own in columns.items()]
+    blocks = [_as_numbers(own, dataset.types.get(name) == "text") for name, own in columns.items()]
     if not 0 < sum(block.shape[1] for block in blocks) * len(rows) <= _MOST_CELLS:
         return None
     x = pd.DataFrame(np.hstack(blocks)).replace([np.inf, -np.inf], np.nan)
@@ -164,15 +173,17 @@ def _held_out(learner: Any, x: Array, like: Predictions, every: int = 1) -> Pred
     """The rows are in random order. `every` thins the training rows."""
     y, classes = like.truth, len(like.target.classes)
     order = np.argsort(y, kind="stable") if classes else np.arange(len(y))
-    said = np.zeros((len(y), classes) if classes else len(y))
+    predictions = np.zeros((len(y), classes) if classes else len(y))
     for fold in range(_FOLDS):
         test, train = order[fold::_FOLDS], np.delete(order, np.s_[fold::_FOLDS])[::every]
         with warnings.catch_warnings(action="ignore"):
             fitted = clone(learner).fit(x[train], y[train])
         if classes:
-            said[np.ix_(test, fitted.classes_)] = fitted.predict_proba(x[test])
+            predictions[np.ix_(test, fitted.classes_)] = fitted.predict_proba(x[test])
         else:
-            said[test] = fitted.predict(x[test])
+            predictions[test] = fitted.predict(x[test])
     if not classes:
-        return replace(like, prediction=said)
-    return replace(like, prediction=said.argmax(axis=1), scores=said, probabilistic=True)
+        return like.with_prediction(predictions)
+    return replace(
+        like, outputs=outputs_of(predictions.argmax(axis=1), predictions, probabilistic=True)
+    )

@@ -8,9 +8,9 @@ import pandas as pd
 
 from evalcore.analysis import distances
 from evalcore.analysis.distances import Move
-from evalcore.documents.result import ColumnShift
-from evalcore.records import Array
-from evalcore.tables.disclosure import FEWEST_TO_SHOW, may_name, on_grid, round_step
+from evalcore.core.arrays import Array
+from evalcore.core.disclosure import FEWEST_TO_SHOW, may_name, on_grid, round_step
+from evalcore.formats.result import ColumnShift
 
 FALSE_ALARMS = 0.002  # of tables that have not moved, the share in which some column seems to have
 _FEW_VALUES = 6  # up to here, testing each cut of a number is sharper than Kolmogorov's bound

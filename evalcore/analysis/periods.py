@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.estimated import Estimates
-from evalcore.analysis.evidence import Evidence
-from evalcore.documents.result import Period
-from evalcore.errors import InputError
-from evalcore.inference.intervals import intervals_of
-from evalcore.records import Array, Dataset
+from evalcore.analysis.experiment import Experiment
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.formats.result import Period
 from evalcore.spec.model import JudgingOptions
+from evalcore.statistics.intervals import intervals_of
 
 MAX_PERIODS = 400
 _FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
@@ -31,11 +32,11 @@ class Calendar:
 
 
 def calendar(spec: JudgingOptions, dataset: Dataset) -> Calendar:
-    waiting = dataset.parts.get("unlabelled")
+    waiting = dataset.row_sets.get("unlabelled")
     places = np.append(dataset.rows, waiting.places if waiting else []).astype(int)
     times = places.astype(float)
     if spec.time:
-        own = (dataset.times, waiting.times if waiting else None)
+        own = (dataset.roles.times, waiting.times if waiting else None)
         times = np.concatenate([some for some in own if some is not None])
     timed = np.flatnonzero(np.isfinite(times))
     period_of = np.full(len(places), -1)
@@ -49,10 +50,10 @@ def calendar(spec: JudgingOptions, dataset: Dataset) -> Calendar:
         period_of[order] = np.arange(len(order)) // spec.by
         starts = range(0, len(order), spec.by)
         names = [f"rows {at + 1:,} to {min(at + spec.by, len(order)):,}" for at in starts]
-    elif dataset.clock is None:
+    elif dataset.roles.clock is None:
         raise InputError(f"'{spec.time}' holds no dates, so give `by` a number of rows.")
     else:
-        local = pd.to_datetime(dataset.clock[places[timed]], unit="s")
+        local = pd.to_datetime(dataset.roles.clock[places[timed]], unit="s")
         periods = local.to_period(_FREQUENCIES[spec.by])
         period_of[timed], found = pd.factorize(periods, sort=True)
         weekly = spec.by == "week"
@@ -65,19 +66,19 @@ def calendar(spec: JudgingOptions, dataset: Dataset) -> Calendar:
     return Calendar(names, period_of[: len(dataset)], period_of[len(dataset) :])
 
 
-def score_periods(evidence: Evidence) -> list[Period]:
-    spec, dataset, stage = evidence.spec, evidence.dataset, evidence.reported
-    if spec.by is None and "unlabelled" not in dataset.parts:
+def score_periods(experiment: Experiment) -> list[Period]:
+    spec, dataset, held_out = experiment.spec, experiment.dataset, experiment.reported
+    if spec.by is None and "unlabelled" not in dataset.row_sets:
         return []
-    when, metrics = calendar(spec, dataset), evidence.measures.metrics
-    tested = np.isin(np.arange(len(dataset)), stage.rows)
-    estimates = Estimates(evidence)
+    when, metrics = calendar(spec, dataset), experiment.measures.metrics
+    tested = np.isin(np.arange(len(dataset)), held_out.rows)
+    estimates = Estimates(experiment)
     periods = []
     for at, name in enumerate(when.names):
         inside, pending = tested & (when.labelled == at), when.unlabelled == at
         if not (inside.any() or pending.any()):
             continue
-        own = stage.among(inside) if inside.any() and spec.by is not None else None
+        own = held_out.among(inside) if inside.any() and spec.by is not None else None
         periods.append(
             Period(
                 period=name,

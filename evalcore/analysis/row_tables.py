@@ -3,28 +3,30 @@
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.experiment import Experiment
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.predictions import PRICES, Predictions
 from evalcore.fitting.seen import cell_hashes, row_hashes
-from evalcore.inference.stage import Stage
-from evalcore.records import Array, Dataset, Predictions
+from evalcore.statistics.held_out import HeldOutSet
 
 CELLS = "cells:"  # starts the name of a column of hashed cells
-PRICES = ["cost:fp", "cost:fn"]
+PRICE_COLUMNS = ["cost:fp", "cost:fn"]
 _COLUMNS_HASHED = 6
 _ROWS_LOOKED_AT = 2_000
 
 
-def predictions_table(evidence: Evidence) -> pd.DataFrame:
-    stages = {"test": evidence.choosing}
-    if evidence.final:
-        stages = {"validation": evidence.choosing, "test": evidence.final}
+def predictions_table(experiment: Experiment) -> pd.DataFrame:
+    held_out_sets = {"test": experiment.choosing}
+    if experiment.final:
+        held_out_sets = {"validation": experiment.choosing, "test": experiment.final}
     tables, first = [], 0
-    for part, stage in stages.items():
-        sizes = [len(split.test) for split in stage.splits]
+    for part, held_out in held_out_sets.items():
+        sizes = [len(split.test) for split in held_out.splits]
         splits = first + np.repeat(np.arange(len(sizes)), sizes)
-        for name, held in stage.models.items():
-            columns = _columns(stage.dataset, held.pooled)
-            columns |= {"part": part, "answered": evidence.answered(name)[stage.rows]}
+        for name, held in held_out.models.items():
+            columns = _columns(held_out.dataset, held.pooled)
+            columns |= {"part": part, "answered": experiment.answered(name)[held_out.rows]}
             tables.append(pd.DataFrame({"model": name, "split": splits} | columns))
         first += len(sizes)
     names = ["model", "split", "row", "truth", "prediction"]
@@ -34,20 +36,20 @@ def predictions_table(evidence: Evidence) -> pd.DataFrame:
     return table.drop(columns="answered") if table["answered"].all() else table
 
 
-def keys_table(stage: Stage) -> pd.DataFrame:
+def keys_table(held_out: HeldOutSet) -> pd.DataFrame:
     """What lets a later run find the same rows. It holds hashes, and no feature's cell."""
-    dataset, rows = stage.dataset, np.unique(stage.rows)
+    dataset, rows = held_out.dataset, np.unique(held_out.rows)
     keys: dict[str, Array] = {"row": dataset.rows[rows]}
-    for name, texts in (("id", dataset.ids), ("group", dataset.groups)):
+    for name, texts in (("id", dataset.roles.ids), ("group", dataset.roles.groups)):
         if texts is not None:
             keys[name] = pd.util.hash_array(np.asarray(texts[rows], object))
-    if dataset.times is not None:
-        keys["time"] = dataset.times[rows]
+    if dataset.roles.times is not None:
+        keys["time"] = dataset.roles.times[rows]
     if dataset.weights is not None:
         keys["weight"] = dataset.weights[rows]
-    if dataset.prices is not None:
-        keys |= dict(zip(PRICES, dataset.prices[rows].T, strict=True))
-    if dataset.kinds and dataset.ids is None and dataset.groups is None:
+    if PRICES in dataset.context:
+        keys |= dict(zip(PRICE_COLUMNS, dataset.context[PRICES][rows].T, strict=True))
+    if dataset.types and dataset.roles.ids is None and dataset.roles.groups is None:
         frame = dataset.features.take(rows)
         variety = frame.head(_ROWS_LOOKED_AT).nunique().sort_values(ascending=False, kind="stable")
         hashes = {name: cell_hashes(frame[name]) for name in variety.index[:_COLUMNS_HASHED]}

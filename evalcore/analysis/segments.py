@@ -6,15 +6,15 @@ from itertools import combinations
 import numpy as np
 
 from evalcore.analysis.bands import bands
-from evalcore.documents.result import Gap, Interval, Segment
-from evalcore.inference.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
-from evalcore.inference.intervals import intervals_of
-from evalcore.inference.stage import Stage
+from evalcore.core.target import Problem
+from evalcore.core.wording import number
+from evalcore.formats.result import Gap, Interval, Segment
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.sample import Sample
-from evalcore.records import Problem
-from evalcore.wording import number
+from evalcore.statistics.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
+from evalcore.statistics.held_out import HeldOutSet
+from evalcore.statistics.intervals import intervals_of
 
 _COMPARED: dict[Problem, tuple[str, ...]] = {
     "binary": ("recall", "fpr", "precision", "selection_rate"),
@@ -23,12 +23,12 @@ _COMPARED: dict[Problem, tuple[str, ...]] = {
 }
 
 
-def score_segments(stage: Stage, metrics: Sequence[Metric]) -> list[Segment]:
-    segments, tested = [], np.isin(np.arange(len(stage.dataset)), stage.rows)
-    for column, values in stage.dataset.segments.items():
+def score_segments(held_out: HeldOutSet, metrics: Sequence[Metric]) -> list[Segment]:
+    segments, tested = [], np.isin(np.arange(len(held_out.dataset)), held_out.rows)
+    for column, values in held_out.dataset.roles.segments.items():
         codes, levels = bands(values)
         for code in sorted(np.unique(codes[tested]), key=lambda code: code == 0):  # missing last
-            own, rows = stage.among(codes == code), int((codes[tested] == code).sum())
+            own, rows = held_out.among(codes == code), int((codes[tested] == code).sum())
             models = {name: intervals_of(own, name, metrics) for name in own.models}
             few = {name: _too_few(own, name, metrics, models[name], rows) for name in models}
             few = {name: names for name, names in few.items() if names}
@@ -39,9 +39,13 @@ def score_segments(stage: Stage, metrics: Sequence[Metric]) -> list[Segment]:
 
 
 def _too_few(
-    stage: Stage, model: str, metrics: Sequence[Metric], scores: dict[str, Interval], rows: int
+    held_out: HeldOutSet,
+    model: str,
+    metrics: Sequence[Metric],
+    scores: dict[str, Interval],
+    rows: int,
 ) -> list[str]:
-    sample = Sample(stage.models[model].pooled, stage.once[None])
+    sample = Sample(held_out.models[model].pooled, held_out.once[None])
 
     def counted(metric: Metric) -> float:
         """The count behind F1 falls as positives are missed, which must not excuse a level."""

@@ -5,10 +5,11 @@ import pandas as pd
 
 from evalcore.analysis.distances import Move, of_cuts
 from evalcore.analysis.moves import FALSE_ALARMS, largest, share_move, shown_cut, went
-from evalcore.documents.details import ColumnProfile
-from evalcore.documents.result import ColumnShift
-from evalcore.records import Array, Dataset
-from evalcore.tables.disclosure import may_name
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.disclosure import may_name
+from evalcore.formats.details import ColumnProfile
+from evalcore.formats.result import ColumnShift
 
 _COLUMNS = 200
 _ROWS = 50_000
@@ -21,7 +22,7 @@ def comparable_columns(dataset: Dataset, rows: Array | None = None) -> dict[str,
         rows = np.sort(np.random.default_rng(0).choice(rows, _ROWS, replace=False))
     y, classes = dataset.y[rows], dataset.target.classes
     target = pd.Series(pd.Categorical.from_codes(y, list(classes)) if classes else y)
-    names = [name for name, kind in dataset.kinds.items() if kind in ("numeric", "categorical")]
+    names = [name for name, kind in dataset.types.items() if kind in ("numeric", "categorical")]
     features = {name: dataset.features[name].take(rows) for name in names[:_COLUMNS]}
     return {dataset.target.name: target} | features
 

@@ -17,9 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import Predictions
+from evalcore.core.target import Target
 from evalcore.fitting.results import FitWarning, FoldResult, Trial
-from evalcore.records import Predictions, Target
 from evalcore.store.files import replace_file, writing_to
 from evalcore.store.remote import is_remote
 from evalcore.usercode.imports import file_fingerprint

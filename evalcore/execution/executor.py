@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Protocol, Self
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import FoldwiseError
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FoldResult
-from evalcore.records import Dataset
 
 Done = Callable[[FitJob, FoldResult], None]
 

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from loky import cpu_count
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.execution.executor import Executor
 from evalcore.execution.local.pool import LocalExecutor
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 
+from evalcore.core.dataset import Dataset
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.execution.local.process import TimedOut
 from evalcore.fitting.jobs import FitJob, job_key
 from evalcore.fitting.results import FoldResult
 from evalcore.fitting.tuning import FitAll, fit_tuned
-from evalcore.records import Dataset
 
 _LONG_SEARCH = 2e5  # about a second: a shorter one would lose more in messages than it gained
 

@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from evalcore.core.dataset import Dataset
+from evalcore.core.splits import Split
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.tuning import evenly
 from evalcore.models.building import Model
-from evalcore.records import Dataset, Split
 from evalcore.resampling.bootstrap import resample
 from evalcore.resampling.design import Design
 from evalcore.resampling.methods import can_train
@@ -57,9 +58,9 @@ def _whole_jobs(plan: Plan) -> Iterator[list[FitJob]]:
 
 
 def _probe_for(model: Model, dataset: Dataset, probe: pd.DataFrame | None) -> pd.DataFrame | None:
-    if probe is None or not (model.raw and dataset.original):
+    if probe is None or not (model.raw and dataset.raw.user_frame):
         return probe
-    own = dataset.original.features.columns
+    own = dataset.raw.user_frame.features.columns
     return probe.set_axis(own, axis=1) if len(own) == 1 else None
 
 
@@ -83,7 +84,9 @@ def _part_of(plan: Plan, rows: np.ndarray, share: float, draw: int) -> np.ndarra
     dataset = plan.dataset
     if plan.design.chronological:
         order = (
-            rows if dataset.times is None else rows[np.argsort(dataset.times[rows], kind="stable")]
+            rows
+            if dataset.roles.times is None
+            else rows[np.argsort(dataset.roles.times[rows], kind="stable")]
         )
         return np.sort(order[-math.ceil(share * len(rows)) :])
     units = Units.among(dataset, rows)
@@ -139,5 +142,5 @@ def enough_splits(design: Design, wanted: int, most: int | None = None) -> Seque
 
 def one_feature(dataset: Dataset) -> str | None:
     """The feature's name, in a regression on one number."""
-    alone = not dataset.target.classes and list(dataset.kinds.values()) == ["numeric"]
-    return next(iter(dataset.kinds)) if alone else None
+    alone = not dataset.target.classes and list(dataset.types.values()) == ["numeric"]
+    return next(iter(dataset.types)) if alone else None

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 import sklearn
 
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import Predictions, outputs_of
+from evalcore.core.target import Target
 from evalcore.models.anatomy import last_step
-from evalcore.records import Array, Predictions, Target
 
 # These predict the most probable class, so one call gives both. Others, such as SVC, may not.
 _PREDICTS_ARGMAX = {
@@ -41,7 +43,7 @@ class Fitted:
         rows, truth = np.arange(count), np.zeros(count, int)
         if not self.target.classes:
             numbers = _finite(self._ask("predict", inputs)).reshape(len(rows))
-            return Predictions(self.target, rows, truth, numbers)
+            return Predictions(self.target, rows, truth, outputs_of(numbers))
         scores, probabilistic = self._scores(inputs, len(rows))
         kind = type(self.estimator)
         if (
@@ -52,7 +54,9 @@ class Fitted:
             labels = scores.argmax(axis=1)
         else:
             labels = self._classes(self._ask("predict", inputs)).reshape(len(rows))
-        predictions = Predictions(self.target, rows, truth, labels, scores, probabilistic)
+        predictions = Predictions(
+            self.target, rows, truth, outputs_of(labels, scores, probabilistic)
+        )
         if self.threshold is None:
             return predictions
         if scores is None:
@@ -70,10 +74,10 @@ class Fitted:
             known = {
                 key: at for at, own in enumerate(self.target.labels) for key in (str(own), own)
             }
-        codes, said = pd.factorize(np.asarray(labels).ravel(), use_na_sentinel=False)
-        if unknown := [label for label in said.tolist() if label not in known]:
+        codes, predictions = pd.factorize(np.asarray(labels).ravel(), use_na_sentinel=False)
+        if unknown := [label for label in predictions.tolist() if label not in known]:
             raise ValueError(f"it gave {unknown[0]!r}, which is not among the labels given to fit")
-        return np.array([known[label] for label in said.tolist()], int)[codes]
+        return np.array([known[label] for label in predictions.tolist()], int)[codes]
 
     def _scores(self, inputs: Any, rows: int) -> tuple[Array | None, bool]:
         """A column for every class, in the one class order, whichever classes training saw."""

@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.errors import InputError, suggest
-from evalcore.marked import are_marked
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.marked import are_marked
+from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import listing, quoted
 from evalcore.models.anatomy import selectors_of
 from evalcore.models.boosters import booster_of
 from evalcore.models.building import Model
 from evalcore.models.positions import ColumnSetting
-from evalcore.records import BASELINE, Dataset
-from evalcore.tables.as_given import column_names, feature_rows
-from evalcore.tables.table import match_name
-from evalcore.wording import listing, quoted
+from evalcore.tables.cells.table import match_name
+from evalcore.tables.columns.as_given import column_names, feature_rows
 
 _FORMS = {
     "raw": "the table as given",
@@ -57,13 +58,13 @@ def describe_inputs(model: Model, dataset: Dataset) -> str | None:
     if model.options.fitted:
         return "its own columns of the table as given; it was not refitted"
     text, names = _FORMS[model.preprocess], columns_of(model, dataset)
-    if model.raw and not dataset.original:
+    if model.raw and not dataset.raw.user_frame:
         text = "the kept columns in pandas' own types, not filled in or encoded"
     if model.options.features:
         return f"{text}: only {quoted(names)}"
     if left_out := [name for name in column_names(dataset, model.raw) if name not in names]:
         text += f", without {quoted(left_out)}"
-    if more := [name for name in names if name not in dataset.kinds]:
+    if more := [name for name in names if name not in dataset.types]:
         text += f", including {quoted(more)}"
     return text
 
@@ -72,7 +73,7 @@ def _with_columns(model: Model, dataset: Dataset) -> Model:
     options, available = model.options, column_names(dataset, model.raw)
     if not (options.features or options.drop):
         return model
-    known = dict.fromkeys([*available, *dataset.dropped])
+    known = dict.fromkeys([*available, *dataset.notes.dropped])
 
     def find(wanted: str) -> str:
         if not (name := match_name(wanted, known)):
@@ -86,7 +87,8 @@ def _with_columns(model: Model, dataset: Dataset) -> Model:
     for name in (name for name in listed if name not in available and not model.raw_fault):
         raise InputError(
             f"Model '{model.name}' asks for '{name}', which is left out of the run "
-            f"({dataset.dropped[name]}). List it in the spec's own `features`, or take it out."
+            f"({dataset.notes.dropped[name]}). List it in the spec's own `features`, or take it "
+            "out."
         )
     columns = [name for name in available if name in (listed or available) and name not in unwanted]
     if not columns:
@@ -104,8 +106,10 @@ def _first_misplaced(model: Model, dataset: Dataset) -> str | None:
 def _misplaced(setting: ColumnSetting, model: Model, dataset: Dataset) -> str | None:
     """Why the setting would fall on other columns here than in the user's own script."""
     given, key = columns_of(model, dataset), setting.key
-    unwanted = {match_name(name, dataset.offered) for name in model.options.drop}
-    meant = given if model.options.features else [n for n in dataset.offered if n not in unwanted]
+    unwanted = {match_name(name, dataset.notes.offered) for name in model.options.drop}
+    meant = (
+        given if model.options.features else [n for n in dataset.notes.offered if n not in unwanted]
+    )
     counted = [] if setting.one_for_each and setting.reach == len(given) else meant[: setting.reach]
     if lost := [name for name in counted if name not in given]:
         return (
@@ -117,7 +121,7 @@ def _misplaced(setting: ColumnSetting, model: Model, dataset: Dataset) -> str | 
             f"`{key}` names {_with_reasons(lost, dataset)}, which foldwise leaves out. Take it out "
             "of the model; an identifier is kept if the spec's `features` lists it."
         )
-    kinds = {name: dataset.kinds.get(name) for name in given}
+    kinds = {name: dataset.types.get(name) for name in given}
     if model.preprocess in ("scaled", "unscaled"):
         if setting.reach and (moved := [n for n in given if not _stays_one_column(n, dataset)]):
             return (
@@ -136,12 +140,14 @@ def _misplaced(setting: ColumnSetting, model: Model, dataset: Dataset) -> str | 
 
 
 def _stays_one_column(name: str, dataset: Dataset) -> bool:
-    is_number = dataset.kinds[name] == "numeric"
+    is_number = dataset.types[name] == "numeric"
     return is_number and not are_marked(dataset.features[name].to_numpy()).any()
 
 
 def _with_reasons(names: Sequence[str], dataset: Dataset) -> str:
-    return listing(f"'{name}' ({dataset.dropped.get(name, 'not a feature')})" for name in names)
+    return listing(
+        f"'{name}' ({dataset.notes.dropped.get(name, 'not a feature')})" for name in names
+    )
 
 
 def _needs_categories(model: Model, dataset: Dataset) -> bool:

@@ -9,8 +9,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from evalcore.core.arrays import digest
+from evalcore.core.dataset import Dataset
+from evalcore.core.splits import Split
 from evalcore.metrics.metric import Metric
-from evalcore.records import Dataset, Split, digest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -98,7 +100,7 @@ def job_key(dataset: Dataset, job: FitJob) -> str | None:
         # Which class is positive changes a fit only through a threshold, a metric or its labels.
         dataset.target.positive if metrics or threshold is not None or renumbered else None,
         (model.fingerprint, model.preprocess, model.columns, model.labelling, model.stops_early),
-        (dataset.plain_dtypes, dataset.original and dataset.original.fingerprint)
+        (dataset.raw.plain_dtypes, dataset.raw.user_frame and dataset.raw.user_frame.fingerprint)
         if model.raw
         else None,
         job.split.fingerprint,

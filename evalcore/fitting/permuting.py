@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import Predictions
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FoldResult
 from evalcore.fitting.training import Training
 from evalcore.models.recipe import Recipe
-from evalcore.records import Array, Predictions
 
 # Each column costs a prediction of all the cells, so a wider table gets fewer rows.
 _ROWS, _CELLS = range(200, 2_001), 100_000
@@ -41,9 +42,11 @@ def with_permuted(
         span = spans.get(frame.columns[at], slice(0))
         intact = matrix[:, span].copy()
         matrix[:, span] = intact[order]
-        said = fitted.predict_inputs(matrix, len(rows))
+        predictions = fitted.predict_inputs(matrix, len(rows))
         matrix[:, span] = intact
-        return said
+        return predictions
 
-    permuted = {name: known.saying(shuffled(at)) for at, name in enumerate(names)}
-    return replace(result, unpermuted=known.saying(fitted.predict_frame(frame)), permuted=permuted)
+    permuted = {name: known.with_outputs_of(shuffled(at)) for at, name in enumerate(names)}
+    return replace(
+        result, unpermuted=known.with_outputs_of(fitted.predict_frame(frame)), permuted=permuted
+    )

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from evalcore.core.dataset import Dataset
+from evalcore.core.notes import Setting
+from evalcore.core.predictions import BASELINE
+from evalcore.core.splits import Split
 from evalcore.fitting.jobs import FitJob, Tuning
 from evalcore.models.building import Model
-from evalcore.records import BASELINE, Dataset, Setting, Split
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures
 from evalcore.spec.model import Spec
@@ -46,7 +49,7 @@ class Plan:
         threshold = self.measures.threshold
         if model.name == BASELINE and isinstance(threshold, float):
             threshold = None  # it stays the majority class; a tuned one finds the best constant
-        timed = self.design.chronological or self.dataset.times is not None
+        timed = self.design.chronological or self.dataset.roles.times is not None
         gap = (self.spec.gap or 0) if timed else None
         tuning = Tuning(self.measures.rankings, self.spec.inner_folds, gap, threshold)
         return FitJob(model, split, self.spec.seed, tuning)

@@ -6,18 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.errors import InputError
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.notes import Setting
+from evalcore.core.predictions import BASELINE
 from evalcore.fitting.extras import SPLITS_FOR_EXTRAS, enough_splits, extra_bundles, whole_bundles
 from evalcore.fitting.inputs import fall_back, with_inputs
 from evalcore.fitting.jobs import FitJob
-from evalcore.fitting.opening import open_fitted
 from evalcore.fitting.plan import Bundle, Plan
+from evalcore.fitting.pretrained.opening import open_fitted
 from evalcore.fitting.results import Fit
 from evalcore.fitting.tuning import evenly
 from evalcore.fitting.unseen import testable
 from evalcore.models.building import Model, build_model
 from evalcore.models.options import ModelOptions
-from evalcore.records import BASELINE, Dataset, Setting
 from evalcore.resampling import given
 from evalcore.resampling.custom import Splitter
 from evalcore.resampling.design import Design
@@ -25,7 +27,7 @@ from evalcore.resampling.folds import first_pass
 from evalcore.resampling.methods import make_design, repeated
 from evalcore.spec.measures import Measures, resolve_measures
 from evalcore.spec.model import Spec
-from evalcore.tables.as_given import column_names, groups_given, labels_given
+from evalcore.tables.columns.as_given import column_names, groups_given, labels_given
 
 _MOST_FOLD_BUNDLES = 100  # past this, splits are so small that a task for each would cost more
 _SHARED_BUNDLES = 20
@@ -49,7 +51,7 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
         for name, entry in entries.items()
     )
     if not any(model.raw for model in models):
-        dataset = _without_original(dataset)
+        dataset = _without_user_frame(dataset)
     plan = Plan(spec, dataset, design, measures, models, tuple(fitted))
     asked = [
         Bundle(f"nothing, and ask {m.name}", (replace(plan.whole_job(m), role="answer"),))
@@ -98,7 +100,7 @@ def alternative(plan: Plan, spec: Spec, dataset: Dataset, setting: Setting) -> P
         design = first_pass(design)
     models = tuple(_among_columns(model, dataset) for model in plan.models)
     if not any(model.raw for model in models):
-        dataset = _without_original(dataset)
+        dataset = _without_user_frame(dataset)
     spec, design = spec.model_copy(update={"importance": False}), replace(design, more_repeats=())
     other = Plan(spec, dataset, design, plan.measures, models, plan.fitted, setting=setting)
     words = ", ".join(f"{key}: {value}" for key, value in setting.items())
@@ -114,12 +116,12 @@ def _among_columns(model: Model, dataset: Dataset) -> Model:
     return replace(model, columns=columns, error=error, timed_out=[])
 
 
-def _without_original(dataset: Dataset) -> Dataset:
+def _without_user_frame(dataset: Dataset) -> Dataset:
     """Only its index stays, or each worker would get both copies of the table."""
-    if not (original := dataset.original):
+    if not (user_frame := dataset.raw.user_frame):
         return dataset
-    index_only = replace(original, features=original.features.iloc[:, :0], names=())
-    return replace(dataset, original=index_only)
+    index_only = replace(user_frame, features=user_frame.features.iloc[:, :0], names=())
+    return dataset.with_user_frame(index_only)
 
 
 def _bundles(plan: Plan) -> tuple[Bundle, ...]:
@@ -131,7 +133,7 @@ def _bundles(plan: Plan) -> tuple[Bundle, ...]:
 def _splitter(spec: Spec, dataset: Dataset) -> Splitter | None:
     if spec.cv is None:
         return None
-    features = dataset.original.features if dataset.original else dataset.features
+    features = dataset.raw.user_frame.features if dataset.raw.user_frame else dataset.features
     return Splitter(spec.cv, features, labels_given(dataset), groups_given(dataset))
 
 

@@ -7,8 +7,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import RowSetName
+from evalcore.core.predictions import Predictions
 from evalcore.fitting.jobs import FitJob, Role
-from evalcore.records import Array, Part, Predictions
 
 if TYPE_CHECKING:
     from evalcore.fitting.unfamiliar import Unfamiliar
@@ -47,7 +49,7 @@ class FoldResult:
     warnings: Sequence[FitWarning] = ()
     rounds: int | None = None  # at which early stopping ended
     unused: Sequence[str] = ()  # columns that the model's own column transformers drop
-    answers: Mapping[Part, Predictions] = field(default_factory=dict)  # of a fitted model
+    answers: Mapping[RowSetName, Predictions] = field(default_factory=dict)  # of a fitted model
     seen: Array | None = None  # whether it was trained on each labelled row
     unfamiliar: Sequence[Unfamiliar] = ()  # cells that a fitted model could make nothing of
     code: Mapping[str, str] = field(default_factory=dict)  # files that ran -> their fingerprints

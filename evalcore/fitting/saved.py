@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import Predictions
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.seen import Seen
 from evalcore.fitting.unfamiliar import Unfamiliar, encoded_levels, lost_in_reading, new_levels
-from evalcore.records import Array, Predictions
-from evalcore.tables.as_given import PlainlyTyped, are_whole
-from evalcore.tables.conform import Conform
+from evalcore.tables.columns.as_given import PlainlyTyped, are_whole
+from evalcore.tables.columns.conform import Conform
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.records import Array
+from evalcore.core.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)

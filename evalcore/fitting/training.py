@@ -11,6 +11,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
+from evalcore.core.arrays import Array, digest
+from evalcore.core.dataset import Dataset
+from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.fitting.fitted import Fitted, own_copy
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
@@ -21,9 +24,8 @@ from evalcore.models.labels import translate_settings
 from evalcore.models.native import NativeRecipe
 from evalcore.models.recipe import Recipe
 from evalcore.models.weights import KEY, is_search, needs_routing, open_to_weights, request_weights
-from evalcore.records import BASELINE, Array, Dataset, Predictions, digest
 from evalcore.resampling.folds import inner_splits
-from evalcore.tables.as_given import InContainer, feature_rows, groups_given, labels_given
+from evalcore.tables.columns.as_given import InContainer, feature_rows, groups_given, labels_given
 
 
 @dataclass(eq=False)
@@ -73,15 +75,15 @@ class Training:
         if self.model.labelling != "written":
             y = self.dataset.y[rows]
             return pd.Index(self.present).get_indexer(y) if len(self.present) else y
-        y, original = labels_given(self.dataset)[rows], self.dataset.original
+        y, user_frame = labels_given(self.dataset)[rows], self.dataset.raw.user_frame
         if not self.model.raw or self.recipe:
             return y
-        index = original.features.index[rows] if original else rows
+        index = user_frame.features.index[rows] if user_frame else rows
         return pd.Series(y, index, name=self.dataset.target.name)
 
     def predict(self, fitted: Fitted, rows: Array) -> Predictions:
-        said = fitted.predict_inputs(self.encode(rows), len(rows))
-        return self.dataset.outcomes(rows).saying(said)
+        predictions = fitted.predict_inputs(self.encode(rows), len(rows))
+        return self.dataset.outcomes(rows).with_outputs_of(predictions)
 
     def labelled(self, inputs: Any, rows: Array) -> Labelled:
         weights = self.dataset.weights
@@ -91,7 +93,9 @@ class Training:
 
     def _fit_recipe(self, seed: int) -> None:
         model, dataset = self.model, self.dataset
-        container = dataset.original.container if model.raw and dataset.original else "pandas"
+        container = (
+            dataset.raw.user_frame.container if model.raw and dataset.raw.user_frame else "pandas"
+        )
         if model.name == BASELINE:
             pass
         elif model.preprocess in ("scaled", "unscaled"):
@@ -100,7 +104,7 @@ class Training:
             self.recipe = InContainer(container)
         elif booster_of(model.estimator):
             own = zip(self.frame(self.rows[:0]), columns_of(model, dataset), strict=True)
-            texts = [label for label, name in own if dataset.kinds.get(name) == "text"]
+            texts = [label for label, name in own if dataset.types.get(name) == "text"]
             self.recipe = NativeRecipe(model.estimator, texts, seed)
         if not hasattr(self.recipe, "fit_transform"):
             self.inputs = self.encode(self.rows)
@@ -163,13 +167,15 @@ def _fit_watching(estimator: Any, own: Labelled, watched: Labelled) -> int:
 def _fit_plainly(estimator: Any, own: Labelled, training: Training) -> None:
     """With the weights and the groups, by metadata routing where nothing else carries them."""
     dataset, users_routing = training.dataset, sklearn.get_config()["enable_metadata_routing"]
-    if own.weights is None and dataset.groups is None:
+    if own.weights is None and dataset.roles.groups is None:
         estimator.fit(own.inputs, own.y)
         return
     splitters = [getattr(part, "cv", None) for part in parts_of(estimator)]
     asking = [cv for cv in splitters if get_routing_for_object(cv).consumes("split", ["groups"])]
     searches = is_search(estimator) and hasattr(splitters[0], "split")
-    deep = dataset.groups is not None and asking and not (searches and asking == splitters[:1])
+    deep = (
+        dataset.roles.groups is not None and asking and not (searches and asking == splitters[:1])
+    )
     routed = bool(users_routing or deep or (own.weights is not None and needs_routing(estimator)))
     keywords = {}
     if own.weights is not None:
@@ -177,7 +183,9 @@ def _fit_plainly(estimator: Any, own: Labelled, training: Training) -> None:
     with sklearn.config_context(enable_metadata_routing=routed):
         if keywords and routed and not users_routing:
             request_weights(estimator)
-        if dataset.groups is not None and (asking or _takes_groups(estimator, routed, searches)):
+        if dataset.roles.groups is not None and (
+            asking or _takes_groups(estimator, routed, searches)
+        ):
             groups = groups_given(dataset)
             keywords |= {} if groups is None else {"groups": groups[training.rows]}
         estimator.fit(own.inputs, own.y, **keywords)

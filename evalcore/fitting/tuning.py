@@ -11,13 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.errors import InputError
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import Predictions
+from evalcore.core.splits import Split
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FitWarning, FoldResult, Trial
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure, score_one
 from evalcore.models.searching import all_but
-from evalcore.records import Array, Dataset, Predictions, Split
 from evalcore.resampling.folds import inner_splits
 from evalcore.resampling.methods import can_train
 

@@ -8,12 +8,12 @@ from typing import Any, Literal
 import pandas as pd
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
+from evalcore.core.wording import count
 from evalcore.models.anatomy import parts_of, runs_own_code
-from evalcore.tables.cells import NO_VALUE, as_text, filled, is_text
-from evalcore.tables.conform import Conform, LevelRule
-from evalcore.tables.frames import new_rows
-from evalcore.tables.table import from_frame, match_name
-from evalcore.wording import count
+from evalcore.tables.cells.arrays import NO_VALUE, as_text, filled, is_text
+from evalcore.tables.cells.frames import new_rows
+from evalcore.tables.cells.table import from_frame, match_name
+from evalcore.tables.columns.conform import Conform, LevelRule
 
 Cause = Literal["new_level", "unreadable"]
 

@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.fitting.answering import trained_on
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.wording import count
+from evalcore.fitting.pretrained.asking import trained_on
 from evalcore.models.building import Model
-from evalcore.records import Array, Dataset
 from evalcore.resampling import given
 from evalcore.resampling.design import Design
 from evalcore.spec.model import Spec
 from evalcore.usercode.imports import importing_from
-from evalcore.wording import count
 
 FEWEST_UNSEEN = 10
 
@@ -29,7 +30,7 @@ def testable(spec: Spec, dataset: Dataset, design: Design, fitted: Sequence[Mode
 
 
 def _seen(model: Model, dataset: Dataset) -> Array | None:
-    columns = dataset.parts["labelled"].columns
+    columns = dataset.row_sets["labelled"].columns
     assert columns
     try:
         with importing_from([*model.folders]):

@@ -11,11 +11,14 @@ import cloudpickle
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from evalcore.fitting.answering import answer
+from evalcore.core.arrays import Array, digest
+from evalcore.core.dataset import Dataset
+from evalcore.core.predictions import BASELINE
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.permuting import some, with_permuted
+from evalcore.fitting.pretrained.asking import answer
 from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.seen import Seen
@@ -24,8 +27,7 @@ from evalcore.fitting.tuning import evenly, fit_tuned
 from evalcore.metrics.metric import Metric
 from evalcore.models.anatomy import dropped_columns
 from evalcore.models.rounds import keep_first
-from evalcore.records import BASELINE, Array, Dataset, digest
-from evalcore.tables.as_given import feature_rows, row_reader
+from evalcore.tables.columns.as_given import feature_rows, row_reader
 from evalcore.usercode.imports import importing_from
 
 TRAINING_ROWS_SCORED = 10_000

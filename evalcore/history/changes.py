@@ -3,35 +3,35 @@
 import json
 from collections.abc import Sequence
 
-from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.shifts import comparable_columns, shift_since
-from evalcore.documents.result import Changes, ColumnShift, Ingredient, Result, ScoreChange
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
+from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import listing, number, span
+from evalcore.formats.result import Changes, ColumnShift, Ingredient, Result, ScoreChange
 from evalcore.history.earlier import History
 from evalcore.history.sureness import Change, change_since
-from evalcore.records import BASELINE
 from evalcore.spec.recording import spec_keys
 from evalcore.store.references import is_void, measured_alike, score_of
 from evalcore.store.remote import place
 from evalcore.store.runs import open_run, stored_spec
-from evalcore.wording import listing, number, span
 
 _AFRESH = "Earlier scores cannot be compared with these, so the history starts afresh."
 
 
-def what_changed(history: History, result: Result, evidence: Evidence) -> Changes | None:
+def what_changed(history: History, result: Result, experiment: Experiment) -> Changes | None:
     if not (last := _compared_with(history, result)):
         return None
     afresh = any(last is run for run in history.split_otherwise)
     changed, doubts = _differences(last, result, afresh), []
     keys, columns = list[str](), list[ColumnShift]()
     try:
-        keys = _differing_keys(last, evidence)
+        keys = _differing_keys(last, experiment)
     except FoldwiseError:
         doubts.append("That run's spec cannot be read, so the keys that differ are not known.")
     try:
         if "data" in changed and last.data.rows and result.data.rows:
-            columns = _shifted_columns(last, evidence)
+            columns = _shifted_columns(last, experiment)
     except FoldwiseError:  # an old run's damage must not cost this one its report
         doubts.append("That run's details cannot be read, so shifted columns are not known.")
     if newer := [run_id for run_id in history.unread if run_id > last.run_id]:
@@ -45,7 +45,7 @@ def what_changed(history: History, result: Result, evidence: Evidence) -> Change
         told.append(f"The method was {last.method.description}; it is {result.method.description}.")
     compared = {} if afresh else _models_compared(last, result)
     changes = {
-        model: change_since([last], then, result, evidence, model, result.metric)
+        model: change_since([last], then, result, experiment, model, result.metric)
         for model, then in compared.items()
     }
     if changes:
@@ -99,8 +99,8 @@ def _differences(last: Result, now: Result, afresh: bool) -> list[Ingredient]:
     return [what for what in same if not same[what]]
 
 
-def _differing_keys(last: Result, evidence: Evidence) -> list[str]:
-    before, now = stored_spec(last), spec_keys(evidence.spec)
+def _differing_keys(last: Result, experiment: Experiment) -> list[str]:
+    before, now = stored_spec(last), spec_keys(experiment.spec)
 
     def written(value: object) -> str:  # in which a NaN equals itself
         return json.dumps(value, default=str)
@@ -149,14 +149,14 @@ def _in_words(then: str, model: str, label: str, change: Change) -> str:
     return f"{moved}, which is {noise} sampling noise ({interval}; {rows})."
 
 
-def _shifted_columns(last: Result, evidence: Evidence) -> list[ColumnShift]:
+def _shifted_columns(last: Result, experiment: Experiment) -> list[ColumnShift]:
     before = open_run(place(last.run_dir or ""))[1].profile
-    now = comparable_columns(evidence.dataset)
+    now = comparable_columns(experiment.dataset)
     shifts = [
         ColumnShift(column=name, distance=1.0, message=f"the column is {state}")
         for names, others, state in (
-            (last.data.features, evidence.dataset.kinds, "no longer used"),
-            (evidence.dataset.kinds, last.data.features, "new"),
+            (last.data.features, experiment.dataset.types, "no longer used"),
+            (experiment.dataset.types, last.data.features, "new"),
         )
         for name in names
         if name not in others

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from evalcore.analysis.evidence import Evidence
-from evalcore.documents.result import Result
-from evalcore.errors import InputError
-from evalcore.records import Target
+from evalcore.analysis.experiment import Experiment
+from evalcore.core.errors import InputError
+from evalcore.core.target import Target
+from evalcore.formats.result import Result
 from evalcore.store.runs import survey
 
 
@@ -24,20 +24,20 @@ def earlier_positive(out: Path, name: str, target: Target) -> str | None:
     return None
 
 
-def check_direction(evidence: Evidence, out: Path) -> None:
+def check_direction(experiment: Experiment, out: Path) -> None:
     """For an evaluation that was made before its folder was known."""
-    dataset, target = evidence.dataset, evidence.dataset.target
-    if target.positive is None or not dataset.scores_chose_positive:
+    dataset, target = experiment.dataset, experiment.dataset.target
+    if target.positive is None or not dataset.notes.scores_chose_positive:
         return
     earlier, now = (
-        earlier_positive(out, evidence.spec.name, target),
+        earlier_positive(out, experiment.spec.name, target),
         target.classes[target.positive],
     )
     if earlier not in (None, now):
         raise InputError(
             f"These scores were taken to be for '{now}', but those of earlier runs named "
-            f"'{evidence.spec.name}' were for '{earlier}', so a model may have gone bad. Evaluate "
-            "again, with the class that they are meant for in `positive`."
+            f"'{experiment.spec.name}' were for '{earlier}', so a model may have gone bad. "
+            "Evaluate again, with the class that they are meant for in `positive`."
         )
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from evalcore.analysis.evidence import Evidence
-from evalcore.documents.result import Result
+from evalcore.analysis.experiment import Experiment
+from evalcore.core.wording import number, span
+from evalcore.formats.result import Result
 from evalcore.history.earlier import History
 from evalcore.history.sureness import change_since
 from evalcore.spec.model import ANCHOR_RUNS, Gate
 from evalcore.store.references import DropCheck, is_void, score_of
-from evalcore.wording import number, span
 
 _EMPTY = (
     "its history is empty, so there is nothing to drop from. If every run starts on a new machine, "
@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
 
 
 def drops(
-    gate: Gate, history: History, result: Result, evidence: Evidence, model: str, metric: str
+    gate: Gate, history: History, result: Result, experiment: Experiment, model: str, metric: str
 ) -> Iterator[Outcome]:
     """Unless one is named, it checks the model that the earlier run chose: that one is in use."""
     if any(run.run_id == gate.reference for run in history.split_otherwise):
@@ -61,7 +61,7 @@ def drops(
         references[f"the earliest runs that passed, from {first[0].run_id}"] = first
     for whom, own in references.items():
         whose = whom if then == model else f"{whom}, where it was of {then}"
-        yield Outcome(model, *_against(gate, own, then, result, evidence, model, metric, whose))
+        yield Outcome(model, *_against(gate, own, then, result, experiment, model, metric, whose))
     if why := _unread_reference(gate, history, first, last):
         yield Outcome(model, False, why)
 
@@ -112,13 +112,16 @@ def _against(
     runs: Sequence[Result],
     then: str,
     result: Result,
-    evidence: Evidence,
+    experiment: Experiment,
     model: str,
     metric: str,
     whom: str,
 ) -> tuple[bool, str]:
-    change, allowed = change_since(runs, then, result, evidence, model, metric), gate.max_drop or 0
-    sign, moved = evidence.measures.named(metric).sign, change.now - change.before
+    change, allowed = (
+        change_since(runs, then, result, experiment, model, metric),
+        gate.max_drop or 0,
+    )
+    sign, moved = experiment.measures.named(metric).sign, change.now - change.before
     reach = f"change {number(moved, signed=True)}, {span(change.low, change.high, signed=True)}"
     than = f"by more than {allowed:g} than {number(change.before)} in {whom} ({reach})"
     if sign * moved >= -allowed:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evalcore.documents.result import Result
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
+from evalcore.formats.result import Result
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.spec.recording import spec_keys
 from evalcore.store.remote import for_each

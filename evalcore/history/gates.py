@@ -3,26 +3,26 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.latest import latest_period
-from evalcore.analysis.summary import concluded
-from evalcore.documents.result import GateResult, Result
-from evalcore.errors import InputError, suggest
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import listing, number, percent, span
+from evalcore.formats.result import GateResult, Result
 from evalcore.history.changes import what_changed
 from evalcore.history.drops import Outcome, drops
 from evalcore.history.earlier import History, read_history
 from evalcore.history.lately import failures_lately
 from evalcore.history.levels import level_checks
-from evalcore.inference.appraisal import Appraisal
-from evalcore.inference.baseline import against_baseline, guess_proof, with_baseline
-from evalcore.inference.comparisons import default_margin
-from evalcore.inference.estimates import estimate
-from evalcore.inference.standing import Standing
-from evalcore.inference.void import void
-from evalcore.records import BASELINE
+from evalcore.results.summary import concluded
 from evalcore.spec.model import Gate, JudgingOptions
+from evalcore.statistics.baseline import compare_with_baseline, guess_proof, with_baseline
+from evalcore.statistics.comparisons import default_margin
+from evalcore.statistics.estimates import estimate
+from evalcore.statistics.leaderboard import Leaderboard
+from evalcore.statistics.pairwise import PairwiseTests
 from evalcore.store.references import score_of
-from evalcore.wording import listing, number, percent, span
+from evalcore.verdict.void import void
 
 _FEWEST_ANSWERED = 0.5
 
@@ -37,21 +37,23 @@ def check_named_models(spec: JudgingOptions, models: Sequence[str]) -> None:
             raise InputError(f"A gate names the model '{name}'. {suggest(str(name), models)}")
 
 
-def judge(result: Result, evidence: Evidence, appraisal: Appraisal, out: Path | None) -> Result:
+def judge(
+    result: Result, experiment: Experiment, leaderboard: Leaderboard, out: Path | None
+) -> Result:
     """Check the gates, and say what changed. Without a folder there is no history."""
-    history, gates = read_history(out, result, evidence.spec) if out else History(), []
-    for gate in evidence.spec.gates:
+    history, gates = read_history(out, result, experiment.spec) if out else History(), []
+    for gate in experiment.spec.gates:
         if gate.checks_a_score:
-            gates.append(_check_score(gate, history, result, evidence, appraisal))
+            gates.append(_check_score(gate, history, result, experiment, leaderboard))
         if gate.max_shift is not None:
             gates.append(_check_shift(gate.max_shift, result))
     result = result.model_copy(update={"gates": gates})
-    changes = what_changed(history, result, evidence)
-    return concluded(result.model_copy(update={"changes": changes}), evidence, appraisal)
+    changes = what_changed(history, result, experiment)
+    return concluded(result.model_copy(update={"changes": changes}), experiment, leaderboard)
 
 
 def _check_score(
-    gate: Gate, history: History, result: Result, evidence: Evidence, appraisal: Appraisal
+    gate: Gate, history: History, result: Result, experiment: Experiment, leaderboard: Leaderboard
 ) -> GateResult:
     metric, model = gate.metric or result.metric, gate.model or _default_model(gate, result)
     label, score = result.metric_info[metric].label, score_of(result, model, metric)
@@ -63,11 +65,11 @@ def _check_score(
     limits = (
         level_checks(gate, result, model, metric) if gate.segment else _limits(gate, score.value)
     )
-    checks = [*limits, *_against_models(gate, evidence, appraisal, model, metric)]
+    checks = [*limits, *_against_models(gate, experiment, leaderboard, model, metric)]
     if not gate.model and result.verdict.decision == "ship_none":
         checks.append((False, "no model does usefully better than the baseline"))
     if gate.beats_baseline:
-        shown = _beat_the_baseline(evidence, appraisal, metric)
+        shown = _beat_the_baseline(experiment, leaderboard, metric)
         checks.append(
             (model in shown, f"{'' if model in shown else 'not '}clearly better than the baseline")
         )
@@ -77,11 +79,11 @@ def _check_score(
         )
     outcomes = [Outcome(model, *check) for check in checks]
     if gate.max_drop is not None:
-        outcomes += drops(gate, history, result, evidence, model, metric)
+        outcomes += drops(gate, history, result, experiment, model, metric)
     for name in (*(outcome.model for outcome in outcomes), gate.beats, gate.no_worse_than):
         if voided := void(result, name):
             return GateResult(metric=metric, model=model, passed=False, message=voided.message)
-    lately = _lately(gate, history, result, evidence, outcomes[0].model, metric)
+    lately = _lately(gate, history, result, experiment, outcomes[0].model, metric)
     outcomes[len(checks) : len(checks)] = lately
     passed = all(outcome.passed for outcome in outcomes)
     said: dict[str, list[str]] = {}
@@ -99,11 +101,11 @@ def _check_score(
 
 
 def _lately(
-    gate: Gate, history: History, result: Result, evidence: Evidence, model: str, metric: str
+    gate: Gate, history: History, result: Result, experiment: Experiment, model: str, metric: str
 ) -> list[Outcome]:
-    if not (latest := latest_period(evidence, evidence.measures.named(metric), model)):
+    if not (latest := latest_period(experiment, experiment.measures.named(metric), model)):
         return []
-    margin = evidence.spec.margin if metric == result.metric else None
+    margin = experiment.spec.margin if metric == result.metric else None
     failures = failures_lately(gate, latest, model, margin, history.runs)
     return [Outcome(model, False, text) for text in failures] or [
         Outcome(model, True, f"allowing for noise, it passes in {latest.name}")
@@ -128,32 +130,32 @@ def _limits(gate: Gate, value: float) -> Iterator[tuple[bool, str]]:
 
 
 def _against_models(
-    gate: Gate, evidence: Evidence, appraisal: Appraisal, model: str, name: str
+    gate: Gate, experiment: Experiment, leaderboard: Leaderboard, model: str, name: str
 ) -> Iterator[tuple[bool, str]]:
-    metric = evidence.measures.named(name)
+    metric = experiment.measures.named(name)
     for other, must_win in ((gate.beats, True), (gate.no_worse_than, False)):
         if other is None:
             continue
-        stage = evidence.reported
-        if other == BASELINE and metric is not appraisal.metric:
-            stage = with_baseline(stage, metric)
-        if other not in stage.models:
+        held_out = experiment.reported
+        if other == BASELINE and metric is not leaderboard.metric:
+            held_out = with_baseline(held_out, metric)
+        if other not in held_out.models:
             yield False, f"{other} failed, so the two cannot be compared"
             continue
-        estimates = {each: estimate(stage, each, [metric]) for each in (model, other)}
-        standing = Standing.of(stage, estimates, metric, [model, other])
-        if not (ends := standing.lead(model, other)):
-            yield False, f"it cannot be compared with {other}: {standing.comparisons[0].reason}"
+        estimates = {each: estimate(held_out, each, [metric]) for each in (model, other)}
+        tests = PairwiseTests.of(held_out, estimates, metric, [model, other])
+        if not (ends := tests.lead(model, other)):
+            yield False, f"it cannot be compared with {other}: {tests.comparisons[0].reason}"
             continue
-        gain = number(standing.gain(model, other), signed=True)
-        figures = f"{number(standing.values[other])}; lead {gain}, {span(*ends, signed=True)}"
+        gain = number(tests.gain(model, other), signed=True)
+        figures = f"{number(tests.values[other])}; lead {gain}, {span(*ends, signed=True)}"
         if must_win:
-            picked = not (gate.model or evidence.final)  # as the best of several, on these rows
-            tried = max(1, len(stage.models.keys() - {BASELINE, other})) if picked else 1
-            ok = standing.surely_beats(model, other, tried)
+            picked = not (gate.model or experiment.final)  # as the best of several, on these rows
+            tried = max(1, len(held_out.models.keys() - {BASELINE, other})) if picked else 1
+            ok = tests.surely_beats(model, other, tried)
             yield ok, f"{'' if ok else 'not '}clearly better than {other} ({figures})"
         else:
-            margin = evidence.spec.margin if metric is appraisal.metric else None
+            margin = experiment.spec.margin if metric is leaderboard.metric else None
             within = margin or default_margin(estimates[other][name])
             ok = ends[0] >= -(within := within if gate.within is None else gate.within)
             yield (
@@ -162,15 +164,15 @@ def _against_models(
             )
 
 
-def _beat_the_baseline(evidence: Evidence, appraisal: Appraisal, name: str) -> list[str]:
+def _beat_the_baseline(experiment: Experiment, leaderboard: Leaderboard, name: str) -> list[str]:
     """By the verdict's own rule, on the gate's metric."""
-    if (metric := evidence.measures.named(name)) is appraisal.metric:
-        return appraisal.against.shown
-    stage = with_baseline(evidence.reported, metric)
-    metrics = [*filter(None, dict.fromkeys((metric, guess_proof(metric, stage))))]
-    estimates = {each: estimate(stage, each, metrics) for each in stage.models}
-    standing = Standing.of(stage, estimates, metric, list(estimates))
-    return against_baseline(stage, estimates, standing).shown
+    if (metric := experiment.measures.named(name)) is leaderboard.metric:
+        return leaderboard.against.shown
+    held_out = with_baseline(experiment.reported, metric)
+    metrics = [*filter(None, dict.fromkeys((metric, guess_proof(metric, held_out))))]
+    estimates = {each: estimate(held_out, each, metrics) for each in held_out.models}
+    tests = PairwiseTests.of(held_out, estimates, metric, list(estimates))
+    return compare_with_baseline(held_out, estimates, tests).shown
 
 
 def _check_shift(most: float, result: Result) -> GateResult:

@@ -5,15 +5,15 @@ from itertools import combinations
 
 from evalcore.analysis.latest import Latest, fell
 from evalcore.analysis.segments import ranked_levels, score_segments
-from evalcore.documents.result import Interval, Result
-from evalcore.inference.comparisons import default_margin
-from evalcore.inference.estimates import estimate
-from evalcore.inference.gaps import sureness
-from evalcore.records import BASELINE
+from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import number, span
+from evalcore.formats.result import Interval, Result
 from evalcore.spec.model import Gate
+from evalcore.statistics.comparisons import default_margin
+from evalcore.statistics.estimates import estimate
+from evalcore.statistics.gaps import sureness
 from evalcore.store.references import score_of
-from evalcore.tables.table import column_named
-from evalcore.wording import number, span
+from evalcore.tables.cells.table import column_named
 
 
 def failures_lately(
@@ -60,7 +60,7 @@ def _beyond_limits(gate: Gate, score: Interval, looked_at: int = 1) -> Iterator[
 
 def _of_levels(gate: Gate, latest: Latest, model: str) -> Iterator[str]:
     segments = score_segments(latest.now, [latest.metric])
-    column = str(column_named(str(gate.segment), [*latest.now.dataset.segments]))
+    column = str(column_named(str(gate.segment), [*latest.now.dataset.roles.segments]))
     levels = ranked_levels(segments, column, model, latest.metric.name)
     for level, score in levels.items():
         for fault in _beyond_limits(gate, score, len(levels)):

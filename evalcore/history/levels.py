@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from evalcore.analysis.segments import ranked_levels
-from evalcore.documents.result import Result
-from evalcore.inference.gaps import sureness
+from evalcore.core.wording import listing, number, quoted
+from evalcore.formats.result import Result
 from evalcore.spec.model import Gate
-from evalcore.tables.table import column_named
-from evalcore.wording import listing, number, quoted
+from evalcore.statistics.gaps import sureness
+from evalcore.tables.cells.table import column_named
 
 
 def level_checks(gate: Gate, result: Result, model: str, metric: str) -> Iterator[tuple[bool, str]]:

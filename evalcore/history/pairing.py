@@ -10,13 +10,15 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.row_tables import CELLS, PRICES, keys_table
-from evalcore.documents.result import Result
-from evalcore.errors import InputError
-from evalcore.inference.stage import Stage, in_stretches
+from evalcore.analysis.row_tables import CELLS, PRICE_COLUMNS, keys_table
+from evalcore.core.arrays import Array
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import PRICES, WEIGHTS, Predictions, outputs_of
+from evalcore.core.target import Target
+from evalcore.formats.result import Result
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import in_blocks, measure
-from evalcore.records import Array, Predictions, Target
+from evalcore.statistics.held_out import HeldOutSet, in_stretches
 from evalcore.store.remote import place, read_file
 from evalcore.store.runs import KEYS_FILE
 
@@ -31,33 +33,32 @@ class Noise:
     freedom: float
 
 
-def paired_noise(last: Result, then: str, stage: Stage, model: str, metric: Metric) -> Noise | None:
+def paired_noise(
+    last: Result, then: str, held_out: HeldOutSet, model: str, metric: Metric
+) -> Noise | None:
     """None unless the runs share rows. `then` is the earlier run's name for the model.
 
     Stored rows that cannot be read are an error, as the runs may well share them.
     """
-    now, dataset = stage.models[model].pooled, stage.dataset
-    if stage.family == "bootstrap" or last.method.name == "bootstrap" or stage.unsound:
+    now, dataset = held_out.models[model].pooled, held_out.dataset
+    if held_out.family == "bootstrap" or last.method.name == "bootstrap" or held_out.unsound:
         return None
     if not (before := _stored(last, then, now.target)) or metric.lacks(before):
         return None
-    tables = _stored_keys(last, before), keys_table(stage)
-    stakes = tables[0].set_index("row").loc[before.rows]
-    if (now.weights is None) == ("weight" in stakes) or (now.prices is None) == (
-        PRICES[0] in stakes
-    ):
+    tables = _stored_keys(last, before), keys_table(held_out)
+    keys_then = tables[0].set_index("row").loc[before.rows]
+    context = {WEIGHTS: keys_then["weight"].to_numpy()} if "weight" in keys_then else {}
+    if PRICE_COLUMNS[0] in keys_then:
+        context[PRICES] = keys_then[PRICE_COLUMNS].to_numpy()
+    if context.keys() != now.context.keys():
         return None
-    before = replace(
-        before,
-        weights=None if now.weights is None else stakes["weight"].to_numpy(),
-        prices=None if now.prices is None else stakes[PRICES].to_numpy(),
-    )
+    before = replace(before, context=context)
     places = before.rows, dataset.rows[now.rows]
     truths = [
-        pd.Series(said.truth).groupby(at).first()
-        for said, at in zip((before, now), places, strict=True)
+        pd.Series(predictions.truth).groupby(at).first()
+        for predictions, at in zip((before, now), places, strict=True)
     ]
-    if (keys := _keys(*tables, _same_order(*truths), stage)) is None:
+    if (keys := _keys(*tables, _same_order(*truths), held_out)) is None:
         return None
     cluster_of = pd.factorize(keys)[0]
     parts = np.split(cluster_of, [len(tables[0])])
@@ -65,31 +66,31 @@ def paired_noise(last: Result, then: str, stage: Stage, model: str, metric: Metr
         own[np.searchsorted(t["row"], at)] for own, t, at in zip(parts, tables, places, strict=True)
     )
     clusters, width = int(cluster_of.max()) + 1, len(old) + len(new)
-    unchanged = all(map(np.array_equal, _arrays(before, old), _arrays(now, new)))
+    unchanged = np.array_equal(old, new) and _are_equal(before, now)
     if unchanged or clusters < _FEWEST_UNITS:
         return Noise(0.0, np.inf) if unchanged else None
-    random, changes = np.random.default_rng(stage.seed), []
+    random, changes = np.random.default_rng(held_out.seed), []
     for block in in_blocks(int(np.clip(6e6 / width, 100, 400)), width):
         drawn = random.poisson(size=(len(block), clusters)).astype(float)
         scores = [
-            measure([metric], said, [drawn[:, own]])[0] for said, own in ((before, old), (now, new))
+            measure([metric], predictions, [drawn[:, own]])[0]
+            for predictions, own in ((before, old), (now, new))
         ]
         changes.append(scores[1] - scores[0])
     known = (every := np.concatenate(changes))[np.isfinite(every)]
     if len(known) < len(every) / 2:
         return None
-    return Noise(stage.overlap * float(known.std(ddof=1)), min(clusters, len(known)) - 1)
+    return Noise(held_out.overlap * float(known.std(ddof=1)), min(clusters, len(known)) - 1)
 
 
-def _arrays(said: Predictions, clusters: Array) -> list[Array]:
-    return [
-        clusters,
-        said.truth,
-        *map(np.asarray, (said.prediction, said.scores, said.weights, said.prices)),
-    ]
+def _are_equal(old: Predictions, new: Predictions) -> bool:
+    then, now = ({"": own.truth, **own.outputs, **own.context} for own in (old, new))
+    return then.keys() == now.keys() and all(np.array_equal(then[key], now[key]) for key in now)
 
 
-def _keys(old: pd.DataFrame, new: pd.DataFrame, same_order: bool, stage: Stage) -> Array | None:
+def _keys(
+    old: pd.DataFrame, new: pd.DataFrame, same_order: bool, held_out: HeldOutSet
+) -> Array | None:
     """For the rows of both tables, one after the other."""
 
     def joined(*columns: str) -> Array:
@@ -105,7 +106,7 @@ def _keys(old: pd.DataFrame, new: pd.DataFrame, same_order: bool, stage: Stage) 
     if "group" in new:
         met = "group" in both and new["group"].isin(old["group"]).mean() >= _SHARED
         return joined("group") if met else None
-    if "time" in new or stage.chronological:
+    if "time" in new or held_out.chronological:
         key = "time" if "time" in new else "row"
         met = (
             key in both
@@ -132,9 +133,9 @@ def _same_order(old: pd.Series, new: pd.Series) -> bool:
     return bool(varied and (old != new).mean() <= 0.1 * (old != np.roll(new, 1)).mean())
 
 
-def _stored_keys(run: Result, said: Predictions) -> pd.DataFrame:
+def _stored_keys(run: Result, predictions: Predictions) -> pd.DataFrame:
     keys = _parquet(run, KEYS_FILE)  # the first release wrote none
-    return pd.DataFrame({"row": np.unique(said.rows)}) if keys is None else keys
+    return pd.DataFrame({"row": np.unique(predictions.rows)}) if keys is None else keys
 
 
 def _stored(run: Result, model: str, target: Target) -> Predictions | None:
@@ -149,12 +150,16 @@ def _stored(run: Result, model: str, target: Target) -> Predictions | None:
         return classes.get_indexer(table[name]) if len(classes) else table[name].to_numpy()
 
     prediction = None if table["prediction"].isna().any() else column("prediction")
-    said = Predictions(target, table["row"].to_numpy(), column("truth"), prediction)
+    predictions = Predictions(
+        target, table["row"].to_numpy(), column("truth"), outputs_of(prediction)
+    )
     for prefix in ("p", "score") if len(classes) else ():
         scores = table.reindex(columns=[f"{prefix}:{label}" for label in classes]).to_numpy(float)
         if not np.isnan(scores).any():
-            said = replace(said, scores=scores, probabilistic=prefix == "p")
-    return said
+            predictions = replace(
+                predictions, outputs=outputs_of(prediction, scores, prefix == "p")
+            )
+    return predictions
 
 
 def _parquet(run: Result, name: str, filters: object = None) -> pd.DataFrame | None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.analysis.evidence import Evidence
-from evalcore.documents.result import Result, Score
-from evalcore.errors import FoldwiseError
+from evalcore.analysis.experiment import Experiment
+from evalcore.core.errors import FoldwiseError
+from evalcore.formats.result import Result, Score
 from evalcore.history.pairing import Noise, paired_noise
-from evalcore.inference.classical import quantile
+from evalcore.statistics.classical import quantile
 from evalcore.store.references import score_of
 
 
@@ -26,17 +26,22 @@ class Change:
 
 
 def change_since(
-    earlier: Sequence[Result], then: str, result: Result, evidence: Evidence, model: str, name: str
+    earlier: Sequence[Result],
+    then: str,
+    result: Result,
+    experiment: Experiment,
+    model: str,
+    name: str,
 ) -> Change:
     """From the mean score of the model `then` in the earlier runs, all of which have one."""
-    metric, now = evidence.measures.named(name), score_of(result, model, name)
+    metric, now = experiment.measures.named(name), score_of(result, model, name)
     before = [score for run in earlier if (score := score_of(run, then, name))]
     assert now and now.value is not None
     mean = float(np.mean([score.value or 0.0 for score in before]))
     paired = unread = None
     try:
         if not earlier[1:]:
-            paired = paired_noise(earlier[0], then, evidence.reported, model, metric)
+            paired = paired_noise(earlier[0], then, experiment.reported, model, metric)
     except FoldwiseError as error:
         unread = str(error)
     if not (noise := paired or _unpaired_noise(earlier, before, result, now)):

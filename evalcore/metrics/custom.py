@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.errors import InputError
+from evalcore.core.arrays import Array
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import Predictions
 from evalcore.metrics.metric import CLASSES, REGRESSION, Metric, Needs
 from evalcore.metrics.sample import Sample
-from evalcore.records import Array, Predictions
 
 
 def custom_metric(

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from evalcore.core.arrays import Array
+from evalcore.core.wording import quoted
 from evalcore.metrics.metric import BINARY, CLASSES, MULTICLASS, Metric
 from evalcore.metrics.sample import Sample, mean_of_defined, ratio
-from evalcore.records import Array
-from evalcore.wording import quoted
 
 # A rate is a numerator and a denominator, each with a column for each class.
 Rate = Callable[[Sample], tuple[Array, Array]]
@@ -123,7 +123,7 @@ def _rate_metric(
     undefined: str,
     *,
     higher_is_better: bool = True,
-    evidence: Callable[[Sample], Array] | None = None,
+    counted_rows: Callable[[Sample], Array] | None = None,
     fingerprint: str = "",
 ) -> Metric:
     return Metric(
@@ -133,8 +133,8 @@ def _rate_metric(
         CLASSES,
         higher_is_better,
         undefined=undefined,
-        evidence=evidence or partial(_denominator, rate),
-        binomial=() if evidence else BINARY,
+        counted_rows=counted_rows or partial(_denominator, rate),
+        binomial=() if counted_rows else BINARY,
         caveat=partial(_counted_as_zero, rate),
         fingerprint=fingerprint,
     )
@@ -142,7 +142,9 @@ def _rate_metric(
 
 def f_beta(beta: float) -> Metric:
     rate, label = partial(f_score, beta=beta), f"F{beta:g}"
-    return _rate_metric("f_beta", label, rate, _NO_POSITIVES, evidence=_f_rows, fingerprint=label)
+    return _rate_metric(
+        "f_beta", label, rate, _NO_POSITIVES, counted_rows=_f_rows, fingerprint=label
+    )
 
 
 SELECTION_RATE = Metric(
@@ -171,11 +173,11 @@ METRICS = (
         "balanced accuracy",
         _balanced_accuracy,
         CLASSES,
-        evidence=balanced_rows,
+        counted_rows=balanced_rows,
     ),
     _rate_metric("precision", "precision", precision, "no row was predicted positive"),
     _rate_metric("recall", "recall", recall, _NO_POSITIVES),
-    _rate_metric("f1", "F1", f_score, _NO_POSITIVES, evidence=_f_rows),
+    _rate_metric("f1", "F1", f_score, _NO_POSITIVES, counted_rows=_f_rows),
     f_beta(2.0),
     _rate_metric("specificity", "specificity", specificity, _NO_NEGATIVES),
     _rate_metric("fpr", "false positive rate", fpr, _NO_NEGATIVES, higher_is_better=False),
@@ -186,7 +188,7 @@ METRICS = (
         _mcc,
         CLASSES,
         bounds=(-1.0, 1.0),
-        evidence=balanced_rows,
+        counted_rows=balanced_rows,
         undefined="the predictions, or the truth, are all of one class",
     ),
     Metric(
@@ -195,7 +197,7 @@ METRICS = (
         _kappa,
         CLASSES,
         bounds=(-1.0, 1.0),
-        evidence=balanced_rows,
+        counted_rows=balanced_rows,
         undefined="the predictions and the truth are all of one class",
     ),
     *(

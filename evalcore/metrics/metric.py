@@ -5,8 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import Predictions
+from evalcore.core.target import Loss, Problem
 from evalcore.metrics.sample import Sample
-from evalcore.records import Array, Loss, Predictions, Problem
 
 BINARY: tuple[Problem, ...] = ("binary",)
 MULTICLASS: tuple[Problem, ...] = ("multiclass",)
@@ -40,7 +42,7 @@ class Metric:
     # The shape of its interval. "rank" metrics are also averaged by split rather than pooled,
     # because scores from different fits are not on one scale.
     shape: Literal["proportion", "rank", "loss", "plain"] = "proportion"
-    evidence: Callable[[Sample], Array] = all_rows  # the count of rows that the value rests on
+    counted_rows: Callable[[Sample], Array] = all_rows  # the count of rows that the value rests on
     binomial: tuple[Problem, ...] = ()  # where it is simply successes over that count
     unseen_miss: Callable[[float], float] | None = None  # loss of one confident miss in n rows
     tail_sensitive: bool = False  # whether a few huge errors can decide it
@@ -69,10 +71,10 @@ class Metric:
 
     def effective_rows(self, sample: Sample) -> float:
         """The count that it rests on; with weights, Kish's count of equal rows that are as good."""
-        rows = float(self.evidence(sample)[0])
+        rows = float(self.counted_rows(sample)[0])
         if not (sample.predictions.target.weight and rows > 0):
             return rows
-        return rows**2 / float(self.evidence(Sample(sample.predictions, sample.weights))[0])
+        return rows**2 / float(self.counted_rows(Sample(sample.predictions, sample.weights))[0])
 
     def lacks(self, predictions: Predictions) -> str | None:
         """Why these predictions cannot be scored at all."""

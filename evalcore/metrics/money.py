@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import PRICES, Predictions
 from evalcore.metrics.metric import BINARY, Metric, RowAmounts
 from evalcore.metrics.sample import Sample
-from evalcore.records import Array, Predictions
 
 
 @dataclass(frozen=True)
@@ -18,41 +19,49 @@ class Prices:
     false_alarm: float | str
     miss: float | str
 
-    def at_stake(self, said: Predictions) -> Array:
+    def at_stake(self, predictions: Predictions) -> Array:
         """What each row costs if it is called wrongly."""
-        prices = self._of_rows(said)
-        return np.where(said.truth == said.target.positive, prices[:, 1], prices[:, 0])
+        prices = self._of_rows(predictions)
+        return np.where(
+            predictions.truth == predictions.target.positive, prices[:, 1], prices[:, 0]
+        )
 
-    def _of_rows(self, said: Predictions) -> Array:
-        prices = [[self.false_alarm, self.miss]] if said.prices is None else said.prices
-        return np.broadcast_to(np.asarray(prices, float), (len(said), 2))
+    def _of_rows(self, predictions: Predictions) -> Array:
+        prices = predictions.context.get(PRICES, [[self.false_alarm, self.miss]])
+        return np.broadcast_to(np.asarray(prices, float), (len(predictions), 2))
 
-    def _usual(self, said: Predictions) -> tuple[float, float]:
+    def _usual(self, predictions: Predictions) -> tuple[float, float]:
         """The mean prices, over the rows that each mistake could befall, if there are any."""
-        positive = said.truth == said.target.positive
+        positive = predictions.truth == predictions.target.positive
         false_alarm, miss = (
             float(prices[rows].mean() if rows.any() else prices.mean())
-            for prices, rows in zip(self._of_rows(said).T, (~positive, positive), strict=True)
+            for prices, rows in zip(
+                self._of_rows(predictions).T, (~positive, positive), strict=True
+            )
         )
         return false_alarm, miss
 
-    def _costs(self, said: Predictions) -> Array:
-        return self.at_stake(said) * (said.prediction != said.truth)
+    def _costs(self, predictions: Predictions) -> Array:
+        return self.at_stake(predictions) * (predictions.prediction != predictions.truth)
 
-    def _savings(self, said: Predictions) -> Array:
+    def _savings(self, predictions: Predictions) -> Array:
         """A row that is flagged spares its miss, or costs its false alarm."""
-        return self.at_stake(said) * _flagged(said) * np.where(said.prediction == said.truth, 1, -1)
+        return (
+            self.at_stake(predictions)
+            * _flagged(predictions)
+            * np.where(predictions.prediction == predictions.truth, 1, -1)
+        )
 
-    def _cost_amounts(self, said: Predictions) -> RowAmounts:
+    def _cost_amounts(self, predictions: Predictions) -> RowAmounts:
         """A model that flags every row can miss none, and one that flags none raises no alarm."""
-        (false_alarm, miss), flagged = self._usual(said), _flagged(said)
+        (false_alarm, miss), flagged = self._usual(predictions), _flagged(predictions)
         possible = [0, false_alarm * flagged.any(), miss * (not flagged.all())]
-        return RowAmounts(self._costs(said), np.array(possible))
+        return RowAmounts(self._costs(predictions), np.array(possible))
 
-    def _saving_amounts(self, said: Predictions) -> RowAmounts:
-        false_alarm, miss = self._usual(said)
+    def _saving_amounts(self, predictions: Predictions) -> RowAmounts:
+        false_alarm, miss = self._usual(predictions)
         return RowAmounts(
-            self._savings(said), np.array([-false_alarm, miss]) * _flagged(said).any()
+            self._savings(predictions), np.array([-false_alarm, miss]) * _flagged(predictions).any()
         )
 
     def metrics(self) -> tuple[Metric, Metric]:
@@ -92,5 +101,5 @@ class Prices:
         )
 
 
-def _flagged(said: Predictions) -> Array:
-    return np.asarray(said.prediction == said.target.positive)
+def _flagged(predictions: Predictions) -> Array:
+    return np.asarray(predictions.prediction == predictions.target.positive)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from evalcore.core.arrays import Array
 from evalcore.metrics.metric import REGRESSION, Metric
 from evalcore.metrics.sample import Sample, ratio
-from evalcore.records import Array
 
 
 def _mae(s: Sample) -> Array:

@@ -1,7 +1,7 @@
 """Every built-in metric, by name."""
 
+from evalcore.core.target import Problem
 from evalcore.metrics import amounts, labels, numbers, scores
-from evalcore.records import Problem
 
 _FAMILIES = labels, scores, numbers, amounts
 METRICS = {metric.name: metric for family in _FAMILIES for metric in family.METRICS}

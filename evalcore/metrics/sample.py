@@ -10,7 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from evalcore.records import Array, Predictions
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import Predictions
 
 
 def ratio(top: Array, bottom: Array) -> Array:
@@ -35,8 +36,10 @@ class Sample:
     @cached_property
     def weights(self) -> Array:
         """The draws times the user's weights."""
-        said = self.predictions
-        return self.draws * said.relative_weights if said.target.weight else self.draws
+        predictions = self.predictions
+        return (
+            self.draws * predictions.relative_weights if predictions.target.weight else self.draws
+        )
 
     @property
     def truth(self) -> Array:

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
+from evalcore.core.arrays import Array
 from evalcore.metrics.labels import balanced_rows
 from evalcore.metrics.metric import CLASSES, MULTICLASS, Metric
 from evalcore.metrics.sample import Sample, mean_of_defined, ratio
-from evalcore.records import Array
 
 
 def auc_by_class(s: Sample) -> Array:
@@ -68,11 +68,17 @@ _loss = partial(
 )
 
 METRICS = (
-    _ranking("roc_auc", "AUC", _auc, CLASSES, evidence=_auc_rows),
-    _ranking("roc_auc_ovr", "AUC (one-vs-rest)", _auc, MULTICLASS, evidence=_auc_rows),
-    _ranking("roc_auc_hand_till", "AUC (Hand-Till)", _hand_till, MULTICLASS, evidence=_auc_rows),
+    _ranking("roc_auc", "AUC", _auc, CLASSES, counted_rows=_auc_rows),
+    _ranking("roc_auc_ovr", "AUC (one-vs-rest)", _auc, MULTICLASS, counted_rows=_auc_rows),
     _ranking(
-        "average_precision", "average precision", _average_precision, CLASSES, evidence=_positives
+        "roc_auc_hand_till", "AUC (Hand-Till)", _hand_till, MULTICLASS, counted_rows=_auc_rows
+    ),
+    _ranking(
+        "average_precision",
+        "average precision",
+        _average_precision,
+        CLASSES,
+        counted_rows=_positives,
     ),
     _loss("log_loss", "log loss", _log_loss, bounds=(0.0, math.inf), unseen_miss=math.log),
     _loss("brier", "Brier score", _brier, bounds=(0.0, 2.0), unseen_miss=lambda rows: 1.0),

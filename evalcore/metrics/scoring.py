@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import Predictions
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample, mean_of_defined
-from evalcore.records import Array, Predictions
 
 _CELLS_AT_ONCE = 2_000_000
 

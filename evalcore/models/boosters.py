@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from evalcore.errors import InputError, suggest
+from evalcore.core.arrays import Array
+from evalcore.core.errors import InputError, suggest
 from evalcore.models.anatomy import library_of
-from evalcore.records import Array
 
 # Settings of earlier versions, which scripts still pass and which never changed a fit.
 _OBSOLETE = {"silent", "use_label_encoder", "verbose", "verbose_eval"}

@@ -14,7 +14,9 @@ from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import get_tags
 
-from evalcore.errors import InputError, suggest
+from evalcore.core.arrays import digest
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.target import Loss, Problem, Target
 from evalcore.models import boosters, searching
 from evalcore.models.anatomy import last_step, parts_of
 from evalcore.models.catalog import CATALOG
@@ -25,7 +27,6 @@ from evalcore.models.options import ModelOptions, Preprocess
 from evalcore.models.positions import ColumnSetting, column_settings
 from evalcore.models.rounds import rounds_key
 from evalcore.models.weights import takes_weights
-from evalcore.records import Loss, Problem, Target, digest
 from evalcore.usercode.finding import UserCode
 from evalcore.usercode.fingerprints import code_fingerprint
 from evalcore.usercode.own_code import own_code

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from evalcore.records import BASELINE
+from evalcore.core.predictions import BASELINE
 
 
 @dataclass(frozen=True)

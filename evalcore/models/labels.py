@@ -8,8 +8,8 @@ from typing import Any, Literal
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import get_scorer, get_scorer_names
 
+from evalcore.core.target import Target
 from evalcore.models.anatomy import library_of, parts_of
-from evalcore.records import Target
 
 # As the table has them; numbered from 0 in sorted order; or with the positive class as 1.
 Labelling = Literal["written", "sorted", "positive_last"]

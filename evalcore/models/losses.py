@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from evalcore.core.target import Loss
 from evalcore.models.catalog import CATALOG, Entry
-from evalcore.records import Loss
 
 # Their default of 1 weighs against the mean loss, and Ridge's against the sum: it would be heavy.
 _GLM = {"alpha": 1e-4, "solver": "newton-cholesky", "max_iter": 1000}

@@ -3,12 +3,12 @@
 import inspect
 from typing import Any
 
-from evalcore.errors import InputError, suggest
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.target import Loss, Problem
 from evalcore.models import boosters
 from evalcore.models.anatomy import loses_fit, unfitted_copy
 from evalcore.models.catalog import CATALOG
 from evalcore.models.losses import entry_for
-from evalcore.records import Loss, Problem
 from evalcore.usercode.finding import UserCode, file_reference
 
 

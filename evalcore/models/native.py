@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evalcore.core.arrays import Array
 from evalcore.models.anatomy import library_of
 from evalcore.models.boosters import booster_of, named_columns
 from evalcore.models.recipe import Recipe
-from evalcore.records import Array
 
 _MISSING = "(missing)"
 _REFUSED_IN_NAMES = re.compile(r'[\[\]{}":,<]')

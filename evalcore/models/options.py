@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from evalcore.options import Names, Options
+from evalcore.core.options import Names, Options
 
 _MODEL_FILES = (".pkl", ".pickle", ".joblib")
 Preprocess = Literal["scaled", "unscaled", "none", "raw"]

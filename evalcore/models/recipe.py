@@ -14,9 +14,9 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
-from evalcore.marked import are_marked, marks_of
+from evalcore.core.arrays import Array
+from evalcore.core.marked import are_marked, marks_of
 from evalcore.models.target_means import fit_transform_weighted
-from evalcore.records import Array
 
 MAX_ONE_HOT = 50
 MAX_WORDS = 200

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import ParameterGrid, ParameterSampler
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.models.options import Range
 
 MAX_CANDIDATES = 1_000

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.preprocessing import TargetEncoder
 
-from evalcore.records import Array
+from evalcore.core.arrays import Array
 
 
 def fit_transform_weighted(encoder: TargetEncoder, codes: Array, y: Array, weights: Array) -> Array:

@@ -7,11 +7,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from evalcore.addresses import safe_cause
-from evalcore.documents.attempt import Attempt
-from evalcore.documents.result import Result
-from evalcore.errors import FoldwiseError, InputError, Terminated
+from evalcore.core.addresses import safe_cause
+from evalcore.core.errors import FoldwiseError, InputError, Terminated
 from evalcore.execution.executor import Stopped
+from evalcore.formats.attempt import Attempt
+from evalcore.formats.result import Result
 from evalcore.pipeline.events import Event, listening
 from evalcore.spec.loading import is_spec_file, name_of
 from evalcore.store.attempts import under_way, write_attempt

@@ -3,16 +3,16 @@
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from evalcore.documents.result import Result
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit
+from evalcore.formats.result import Result
 from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.workers import workers
 from evalcore.spec.model import ScoreSpec, Spec
-from evalcore.tables.frames import Frames
+from evalcore.tables.cells.frames import Frames
 
 
 def evaluate(
@@ -36,7 +36,7 @@ def evaluate(
         while plan.provisional:
             plan = steps.revise(plan, trained)
             trained += train(plan)
-        others = [steps.vary(plan, as_read, setting) for setting in plan.dataset.alternatives]
+        others = [steps.vary(plan, as_read, setting) for setting in plan.dataset.notes.alternatives]
         trained += [fits for other in others for fits in train(other)]
     finally:
         threads.shutdown(wait=False)  # waiting would hold up Ctrl-C

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.row_tables import predictions_table
-from evalcore.documents.details import Details
-from evalcore.documents.result import Result
+from evalcore.formats.details import Details
+from evalcore.formats.result import Result
 from evalcore.history.direction import check_direction
 from evalcore.history.gates import judge
-from evalcore.inference.appraisal import Appraisal
 from evalcore.report.publishing import publish
 from evalcore.report.run import summary_html
+from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.store.remote import place
 
 
@@ -28,8 +28,8 @@ class Evaluation:
 
     result: Result
     details: Details
-    evidence: Evidence
-    appraisal: Appraisal
+    experiment: Experiment
+    ranked: Leaderboard
     pickled_model: bytes | None = None
 
     @property
@@ -43,9 +43,9 @@ class Evaluation:
 
     def save(self, out: str | Path = "reports") -> Path:
         """Compare with earlier runs in `out`, write the run and its report, and give its folder."""
-        check_direction(self.evidence, folder := place(out))
-        judged = judge(self.result, self.evidence, self.appraisal, folder)
-        self.result = publish(judged, self.details, self.evidence, self.pickled_model, folder)
+        check_direction(self.experiment, folder := place(out))
+        judged = judge(self.result, self.experiment, self.ranked, folder)
+        self.result = publish(judged, self.details, self.experiment, self.pickled_model, folder)
         return place(str(self.result.run_dir))
 
     def leaderboard(self) -> pd.DataFrame:
@@ -84,9 +84,11 @@ class Evaluation:
 
         For a frame, each has its row's label in the index, so that `.join(frame)` works.
         """
-        table, dataset = predictions_table(self.evidence), self.evidence.dataset
-        if dataset.original:
-            table.index = dataset.original.features.index[np.searchsorted(dataset.rows, table.row)]
+        table, dataset = predictions_table(self.experiment), self.experiment.dataset
+        if dataset.raw.user_frame:
+            table.index = dataset.raw.user_frame.features.index[
+                np.searchsorted(dataset.rows, table.row)
+            ]
         return table
 
     def __repr__(self) -> str:

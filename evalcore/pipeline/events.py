@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from evalcore.documents.batch import BatchSummary
-from evalcore.documents.result import Result
-from evalcore.records import Dataset
+from evalcore.core.dataset import Dataset
+from evalcore.formats.batch import BatchSummary
+from evalcore.formats.result import Result
 from evalcore.resampling.design import Design
 
 SCORING = "scoring"

@@ -8,37 +8,38 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
-from evalcore.analysis.alternatives import score_alternative
-from evalcore.analysis.diagnoses.registry import check_muted
-from evalcore.analysis.evidence import Evidence, from_fits, from_predictions
+from evalcore.analysis.experiment import Experiment, from_fits, from_predictions
 from evalcore.analysis.periods import calendar
-from evalcore.analysis.summary import (
-    appraise_evidence,
+from evalcore.checks.registry import check_muted
+from evalcore.core.dataset import Dataset
+from evalcore.core.notes import Setting
+from evalcore.execution.cache import FoldCache
+from evalcore.execution.executor import Executor
+from evalcore.execution.running import run_jobs
+from evalcore.fitting import planning
+from evalcore.fitting.plan import Bundle, Plan
+from evalcore.fitting.pretrained.opening import open_fitted, own_target
+from evalcore.fitting.results import Fit
+from evalcore.formats.result import Alternative, FitCounts, Result
+from evalcore.history.direction import earlier_positive
+from evalcore.history.gates import check_named_models, judge
+from evalcore.pipeline.evaluation import Evaluation
+from evalcore.pipeline.events import SCORING, Progress, tell
+from evalcore.report.publishing import publish
+from evalcore.results.alternatives import score_alternative
+from evalcore.results.summary import (
+    rank_experiment,
     summarise,
     with_failed_refit,
     with_nothing_saved,
     with_saved_threshold,
 )
-from evalcore.documents.result import Alternative, FitCounts, Result
-from evalcore.execution.cache import FoldCache
-from evalcore.execution.executor import Executor
-from evalcore.execution.running import run_jobs
-from evalcore.fitting import planning
-from evalcore.fitting.opening import open_fitted, own_target
-from evalcore.fitting.plan import Bundle, Plan
-from evalcore.fitting.results import Fit
-from evalcore.history.direction import earlier_positive
-from evalcore.history.gates import check_named_models, judge
-from evalcore.pipeline.evaluation import Evaluation
-from evalcore.pipeline.events import SCORING, Progress, tell
-from evalcore.records import Dataset, Setting
-from evalcore.report.publishing import publish
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.structure import study as structure
-from evalcore.tables.dataset import load_dataset
-from evalcore.tables.frames import Frames
-from evalcore.tables.parts import FixedModels
-from evalcore.tables.predictions import read_predictions
+from evalcore.tables.assembly.loading import load_dataset
+from evalcore.tables.assembly.parts import FixedModels
+from evalcore.tables.assembly.predictions import read_predictions
+from evalcore.tables.cells.frames import Frames
 
 _PROGRESS_SECONDS = 0.5
 
@@ -55,7 +56,7 @@ def load(spec: Spec | ScoreSpec, frames: Frames | None = None, out: Path | None 
     earlier = partial(earlier_positive, out, spec.name) if out else None
     if isinstance(spec, ScoreSpec):
         dataset = read_predictions(spec, frames, earlier)
-        check_named_models(spec, list(dataset.parts["labelled"].logged))
+        check_named_models(spec, list(dataset.row_sets["labelled"].logged))
     else:
         check_named_models(spec, list(spec.models))
         dataset = load_dataset(
@@ -116,7 +117,7 @@ def revise(plan: Plan, trained: Sequence[list[Fit]]) -> Plan:
     fits = [fit for own in trained for fit in own]
     if plan.tries_raw:
         return planning.with_fallbacks(plan, fits)
-    if appraise_evidence(from_fits(plan, fits), ranking_only=True).settled:
+    if rank_experiment(from_fits(plan, fits), ranking_only=True).settled:
         return planning.finished(plan)
     return planning.with_more_repeats(plan)
 
@@ -133,8 +134,8 @@ def aggregate(plan: Plan, trained: Sequence[list[Fit]], others: Sequence[Plan] =
     models = {model for own in (plan, *others) for model in own.models}
     reused = [fit.result.reused for fit in fits if fit.job.model in models]
     counts = FitCounts(computed=reused.count(False), reused=reused.count(True))
-    evidence = replace(from_fits(plan, fits), counts=counts)
-    return _evaluation(evidence, [score_alternative(other, fits) for other in others])
+    experiment = replace(from_fits(plan, fits), counts=counts)
+    return _evaluation(experiment, [score_alternative(other, fits) for other in others])
 
 
 def score(spec: ScoreSpec, dataset: Dataset) -> Evaluation:
@@ -153,7 +154,7 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
     [fitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
     counts = result.fits.model_copy(update={"computed": result.fits.computed + 1})
     result = result.model_copy(update={"fits": counts})
-    grounds = evaluation.evidence, evaluation.appraisal
+    grounds = evaluation.experiment, evaluation.ranked
     if fitted.error:
         result = with_failed_refit(result, *grounds, fitted.error)
     elif fitted.threshold is not None:
@@ -162,20 +163,24 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
 
 
 def gate(evaluation: Evaluation, out: Path) -> Evaluation:
-    judged = judge(evaluation.result, evaluation.evidence, evaluation.appraisal, out)
+    judged = judge(evaluation.result, evaluation.experiment, evaluation.ranked, out)
     return replace(evaluation, result=judged)
 
 
 def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:
     tell(Progress(evaluation.result.name, "writing the report"))
-    parts = evaluation.result, evaluation.details, evaluation.evidence, evaluation.pickled_model
+    parts = evaluation.result, evaluation.details, evaluation.experiment, evaluation.pickled_model
     tell(result := publish(*parts, out, executor.map if executor else None))
     return result
 
 
-def _evaluation(evidence: Evidence, alternatives: Sequence[Alternative] = ()) -> Evaluation:
-    result, details = summarise(evidence, appraisal := appraise_evidence(evidence), alternatives)
-    return Evaluation(judge(result, evidence, appraisal, None), details, evidence, appraisal)
+def _evaluation(experiment: Experiment, alternatives: Sequence[Alternative] = ()) -> Evaluation:
+    result, details = summarise(
+        experiment, leaderboard := rank_experiment(experiment), alternatives
+    )
+    return Evaluation(
+        judge(result, experiment, leaderboard, None), details, experiment, leaderboard
+    )
 
 
 def _untrained_models(spec: Spec) -> FixedModels:

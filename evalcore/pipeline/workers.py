@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from functools import partial
 from threading import Thread
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
 from evalcore.execution.executor import Executor
 from evalcore.execution.opening import open_executor
 from evalcore.pipeline.events import SCORING, Event, Progress, listening

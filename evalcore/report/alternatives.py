@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from evalcore.documents.result import Alternative, Interval, Result
-from evalcore.records import BASELINE, Finding
-from evalcore.wording import number, quoted
+from evalcore.core.notes import Finding
+from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import number, quoted
+from evalcore.formats.result import Alternative, Interval, Result
 
 _FINDINGS = {"group": "repeated_subjects", "time": "time_order", "file": "time_order"}
 _SCORES = {

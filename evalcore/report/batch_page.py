@@ -4,9 +4,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from evalcore.documents.batch import BatchSummary
-from evalcore.documents.result import Result
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
+from evalcore.formats.batch import BatchSummary
+from evalcore.formats.result import Result
 from evalcore.report.figures.drawing import take_picture
 from evalcore.report.figures.ranks import WIDTH, critical_difference
 from evalcore.report.pages import font_notice, render

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 
-from evalcore.documents.result import Score
+from evalcore.formats.result import Score
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.scales import window
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from evalcore.documents.attempt import Attempt
-from evalcore.documents.result import Result
+from evalcore.formats.attempt import Attempt
+from evalcore.formats.result import Result
 from evalcore.report import timelines
 from evalcore.report.batch_page import BATCH_FILE, open_batch
 from evalcore.report.figures.palette import model_looks

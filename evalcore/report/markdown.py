@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from evalcore.documents.result import Result
+from evalcore.core.wording import count, markdown
+from evalcore.formats.result import Result
 from evalcore.report.alternatives import beside
 from evalcore.report.plain import headline, leaderboard, watch_lines
-from evalcore.wording import count, markdown
 
 _MOST_NOTES = 30
 

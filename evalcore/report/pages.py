@@ -8,15 +8,15 @@ from pathlib import PurePath
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from evalcore import wording
-from evalcore.documents.attempt import Attempt
-from evalcore.records import BASELINE
+from evalcore.core import wording
+from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import percent
+from evalcore.formats.attempt import Attempt
 from evalcore.report.alternatives import beside
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI
 from evalcore.report.plain import failure, focus_score, headline, inputs, recommendation
 from evalcore.spec.recording import STORED_SPEC
-from evalcore.wording import percent
 
 
 def render(template: str, **context: object) -> str:

@@ -4,11 +4,11 @@ from collections import defaultdict
 from pathlib import Path
 
 from evalcore.analysis.segments import gap_in_words
-from evalcore.documents.batch import BatchEntry, BatchSummary
-from evalcore.documents.result import Decision, Interval, Result, Score
-from evalcore.records import BASELINE
+from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import count, listing, number, percent, span
+from evalcore.formats.batch import BatchEntry, BatchSummary
+from evalcore.formats.result import Decision, Interval, Result, Score
 from evalcore.report.alternatives import beside
-from evalcore.wording import count, listing, number, percent, span
 
 _MORE_METRICS = {
     "binary": ("accuracy", "f1"),

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from evalcore.analysis.evidence import Evidence
+from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.row_tables import keys_table, predictions_table
-from evalcore.documents.details import Details
-from evalcore.documents.result import Result
-from evalcore.fitting.opening import MODEL_FILE
+from evalcore.fitting.pretrained.opening import MODEL_FILE
+from evalcore.formats.details import Details
+from evalcore.formats.result import Result
 from evalcore.report.listings import write_listings
 from evalcore.report.run import write_report
 from evalcore.spec.recording import spec_yaml
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 def publish(
     result: Result,
     details: Details,
-    evidence: Evidence,
+    experiment: Experiment,
     pickled_model: bytes | None,
     out: Path,
     map_: Callable[..., Any] | None = None,
@@ -35,8 +35,8 @@ def publish(
         update={"run_id": run_id, "run_dir": str(folder), "saved_model": saved_model}
     )
     with staged(folder) as draft:
-        tables = predictions_table(evidence), keys_table(evidence.reported)
-        write_run(draft, result, details, spec_yaml(evidence.spec), *tables)
+        tables = predictions_table(experiment), keys_table(experiment.reported)
+        write_run(draft, result, details, spec_yaml(experiment.spec), *tables)
         if pickled_model:
             (draft / MODEL_FILE).write_bytes(pickled_model)
         write_report(draft, result, details, map_)

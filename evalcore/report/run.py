@@ -4,9 +4,8 @@ import logging
 from itertools import zip_longest
 from pathlib import Path
 
-from evalcore.analysis.withheld.old_runs import as_mailed
-from evalcore.documents.details import Details
-from evalcore.documents.result import Result
+from evalcore.formats.details import Details
+from evalcore.formats.result import Result
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.drawing import Map, Picture, draw_run
 from evalcore.report.figures.registry import CHARTS
@@ -14,6 +13,7 @@ from evalcore.report.leaderboard import Footnotes, bars, companions
 from evalcore.report.markdown import summary_text
 from evalcore.report.pages import font_notice, render
 from evalcore.report.plain import answered_note
+from evalcore.results.withheld.old_runs import as_mailed
 from evalcore.store.files import write_atomically
 from evalcore.store.remote import entries
 

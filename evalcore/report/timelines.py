@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import get_args
 
-from evalcore.documents.result import Ingredient, Result, Score
-from evalcore.records import BASELINE
+from evalcore.core.predictions import BASELINE
+from evalcore.formats.result import Ingredient, Result, Score
 from evalcore.report.figures.palette import Look
 from evalcore.report.figures.scales import padded, tick_labels
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from evalcore.records import Dataset, Split
+from evalcore.core.dataset import Dataset
+from evalcore.core.splits import Split
 from evalcore.resampling.design import Design, check_count
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units

@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import PredefinedSplit, check_cv
 
-from evalcore.errors import InputError
-from evalcore.records import Array, Dataset, Split
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.splits import Split
+from evalcore.core.wording import count
 from evalcore.resampling.design import Design, Family, check_count
 from evalcore.resampling.folds import then_test
 from evalcore.resampling.holdout import final_test
 from evalcore.resampling.options import MAX_SPLITS, SplitOptions, SplitterOptions
 from evalcore.resampling.units import Units
 from evalcore.usercode.finding import UserCode
-from evalcore.wording import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ class Splitter:
             found = self._split(cv, rows)
         check_count(len(found), "This `cv`", "Use fewer splits.")
         splits = [_checked(dataset, train, test, at) for at, (train, test) in enumerate(found)]
-        order = np.arange(len(dataset)) if dataset.times is None else dataset.times
+        order = np.arange(len(dataset)) if dataset.roles.times is None else dataset.roles.times
         usable = [split for split in splits if len(split.test) and len(split.train)]
         forward = all(order[s.train].max() < order[s.test].min() for s in usable)
         family, repeats = _shape(dataset, splits, forward)
@@ -50,7 +52,7 @@ class Splitter:
             family,
             tuple(replace(split, repeat=at) for split, at in zip(splits, repeats, strict=True)),
             final,
-            chronological=forward and (len(usable) > 1 or dataset.times is not None),
+            chronological=forward and (len(usable) > 1 or dataset.roles.times is not None),
             unsound=_unsound(splits),
         )
 
@@ -96,7 +98,7 @@ def _pair(pair: Any) -> list[Array]:
 
 def _kept(dataset: Dataset, rows: Array, positions: Array) -> Array:
     """Positions count the table's rows, some of which may have been left out."""
-    last = dataset.rows[-1] + sum(repair.count for repair in dataset.repairs)
+    last = dataset.rows[-1] + sum(repair.count for repair in dataset.notes.repairs)
     if len(outside := positions[(positions < 0) | (positions > last)]):
         raise InputError(
             f"`cv` names row {outside[0]}, which the table does not have. Give positions from 0, "

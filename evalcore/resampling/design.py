@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from evalcore.errors import InputError
-from evalcore.records import Dataset, Split
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.splits import Split
 from evalcore.resampling.options import MAX_SPLITS, SplitOptions
 
 # folds: the spread over splits gives the uncertainty. rows: resampling the held-out rows does.

@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.errors import InputError
-from evalcore.records import Array, Dataset, Split
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.splits import Split
+from evalcore.core.wording import count
 from evalcore.resampling.design import Design, check_count
 from evalcore.resampling.holdout import final_test, in_time
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units, shuffled_by_stratum
-from evalcore.wording import count
 
 TRAIN_MARKS = {"train", "training", "-1", "训练", "训练集"}
 _VALIDATION_MARKS = {"validation", "valid", "val", "dev", "验证", "验证集"}
@@ -50,8 +52,8 @@ def _repeated(repeats: int) -> str:
 
 
 def time_series(dataset: Dataset, options: SplitOptions) -> Design:
-    order = np.arange(len(dataset)) if dataset.times is None else dataset.times
-    final = final_test(replace(dataset, times=order), options)
+    order = np.arange(len(dataset)) if dataset.roles.times is None else dataset.roles.times
+    final = final_test(dataset.with_roles(times=order), options)
     rows = final.train if final else np.arange(len(dataset))
     folds = options.folds or int(np.clip(len(np.unique(order[rows])) - 1, 2, 5))
     gap = options.gap or 0
@@ -63,20 +65,20 @@ def time_series(dataset: Dataset, options: SplitOptions) -> Design:
     window = f"a sliding window of {options.window:,}" if options.window else "an expanding window"
     description = f"{folds} time-series splits with {window}"
     description += f" and a gap of {gap:,}" if gap else ""
-    description += " (rows taken in file order)" if dataset.times is None else ""
+    description += " (rows taken in file order)" if dataset.roles.times is None else ""
     return Design(description + then_test(final), "folds", splits, final, chronological=True)
 
 
 def predefined(dataset: Dataset, options: SplitOptions) -> Design:
     final = final_test(dataset, SplitOptions())
-    if dataset.folds is None:
+    if dataset.roles.folds is None:
         if final is None:
             raise InputError(
                 "The method predefined needs a split. Give --fold COLUMN or --test-data FILE."
             )
         return Design(f"a separate test file of {count(len(final.test), 'row')}", "rows", (final,))
     rows = final.train if final else np.arange(len(dataset))
-    marks = np.array([str(mark).casefold() for mark in dataset.folds[rows]])
+    marks = np.array([str(mark).casefold() for mark in dataset.roles.folds[rows]])
     names = sorted(set(marks) - TRAIN_MARKS, key=lambda name: (len(name), name))
     tested = np.isin(marks, list(_TEST_MARKS))
     if final is None and tested.any() and len(names) > 1:
@@ -103,7 +105,7 @@ def inner_splits(
     With a `gap`, even of 0, they run forward in time.
     """
     if gap is not None:
-        steps = len(np.unique(rows if dataset.times is None else dataset.times[rows]))
+        steps = len(np.unique(rows if dataset.roles.times is None else dataset.roles.times[rows]))
         return _forward(dataset, rows, max(2, min(folds, steps // (gap + 1) - 1)), gap, None)
     units = Units.among(dataset, rows)
     if len(units) < 2:
@@ -139,7 +141,7 @@ def _forward(
     """Splits over distinct times, so that rows of one moment stay together."""
     from sklearn.model_selection import TimeSeriesSplit
 
-    times = rows if dataset.times is None else dataset.times[rows]
+    times = rows if dataset.roles.times is None else dataset.roles.times[rows]
     steps, step_of = np.unique(times, return_inverse=True)
     if len(steps) <= folds or len(steps) - gap <= len(steps) // (folds + 1) * folds:
         raise InputError(

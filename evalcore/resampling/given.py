@@ -5,14 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from evalcore.errors import InputError
-from evalcore.records import BASELINE, Array, Dataset, Split
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import BASELINE
+from evalcore.core.splits import Split
+from evalcore.core.wording import count, listing, quoted
 from evalcore.resampling.design import Design
 from evalcore.resampling.folds import TRAIN_MARKS, predefined
 from evalcore.resampling.holdout import final_test
 from evalcore.resampling.methods import check_groups
 from evalcore.resampling.options import SplitOptions
-from evalcore.wording import count, listing, quoted
 
 _NO_ROWS = np.empty(0, int)
 
@@ -20,11 +23,13 @@ _NO_ROWS = np.empty(0, int)
 def as_scored(dataset: Dataset, ordered: bool) -> Design:
     """For `score`: every row, in its fold if it has one; but none that is marked as training."""
     description = "predictions made elsewhere"
-    if dataset.folds is None or len(names := pd.unique(dataset.folds)) < 2:
+    if dataset.roles.folds is None or len(names := pd.unique(dataset.roles.folds)) < 2:
         return _every_row(dataset, description, ordered)
     if TRAIN_MARKS & {str(name).casefold() for name in names}:
         return untrained(dataset, SplitOptions(), ordered)
-    splits = tuple(Split(np.flatnonzero(dataset.folds == name), len(dataset)) for name in names)
+    splits = tuple(
+        Split(np.flatnonzero(dataset.roles.folds == name), len(dataset)) for name in names
+    )
     check_groups(dataset, splits)
     return Design(f"{description}, in {len(splits):,} folds", "folds", splits, method="given")
 
@@ -32,7 +37,7 @@ def as_scored(dataset: Dataset, ordered: bool) -> Design:
 def untrained(dataset: Dataset, options: SplitOptions, ordered: bool) -> Design:
     """Every row, unless the spec marks some as the test rows."""
     design = _every_row(dataset, "nothing is trained, so every labelled row is tested", ordered)
-    if len(dataset) and dataset.folds is not None:
+    if len(dataset) and dataset.roles.folds is not None:
         marked = predefined(dataset, options)
         splits = (marked.final,) if marked.final else marked.splits
     elif len(dataset) and (final := final_test(dataset, options)):
@@ -50,8 +55,10 @@ def untrained(dataset: Dataset, options: SplitOptions, ordered: bool) -> Design:
 
 def where_logged(dataset: Dataset, design: Design, unanswered: str) -> Design:
     """A row that the baseline cannot answer is not tested; with `drop`, nor one that any skips."""
-    logged = dataset.parts["labelled"].logged if dataset.parts else {}
-    if not (gappy := [name for name, said in logged.items() if len(said) < len(dataset)]):
+    logged = dataset.row_sets["labelled"].logged if dataset.row_sets else {}
+    if not (
+        gappy := [name for name, predictions in logged.items() if len(predictions) < len(dataset)]
+    ):
         return design
     tested = np.unique(np.concatenate([split.test for split in design.all_splits]))
     lacking = [name for name in gappy if unanswered == "drop" or name == BASELINE]

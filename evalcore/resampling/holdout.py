@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore import wording
-from evalcore.errors import InputError
-from evalcore.records import Array, Dataset, Split
+from evalcore.core import wording
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.splits import Split
 from evalcore.resampling.design import Design, check_count
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units, shuffled_by_stratum
@@ -21,7 +23,7 @@ _TURNS = 5
 def holdout(dataset: Dataset, options: SplitOptions) -> Design:
     share, repeats = options.test_size or DEFAULT_SHARE, options.repeats or 1
     check_count(repeats, "This hold-out", "Lower `repeats`.")
-    timed = dataset.times is not None
+    timed = dataset.roles.times is not None
     if timed and repeats > 1:
         raise InputError(
             "A hold-out in time tests on the latest rows, so it cannot be repeated. "
@@ -37,7 +39,7 @@ def holdout(dataset: Dataset, options: SplitOptions) -> Design:
 
 def train_validation_test(dataset: Dataset, options: SplitOptions) -> Design:
     validation = options.validation_size or DEFAULT_SHARE
-    test = 0.0 if dataset.in_test_file is not None else options.test_size or DEFAULT_SHARE
+    test = 0.0 if dataset.roles.in_test_file is not None else options.test_size or DEFAULT_SHARE
     asked, test = test, _as_share(dataset, np.arange(len(dataset)), test)
     if validation + test >= 1 - 1e-9:
         raise InputError(
@@ -53,14 +55,14 @@ def train_validation_test(dataset: Dataset, options: SplitOptions) -> Design:
         "rows",
         (Split(tuning.test, tuning.train, tuning=tuning),),
         Split(final.test, final.train, tuning=tuning),
-        chronological=dataset.times is not None,
+        chronological=dataset.roles.times is not None,
     )
 
 
 def final_test(dataset: Dataset, options: SplitOptions) -> Split | None:
     """The part that only the final figure may touch: a test file, or `test_size` of the rows."""
-    if dataset.in_test_file is not None:
-        return Split(np.flatnonzero(dataset.in_test_file), len(dataset))
+    if dataset.roles.in_test_file is not None:
+        return Split(np.flatnonzero(dataset.roles.in_test_file), len(dataset))
     if options.test_size:
         return cut(dataset, np.arange(len(dataset)), options.test_size, options, draw=0)
     return None
@@ -69,16 +71,16 @@ def final_test(dataset: Dataset, options: SplitOptions) -> Split | None:
 def cut(dataset: Dataset, rows: Array, size: float, options: SplitOptions, draw: int) -> Split:
     """Hold out a share of the rows, or a count. Each `draw` is another, independent choice."""
     share = _as_share(dataset, rows, size)
-    if dataset.times is not None:
-        times = dataset.times[rows]
+    if dataset.roles.times is not None:
+        times = dataset.roles.times[rows]
         held = times >= np.sort(times)[-_count(share, len(rows))]
         return in_time(dataset, rows[~held], rows[held], turn=draw)
-    if dataset.ids is not None:
-        names = dataset.ids if dataset.groups is None else dataset.groups
+    if dataset.roles.ids is not None:
+        names = dataset.roles.ids if dataset.roles.groups is None else dataset.roles.groups
         tickets = _lottery(names[rows], f"{options.seed}:{draw}:")
-        if dataset.copies is not None:  # they share the ticket of their first name
+        if dataset.roles.copies is not None:  # they share the ticket of their first name
             order = np.argsort(names[rows], kind="stable")
-            _, first, unit = np.unique(dataset.copies[rows][order], True, True)
+            _, first, unit = np.unique(dataset.roles.copies[rows][order], True, True)
             tickets[order] = tickets[order][first][unit]
         held = tickets < share if size < 1 else tickets <= np.sort(tickets)[int(size) - 1]
     else:
@@ -102,8 +104,8 @@ def in_time(dataset: Dataset, past: Array, future: Array, turn: int = 0) -> Spli
     Where nearly all subjects go on through time, they take turns to be the new ones.
     """
     split = apart(dataset, Split(future, past))
-    if dataset.groups is not None and len(split.train) < _LEAST_OF_THE_PAST * len(past):
-        names, subject = np.unique(dataset.groups[future].astype(str), return_inverse=True)
+    if dataset.roles.groups is not None and len(split.train) < _LEAST_OF_THE_PAST * len(past):
+        names, subject = np.unique(dataset.roles.groups[future].astype(str), return_inverse=True)
         turns = min(_TURNS, len(names))
         its_turn = np.argsort(np.argsort(_lottery(names, "turn:"))) % turns == turn % turns
         split = apart(dataset, Split(future[its_turn[subject]], past))
@@ -117,7 +119,7 @@ def in_time(dataset: Dataset, past: Array, future: Array, turn: int = 0) -> Spli
 
 def apart(dataset: Dataset, split: Split) -> Split:
     """Without the training rows that are of a test row's group, or copies of it."""
-    if dataset.together is None:
+    if dataset.roles.together is None:
         return split
     units = Units.among(dataset, np.append(split.train, split.test)).of_row
     shared = np.isin(units[: len(split.train)], units[len(split.train) :])
@@ -127,7 +129,7 @@ def apart(dataset: Dataset, split: Split) -> Split:
 def _as_share(dataset: Dataset, rows: Array, size: float) -> float:
     if size < 1:
         return size
-    times = rows if dataset.times is None else dataset.times[rows]
+    times = rows if dataset.roles.times is None else dataset.roles.times[rows]
     if size >= len(steps := np.unique(times)):
         raise InputError(
             f"test_size is {_amount(dataset, size)}, and the table has {len(steps):,}. Give "
@@ -137,7 +139,7 @@ def _as_share(dataset: Dataset, rows: Array, size: float) -> float:
 
 
 def _amount(dataset: Dataset, size: float) -> str:
-    noun = "row" if dataset.times is None else "time"
+    noun = "row" if dataset.roles.times is None else "time"
     return f"{size * 100:g}%" if size < 1 else wording.count(int(size), noun)
 
 
@@ -152,8 +154,8 @@ def _lottery(names: Array, salt: str) -> Array:
 
 
 def _manner(dataset: Dataset, options: SplitOptions) -> str:
-    if dataset.times is not None:
+    if dataset.roles.times is not None:
         return "chronological"
-    if dataset.ids is not None:
+    if dataset.roles.ids is not None:
         return "id-locked"
     return "random" if options.stratify is False else "stratified"

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from evalcore.errors import InputError
-from evalcore.records import Dataset, Split
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.splits import Split
+from evalcore.core.wording import count, listing, quoted
 from evalcore.resampling import bootstrap, folds, holdout, subsets
 from evalcore.resampling.design import Design, Method
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units
-from evalcore.wording import count, listing, quoted
 
 if TYPE_CHECKING:
     from evalcore.resampling.custom import Splitter
@@ -78,7 +79,7 @@ def make_design(
         more_repeats = () if options.repeats else more_repeats
         options = options.model_copy(update=unset)
         notes.append(f"Chosen because {why}; --method overrides it.")
-    if dataset.in_test_file is not None and method not in _WITH_TEST_FILE:
+    if dataset.roles.in_test_file is not None and method not in _WITH_TEST_FILE:
         raise InputError(
             f"The method {method} cannot use `test_data`. "
             f"Use {listing(_WITH_TEST_FILE, last='or')}."
@@ -87,8 +88,8 @@ def make_design(
     if unused := _unused_keys(dataset, chosen, options):
         notes.append(f"{method} does not use {quoted(unused)} here.")
     design = _checked(dataset, replace(chosen.make(dataset, options), method=method))
-    grouped = ", keeping each group on one side" if dataset.groups is not None else ""
-    if dataset.copies is not None:
+    grouped = ", keeping each group on one side" if dataset.roles.groups is not None else ""
+    if dataset.roles.copies is not None:
         grouped = grouped or ", keeping the copies of a row on one side"
     reason = " ".join(notes) or None
     description = design.description + grouped
@@ -110,7 +111,7 @@ def can_train(dataset: Dataset, split: Split) -> bool:
 
 def check_groups(dataset: Dataset, splits: Sequence[Split]) -> None:
     """A split that the user made can cut through a group."""
-    if (groups := dataset.groups) is not None:
+    if (groups := dataset.roles.groups) is not None:
         for split in splits:
             if both := set(groups[split.test]) & set(groups[split.train]):
                 raise InputError(
@@ -122,9 +123,11 @@ def check_groups(dataset: Dataset, splits: Sequence[Split]) -> None:
 def _choose(dataset: Dataset, options: SplitOptions) -> _Auto:
     if options.validation_size:
         return _Auto("train_validation_test", {}, "validation_size is set")
-    if dataset.folds is not None or (dataset.in_test_file is not None and not options.folds):
+    if dataset.roles.folds is not None or (
+        dataset.roles.in_test_file is not None and not options.folds
+    ):
         return _Auto("predefined", {}, "the split was given")
-    if dataset.times is not None:
+    if dataset.roles.times is not None:
         return _Auto("time_series", {}, "the rows have an order in time")
     if options.folds:
         return _Auto("kfold", {}, "folds is set")
@@ -135,12 +138,12 @@ def _choose(dataset: Dataset, options: SplitOptions) -> _Auto:
     by_size = next(auto for rows, auto in _UP_TO_ROWS.items() if len(dataset) <= rows)
     if by_size.method == "bootstrap" and options.repeats and options.repeats < 20:
         return _Auto("kfold", {}, f"{options.repeats} repeats are too few for a bootstrap")
-    if dataset.groups is not None and (groups := len(Units.among(dataset))) < 50:
+    if dataset.roles.groups is not None and (groups := len(Units.among(dataset))) < 50:
         # A few large groups are a small sample, however many rows they hold.
         repeats = 5 if groups > 10 and len(dataset) <= 2_000 else 1
         folds = min(10, groups)
         if dataset.target.problem == "binary":  # AUC needs both classes in a fold
-            holding = (len(set(dataset.groups[dataset.y == label])) for label in (0, 1))
+            holding = (len(set(dataset.roles.groups[dataset.y == label])) for label in (0, 1))
             folds = min(folds, max(3, min(holding)))
         return _Auto(
             "kfold",
@@ -151,15 +154,19 @@ def _choose(dataset: Dataset, options: SplitOptions) -> _Auto:
 
 
 def _unused_keys(dataset: Dataset, method: Method, options: SplitOptions) -> list[str]:
-    used = {"seed", *method.uses} - ({"test_size"} if dataset.in_test_file is not None else set())
+    used = {"seed", *method.uses} - (
+        {"test_size"} if dataset.roles.in_test_file is not None else set()
+    )
     keys = [
         k for k in SplitOptions.model_fields if k not in used and getattr(options, k) is not None
     ]
-    return keys + (["fold"] if dataset.folds is not None and method.name != "predefined" else [])
+    return keys + (
+        ["fold"] if dataset.roles.folds is not None and method.name != "predefined" else []
+    )
 
 
 def _checked(dataset: Dataset, design: Design) -> Design:
-    if design.method in ("predefined", "cv") or dataset.in_test_file is not None:
+    if design.method in ("predefined", "cv") or dataset.roles.in_test_file is not None:
         check_groups(dataset, design.all_splits)
         design = _without_copies(dataset, design)
     usable = tuple(s for s in design.splits if len(s.test) and can_train(dataset, s))
@@ -174,7 +181,7 @@ def _checked(dataset: Dataset, design: Design) -> Design:
 
 def _without_copies(dataset: Dataset, design: Design) -> Design:
     """The user's own test rows stay as they are, and their copies leave the training rows."""
-    if dataset.copies is None:
+    if dataset.roles.copies is None:
         return design
 
     def cleared(split: Split) -> Split:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from evalcore.options import Options
+from evalcore.core.options import Options
 
 MAX_SPLITS = 20_000
 

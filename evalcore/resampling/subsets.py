@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable
 from itertools import combinations
 
-from evalcore.errors import InputError
-from evalcore.records import Dataset, Split
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.splits import Split
+from evalcore.core.wording import count
 from evalcore.resampling.design import Design, check_count
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units
-from evalcore.wording import count
 
 _ALTERNATIVE = "Use --method kfold --repeats 5, which estimates the same thing."
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evalcore.records import Array, Dataset
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,8 +20,8 @@ class Units:
         import pandas as pd
 
         rows = np.arange(len(dataset)) if rows is None else rows
-        shared = rows if dataset.together is None else dataset.together[rows]
-        noun = "row" if dataset.groups is None else "group"
+        shared = rows if dataset.roles.together is None else dataset.roles.together[rows]
+        noun = "row" if dataset.roles.groups is None else "group"
         return Units(rows, pd.factorize(shared, sort=True)[0], noun)
 
     def __len__(self) -> int:

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from evalcore.addresses import hide_password, is_address, stem_of
-from evalcore.errors import InputError, suggest
+from evalcore.core.addresses import hide_password, is_address, stem_of
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.options import Options, split_commas
 from evalcore.models.options import ModelOptions, Range, StepOptions, is_model_file
-from evalcore.options import Options, split_commas
 from evalcore.resampling.options import SplitterOptions
 from evalcore.spec.model import CustomMetric, Gate, ScoreSpec, Spec
 from evalcore.spec.yaml_file import name_in, read_yaml

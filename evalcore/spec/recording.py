@@ -5,8 +5,8 @@ from typing import Any
 
 import yaml
 
-from evalcore.addresses import hide_password
-from evalcore.records import digest
+from evalcore.core.addresses import hide_password
+from evalcore.core.arrays import digest
 from evalcore.spec.loading import FRAME, TABLES
 from evalcore.spec.model import ScoreSpec, Spec
 

@@ -4,10 +4,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from evalcore.errors import InputError
+from evalcore.core.arrays import Array
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import Predictions
+from evalcore.core.target import Target
 from evalcore.metrics.custom import custom_metric
 from evalcore.metrics.metric import Metric, Needs
-from evalcore.records import Array, Predictions, Target
 
 _RANK_FUNCTIONS = ("roc_auc_score", "average_precision_score")
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import yaml
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.tables.files.decoding import encoding_of
 
 MAX_BYTES = 1_000_000

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evalcore.documents.attempt import Attempt
-from evalcore.documents.result import Result
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.formats.attempt import Attempt
+from evalcore.formats.result import Result
 from evalcore.store.files import write_atomically, writing_to
 from evalcore.store.remote import ReadError, entries, for_each, is_remote
 from evalcore.store.runs import (

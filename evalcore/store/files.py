@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.store.remote import is_remote, read_file, upload
 
 UNFINISHED = ".unfinished-"

@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from evalcore.documents.result import Result
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.formats.result import Result
 from evalcore.spec.model import Gate
 from evalcore.store.attempts import attempt_file, list_attempts
 from evalcore.store.files import locked

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalcore.documents.result import Result, Score
-from evalcore.inference.void import void
+from evalcore.formats.result import Result, Score
 from evalcore.spec.model import ANCHOR_RUNS, Gate
+from evalcore.verdict.void import void
 
 
 def score_of(run: Result, model: str | None, metric: str) -> Score | None:

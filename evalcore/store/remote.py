@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from evalcore.addresses import hide_password, safe_cause
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.addresses import hide_password, safe_cause
+from evalcore.core.errors import FoldwiseError, InputError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")

@@ -17,10 +17,10 @@ from urllib.parse import quote
 import yaml
 from pydantic import ValidationError
 
-from evalcore.documents.details import Details
-from evalcore.documents.result import FORMAT, Result, Stored
-from evalcore.errors import FoldwiseError, InputError
-from evalcore.records import digest
+from evalcore.core.arrays import digest
+from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.formats.details import Details
+from evalcore.formats.result import FORMAT, Result, Stored
 from evalcore.spec.recording import STORED_SPEC
 from evalcore.store.files import csv_text
 from evalcore.store.remote import (

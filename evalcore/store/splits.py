@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from evalcore.documents.result import Result
-from evalcore.tables.table import column_named
+from evalcore.formats.result import Result
+from evalcore.tables.cells.table import column_named
 
 _GIVEN = ("given", "predefined")  # no column changes which rows these test
 _IN_TIME = ("time_series", "holdout", "train_validation_test")

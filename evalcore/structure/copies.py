@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.records import Array, Dataset
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
 from evalcore.structure.shapes import Shapes, joined
-from evalcore.tables import names
+from evalcore.tables.columns import names
 
 _FEWEST = 3
 _SHARE = 0.02  # of the rows, or of a class: fewer move no score
@@ -27,11 +28,11 @@ class Copies:
 
 def find_copies(dataset: Dataset, shapes: Shapes) -> Copies | None:
     levels = {column.name: column.levels for column in shapes.columns}
-    features = sorted(dataset.kinds, key=lambda name: -levels.get(name, 0))
+    features = sorted(dataset.types, key=lambda name: -levels.get(name, 0))
     stamps = [
         name
         for name in features
-        if dataset.kinds[name] == "datetime" or names.names_a_code(name) or _is_a_moment(name)
+        if dataset.types[name] == "datetime" or names.names_a_code(name) or _is_a_moment(name)
     ]
     for ignored in (stamps, []) if stamps else ([],):
         columns = [dataset.features[name] for name in features if name not in ignored]

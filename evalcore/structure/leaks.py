@@ -10,11 +10,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.notes import Finding
+from evalcore.core.wording import quoted
 from evalcore.models.searching import logistic_penalty
-from evalcore.records import Array, Dataset, Finding
 from evalcore.resampling.units import Units, shuffled_by_stratum
 from evalcore.structure.partial_leaks import partial_leaks
-from evalcore.wording import quoted
 
 _ROWS = 2_000
 _COLUMNS = 100
@@ -51,7 +53,7 @@ class _Probe:
 
 def find_leak(dataset: Dataset) -> Finding | None:
     # With one feature, a close fit is the point of the table.
-    if len(dataset.kinds) < 2 or not (probe := _probe(dataset)):
+    if len(dataset.types) < 2 or not (probe := _probe(dataset)):
         return None
     target, partial = dataset.target.name, partial_leaks(dataset)
     columns, score = _alone(probe)
@@ -79,13 +81,13 @@ def find_leak(dataset: Dataset) -> Finding | None:
 
 def _only_keeps_pace(dataset: Dataset, name: str) -> bool:
     """A trend, or yesterday's value, fits a slow series closely and knows nothing of its steps."""
-    if dataset.times is None or dataset.target.classes:
+    if dataset.roles.times is None or dataset.target.classes:
         return False
-    if dataset.kinds[name] != "numeric":
-        return name == dataset.time_column
+    if dataset.types[name] != "numeric":
+        return name == dataset.roles.time_column
     frame = pd.DataFrame({"x": dataset.features[name], "y": dataset.y})
-    frame = frame.take(np.argsort(dataset.times, kind="stable")[-_ROWS_IN_ORDER:])
-    series = [dataset.features[own] for own in dataset.series if own in dataset.kinds]
+    frame = frame.take(np.argsort(dataset.roles.times, kind="stable")[-_ROWS_IN_ORDER:])
+    series = [dataset.features[own] for own in dataset.roles.series if own in dataset.types]
     steps = (frame.groupby(series) if series else frame).diff().dropna().rank()
     return not (steps.nunique() > 1).all() or abs(steps.x.corr(steps.y)) < _STEPS_ALIKE
 
@@ -110,7 +112,7 @@ def _probe(dataset: Dataset) -> _Probe | None:
     if numbers.shape[1] > _COLUMNS:
         strength = np.abs(_standard(numbers.to_numpy()).T @ (y - y.mean()))
         numbers = numbers.iloc[:, np.sort(np.argsort(-strength)[:_COLUMNS])]
-    others = [name for name, kind in dataset.kinds.items() if kind != "numeric"][:_COLUMNS]
+    others = [name for name, kind in dataset.types.items() if kind != "numeric"][:_COLUMNS]
     codes = [pd.factorize(frame[name], sort=True)[0] for name in others]
     x = np.column_stack([numbers.to_numpy(), *codes]).clip(-1e30, 1e30)
     return _Probe(np.array([*numbers, *others]), x, np.arange(numbers.shape[1]), y, half, classify)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from evalcore.records import Array, Dataset
-from evalcore.wording import percent
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.wording import percent
 
 _ROWS = 20_000
 _COLUMNS = 200
@@ -23,7 +24,7 @@ def partial_leaks(dataset: Dataset) -> dict[str, str]:
         rows = np.sort(np.random.default_rng(0).choice(rows, _ROWS, replace=False))
     y, target = dataset.y[rows], dataset.target.name
     outcomes, found = _outcomes(dataset, y), {}
-    for name in list(dataset.kinds)[:_COLUMNS]:
+    for name in list(dataset.types)[:_COLUMNS]:
         column = dataset.features[name].take(rows)
         for state, inside, least in _states(column, two_outcomes=len(outcomes) == 2):
             for outcome, has in outcomes.items():

@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import stats
 from sklearn.tree import ExtraTreeRegressor
 
-from evalcore.records import Array, Dataset
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
 from evalcore.resampling.units import Units
 
 ROWS = 1_500

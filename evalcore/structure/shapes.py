@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from evalcore.records import Array, Dataset
-from evalcore.tables.names import may_steer_splits
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.tables.columns.names import may_steer_splits
 
 _STRETCHES, _STRETCH = 20, 1_000  # rows drawn one by one would thin each subject out
 _COLUMNS = 60
@@ -64,11 +65,11 @@ class Shapes:
         self.rows = np.arange(len(dataset))
         if len(dataset) > _STRETCHES * _STRETCH:
             self.rows = (starts[:, None] + np.arange(_STRETCH)).ravel()
-        names = sorted(dataset.kinds, key=lambda name: not may_steer_splits(name))[:_COLUMNS]
-        whole = {name: dataset.features[name] for name in dataset.kinds if name in names}
+        names = sorted(dataset.types, key=lambda name: not may_steer_splits(name))[:_COLUMNS]
+        whole = {name: dataset.features[name] for name in dataset.types if name in names}
         self.columns = [
             Column(name, column, column.take(self.rows))
-            for name, column in {**whole, **dataset.spare_columns}.items()
+            for name, column in {**whole, **dataset.roles.spare_columns}.items()
         ]
 
     def others(self, column: Column) -> list[Column]:

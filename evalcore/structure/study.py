@@ -1,12 +1,12 @@
 """What is done about a table's structure: act on strong evidence, and ask where it is weaker."""
 
 import re
-from dataclasses import replace
 
-from evalcore.errors import InputError
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.notes import Finding, Setting, Unsettled
+from evalcore.core.options import NO_COLUMN
 from evalcore.models.catalog import CATALOG
-from evalcore.options import NO_COLUMN
-from evalcore.records import Dataset, Finding, Setting, Unsettled
 from evalcore.resampling.methods import make_design
 from evalcore.resampling.options import SplitOptions
 from evalcore.spec.model import Spec
@@ -16,8 +16,8 @@ from evalcore.structure.leaks import find_leak
 from evalcore.structure.shapes import Shapes
 from evalcore.structure.subjects import Subjects, find_subjects
 from evalcore.structure.times import Timeline, find_time, follows_the_file
-from evalcore.tables.lagged import along_found_time
-from evalcore.tables.table import match_name
+from evalcore.tables.assembly.lagged import along_found_time
+from evalcore.tables.cells.table import match_name
 
 _FEWEST_ROWS = 20
 _LOADING = re.compile(r"(?i)load|ingest|import|export|extract|etl|insert|scrape|crawl|导入|入库")
@@ -39,14 +39,14 @@ def study(spec: Spec, dataset: Dataset) -> Dataset:
         dataset = _with_subjects_or_time(spec, dataset, shapes)
     if copies:
         findings = telling.about_copies(dataset, copies, spec.duplicates == "keep")
-        dataset = replace(dataset, findings=(*dataset.findings, *findings))
+        dataset = dataset.with_notes(findings=(*dataset.notes.findings, *findings))
     if leak := find_leak(dataset):
         question = Unsettled("drop", leak.columns)
-        others = len(leak.columns) < len(dataset.kinds)
+        others = len(leak.columns) < len(dataset.types)
         dataset = _asking(
             spec, dataset, leak, question, {"drop": [*leak.columns]} if others else {}
         )
-    return replace(dataset, spare_columns={})
+    return dataset.with_roles(spare_columns={})
 
 
 def varied(
@@ -57,13 +57,13 @@ def varied(
         return spec, arranging.without(studied, setting["drop"], "listed in drop")
     spec, dataset = _arranged(spec, as_read, setting)
     dataset = _with_copies(spec, dataset, find_copies(as_read, Shapes(as_read)))
-    return spec, replace(dataset, spare_columns={})
+    return spec, dataset.with_roles(spare_columns={})
 
 
 def _with_copies(spec: Spec, dataset: Dataset, copies: Copies | None) -> Dataset:
     """A row that recurs at a later time will do so in use too, unless it was only loaded again."""
-    timed = dataset.times is not None or spec.method == "time_series"
-    recur = timed and not _LOADING.search(dataset.time_column or "")
+    timed = dataset.roles.times is not None or spec.method == "time_series"
+    recur = timed and not _LOADING.search(dataset.roles.time_column or "")
     if not copies or recur or spec.duplicates == "keep":
         return dataset
     return arranging.with_copies(dataset, copies.original)
@@ -71,8 +71,8 @@ def _with_copies(spec: Spec, dataset: Dataset, copies: Copies | None) -> Dataset
 
 def _is_shuffled(spec: Spec, dataset: Dataset) -> bool:
     """Test rows that the user picked, or an order that they named, are theirs to answer for."""
-    picked = dataset.folds is not None or dataset.in_test_file is not None
-    timed = dataset.times is not None or spec.method == "time_series"
+    picked = dataset.roles.folds is not None or dataset.roles.in_test_file is not None
+    timed = dataset.roles.times is not None or spec.method == "time_series"
     splitter = getattr(spec.cv, "splitter", spec.cv)
     name = splitter if isinstance(splitter, str) else type(splitter).__name__
     blind = spec.cv is None or isinstance(spec.cv, int) or re.search("KFold|ShuffleSplit", name)
@@ -113,11 +113,10 @@ def _follows_known_series(subjects: Subjects, timeline: Timeline) -> bool:
 
 def _acting_on(lead: Lead, spec: Spec, dataset: Dataset) -> Dataset:
     dataset = _arranged(spec, dataset, {lead.key: lead.column})[1]
-    dataset = replace(
-        dataset,
-        series=lead.series if isinstance(lead, Timeline) else (),
-        decisions=(*dataset.decisions, telling.decision(lead)),
-        alternatives=(*dataset.alternatives, {lead.key: "none"}),
+    dataset = dataset.with_roles(series=lead.series if isinstance(lead, Timeline) else ())
+    dataset = dataset.with_notes(
+        decisions=(*dataset.notes.decisions, telling.decision(lead)),
+        alternatives=(*dataset.notes.alternatives, {lead.key: "none"}),
     )
     return along_found_time(dataset, spec)
 
@@ -125,11 +124,13 @@ def _acting_on(lead: Lead, spec: Spec, dataset: Dataset) -> Dataset:
 def _asking(
     spec: Spec, dataset: Dataset, finding: Finding, question: Unsettled, setting: Setting
 ) -> Dataset:
-    dataset = replace(dataset, findings=(*dataset.findings, finding))
+    dataset = dataset.with_notes(findings=(*dataset.notes.findings, finding))
     if finding.code in spec.mute:
         return dataset
-    alternatives = (*dataset.alternatives, setting) if setting else dataset.alternatives
-    return replace(dataset, unsettled=(*dataset.unsettled, question), alternatives=alternatives)
+    alternatives = (*dataset.notes.alternatives, setting) if setting else dataset.notes.alternatives
+    return dataset.with_notes(
+        unsettled=(*dataset.notes.unsettled, question), alternatives=alternatives
+    )
 
 
 def _usable(spec: Spec, dataset: Dataset, setting: Setting) -> Setting:
@@ -146,7 +147,7 @@ def _can_split(spec: Spec, dataset: Dataset, setting: Setting) -> bool:
         design = make_design(dataset, spec.method, spec, tune=spec.tune)
     except InputError:
         return False
-    return spec.cv is None and (design.chronological or dataset.times is None)
+    return spec.cv is None and (design.chronological or dataset.roles.times is None)
 
 
 def _arranged(spec: Spec, dataset: Dataset, setting: Setting) -> tuple[Spec, Dataset]:

@@ -6,11 +6,12 @@ from typing import ClassVar, Literal
 import numpy as np
 import pandas as pd
 
-from evalcore.records import Array, Dataset
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
 from evalcore.structure import probe
 from evalcore.structure.probe import Probe
 from evalcore.structure.shapes import Column, Shapes
-from evalcore.tables import names
+from evalcore.tables.columns import names
 
 _FEWEST = 5
 _MANY = 20  # with fewer, a model may well be meant for these alone

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from evalcore.records import Dataset, Finding
+from evalcore.core.dataset import Dataset
+from evalcore.core.notes import Finding
+from evalcore.core.wording import count, listing, quoted
 from evalcore.structure.copies import Copies
 from evalcore.structure.subjects import Subjects
 from evalcore.structure.times import Timeline
-from evalcore.wording import count, listing, quoted
 
 FILE_ORDER = Finding(
     "time_order",
@@ -69,13 +70,13 @@ def about_copies(dataset: Dataset, copies: Copies, kept: bool) -> Iterator[Findi
         f"{count(copies.count, 'row')} repeat the features of an earlier row{apart} (such as rows "
         f"{first}, counting from 0)."
     )
-    groups = dataset.groups
-    if dataset.copies is not None:
+    groups = dataset.roles.groups
+    if dataset.roles.copies is not None:
         message = f"{found} The copies of a row are kept on one side of every split."
         remedy = "To count each once, set --duplicates drop; to split them, --duplicates keep."
         yield Finding("duplicate_rows", "info", (), message, remedy)
-    elif dataset.times is not None:
-        if (dataset.times != dataset.times[original]).mean() >= 0.2:
+    elif dataset.roles.times is not None:
+        if (dataset.roles.times != dataset.roles.times[original]).mean() >= 0.2:
             message = f"{found} A later row may repeat one that the model was trained on."
             remedy = "That is fair if rows recur in use too. If not, take the later copies out."
             yield Finding("duplicate_rows", "warning", (), message, remedy)

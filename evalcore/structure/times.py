@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from evalcore.records import Array, Dataset
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
 from evalcore.structure import probe
 from evalcore.structure.probe import Probe
 from evalcore.structure.shapes import Column, Shapes, joined
-from evalcore.tables import names
+from evalcore.tables.columns import names
 
 _FEWEST = 4
 _LONG = 20  # times that make a series

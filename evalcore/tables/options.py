@@ -4,9 +4,10 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from evalcore.options import ColumnOrNone, Label, Names, Options
-from evalcore.records import Kind, Problem
-from evalcore.wording import count
+from evalcore.core.dataset import ColumnType
+from evalcore.core.options import ColumnOrNone, Label, Names, Options
+from evalcore.core.target import Problem
+from evalcore.core.wording import count
 
 
 class FileOptions(Options):
@@ -128,7 +129,9 @@ class TableOptions(OutcomeOptions):
     drop: Names = Field([], description="Columns to leave out.")
     features: Names = Field([], description="The only columns to use. Default: all.")
     test_data: str | None = Field(None, description="A separate table of test rows.")
-    types: dict[str, Kind] = Field({}, description="The kind of a column, where inference errs.")
+    types: dict[str, ColumnType] = Field(
+        {}, description="The kind of a column, where inference errs."
+    )
     missing: Literal["impute", "drop"] = Field(
         "impute", description="Fill missing feature cells in each fold, or drop their rows."
     )

@@ -8,8 +8,8 @@ from threading import RLock
 from types import ModuleType
 from typing import Any, Self
 
-from evalcore.errors import InputError, suggest
-from evalcore.records import digest
+from evalcore.core.arrays import digest
+from evalcore.core.errors import InputError, suggest
 from evalcore.usercode.imports import importing_from, is_installed, user_modules
 
 _IMPORTING = RLock()

@@ -12,7 +12,7 @@ import cloudpickle
 import joblib
 import numpy as np
 
-from evalcore.records import digest
+from evalcore.core.arrays import digest
 from evalcore.usercode.imports import is_installed
 
 

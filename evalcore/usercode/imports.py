@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from evalcore.records import digest
+from evalcore.core.arrays import digest
 
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 _NOT_THE_USERS = {"evalcore", "foldwise", "__main__", "__mp_main__"}

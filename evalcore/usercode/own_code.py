@@ -8,7 +8,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from evalcore.records import digest
+from evalcore.core.arrays import digest
 from evalcore.usercode.imports import is_installed
 
 _OURS = str(Path(__file__).parents[1])

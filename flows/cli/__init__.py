@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from evalcore.errors import FoldwiseError, Terminated
+from evalcore.core.errors import FoldwiseError, Terminated
 from foldwise.flows.cli import evaluating, operating, stored
 from foldwise.flows.cli.terminal import Warnings, complain
 from foldwise.flows.server import ServerLostError, on_hang_up

@@ -47,8 +47,8 @@ def score(source: str, common: Common, **keys: Any) -> None:
 def inspect(source: str, as_json: bool, **keys: Any) -> None:
     """Show how a table is read, and what in it may fool a model. Fits nothing."""
     terminal, spec = Terminal(as_json), build_spec(source, keys)
-    from evalcore.analysis import summary
     from evalcore.pipeline import steps
+    from evalcore.results import summary
     from foldwise.flows.cli.summaries import show_inspection
 
     seen = summary.inspect(steps.study(spec, steps.load(spec)), spec.mute)
@@ -72,7 +72,7 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
     terminal = Terminal(common.as_json)
     with starting_server(not common.no_prefect) as server:
         from evalcore.batch import find_specs, run_batch
-        from evalcore.documents.result import Result
+        from evalcore.formats.result import Result
         from evalcore.pipeline import driver, workers
         from evalcore.pipeline.attempting import attempting
         from foldwise.flows.cli.watching import watching
@@ -105,10 +105,10 @@ def _evaluate(
         stack.enter_context(attempting(source, keys, common.out))
         spec = build(source, keys)
         options = {k: value for k, value in keys.items() if value is not None} | {"name": spec.name}
-        from evalcore.pipeline import driver, glance, workers
+        from evalcore.pipeline import driver, preflight, workers
         from foldwise.flows.cli.watching import watching
 
-        glance.glance(spec)
+        preflight.check_early(spec)
         with watching(terminal, "run" if isinstance(spec, Spec) else "score"):
             if server is None:
                 driver.run(spec, common.out, common.jobs, not common.no_cache)

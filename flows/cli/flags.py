@@ -10,7 +10,7 @@ import click
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from evalcore.options import split_commas
+from evalcore.core.options import split_commas
 from evalcore.resampling.options import SplitOptions
 from evalcore.spec.model import Spec
 from evalcore.store.remote import place

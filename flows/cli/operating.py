@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from evalcore.errors import FoldwiseError
-from evalcore.wording import count, listing
+from evalcore.core.errors import FoldwiseError
+from evalcore.core.wording import count, listing
 from foldwise.flows.cli.flags import out_option
 from foldwise.flows.cli.terminal import Terminal, complain
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from evalcore.errors import InputError, suggest
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.wording import count
 from evalcore.store.remote import place
-from evalcore.wording import count
 from foldwise.flows.cli.flags import ignored_options, json_option, out_option
 from foldwise.flows.cli.terminal import Terminal, complain
 
@@ -28,8 +28,8 @@ def history(
     name: str | None, keep: int | None, clear_cache: bool, out: Path, as_json: bool
 ) -> None:
     """List the past runs of NAME, oldest first; without NAME, the latest run of each name."""
-    from evalcore.documents.attempt import Attempt
-    from evalcore.documents.result import Result
+    from evalcore.formats.attempt import Attempt
+    from evalcore.formats.result import Result
     from evalcore.store.attempts import record_killed, runs_and_attempts
     from evalcore.store.runs import history_page, list_runs
 

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from evalcore.documents.attempt import Attempt
-from evalcore.documents.batch import BatchSummary
-from evalcore.documents.result import DataSummary, Result
-from evalcore.records import Dataset, Finding
+from evalcore.core.dataset import Dataset
+from evalcore.core.notes import Finding, ReadingNotes
+from evalcore.core.wording import count, listing, number, span
+from evalcore.formats.attempt import Attempt
+from evalcore.formats.batch import BatchSummary
+from evalcore.formats.result import DataSummary, Result
 from evalcore.report.alternatives import beside
 from evalcore.report.plain import (
     batch_rows,
@@ -18,21 +20,20 @@ from evalcore.report.plain import (
     watch_lines,
 )
 from evalcore.resampling.design import Design
-from evalcore.wording import count, listing, number, span
 from foldwise.flows.cli.terminal import SEVERITY_STYLES, Terminal
 
 
 def show_dataset(terminal: Terminal, dataset: Dataset) -> None:
-    _show_table(terminal, dataset.source, len(dataset), dataset.kinds.values())
-    _show_choices(terminal, dataset)
-    if dataset.dropped:
-        left = (f"{column} ({reason})" for column, reason in dataset.dropped.items())
+    _show_table(terminal, dataset.notes.source, len(dataset), dataset.types.values())
+    _show_choices(terminal, dataset.notes)
+    if dataset.notes.dropped:
+        left = (f"{column} ({reason})" for column, reason in dataset.notes.dropped.items())
         terminal.item("Left out", listing(left))
 
 
 def show_scored(terminal: Terminal, dataset: Dataset) -> None:
-    terminal.item("Table", f"{dataset.source}: {count(len(dataset), 'row')}")
-    _show_choices(terminal, dataset)
+    terminal.item("Table", f"{dataset.notes.source}: {count(len(dataset), 'row')}")
+    _show_choices(terminal, dataset.notes)
     terminal.say()
 
 
@@ -130,7 +131,7 @@ def _show_table(terminal: Terminal, source: str, rows: int, kinds: Iterable[str]
     terminal.item("Table", f"{source}: {count(rows, 'row')}, {features}{mix and f' ({mix})'}")
 
 
-def _show_choices(terminal: Terminal, data: Dataset | DataSummary) -> None:
+def _show_choices(terminal: Terminal, data: ReadingNotes | DataSummary) -> None:
     repairs = [repair.message for repair in data.repairs]
     for label, lines in (("Decided", data.decisions), ("Repaired", repairs)):
         for index, line in enumerate(lines):

@@ -12,10 +12,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from evalcore.wording import printable
+from evalcore.core.wording import printable
 
 if TYPE_CHECKING:
-    from evalcore.records import Severity
+    from evalcore.core.notes import Severity
 
 SEVERITY_STYLES: dict[Severity, str] = {"serious": "bold red", "warning": "yellow", "info": "dim"}
 
@@ -100,7 +100,7 @@ class ProgressBar:
             redirect_stdout=False,
         )
         self._task = self._bar.add_task("starting", total=1.001)  # so that the clock runs on
-        self._said = ("", 0)
+        self._predictions = ("", 0)
 
     def hide(self) -> None:
         if not self._bar.disable:
@@ -109,8 +109,8 @@ class ProgressBar:
     def show(self, doing: str, share: float) -> None:
         self._bar.start()
         self._bar.update(self._task, description=printable(doing), completed=share)
-        stage = (doing, min(int(share * 4), 3))
-        if self._bar.disable and stage != self._said:
-            line = f"{doing} {share:.0%}" if doing == self._said[0] else doing
+        held_out = (doing, min(int(share * 4), 3))
+        if self._bar.disable and held_out != self._predictions:
+            line = f"{doing} {share:.0%}" if doing == self._predictions[0] else doing
             self._bar.console.print(plain(line), soft_wrap=True)
-            self._said = stage
+            self._predictions = held_out

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any, Literal
 
-from evalcore.documents.batch import BatchSummary
-from evalcore.documents.result import Result
+from evalcore.core.dataset import Dataset
+from evalcore.formats.batch import BatchSummary
+from evalcore.formats.result import Result
 from evalcore.pipeline.events import Event, Progress, listening
-from evalcore.records import Dataset
 from evalcore.resampling.design import Design
 from foldwise.flows.cli import summaries
 from foldwise.flows.cli.terminal import ProgressBar, Terminal

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable
 from typing import Any
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
 
 SERVE_PID = "FOLDWISE_SERVE_PID"  # a run that `serve` started ends with it
 

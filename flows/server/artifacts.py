@@ -18,16 +18,16 @@ from prefect.artifacts import (
 )
 from prefect.events import emit_event
 
-from evalcore.documents.batch import BatchSummary
-from evalcore.documents.result import Result
+from evalcore.core.arrays import digest
+from evalcore.core.wording import count, markdown
+from evalcore.formats.batch import BatchSummary
+from evalcore.formats.result import Result
 from evalcore.pipeline.events import Event, Progress
-from evalcore.records import digest
 from evalcore.report.markdown import findings_and_scores, table
 from evalcore.report.plain import batch_rows, failed_gates, failure, headline
 from evalcore.report.run import main_figures
 from evalcore.store.remote import ReadError, place, reaching
 from evalcore.store.runs import web_address
-from evalcore.wording import count, markdown
 from foldwise.tasks import log
 
 GATE_EVENT = "foldwise.gate.failed"

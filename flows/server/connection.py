@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec
 
 from filelock import FileLock, Timeout
 
-from evalcore.addresses import hide_password, safe_cause
-from evalcore.errors import FoldwiseError
+from evalcore.core.addresses import hide_password, safe_cause
+from evalcore.core.errors import FoldwiseError
 from foldwise.flows.server import ServerLostError
 from foldwise.flows.server.embedded import (
     FOR_ONE_RUN,

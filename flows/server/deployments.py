@@ -17,9 +17,9 @@ from prefect.utilities.callables import ParameterSchema
 from prefect.utilities.schema_tools import validate
 from pydantic import BaseModel, ValidationError
 
-from evalcore.addresses import hide_password
-from evalcore.errors import InputError, suggest
-from evalcore.options import split_commas
+from evalcore.core.addresses import hide_password
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.options import split_commas
 from evalcore.spec.yaml_file import read_yaml
 from foldwise.flows.server.paging import every_page
 from foldwise.flows.server.secrets import with_secrets_aside

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
 
 LOOPBACK = "127.0.0.1"
 NO_TELEMETRY = {

@@ -12,14 +12,14 @@ from prefect import Flow, get_client
 from prefect.context import FlowRunContext
 from prefect.runtime import deployment, flow_run
 
-from evalcore.addresses import stem_of
-from evalcore.documents.batch import BatchSummary
-from evalcore.documents.result import Result
-from evalcore.errors import FoldwiseError
+from evalcore.core.addresses import stem_of
+from evalcore.core.errors import FoldwiseError
+from evalcore.core.wording import listing
 from evalcore.execution.local.orphans import exit_with
+from evalcore.formats.batch import BatchSummary
+from evalcore.formats.result import Result
 from evalcore.pipeline.attempting import attempting
 from evalcore.report.plain import failure
-from evalcore.wording import listing
 from foldwise.flows.form import in_form_terms, order_fields
 from foldwise.flows.server import SERVE_PID, artifacts
 from foldwise.flows.server.delivery import events_fault

@@ -20,7 +20,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
 from evalcore.report.pages import render
 from evalcore.store.remote import is_remote, reaching
 

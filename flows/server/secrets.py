@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, get_origin
 from urllib.parse import unquote
 
-from evalcore.addresses import hide_password, replace_secrets, secret_pattern
+from evalcore.core.addresses import hide_password, replace_secrets, secret_pattern
 
 WAYS = (
     "write ${NAME} in place of the secret, and set that environment variable where the run "

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.store.files import check_writable, write_atomically
 from evalcore.store.runs import SERVED_AT
 from foldwise.flows.server import SERVE_PID, on_hang_up

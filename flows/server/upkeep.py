@@ -12,7 +12,7 @@ import httpx
 from prefect import get_client
 from prefect.exceptions import PrefectException
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
 from evalcore.execution.local.orphans import kill_descendants
 from evalcore.report.listings import write_listings
 from evalcore.store.attempts import record_killed

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import evalcore
-from evalcore.inference import gaps
+from evalcore.statistics import gaps
 from tests import samples
 
 

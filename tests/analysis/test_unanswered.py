@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import evalcore
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.report.markdown import summary_text
 from evalcore.report.run import summary_html
 from tests import samples

@@ -9,13 +9,13 @@ from sklearn.linear_model import LogisticRegression
 
 import evalcore
 from evalcore import InputError
-from evalcore.analysis.evidence import from_predictions
-from evalcore.analysis.summary import appraise_evidence
+from evalcore.analysis.experiment import from_predictions
 from evalcore.pipeline import steps
 from evalcore.report.markdown import summary_text
 from evalcore.report.plain import headline
+from evalcore.results.summary import rank_experiment
 from evalcore.spec.loading import FRAME, build_score_spec
-from evalcore.tables.frames import Frames
+from evalcore.tables.cells.frames import Frames
 from tests import samples
 
 
@@ -55,8 +55,8 @@ def test_a_challenger_that_leads_by_luck_does_not_replace_it():
         frame, rng = logged(300, seed), np.random.default_rng(seed + 100)
         frame = frame.assign(**{name: frame.x + rng.normal(size=300) for name in "abcd"})
         spec = build_score_spec(FRAME, {"truth": "y", "scores": "a,b,c,d", "champion": "a"})
-        evidence = from_predictions(spec, steps.load(spec, Frames(frame)))
-        choices.append(appraise_evidence(evidence, ranking_only=True).choice)
+        experiment = from_predictions(spec, steps.load(spec, Frames(frame)))
+        choices.append(rank_experiment(experiment, ranking_only=True).choice)
     assert choices.count("a") >= 38
 
 

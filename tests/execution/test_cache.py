@@ -5,10 +5,11 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
+from evalcore.core.predictions import Predictions, outputs_of
+from evalcore.core.target import Target
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.opening import open_executor
 from evalcore.fitting.results import FitWarning, FoldResult, Trial
-from evalcore.records import Predictions, Target
 from tests.execution.workloads import (
     MODELS_FILE,
     fits_logged,
@@ -23,8 +24,8 @@ from tests.execution.workloads import (
 TARGET = Target("y", "binary", ("否", "是"), 1)
 SCORES = np.asfortranarray([[0.25, 0.75], [np.inf, -0.5], [1 / 3, 2 / 3]], dtype=np.float32)
 RESULT = FoldResult(
-    test=Predictions(TARGET, np.arange(3), np.array([1, 0, 1]), None, SCORES, True),
-    permuted={"空\n": Predictions(TARGET, np.arange(0), np.empty(0), np.empty(0))},
+    test=Predictions(TARGET, np.arange(3), np.array([1, 0, 1]), outputs_of(None, SCORES, True)),
+    permuted={"空\n": Predictions(TARGET, np.arange(0), np.empty(0), outputs_of(np.empty(0)))},
     chosen={"C": 0.1, "核": None},
     trials=[Trial({"C": 0.1}, 0.9, None)],
     threshold=0.3,

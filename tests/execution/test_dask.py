@@ -10,7 +10,7 @@ import psutil
 import pytest
 from distributed import Client
 
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.execution.executor import Stopped
 from evalcore.execution.opening import open_executor
 from evalcore.execution.running import run_jobs
@@ -81,7 +81,7 @@ def test_a_cluster_gives_the_local_numbers_and_loads_the_table_once(remote, exec
             return mkdtemp, ("", "loaded-", str(tmp_path))
 
     plan = planned({"mine": troublemaker(tmp_path), "boosting": {}}, folds=5)
-    counted = replace(plan, dataset=replace(plan.dataset, conform=Counted()))
+    counted = replace(plan, dataset=plan.dataset.with_notes(source=Counted()))
     results = run(counted, remote) + run(counted, remote)
     assert numbers(results) == numbers(run(plan, executor)) * 2
     assert len({result.process for result in results}) == remote.workers == 2

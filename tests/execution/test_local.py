@@ -12,7 +12,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_info
 
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.execution.executor import Stopped
 from evalcore.execution.opening import open_executor
 from evalcore.execution.running import run_jobs
@@ -71,7 +71,7 @@ def test_each_worker_is_sent_the_table_once(executor):
             return str, ()
 
     plan = planned(["linear"], folds=6)
-    plan = replace(plan, dataset=replace(plan.dataset, conform=Counted()))
+    plan = replace(plan, dataset=plan.dataset.with_notes(source=Counted()))
     results = run(plan, executor) + run(plan, executor)
     assert Counted.sent == len({result.process for result in results})
 
@@ -108,7 +108,7 @@ def test_a_timeout_stops_c_code_once_and_does_not_count_start_up(tmp_path):
         def __reduce__(self):
             return time.sleep, (TIMEOUT + 1,)
 
-    dataset = replace(plan.dataset, source=SlowToArrive())
+    dataset = plan.dataset.with_notes(source=SlowToArrive())
     with open_executor(1) as fresh:
         [stopped] = run_jobs(dataset, [hanging], fresh, None, TIMEOUT)
         assert f"timeout of {TIMEOUT} s" in stopped.error

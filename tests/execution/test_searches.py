@@ -13,7 +13,7 @@ KEYS = {"models": {"forest": {"grid": GRID, "budget": 8}}, "method": "holdout", 
 
 
 def outcome(evaluation):
-    [fold] = evaluation.evidence.fits["forest"].of("fold")
+    [fold] = evaluation.experiment.fits["forest"].of("fold")
     found = fold.result
     return found.chosen, found.threshold, list(found.trials), found.test.scores.tolist()
 

@@ -11,8 +11,8 @@ import psutil
 from evalcore.execution.running import run_jobs
 from evalcore.fitting.planning import make_plan
 from evalcore.spec.model import Spec
-from evalcore.tables.dataset import load_dataset
-from evalcore.tables.frames import Frames
+from evalcore.tables.assembly.loading import load_dataset
+from evalcore.tables.cells.frames import Frames
 
 MODELS_FILE = Path(__file__).with_name("troublemakers.py")
 TIMEOUT = 4  # seconds, for a job that hangs: it only has to reach its fit in that time

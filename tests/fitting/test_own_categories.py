@@ -16,7 +16,7 @@ from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.pipeline import make_pipeline as chain
 from sklearn.preprocessing import FunctionTransformer
 
-from evalcore.fitting.own_categories import with_own_categories
+from evalcore.fitting.pretrained.categories import with_own_categories
 from tests.samples import findings
 
 

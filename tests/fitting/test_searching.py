@@ -22,7 +22,7 @@ RACE = {"tree": {"grid": TREES, "search": "race"}}
 
 
 def trials(evaluation, model):
-    return [fit.result.trials for fit in evaluation.evidence.fits[model].of("fold")]
+    return [fit.result.trials for fit in evaluation.experiment.fits[model].of("fold")]
 
 
 @pytest.fixture
@@ -125,7 +125,7 @@ def test_a_range_is_drawn_as_a_curve_and_stored_as_it_was_written(run, tmp_path)
     models = {"linear": {"grid": {"C": {"low": 1e-4, "high": 10, "log": True}}, "budget": 12}}
     first = run(tmp_path / "t.csv", target="y", models=models, folds=2)
     assert len(first.details.models["linear"].validation[0].values) == 6
-    (tmp_path / "again.yaml").write_text(spec_yaml(first.evidence.spec))
+    (tmp_path / "again.yaml").write_text(spec_yaml(first.experiment.spec))
     again = run(tmp_path / "again.yaml")
     assert again.result.models["linear"].tuning == first.result.models["linear"].tuning
 

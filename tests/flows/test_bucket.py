@@ -12,8 +12,8 @@ import httpx
 import pytest
 
 from evalcore.batch import publish_batch
-from evalcore.documents.batch import BatchEntry
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.formats.batch import BatchEntry
 from evalcore.report import listings
 from evalcore.report.batch_page import rewrite_batch_pages
 from evalcore.store.files import check_writable

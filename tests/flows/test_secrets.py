@@ -8,8 +8,8 @@ import sqlalchemy
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from evalcore.addresses import expand, stem_of
-from evalcore.errors import InputError
+from evalcore.core.addresses import expand, stem_of
+from evalcore.core.errors import InputError
 from evalcore.pipeline import steps
 from evalcore.pipeline.attempting import attempting
 from evalcore.spec.loading import build_spec

@@ -14,10 +14,10 @@ def night(run, tmp_path):
     def evaluate(frame, gates=({"metric": "roc_auc", "max_drop": 0.02},), **keys):
         evaluation = steps.gate(run(frame, gates=gates, **{"folds": 10} | keys), tmp_path)
         result = evaluation.result
-        with staged(run_folder(tmp_path, result.name, result.run_id)) as stage:
-            tables = evaluation.predictions(), keys_table(evaluation.evidence.reported)
+        with staged(run_folder(tmp_path, result.name, result.run_id)) as held_out:
+            tables = evaluation.predictions(), keys_table(evaluation.experiment.reported)
             write_run(
-                stage, result, evaluation.details, spec_yaml(evaluation.evidence.spec), *tables
+                held_out, result, evaluation.details, spec_yaml(evaluation.experiment.spec), *tables
             )
         return result
 

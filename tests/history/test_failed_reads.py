@@ -14,8 +14,8 @@ from click.testing import CliRunner
 from fsspec.implementations.memory import MemoryFileSystem
 
 from evalcore.analysis.row_tables import keys_table
-from evalcore.documents.attempt import Attempt
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
+from evalcore.formats.attempt import Attempt
 from evalcore.pipeline import steps
 from evalcore.report import publishing
 from evalcore.report.listings import write_listings
@@ -170,8 +170,8 @@ def scored(run, blur, seed=0, gate=None):
 def stored(out, evaluation, day):
     result = evaluation.result.model_copy(update={"run_id": old(day).run_id})
     with staged(folder := run_folder(out, result.name, result.run_id)) as draft:
-        tables = evaluation.predictions(), keys_table(evaluation.evidence.reported)
-        write_run(draft, result, evaluation.details, spec_yaml(evaluation.evidence.spec), *tables)
+        tables = evaluation.predictions(), keys_table(evaluation.experiment.reported)
+        write_run(draft, result, evaluation.details, spec_yaml(evaluation.experiment.spec), *tables)
         if day % 2:
             as_released(draft)
     return folder

@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 import evalcore
+from evalcore.core.predictions import WEIGHTS, Predictions, outputs_of
+from evalcore.core.target import Target
 from evalcore.metrics import amounts
 from evalcore.metrics.money import Prices
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure, score_splits
-from evalcore.records import Predictions, Target
 
 TARGETS = {
     "binary": Target("y", "binary", ("no", "yes"), 1),
@@ -31,12 +32,16 @@ def predictions(problem, seed, rows=60):
     rng, target = np.random.default_rng(seed), TARGETS[problem]
     if problem == "regression":
         truth = rng.gamma(6, size=rows)
-        return Predictions(target, np.arange(rows), truth, truth * rng.lognormal(0, 0.2, rows))
+        return Predictions(
+            target, np.arange(rows), truth, outputs_of(truth * rng.lognormal(0, 0.2, rows))
+        )
     k = len(target.classes)
     truth = rng.permutation(np.arange(rows) % k)
     votes = rng.integers(1, 5, (rows, k)) + np.eye(k)[truth]  # coarse, so that scores tie
     scores = votes / votes.sum(axis=1, keepdims=True)
-    return Predictions(target, np.arange(rows), truth, scores.argmax(axis=1), scores, True)
+    return Predictions(
+        target, np.arange(rows), truth, outputs_of(scores.argmax(axis=1), scores, True)
+    )
 
 
 def from_table(rate, truth, predicted, sample_weight):
@@ -118,7 +123,7 @@ def test_equals_scikit_learn_plain_and_resampled(name, problem, seed):
 def test_equals_scikit_learn_with_sample_weight(name, problem, seed, scale):
     p = predictions(problem, seed)
     weights = scale * np.random.default_rng(seed).lognormal(0, 1.5, len(p))
-    p = replace(p, target=replace(p.target, weight="w"), weights=weights)
+    p = replace(p, target=replace(p.target, weight="w"), context={WEIGHTS: weights})
     assert value(name, p) == pytest.approx(reference(name, p))
 
 
@@ -139,7 +144,7 @@ def test_a_power_and_a_quantile_equal_scikit_learns(metric, theirs):
 def test_perfect_predictions_reach_the_declared_end(name, problem):
     p = predictions(problem, 0)
     scores = None if p.scores is None else np.eye(p.scores.shape[1])[p.truth]
-    perfect = Predictions(p.target, p.rows, p.truth, p.truth, scores, True)
+    perfect = Predictions(p.target, p.rows, p.truth, outputs_of(p.truth, scores, True))
     assert value(name, perfect) == pytest.approx(METRICS[name].perfect)
     assert METRICS[name].sign * (value(name, perfect) - value(name, p)) > 0
 
@@ -147,7 +152,7 @@ def test_perfect_predictions_reach_the_declared_end(name, problem):
 def test_the_positive_class_may_come_first():
     p = predictions("binary", 1)
     first = Predictions(
-        Target("y", "binary", ("no", "yes"), 0), p.rows, p.truth, p.prediction, p.scores
+        Target("y", "binary", ("no", "yes"), 0), p.rows, p.truth, outputs_of(p.prediction, p.scores)
     )
     assert value("recall", first) == pytest.approx(
         sk.recall_score(p.truth, p.prediction, pos_label=0)
@@ -158,13 +163,18 @@ def test_the_positive_class_may_come_first():
 
 def test_a_class_that_is_never_predicted_counts_as_zero_and_an_absent_one_not_at_all():
     p = Predictions(
-        TARGETS["multiclass"], np.arange(4), np.array([0, 0, 1, 2]), np.array([0, 0, 1, 1])
+        TARGETS["multiclass"],
+        np.arange(4),
+        np.array([0, 0, 1, 2]),
+        outputs_of(np.array([0, 0, 1, 1])),
     )
     assert value("precision", p) == pytest.approx((1 + 0.5 + 0) / 3)
 
 
 def test_cost_on_paper():
-    p = Predictions(TARGETS["binary"], np.arange(4), np.array([0, 0, 1, 1]), np.array([1, 1, 0, 1]))
+    p = Predictions(
+        TARGETS["binary"], np.arange(4), np.array([0, 0, 1, 1]), outputs_of(np.array([1, 1, 0, 1]))
+    )
     assert measure(Prices(1, 5).metrics(), p)[:, 0].tolist() == [(2 * 1 + 5) / 4, (5 - 2 * 1) / 4]
 
 

@@ -3,7 +3,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.models.catalog import CATALOG
 from tests import samples
 

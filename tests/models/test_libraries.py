@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline as chain
 from sklearn.preprocessing import StandardScaler
 from xgboost import XGBClassifier
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from tests import samples
 from tests.models.pipelines import assert_as_in_scikit_learn, mixed, splits_of, usual
 from tests.samples import findings

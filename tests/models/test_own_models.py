@@ -19,7 +19,7 @@ from sklearn.pipeline import make_pipeline as chain
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import evalcore
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.report.plain import inputs
 from evalcore.spec.recording import spec_yaml
 from tests import samples
@@ -258,7 +258,7 @@ def test_a_spec_can_say_tuples_lists_of_estimators_and_nan(run, tmp_path):
     evaluation = run(spec)
     assert evaluation.result.exit_status == 0, evaluation.result.models
     assert "setting_failed" not in findings(evaluation)
-    spec.write_text(spec_yaml(evaluation.evidence.spec))
+    spec.write_text(spec_yaml(evaluation.experiment.spec))
     assert scores(run(spec), "ranged") == scores(evaluation, "ranged")
 
 

@@ -66,9 +66,9 @@ def python_names():
 
 
 def surface():
-    from evalcore.analysis.diagnoses.registry import CODES
-    from evalcore.documents.batch import BatchSummary
-    from evalcore.documents.result import Result
+    from evalcore.checks.registry import CODES
+    from evalcore.formats.batch import BatchSummary
+    from evalcore.formats.result import Result
     from evalcore.metrics.registry import METRICS
     from evalcore.models.catalog import CATALOG
 

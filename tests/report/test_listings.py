@@ -6,8 +6,8 @@ from urllib.request import url2pathname
 import pytest
 
 from evalcore.batch import publish_batch
-from evalcore.documents import result as r
-from evalcore.documents.batch import BatchEntry
+from evalcore.formats import result as r
+from evalcore.formats.batch import BatchEntry
 from evalcore.report.figures.palette import model_looks
 from evalcore.report.listings import write_listings
 from evalcore.report.timelines import timelines

@@ -13,10 +13,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import evalcore
-from evalcore.analysis.withheld.old_runs import as_mailed
 from evalcore.report import run as pages
 from evalcore.report.markdown import summary_text
 from evalcore.report.plain import failure
+from evalcore.results.withheld.old_runs import as_mailed
 from tests import samples
 
 ROWS = 200

@@ -4,9 +4,9 @@ import pickle
 import subprocess
 import sys
 
-from evalcore.documents import result as r
-from evalcore.documents.details import Details
-from evalcore.records import Finding
+from evalcore.core.notes import Finding
+from evalcore.formats import result as r
+from evalcore.formats.details import Details
 from evalcore.report import run as report
 from evalcore.report.run import main_figures, summary_html, write_report
 from tests.report.figures.samples import AWKWARD, changed, sample_run, with_score

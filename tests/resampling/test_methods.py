@@ -10,8 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import RepeatedStratifiedKFold
 
-from evalcore.errors import InputError
-from evalcore.records import Dataset, Split, Target
+from evalcore.core.dataset import Dataset, Roles
+from evalcore.core.errors import InputError
+from evalcore.core.splits import Split
+from evalcore.core.target import Target
 from evalcore.resampling.folds import inner_splits
 from evalcore.resampling.methods import METHODS, make_design
 from evalcore.resampling.options import SplitOptions
@@ -26,7 +28,7 @@ def table(rows, seed=0, shares=(0.5, 0.3, 0.2), **columns):
         np.searchsorted(np.cumsum(shares), np.arange(rows) / rows)
     )
     target = Target("y", "multiclass", tuple("abc"))
-    return Dataset("", target, y, pd.DataFrame(), {}, np.arange(rows), "", **columns)
+    return Dataset(target, y, pd.DataFrame(), {}, np.arange(rows), "", roles=Roles(**columns))
 
 
 def design(dataset, method, **keys):

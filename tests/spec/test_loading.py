@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.spec.loading import build_spec
 from evalcore.spec.recording import command_line, spec_yaml
 

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from evalcore.documents.details import Details
-from evalcore.documents.result import Result
+from evalcore.formats.details import Details
+from evalcore.formats.result import Result
 from evalcore.store.runs import new_run_id, run_folder, write_run
 from evalcore.store.staging import staged
 
@@ -54,8 +54,8 @@ def make_result(name="churn", scores=None, *, passed=None, higher=True, table=No
 
 def store(out, result, rows=2, spec="target: 是\n"):
     folder = run_folder(out, result.name, result.run_id)
-    with staged(folder) as stage:
+    with staged(folder) as held_out:
         table = pd.DataFrame({"row": range(rows)})
-        write_run(stage, result, Details(), spec, table, table)
-        (stage / "report.html").touch()
+        write_run(held_out, result, Details(), spec, table, table)
+        (held_out / "report.html").touch()
     return folder

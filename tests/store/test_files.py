@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
 from evalcore.store.files import csv_text, locked, write_atomically
 from evalcore.store.runs import list_runs
 from evalcore.store.staging import staged
@@ -69,8 +69,8 @@ def test_a_file_in_place_of_the_folder_is_a_plain_error(tmp_path):
 
 
 def test_an_interrupted_stage_leaves_nothing(tmp_path):
-    with pytest.raises(KeyboardInterrupt), staged(tmp_path / "run") as stage:
-        (stage / "result.json").touch()
+    with pytest.raises(KeyboardInterrupt), staged(tmp_path / "run") as held_out:
+        (held_out / "result.json").touch()
         raise KeyboardInterrupt
     assert list(tmp_path.iterdir()) == []
 
@@ -79,9 +79,9 @@ def test_a_half_written_run_is_never_listed_and_is_cleared_once_its_writer_is_de
     first = store(tmp_path, make_result())
     command = [sys.executable, "-c", HALF_WRITTEN, tmp_path, first / "result.json"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
-        stage = tmp_path / writer.stdout.readline().decode().strip()
+        held_out = tmp_path / writer.stdout.readline().decode().strip()
         second = store(tmp_path, make_result())
-        assert (stage / "result.json").exists()
+        assert (held_out / "result.json").exists()
         writer.kill()
     assert len(list_runs(tmp_path)) == 2
     with locked(tmp_path):

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from evalcore.documents.batch import BatchSummary
-from evalcore.documents.result import Result
+from evalcore.formats.batch import BatchSummary
+from evalcore.formats.result import Result
 from tests.samples import ROOT
 
 MANUAL = ROOT / "docs" / "formats.md"

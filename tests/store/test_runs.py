@@ -6,8 +6,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from evalcore.documents.details import Details
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
+from evalcore.formats.details import Details
 from evalcore.store.pruning import prune
 from evalcore.store.runs import list_runs, open_run, run_folder, survey
 from tests.store.stored_runs import make_result, store

@@ -85,22 +85,25 @@ def test_a_test_file_that_is_the_training_file_is_refused(run):
 
 def test_an_oversampled_rare_class_is_found():
     frame = samples.classes(2000, (0.995, 0.005))
-    assert studied(pd.concat([frame, *[frame[frame.y == "yes"]] * 2])).copies is not None
+    assert studied(pd.concat([frame, *[frame[frame.y == "yes"]] * 2])).roles.copies is not None
 
 
 def test_copies_with_other_labels_are_copies_too():
     frame = samples.classes(100)
     dataset = studied(pd.concat([frame, frame.assign(y=frame.y.to_numpy()[::-1])]))
-    assert len(set(dataset.copies)) == 100
-    assert "conflicting_labels" in {finding.code for finding in dataset.findings}
+    assert len(set(dataset.roles.copies)) == 100
+    assert "conflicting_labels" in {finding.code for finding in dataset.notes.findings}
 
 
 def test_coarse_columns_repeat_by_chance():
     frame = samples.classes(500).round(0).drop(columns=["x2", "x3"])
-    assert studied(frame).copies is None
-    assert studied(frame.assign(a=frame.x0**2, b=frame.x1**2, c=frame.x0 + frame.x1)).copies is None
+    assert studied(frame).roles.copies is None
+    assert (
+        studied(frame.assign(a=frame.x0**2, b=frame.x1**2, c=frame.x0 + frame.x1)).roles.copies
+        is None
+    )
 
 
 def test_a_row_that_recurs_at_a_later_time_is_still_tested():
     frame = stamped(noise_thrice()).rename(columns={"loaded": "month_end"})
-    assert studied(frame, time="month_end").copies is None
+    assert studied(frame, time="month_end").roles.copies is None

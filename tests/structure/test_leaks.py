@@ -13,7 +13,7 @@ LUCK = np.random.default_rng(0).random(600)
 
 
 def suspects(frame):
-    return [own.columns for own in studied(frame).unsettled if own.key == "drop"]
+    return [own.columns for own in studied(frame).notes.unsettled if own.key == "drop"]
 
 
 def with_refunds():

@@ -61,40 +61,40 @@ def test_the_patients_are_found_and_not_their_clinics():
     frame = tables.patients(150, 4).drop(columns="marker")
     frame.insert(0, "clinic_id", frame.patient_id // 25)
     frame["y"] += frame.clinic_id / 3
-    assert studied(frame).group_column == "patient_id"
+    assert studied(frame).roles.group_column == "patient_id"
 
 
 @pytest.mark.parametrize(
     "keys", [{"drop": "patient_id"}, {"features": "marker,x"}, {"id": "patient_id"}]
 )
 def test_subjects_are_found_in_a_column_that_is_no_feature(keys):
-    assert studied(tables.patients(), **keys).group_column == "patient_id"
+    assert studied(tables.patients(), **keys).roles.group_column == "patient_id"
 
 
 @pytest.mark.parametrize("name", ["患者编号", "subject#", "UserID", "trip_id"])
 def test_subjects_are_found_in_any_order_of_rows(name):
     frame = tables.patients().sample(frac=1, random_state=0).rename(columns={"patient_id": name})
-    assert studied(frame).group_column == name
+    assert studied(frame).roles.group_column == name
 
 
 def test_subjects_with_no_telling_name_are_found_by_their_shape():
     frame, rng = tables.patients(), np.random.default_rng(1)
     who = frame.pop("patient_id")
     traits = {"a": rng.integers(20, 30, 60)[who], "b": rng.choice(["f", "m"], 60)[who]}
-    assert studied(frame.assign(v=[f"c{w}" for w in who], **traits)).group_column == "v"
-    assert studied(frame.assign(v=who, w=frame.index % 5)).group_column == "v"
+    assert studied(frame.assign(v=[f"c{w}" for w in who], **traits)).roles.group_column == "v"
+    assert studied(frame.assign(v=who, w=frame.index % 5)).roles.group_column == "v"
 
 
 def test_subjects_are_found_in_a_long_shuffled_table():
     frame = tables.patients(20_000, 4).sample(frac=1, random_state=0)
-    assert studied(frame).group_column == "patient_id"
+    assert studied(frame).roles.group_column == "patient_id"
 
 
 def test_rows_with_no_subject_are_kept(run):
     frame = tables.patients()
     frame["patient_id"] = frame.patient_id.mask(frame.index % 20 == 0)
     dataset = studied(frame)
-    assert len(dataset) == 300 and len(set(dataset.groups)) == 60 + 15
+    assert len(dataset) == 300 and len(set(dataset.roles.groups)) == 60 + 15
 
 
 def test_a_users_pipeline_still_gets_the_column_that_it_names(run):
@@ -113,7 +113,7 @@ def test_twelve_stores_get_both_scores_and_the_question(run):
     assert asked.result.data.group is None and not asked.result.distrust
     assert "Will it meet a new &#39;store_id&#39;?" in asked._repr_html_()
     assert not (known.result.data.unsettled or new.result.data.unsettled)
-    assert not studied(frame, mute="repeated_subjects").alternatives
+    assert not studied(frame, mute="repeated_subjects").notes.alternatives
 
 
 def test_a_series_is_trained_on_its_past(run):
@@ -133,13 +133,15 @@ def test_a_series_is_trained_on_its_past(run):
     ],
 )
 def test_time_may_be_a_number_or_have_a_zone(times):
-    assert [studied(tables.days().drop(columns="date").assign(**times)).time_column] == [*times]
+    assert [studied(tables.days().drop(columns="date").assign(**times)).roles.time_column] == [
+        *times
+    ]
 
 
 def test_many_series_are_followed_through_time():
     dataset = studied(tables.demand())
-    assert (dataset.time_column, dataset.series) == ("date", ("store", "item"))
-    assert dataset.groups is None and {"store", "item"} <= set(dataset.kinds)
+    assert (dataset.roles.time_column, dataset.roles.series) == ("date", ("store", "item"))
+    assert dataset.roles.groups is None and {"store", "item"} <= set(dataset.types)
 
 
 def test_a_series_with_nothing_but_its_dates_keeps_them(run):
@@ -155,7 +157,7 @@ def test_a_split_that_the_user_chose_stays_and_the_other_is_shown(run, keys):
 
 def test_a_series_whose_dates_were_left_out_is_asked_about():
     walks = np.random.default_rng(0).normal(size=(300, 4)).cumsum(axis=0)
-    assert studied(pd.DataFrame(walks, columns=[*"abcy"])).alternatives == (
+    assert studied(pd.DataFrame(walks, columns=[*"abcy"])).notes.alternatives == (
         {"method": "time_series"},
     )
 
@@ -168,14 +170,18 @@ def test_a_plain_table_is_left_alone(kind, sort):
     frame = tables.ordinary(kind)
     sort &= kind != "month"  # rows in the order of their months may well be in time order
     dataset = studied(frame.sort_values(frame.columns[0]) if sort else frame)
-    assert dataset.groups is None and dataset.times is None and dataset.copies is None
-    assert not (dataset.unsettled or dataset.findings)
+    assert (
+        dataset.roles.groups is None
+        and dataset.roles.times is None
+        and dataset.roles.copies is None
+    )
+    assert not (dataset.notes.unsettled or dataset.notes.findings)
 
 
 def test_subjects_and_dates_that_buy_nothing_change_nothing():
     for frame in (tables.patients(), tables.days()):
         frame["y"] = frame.x + np.random.default_rng(1).normal(size=len(frame))
-        assert not studied(frame).alternatives
+        assert not studied(frame).notes.alternatives
 
 
 @given(st.integers(2, 12), st.integers(8, 30), st.sampled_from(["auto", "holdout"]))
@@ -222,7 +228,7 @@ def test_none_is_stored_with_the_spec():
 def test_public_tables(shared, file, keys, group, time):
     spec, _ = spec_and_frames(shared / "data" / file, keys)
     dataset = steps.study(spec, steps.load(spec))
-    assert (dataset.group_column, dataset.time_column) == (group, time)
+    assert (dataset.roles.group_column, dataset.roles.time_column) == (group, time)
 
 
 def test_parkinsons_scores_below_zero_on_new_patients(shared, run):

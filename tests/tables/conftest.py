@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evalcore.tables.dataset import load_dataset
-from evalcore.tables.frames import Frames
+from evalcore.tables.assembly.loading import load_dataset
+from evalcore.tables.cells.frames import Frames
 from evalcore.tables.options import TableOptions
 
 
@@ -54,7 +54,7 @@ def assert_clean(clean):
 
     def check(dataset):
         assert dataset.features.to_numpy().tolist() == clean.iloc[:, :3].to_numpy().tolist()
-        assert list(dataset.kinds.values()) == ["numeric", "numeric", "categorical"]
+        assert list(dataset.types.values()) == ["numeric", "numeric", "categorical"]
         assert dataset.target.classes == ("no", "yes")
         assert dataset.y.tolist() == [1, 0, 0, 1, 0, 0]
         assert dataset.rows.tolist() == list(range(6))

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 
 MEASURED = [f"{n * 1.37:.2f}" for n in range(1, 41)]
 NAN = np.nan
@@ -28,8 +28,8 @@ NAN = np.nan
 def test_numbers_as_people_write_them(column, cells, values):
     dataset = column(cells)
     np.testing.assert_array_equal(dataset.features["x"], values)
-    assert dataset.repairs
-    assert not dataset.findings
+    assert dataset.notes.repairs
+    assert not dataset.notes.findings
 
 
 def test_a_mark_that_reads_either_way(column, load):
@@ -45,7 +45,7 @@ def test_a_mark_that_reads_either_way(column, load):
 def test_dirty_cells_are_found_by_line(column):
     dataset = column([*MEASURED[:3], "about 4", *MEASURED[3:], "1.5k"], show_rows=True)
     assert np.flatnonzero(dataset.features["x"].isna()).tolist() == [3, 41]
-    [finding] = dataset.findings
+    [finding] = dataset.notes.findings
     assert "'about 4' and '1.5k' at lines 5 and 43" in finding.message
 
 
@@ -57,7 +57,7 @@ def test_rare_numbers_among_many_gaps_are_numbers(column):
 def test_a_mark_of_ones_own(column):
     dataset = column(["1.5", "-999.0", "gone", "2"], na_values="-999,gone")
     np.testing.assert_array_equal(dataset.features["x"], [1.5, NAN, NAN, 2])
-    assert not dataset.findings
+    assert not dataset.notes.findings
 
 
 def test_a_frequent_word_among_measurements_is_missing(column):
@@ -94,7 +94,7 @@ def test_spellings_of_a_level_are_merged_and_counted(column):
     cells = ["Café", "Café", "CAFÉ", "Cafe\u0301", " Café.", "Ｃafé", "Bar"]
     dataset = column(cells)
     assert dataset.features["x"].tolist() == ["Café"] * 6 + ["Bar"]
-    assert [(r.code, r.count) for r in dataset.repairs] == [("merged_spellings", 3)]
+    assert [(r.code, r.count) for r in dataset.notes.repairs] == [("merged_spellings", 3)]
     genes = column(["AA", "Aa", "aa"], types={"x": "categorical"})
     assert genes.features["x"].tolist() == ["AA", "Aa", "aa"]
 
@@ -125,14 +125,18 @@ def test_numbers_under_the_name_of_a_date(column, cells):
 def test_day_or_month_is_asked_for(column):
     cells = ["01/02/2024", "02/01/2024", "03/01/2024"]
     dataset = column(cells)
-    assert "x" in dataset.dropped
-    assert "--date-format %d/%m/%Y" in dataset.findings[0].remedy
+    assert "x" in dataset.notes.dropped
+    assert "--date-format %d/%m/%Y" in dataset.notes.findings[0].remedy
     for keys in ({"time": "x"}, {"features": "x"}):
         with pytest.raises(InputError, match="day and month"):
             column(cells, **keys)
     assert column(cells, date_format="%d/%m/%Y").features["x"][0] == pd.Timestamp("2024-02-01")
-    assert column(cells, time="x", date_format="%d/%m/%Y").times.argsort().tolist() == [1, 2, 0]
-    assert column(cells[1:], time="x").times.argsort().tolist() == [0, 1]
+    assert column(cells, time="x", date_format="%d/%m/%Y").roles.times.argsort().tolist() == [
+        1,
+        2,
+        0,
+    ]
+    assert column(cells[1:], time="x").roles.times.argsort().tolist() == [0, 1]
     with pytest.raises(InputError, match="not a date format"):
         column(cells, date_format="%Q")
 
@@ -145,15 +149,15 @@ def test_one_late_date_settles_day_and_month(column):
 @pytest.mark.parametrize("sentence", ["the parcel came {} days late", "包裹晚了{}天才送到我家里"])
 def test_free_text(column, sentence):
     dataset = column([sentence.format(n) for n in range(30)] + [None])
-    assert (dataset.kinds["x"], dataset.features["x"].dtype) == ("text", "str")
+    assert (dataset.types["x"], dataset.features["x"].dtype) == ("text", "str")
     assert dataset.features["x"].isna().sum() == 1
-    assert any("TF-IDF" in decision for decision in dataset.decisions)
+    assert any("TF-IDF" in decision for decision in dataset.notes.decisions)
 
 
 def test_types_override(column):
     assert column(["01", "02"], types={"X": "numeric"}).features["x"].tolist() == [1, 2]
     assert column([1.0, 2.0], types={"x": "categorical"}).features["x"].tolist() == ["1", "2"]
-    assert column(["a", "b"], types={"x": "text"}).kinds["x"] == "text"
+    assert column(["a", "b"], types={"x": "text"}).types["x"] == "text"
     for kind in ("numeric", "datetime"):
         with pytest.raises(InputError, match="'a' and 'b' at lines 2 and 3"):
             column(["a", "b"], types={"x": kind})
@@ -177,8 +181,8 @@ SHUFFLED = np.random.default_rng(0).permutation(100)
 def test_identifiers_are_left_out_unless_listed(column, name, cells):
     dataset = column(list(cells), name=name)
     name = name or "Unnamed: 0"
-    assert dataset.dropped == {name: "identifier"}
-    assert [(f.code, f.severity, f.columns) for f in dataset.findings] == [
+    assert dataset.notes.dropped == {name: "identifier"}
+    assert [(f.code, f.severity, f.columns) for f in dataset.notes.findings] == [
         ("identifier", "info", (name,))
     ]
     assert name in column(list(cells), name=name, features=[name]).features
@@ -209,22 +213,22 @@ def test_a_lone_evenly_spaced_feature_stays(load):
 
 def test_times_of_two_and_of_three_parts_are_not_mixed(column):
     assert column(["59:50", "01:05", "7:00", "7:00"]).features["x"].tolist() == [3590, 65, 420, 420]
-    assert column(["59:50", "1:00:03", "45:00", "1:15:00"] * 3).kinds["x"] == "categorical"
+    assert column(["59:50", "1:00:03", "45:00", "1:15:00"] * 3).types["x"] == "categorical"
 
 
 def test_a_bare_number_among_percentages(column):
     read = column([f"{at}%" for at in range(11, 40)] + ["10", "0"])
     np.testing.assert_allclose(read.features["x"][-3:], [0.39, np.nan, 0])
-    assert "dirty_cells" in [found.code for found in read.findings]
+    assert "dirty_cells" in [found.code for found in read.notes.findings]
 
 
 def test_birth_years_of_two_digits(column):
-    [found] = column(["13/03/50", "25/12/85", "30/01/99", "13/03/50"]).findings
+    [found] = column(["13/03/50", "25/12/85", "30/01/99", "13/03/50"]).notes.findings
     assert found.code == "ambiguous_dates" and "lines 2 and 5" in found.message
 
 
 def test_a_note_quotes_a_cell_only_if_many_rows_share_it(column):
-    [finding] = column([*MEASURED, "ask Ann Lee", *["unknown"] * 5]).findings
+    [finding] = column([*MEASURED, "ask Ann Lee", *["unknown"] * 5]).notes.findings
     assert "'unknown' at lines 42, 43" in finding.message and "Ann" not in finding.message
 
 
@@ -243,7 +247,7 @@ def test_a_note_quotes_a_cell_only_if_many_rows_share_it(column):
 def test_thousands_and_millions(column, cells, expected):
     dataset = column(cells)
     assert dataset.features["x"].tolist() == expected
-    alone = dataset.conform(pd.DataFrame({"x": cells[:1], "other": 0}))
+    alone = dataset.raw.conform(pd.DataFrame({"x": cells[:1], "other": 0}))
     assert alone["x"].tolist() == expected[:1]
 
 
@@ -260,13 +264,13 @@ def test_eight_digits_are_dates_as_a_feature_and_as_the_time(column, name):
     cells = days.strftime("%Y%m%d").tolist()
     assert column(cells, name=name).features[name].tolist() == days.tolist()
     timed = column(cells, name=name, time=name)
-    assert timed.dated and timed.times.tolist() == [day.timestamp() for day in days]
-    assert not column(cells, name=name, time=name, types={name: "numeric"}).dated
+    assert timed.roles.dated and timed.roles.times.tolist() == [day.timestamp() for day in days]
+    assert not column(cells, name=name, time=name, types={name: "numeric"}).roles.dated
 
 
 def test_eight_digits_that_are_no_dates(column):
-    assert column([20231101 + 7 * at for at in range(20)]).kinds["x"] == "numeric"
-    assert column([45292, 45322], time="x", types={"x": "datetime"}).dated
+    assert column([20231101 + 7 * at for at in range(20)]).types["x"] == "numeric"
+    assert column([45292, 45322], time="x", types={"x": "datetime"}).roles.dated
 
 
 def test_a_dot_in_a_target_of_numbers_is_missing(load):

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 from evalcore import tables
-from evalcore.errors import InputError
-from evalcore.tables.dataset import FINDING_CODES
+from evalcore.core.errors import InputError
+from evalcore.tables.assembly.loading import FINDING_CODES
 
 
 @pytest.fixture
@@ -40,7 +40,9 @@ def test_labels_stay_labels(labelled, labels, classes, y):
 
 
 def test_merged_labels_raise_a_finding(labelled):
-    assert [f.code for f in labelled(["Yes", "YES", "Yes", "No"]).findings] == ["label_spellings"]
+    assert [f.code for f in labelled(["Yes", "YES", "Yes", "No"]).notes.findings] == [
+        "label_spellings"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,7 @@ def test_the_positive_class(labelled, labels, wanted, positive):
 def test_whole_numbers_say_which_problem_they_were_taken_for(labelled):
     few, many = labelled([1, 2, 3] * 4), labelled([*range(30)] * 2)
     assert (few.target.problem, many.target.problem) == ("multiclass", "regression")
-    assert "Override with --problem regression" in few.decisions[-1]
+    assert "Override with --problem regression" in few.notes.decisions[-1]
     assert labelled([1, 2, 3] * 4, problem="regression").y.tolist() == [1, 2, 3] * 4
     assert len(labelled([*range(30)] * 2, problem="multiclass").target.classes) == 30
 
@@ -75,7 +77,7 @@ def test_rows_without_a_target_are_left_out_and_counted(labelled, good):
     dataset = labelled([good[0], "", "inf", good[1], "NA", good[2], "?"])
     assert dataset.rows.tolist() == [0, 3, 5]
     assert dataset.features["x"].tolist() == [0.5, 3.5, 5.5]
-    assert [(r.code, r.count) for r in dataset.repairs] == [("missing_target", 4)]
+    assert [(r.code, r.count) for r in dataset.notes.repairs] == [("missing_target", 4)]
 
 
 @pytest.mark.parametrize(
@@ -114,22 +116,22 @@ key,who,part,day,same,void,x,note,y
 def test_roles_and_reasons(load):
     keys = {"id": "key", "group": "WHO", "fold": "part", "time": "day"}
     dataset = load(ROLES, drop="note", **keys)
-    assert dataset.ids.tolist() == ["1", "2", "9007199254740993"]
-    assert dataset.groups.tolist() == ["007", "7", "007"]
-    assert dataset.folds.tolist() == ["1", "2", "2"]
-    assert dataset.times.argsort().tolist() == [1, 2, 0]
-    assert list(dataset.dropped.values()) == [
+    assert dataset.roles.ids.tolist() == ["1", "2", "9007199254740993"]
+    assert dataset.roles.groups.tolist() == ["007", "7", "007"]
+    assert dataset.roles.folds.tolist() == ["1", "2", "2"]
+    assert dataset.roles.times.argsort().tolist() == [1, 2, 0]
+    assert list(dataset.notes.dropped.values()) == [
         *(f"the {role} column" for role in keys),
         *("constant", "empty", "listed in drop"),
     ]
-    assert ("missing_group", 1) in [(r.code, r.count) for r in dataset.repairs]
+    assert ("missing_group", 1) in [(r.code, r.count) for r in dataset.notes.repairs]
     listed = load(ROLES, features="x,day", **keys)
     assert list(listed.features) == ["day", "x"]
-    assert "day" not in listed.dropped
+    assert "day" not in listed.notes.dropped
 
 
 def test_time_as_quarters_or_words(column):
-    assert column(["2021Q1", "2020 Q4"], time="x").times.argsort().tolist() == [1, 0]
+    assert column(["2021Q1", "2020 Q4"], time="x").roles.times.argsort().tolist() == [1, 0]
     with pytest.raises(InputError, match="neither dates nor numbers"):
         column(["spring", "autumn"], time="x")
 
@@ -140,7 +142,10 @@ def test_dropping_incomplete_and_repeated_rows(load):
     assert dataset.rows.tolist() == [0, 3, 4]
     assert dataset.target.classes == ("a", "b")
     assert dataset.features["k"].cat.categories.tolist() == ["u", "v"]
-    assert {r.code: r.count for r in dataset.repairs} == {"incomplete_rows": 1, "duplicate_rows": 1}
+    assert {r.code: r.count for r in dataset.notes.repairs} == {
+        "incomplete_rows": 1,
+        "duplicate_rows": 1,
+    }
 
 
 def test_a_test_file_is_typed_with_the_first(load, tmp_path):
@@ -150,7 +155,7 @@ def test_a_test_file_is_typed_with_the_first(load, tmp_path):
     train = "id,x,code,y\n1,1.5,9,0\n2,2.5,10,1\n3,3.5,9,1\n"
     dataset = load(train, test_data=str(test))
     assert dataset.rows.tolist() == [0, 1, 2, 3, 5]
-    assert dataset.in_test_file.tolist() == [False] * 3 + [True] * 2
+    assert dataset.roles.in_test_file.tolist() == [False] * 3 + [True] * 2
     assert dataset.y.tolist() == [0, 1, 1, 1, 0]
     assert dataset.features.to_dict("list") == {
         "x": [1.5, 2.5, 3.5, 7, 9],
@@ -197,9 +202,9 @@ def test_any_frame_works_and_is_not_changed(load):
     assert features["maybe"].isna().tolist() == [False, True, False]
     assert features["when"][0].isoformat() == "2024-01-01T08:00:00+08:00"
     assert features["month"][0] == pd.Timestamp("2024-01-01")
-    assert list(dataset.dropped) == ["lists"]
+    assert list(dataset.notes.dropped) == ["lists"]
     assert dataset.target.classes[dataset.target.positive] == "True"
-    pd.testing.assert_frame_equal(dataset.conform(frame).reset_index(drop=True), features)
+    pd.testing.assert_frame_equal(dataset.raw.conform(frame).reset_index(drop=True), features)
 
 
 def test_values_that_arrow_would_alter(load):
@@ -219,7 +224,7 @@ def test_a_large_table_reads_as_pandas_reads_it(load):
     dataset = load(frame.to_csv() + f"{size},oops,u,1,1\n")
     expected = frame.drop(columns="y").astype({"k": "category", "n": float})
     pd.testing.assert_frame_equal(dataset.features[:-1], expected, check_exact=True)
-    assert "at line 150002" in dataset.findings[-1].message
+    assert "at line 150002" in dataset.notes.findings[-1].message
 
 
 def test_every_finding_code_is_declared():
@@ -248,7 +253,7 @@ zip,price,day,pain,ok,y
 
 def test_conform_reads_plain_pandas_rows_as_the_table_was_read(load):
     dataset = load(RAW)
-    conform = pickle.loads(pickle.dumps(dataset.conform))
+    conform = pickle.loads(pickle.dumps(dataset.raw.conform))
     raw = pd.read_csv(io.StringIO(RAW))
     pd.testing.assert_frame_equal(conform(raw.iloc[:, ::-1].assign(more=1)), dataset.features)
     for row in range(3):
@@ -262,11 +267,11 @@ def test_conform_without_a_header(load, clean):
     text = clean.to_csv(index=False, header=False)
     dataset = load(text, target="last")
     raw = pd.read_csv(io.StringIO(text), header=None)
-    pd.testing.assert_frame_equal(dataset.conform(raw), dataset.features)
+    pd.testing.assert_frame_equal(dataset.raw.conform(raw), dataset.features)
 
 
 def test_repairs_of_a_wide_table_are_summed(load):
     frame = pd.DataFrame(np.tile([[1.5], [np.nan], [2.5]], 150)).assign(y=["a", "b", "a"])
-    repairs = load(frame).repairs
+    repairs = load(frame).notes.repairs
     assert len(repairs) < 50
     assert sum(repair.count for repair in repairs) == 150

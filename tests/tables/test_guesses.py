@@ -7,7 +7,7 @@ from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
 import evalcore
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from evalcore.pipeline import driver
 from evalcore.report import publishing
 from evalcore.spec.loading import build_score_spec

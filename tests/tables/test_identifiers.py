@@ -33,7 +33,7 @@ def test_the_shape_tells_them_apart(load, shape):
     for seed in range(5):
         values = (IDENTIFIERS | MEASUREMENTS)[shape](np.random.default_rng(seed))
         dataset = load({"a": values, "b": values % 3 / 2, "y": np.arange(len(values)) % 2})
-        assert ("a" in dataset.dropped) == (shape in IDENTIFIERS), seed
+        assert ("a" in dataset.notes.dropped) == (shape in IDENTIFIERS), seed
 
 
 def test_tickets_in_a_table_sorted_by_class_predict_nothing(run):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from evalcore import InputError
 from evalcore.pipeline import steps
 from evalcore.spec.loading import FRAME, build_score_spec
-from evalcore.tables.frames import Frames
+from evalcore.tables.cells.frames import Frames
 
 
 def earlier_rows(times, lag, **columns):

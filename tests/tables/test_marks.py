@@ -13,8 +13,8 @@ from sklearn.metrics import r2_score
 from sklearn.pipeline import make_pipeline
 
 from evalcore import score
-from evalcore.errors import InputError
-from evalcore.marked import as_missing, with_marks_back
+from evalcore.core.errors import InputError
+from evalcore.core.marked import as_missing, with_marks_back
 
 ROWS = 300
 QUICK = {"folds": 3, "repeats": 1}
@@ -61,7 +61,7 @@ def test_marks_become_missing(load, values, marks):
     np.testing.assert_array_equal(
         dataset.features["x"], np.where(np.isin(cells, marks), np.nan, cells)
     )
-    assert any(f"--keep-values={marks[0]}" in decision for decision in dataset.decisions)
+    assert any(f"--keep-values={marks[0]}" in decision for decision in dataset.notes.decisions)
     assert load(table, keep_values=marks).features["x"].tolist() == cells.tolist()
 
 
@@ -113,7 +113,7 @@ def test_a_table_of_air_quality(load):
     true = true.dropna(subset="y")
     np.testing.assert_array_equal(dataset.y, true["y"])
     np.testing.assert_array_equal(dataset.features, true.drop(columns="y"))
-    assert not dataset.findings
+    assert not dataset.notes.findings
 
 
 def test_a_mark_in_the_target_and_in_a_feature(run):
@@ -133,7 +133,7 @@ def test_a_mark_is_no_class(load):
 def test_a_doubtful_target_is_asked_about(load):
     table = {"x": NORMAL, "y": planted(INCOMES / 1000, -200)}  # a profit, or a lost stake
     dataset = load(table)
-    [finding] = dataset.findings
+    [finding] = dataset.notes.findings
     assert (len(dataset), finding.code, finding.severity) == (ROWS, "sentinel_values", "serious")
     for key, rows in (("na_values", 270), ("keep_values", ROWS)):
         assert f"--{key.replace('_', '-')}=-200" in finding.remedy

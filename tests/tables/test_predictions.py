@@ -3,16 +3,16 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from evalcore.errors import InputError
-from evalcore.tables.frames import Frames
+from evalcore.core.errors import InputError
+from evalcore.tables.assembly.predictions import read_predictions
+from evalcore.tables.cells.frames import Frames
 from evalcore.tables.options import PredictionOptions
-from evalcore.tables.predictions import read_predictions
 
 
 def score(columns, **keys):
     options = PredictionOptions(data="frame", truth="y", **keys)
     dataset = read_predictions(options, Frames(pd.DataFrame(columns)))
-    return dataset, dataset.parts["labelled"].logged
+    return dataset, dataset.row_sets["labelled"].logged
 
 
 def test_scores_are_for_the_positive_class():
@@ -46,7 +46,7 @@ def test_a_label_that_is_never_true_is_a_class():
     dataset, models = score({"y": list("acd"), "m": list("abd")}, predictions="m")
     assert dataset.target.classes == tuple("abcd")
     assert (dataset.y.tolist(), models["m"].prediction.tolist()) == ([0, 2, 3], [0, 1, 3])
-    assert [finding.code for finding in dataset.findings] == ["unknown_label"]
+    assert [finding.code for finding in dataset.notes.findings] == ["unknown_label"]
 
 
 def test_with_drop_a_missing_prediction_leaves_the_row_out_for_every_model():
@@ -58,11 +58,11 @@ def test_with_drop_a_missing_prediction_leaves_the_row_out_for_every_model():
         "age": [30, 41, 52, 63, 74],
     }
     dataset, models = score(columns, scores="a", predictions="b", fold="part", unanswered="drop")
-    assert (dataset.rows.tolist(), dataset.folds.tolist()) == ([0, 4], ["1", "3"])
+    assert (dataset.rows.tolist(), dataset.roles.folds.tolist()) == ([0, 4], ["1", "3"])
     assert models["a"].scores[:, 1].tolist() == [0.9, 0.1]
     assert models["b"].rows.tolist() == [0, 1]
     assert dataset.features.to_dict("list") == {"age": [30, 74]}
-    assert sum(repair.count for repair in dataset.repairs) == 3
+    assert sum(repair.count for repair in dataset.notes.repairs) == 3
 
 
 def test_fractional_predictions_of_ratings_are_regression():
@@ -123,7 +123,7 @@ def test_yardstick_example(shared):
         predictions="predicted",
     )
     dataset = read_predictions(options)
-    models = dataset.parts["labelled"].logged
+    models = dataset.row_sets["labelled"].logged
     assert np.mean(models["predicted"].prediction == dataset.y) == 0.838
     auc = roc_auc_score(dataset.y == 0, models["model"].scores[:, 0])
     assert auc == pytest.approx(0.939313857389967)

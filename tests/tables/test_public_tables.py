@@ -17,7 +17,7 @@ def test_binary_tables(load, shared, file, target, classes, positive, identifier
     dataset = load(shared / "data" / file, target=target)
     assert Counter(dataset.target.classes[at] for at in dataset.y) == classes
     assert dataset.target.classes[dataset.target.positive] == positive
-    assert dataset.dropped == ({identifier: "identifier"} if identifier else {})
+    assert dataset.notes.dropped == ({identifier: "identifier"} if identifier else {})
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ def test_regression_tables(load, shared, file, target, rows, mean, dropped):
     dataset = load(shared / "data" / file, target=target)
     assert (dataset.target.problem, len(dataset)) == ("regression", rows)
     assert dataset.y.mean() == pytest.approx(mean, abs=1e-3)
-    assert list(dataset.dropped) == dropped
+    assert list(dataset.notes.dropped) == dropped
 
 
 def test_particular_columns(load, shared):
@@ -42,7 +42,7 @@ def test_particular_columns(load, shared):
     auto = load(data / "Auto.csv", target="mpg").features
     assert (auto["horsepower"].isna().sum(), len(auto["name"].cat.categories)) == (5, 304)
     assert "none" in load(data / "credit-g.arff", target="class").features["own_telephone"].tolist()
-    assert load(data / "bike_day.csv", target="cnt").kinds["dteday"] == "datetime"
+    assert load(data / "bike_day.csv", target="cnt").types["dteday"] == "datetime"
 
 
 def test_no_header_and_wine_either_way(load, shared):

@@ -17,10 +17,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from evalcore import score
 from evalcore.models.recipe import Recipe
-from evalcore.tables.cells import from_text
-from evalcore.tables.conform import DateRule
-from evalcore.tables.dates import read_dates
-from evalcore.tables.zones import in_zone, zone_of
+from evalcore.tables.cells.arrays import from_text
+from evalcore.tables.cells.dates import read_dates
+from evalcore.tables.cells.zones import in_zone, zone_of
+from evalcore.tables.columns.conform import DateRule
 
 NEW_YORK = ZoneInfo("America/New_York")
 # The clock goes back at 02:00, so 01:10 follows 01:50.
@@ -65,14 +65,16 @@ def test_a_feature_keeps_its_hour_and_its_instant(stored, moments):
 
 
 def test_time_runs_on_when_the_clock_goes_back(stored):
-    assert stored(AUTUMN, time="at").times.tolist() == [moment.timestamp() for moment in AUTUMN]
+    assert stored(AUTUMN, time="at").roles.times.tolist() == [
+        moment.timestamp() for moment in AUTUMN
+    ]
 
 
 def test_rows_from_many_places_each_keep_their_clock(load):
     cells = [f"2024-01-01T{at + 8:02}:00:00{['+09:00', '-05:00', 'Z'][at % 3]}" for at in range(12)]
     dataset = load(table(cells).to_csv(index=False))
     assert hours(dataset.features) == list(range(8, 20))
-    assert any("no one place" in decision for decision in dataset.decisions)
+    assert any("no one place" in decision for decision in dataset.notes.decisions)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +126,7 @@ def test_a_test_table_in_another_format_keeps_the_zone(load, tmp_path):
 )
 def test_new_rows_are_read_in_the_zone_of_the_table(load, nine_in_new_york):
     winter = load(table(AUTUMN + pd.Timedelta(days=20)).to_csv(index=False))
-    read = pickle.loads(pickle.dumps(winter.conform))(
+    read = pickle.loads(pickle.dumps(winter.raw.conform))(
         pd.DataFrame({"at": [nine_in_new_york, None], "x": 1})
     )
     assert read["at"][0].hour == 9 and pd.isna(read["at"][1])

@@ -17,13 +17,13 @@ import cloudpickle
 import dask.config
 from distributed import Client, Future, KilledWorker, LocalCluster
 
-from evalcore.errors import FoldwiseError, InputError
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.execution.dask.hosting import NeedsTable, Request, end_session, fit_here
 from evalcore.execution.executor import Done, Executor, Stopped
 from evalcore.execution.local.pool import LocalExecutor, unsendable
 from evalcore.fitting.jobs import FitJob, library_versions
 from evalcore.fitting.results import FoldResult
-from evalcore.records import Dataset
 
 _CONNECT_SECONDS = 3
 _SECONDS_WITHOUT_WORKERS = 120

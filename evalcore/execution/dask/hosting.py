@@ -13,11 +13,11 @@ from dataclasses import dataclass
 
 from distributed import Worker, get_worker
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import FoldwiseError
 from evalcore.execution.local.pool import LocalExecutor, unsendable
 from evalcore.fitting.jobs import library_versions
 from evalcore.fitting.results import FoldResult
-from evalcore.records import Dataset
 
 _IDLE_SECONDS = 120  # after which a session ends, in case its client was killed
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from queue import SimpleQueue
 from typing import Any
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import FoldwiseError
 from evalcore.execution.executor import Done, Executor, Stopped
 from evalcore.execution.local import worker_loop
 from evalcore.execution.local.process import TimedOut, WorkerDied, WorkerProcess
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FoldResult
-from evalcore.records import Dataset
 
 
 class _Worker:

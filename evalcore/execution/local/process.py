@@ -20,7 +20,7 @@ import psutil
 from loky.backend import get_context
 from loky.backend import resource_tracker as loky_tracker
 
-from evalcore.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError
 from evalcore.execution.local.orphans import Group, kill_descendants
 from evalcore.execution.local.worker_loop import answer_requests
 

@@ -19,10 +19,10 @@ from typing import Any
 
 import cloudpickle
 
+from evalcore.core.dataset import Dataset
 from evalcore.execution.local.orphans import exit_with
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FoldResult
-from evalcore.records import Dataset
 from evalcore.usercode.imports import ExecutedFiles, file_fingerprint
 
 _PR_SET_PDEATHSIG = 1

@@ -18,7 +18,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 from PIL import Image
 
-from evalcore.documents.details import Curve
+from evalcore.formats.details import Curve
 from evalcore.report.figures import fonts
 from evalcore.report.figures.palette import GREY, GRID, INK, MUTED, Look
 from evalcore.report.figures.scales import DPI, tick_labels

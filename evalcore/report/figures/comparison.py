@@ -5,12 +5,12 @@ from __future__ import annotations
 from statistics import median
 from typing import TYPE_CHECKING
 
-from evalcore.documents.result import Comparison
+from evalcore.core.wording import number
+from evalcore.formats.result import Comparison
 from evalcore.report.figures.definition import Run, chart, once
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals, mark_off_scale
 from evalcore.report.figures.palette import GRID, HOLLOW, INK, MUTED, Look
 from evalcore.report.figures.scales import window
-from evalcore.wording import number
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from evalcore.core.wording import percent
 from evalcore.report.figures.definition import Run, Subject, chart, each
 from evalcore.report.figures.palette import INK
-from evalcore.wording import percent
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from evalcore.documents.details import Curve
+from evalcore.core.wording import number
+from evalcore.formats.details import Curve
 from evalcore.report.figures.definition import Run, chart, each, once
 from evalcore.report.figures.palette import GREY, INK, MUTED, Look
 from evalcore.report.figures.probabilities import UNIT
 from evalcore.report.figures.scales import padded
-from evalcore.wording import number
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from evalcore.documents.details import Details, ModelDetails
-from evalcore.documents.result import Result, Score
-from evalcore.records import BASELINE
+from evalcore.core.predictions import BASELINE
+from evalcore.formats.details import Details, ModelDetails
+from evalcore.formats.result import Result, Score
 from evalcore.report.figures.palette import Look, model_looks
 
 Section = Literal[

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from evalcore.records import digest
+from evalcore.core.arrays import digest
 from evalcore.report.figures.definition import Run, Subject
 from evalcore.report.figures.registry import CHARTS
 

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from evalcore.core.wording import count, listing, number
 from evalcore.report.figures.definition import Run, Subject, chart, each, once
 from evalcore.report.figures.palette import INK, MUTED, Look
 from evalcore.report.figures.scales import padded
-from evalcore.wording import count, listing, number
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

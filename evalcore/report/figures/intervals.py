@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from evalcore.core.wording import number, span
 from evalcore.report.figures.palette import HOLLOW, MUTED, Look
-from evalcore.wording import number, span
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

@@ -6,12 +6,12 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from evalcore.documents.result import Interval, Intervals
-from evalcore.records import BASELINE
+from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import listing, number
+from evalcore.formats.result import Interval, Intervals
 from evalcore.report.figures.definition import Run, chart, once
 from evalcore.report.figures.palette import HOLLOW, INK, MUTED, Look
 from evalcore.report.figures.scales import padded
-from evalcore.wording import listing, number
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from evalcore.records import BASELINE
+from evalcore.core.predictions import BASELINE
 
 INK = "#1f2933"
 MUTED = "#5b6673"

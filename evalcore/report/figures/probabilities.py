@@ -5,11 +5,11 @@ from __future__ import annotations
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from evalcore.documents.details import Curve
+from evalcore.core.wording import number
+from evalcore.formats.details import Curve
 from evalcore.report.figures.definition import Run, Subject, chart, each, once
 from evalcore.report.figures.palette import INK, Look
 from evalcore.report.figures.scales import padded
-from evalcore.wording import number
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from evalcore.documents.batch import Ranking
+from evalcore.core.wording import count, listing
+from evalcore.formats.batch import Ranking
 from evalcore.report.figures.palette import INK, MUTED, Look, model_looks
-from evalcore.wording import count, listing
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from evalcore.documents.details import Scatter
+from evalcore.core.wording import count, number
+from evalcore.formats.details import Scatter
 from evalcore.report.figures.definition import Run, Subject, chart, each
 from evalcore.report.figures.scales import padded
-from evalcore.wording import count, number
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from evalcore.core.wording import number
 from evalcore.report.figures.definition import Run, chart, once
 from evalcore.report.figures.palette import HOLLOW, INK, MUTED, Look
 from evalcore.report.figures.scales import padded
-from evalcore.wording import number
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas

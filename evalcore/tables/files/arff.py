@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow as pa
 
-from evalcore.errors import InputError
-from evalcore.tables.cells import Cells, as_text, from_text
-from evalcore.tables.dates import read_dates
+from evalcore.core.errors import InputError
+from evalcore.tables.cells.arrays import Cells, as_text, from_text
+from evalcore.tables.cells.dates import read_dates
+from evalcore.tables.cells.limits import check_bytes, check_shape
+from evalcore.tables.cells.notes import excerpt
+from evalcore.tables.cells.table import Table, clean_names
 from evalcore.tables.files.decoding import TextFile
-from evalcore.tables.limits import check_bytes, check_shape
-from evalcore.tables.notes import excerpt
-from evalcore.tables.table import Table, clean_names
 
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{_QUOTED})|[^%])*+")

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.addresses import expand, hide_password, safe_cause
-from evalcore.errors import InputError
-from evalcore.tables.cells import from_values
-from evalcore.tables.limits import check_bytes, check_shape
-from evalcore.tables.table import Table, clean_names
+from evalcore.core.addresses import expand, hide_password, safe_cause
+from evalcore.core.errors import InputError
+from evalcore.tables.cells.arrays import from_values
+from evalcore.tables.cells.limits import check_bytes, check_shape
+from evalcore.tables.cells.table import Table, clean_names
 
 _BLOCK_BYTES = 1 << 23
 

@@ -10,8 +10,8 @@ from typing import TextIO
 
 import numpy as np
 
-from evalcore.errors import InputError
-from evalcore.tables.limits import MAX_LINE
+from evalcore.core.errors import InputError
+from evalcore.tables.cells.limits import MAX_LINE
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
 _BYTES_JUDGED = 1_000_000

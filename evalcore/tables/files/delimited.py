@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
-from evalcore.errors import InputError
-from evalcore.tables.cells import SPACES, Cells
+from evalcore.core.errors import InputError
+from evalcore.core.wording import count
+from evalcore.tables.cells.arrays import SPACES, Cells
+from evalcore.tables.cells.limits import MAX_LINE, check_shape
+from evalcore.tables.cells.notes import Notes
+from evalcore.tables.cells.table import Table, column_named
 from evalcore.tables.files.decoding import TextFile
 from evalcore.tables.files.layout import Layout, find_layout, is_note, tidy_rows, trim
-from evalcore.tables.limits import MAX_LINE, check_shape
-from evalcore.tables.notes import Notes
 from evalcore.tables.options import FileOptions
-from evalcore.tables.table import Table, column_named
-from evalcore.wording import count
 
 # On a tie the first wins: a comma is the likeliest to stand inside a cell.
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", "，": "full-width comma"}

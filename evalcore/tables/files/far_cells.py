@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from evalcore.errors import InputError
-from evalcore.records import Array
-from evalcore.tables import limits
-from evalcore.tables.notes import Notes
-from evalcore.wording import count, listing
+from evalcore.core.arrays import Array
+from evalcore.core.errors import InputError
+from evalcore.core.wording import count, listing
+from evalcore.tables.cells import limits
+from evalcore.tables.cells.notes import Notes
 
 _FILLED = re.compile(rb'<c [^>]*?\br="([A-Z]{1,3})(\d{1,7})"[^>]*?(?<!/)>(?!</c>).*?</c>', re.S)
 _SHARED = re.compile(rb't="s"[^>]*><v>(\d{1,9})<')

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.errors import InputError
-from evalcore.tables.cells import from_values
+from evalcore.core.errors import InputError
+from evalcore.tables.cells.arrays import from_values
+from evalcore.tables.cells.limits import check_shape
+from evalcore.tables.cells.table import Table, clean_names
 from evalcore.tables.files.decoding import TextFile
-from evalcore.tables.limits import check_shape
-from evalcore.tables.table import Table, clean_names
 
 
 def read_json(file: TextFile) -> Table:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 
 _LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
 

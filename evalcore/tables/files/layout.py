@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from evalcore.errors import InputError
-from evalcore.tables.cells import (
+from evalcore.core.errors import InputError
+from evalcore.core.wording import count
+from evalcore.tables.cells.arrays import (
     DOUBTFUL,
     MISSING,
     NO_VALUE,
@@ -21,10 +22,9 @@ from evalcore.tables.cells import (
     loose_key,
     spell,
 )
-from evalcore.tables.notes import Notes
-from evalcore.tables.numbers import Conventions, read_numbers
-from evalcore.tables.table import Table, clean_names, match_name
-from evalcore.wording import count
+from evalcore.tables.cells.notes import Notes
+from evalcore.tables.cells.numbers import Conventions, read_numbers
+from evalcore.tables.cells.table import Table, clean_names, match_name
 
 _TOTAL = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|average|mean|合 ?计|总 ?计|小计|汇总|平均值?)\W*"

@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evalcore.errors import InputError
-from evalcore.tables.cells import Cells, from_arrow, joined
+from evalcore.core.errors import InputError
+from evalcore.tables.cells.arrays import Cells, from_arrow, joined
+from evalcore.tables.cells.limits import check_bytes, check_shape
+from evalcore.tables.cells.table import Table, clean_names, match_name
 from evalcore.tables.files.lakes import check_is_plain
-from evalcore.tables.limits import check_bytes, check_shape
-from evalcore.tables.table import Table, clean_names, match_name
 
 
 def holds_parquet(path: Path) -> bool:

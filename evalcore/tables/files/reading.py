@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
+from evalcore.tables.cells.table import Table, column_named, from_frame
 from evalcore.tables.files.arff import read_arff
 from evalcore.tables.files.database import read_query
 from evalcore.tables.files.decoding import decode
@@ -17,7 +18,6 @@ from evalcore.tables.files.sources import local_file, short_name
 from evalcore.tables.files.statistical import read_statistical, statistical_format
 from evalcore.tables.files.workbook import read_workbook
 from evalcore.tables.options import FileOptions, TableOptions
-from evalcore.tables.table import Table, column_named, from_frame
 
 
 def read_table(

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from evalcore.addresses import expand, hide_password, safe_cause
-from evalcore.errors import InputError, suggest
-from evalcore.tables.limits import check_bytes
-from evalcore.wording import quoted
+from evalcore.core.addresses import expand, hide_password, safe_cause
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.wording import quoted
+from evalcore.tables.cells.limits import check_bytes
 
 _HEAD_BYTES = 1 << 19
 _PACKINGS: dict[bytes, Any] = {

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from evalcore.errors import InputError
-from evalcore.tables.limits import check_bytes, check_shape
-from evalcore.tables.table import Table, from_frame
+from evalcore.core.errors import InputError
+from evalcore.tables.cells.limits import check_bytes, check_shape
+from evalcore.tables.cells.table import Table, from_frame
 
 _STARTS = {
     "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",

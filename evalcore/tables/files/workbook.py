@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.errors import InputError, suggest
-from evalcore.tables import limits
-from evalcore.tables.cells import Cells, from_text, from_values, spell
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.wording import quoted
+from evalcore.tables.cells import limits
+from evalcore.tables.cells.arrays import Cells, from_text, from_values, spell
+from evalcore.tables.cells.notes import Notes
+from evalcore.tables.cells.table import Table, match_name
 from evalcore.tables.files.far_cells import without_strays
 from evalcore.tables.files.layout import find_layout, tidy_rows, trim
-from evalcore.tables.notes import Notes
 from evalcore.tables.options import FileOptions
-from evalcore.tables.table import Table, match_name
-from evalcore.wording import quoted
 
 _STDERR = Lock()
 

@@ -13,8 +13,8 @@ from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect, sync_playwright
 from sqlalchemy import make_url
 
-from evalcore.addresses import expand
-from evalcore.errors import InputError
+from evalcore.core.addresses import expand
+from evalcore.core.errors import InputError
 from foldwise.flows.server.deployments import PROJECT, read_deployments
 from tests.flows.harness import Served, wait_for
 from tests.report.conftest import QUIET

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect, sync_playwright
 
-from evalcore.addresses import hide_password, secret_pattern
+from evalcore.core.addresses import hide_password, secret_pattern
 from foldwise.flows.server.secrets import with_secrets_aside, without_secrets
 from tests.flows.harness import Served
 from tests.flows.test_secrets import PASSWORDS, everything_in

@@ -5,9 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from evalcore.documents import details as d
-from evalcore.documents import result as r
-from evalcore.records import BASELINE, Finding
+from evalcore.core.notes import Finding
+from evalcore.core.predictions import BASELINE
+from evalcore.formats import details as d
+from evalcore.formats import result as r
 from evalcore.report.figures.definition import Run
 
 AWKWARD = [

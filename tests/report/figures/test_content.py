@@ -6,13 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.text import Text
 
-from evalcore.documents.result import Score
+from evalcore.core.wording import percent
+from evalcore.formats.result import Score
 from evalcore.report.figures.canvas import Canvas
 from evalcore.report.figures.drawing import HALF
 from evalcore.report.figures.palette import GREY, model_looks
 from evalcore.report.figures.registry import CHARTS
 from evalcore.report.figures.scales import padded, tick_labels, window
-from evalcore.wording import percent
 from tests.report.figures.samples import changed, sample_run, with_score
 
 

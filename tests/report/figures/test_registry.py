@@ -8,8 +8,8 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from evalcore.documents.details import Details
-from evalcore.documents.result import Score
+from evalcore.formats.details import Details
+from evalcore.formats.result import Score
 from evalcore.report.figures.canvas import Canvas
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.drawing import HALF, THIRD, Panel, plan_panels

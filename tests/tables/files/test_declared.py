@@ -9,7 +9,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 from tests.tables.files.test_formats import workbook
 
 ARFF = "@relation r\n@attribute x numeric\n@attribute y {}\n@data\n{}"
@@ -30,7 +30,7 @@ def test_a_stored_index_is_no_feature_unless_it_is_named(load, clean, assert_cle
     assert_clean(load(clean.set_axis([9, 3, 40, 7, 1, 8]).to_parquet()))
     keyed = clean.set_axis(pd.Index([*"abcdef"], name="key")).to_parquet()
     assert_clean(load(keyed))
-    assert load(keyed, id="key").ids.tolist() == [*"abcdef"]
+    assert load(keyed, id="key").roles.ids.tolist() == [*"abcdef"]
 
 
 def test_a_nested_column_does_not_shift_the_others(load):
@@ -101,7 +101,7 @@ def test_cells_far_from_the_table_cost_nothing(load, clean, assert_clean):
 
     read = load(edited(workbook(data=[clean.columns, *clean.itertuples(index=False)]), stray))
     assert_clean(read)
-    assert "AU1048576" in read.repairs[0].message
+    assert "AU1048576" in read.notes.repairs[0].message
 
 
 @pytest.mark.parametrize("kind", ["csv", "xlsx", "parquet"])
@@ -122,7 +122,7 @@ def test_durations_and_times_of_day_are_seconds(load, kind, as_time):
 def test_years_and_months_are_in_calendar_order_or_refused(load):
     months = ["2022.1", "2022.5", "2022.10", "2022.11", "2023.1"]
     frame = pd.DataFrame({"month": months, "x": [1, 5, 2, 2, 3], "y": [*"ababa"]})
-    assert (np.diff(load(frame.to_csv(index=False), time="month").times) > 0).all()
+    assert (np.diff(load(frame.to_csv(index=False), time="month").roles.times) > 0).all()
     with pytest.raises(InputError, match="January or October"):
         load(frame.astype({"month": float}), time="month")
 

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from evalcore.errors import InputError
-from evalcore.tables import limits
+from evalcore.core.errors import InputError
+from evalcore.tables.cells import limits
 from evalcore.tables.files import decoding
 
 
@@ -49,14 +49,16 @@ def test_a_saved_form_reads_as_the_clean_file(load, clean, assert_clean, form):
     dataset = load(change(clean.to_csv(index=False)), target="Y")
     assert_clean(dataset)
     assert list(dataset.features) == ["amount", "visits", "city"]
-    assert (repair in [r.code for r in dataset.repairs]) if repair else not dataset.repairs
+    assert (
+        (repair in [r.code for r in dataset.notes.repairs]) if repair else not dataset.notes.repairs
+    )
 
 
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
 def test_encodings(load, clean, assert_clean, encoding):
     dataset = load(clean.to_csv(index=False).encode(encoding))
     assert_clean(dataset)
-    assert any("--encoding" in decision for decision in dataset.decisions)
+    assert any("--encoding" in decision for decision in dataset.notes.decisions)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +81,7 @@ def test_a_few_words_far_down_settle_the_encoding(load, encoding, words):
 
 def test_a_guess_from_one_accent_is_stated_and_can_be_overridden(load, clean, assert_clean):
     text = clean.to_csv(index=False).encode("cp1252")
-    assert any("--encoding" in decision for decision in load(text).decisions)
+    assert any("--encoding" in decision for decision in load(text).notes.decisions)
     assert_clean(load(text, encoding="cp1252"))
 
 
@@ -212,7 +214,7 @@ def test_a_large_file_reads_the_same_with_and_without_its_shortcut(load, monkeyp
     plain = load(text, types={"version": "categorical"})
     monkeypatch.setattr("evalcore.tables.files.delimited._LARGE", 0)
     quick = load(text, types={"version": "categorical"})
-    assert (quick.fingerprint, quick.repairs) == (plain.fingerprint, plain.repairs)
+    assert (quick.fingerprint, quick.notes.repairs) == (plain.fingerprint, plain.notes.repairs)
     assert quick.features["size"][7] == 1
 
 

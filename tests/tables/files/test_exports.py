@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from evalcore.errors import InputError
+from evalcore.core.errors import InputError
 
 
 def write_parts(folder, parts):
@@ -54,7 +54,7 @@ def test_a_column_that_only_later_parts_fill(load, tmp_path, blank):
         "late": ["", "", "u", "v"],
         "site": ["north", "north", "south", "south"],
     }
-    assert list(dataset.dropped) == ["tags"]
+    assert list(dataset.notes.dropped) == ["tags"]
 
 
 def test_parts_whose_types_differ_lose_no_value(load, tmp_path):
@@ -64,7 +64,7 @@ def test_parts_whose_types_differ_lose_no_value(load, tmp_path):
     }
     dataset = load(write_parts(tmp_path, parts), id="key")
     assert dataset.features["code"].tolist() == ["7", "8", "x", "z"]
-    assert dataset.ids.tolist() == [str(2**60 + 1), str(2**60 + 2), "1", "2"]
+    assert dataset.roles.ids.tolist() == [str(2**60 + 1), str(2**60 + 2), "1", "2"]
 
 
 @pytest.mark.parametrize("ages", [["31", "45", "27", "45"], ["young", "old", "old", "young"]])
@@ -85,7 +85,7 @@ def test_a_survey_with_three_header_rows(load, ages, keys, names):
     dataset = load(text.getvalue(), **keys)
     assert (dataset.target.classes, dataset.y.tolist()) == (("No", "Yes"), [1, 0, 0, 1])
     assert list(dataset.features) == names
-    assert "2 more header rows" in dataset.repairs[0].message
+    assert "2 more header rows" in dataset.notes.repairs[0].message
 
 
 def test_rows_that_all_hold_json_are_data(load):

@@ -14,10 +14,10 @@ import xlwt
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from evalcore.errors import InputError
-from evalcore.tables import limits
-from evalcore.tables.dataset import load_dataset
-from evalcore.tables.frames import Frames
+from evalcore.core.errors import InputError
+from evalcore.tables.assembly.loading import load_dataset
+from evalcore.tables.cells import limits
+from evalcore.tables.cells.frames import Frames
 from evalcore.tables.options import TableOptions
 
 
@@ -114,7 +114,7 @@ def test_a_table_survives_each_format(tmp_path_factory, file, frame):
     )
     pd.testing.assert_frame_equal(read.features, expected, check_exact=True)
     assert [read.target.classes[at] for at in read.y] == frame["y"].tolist()
-    assert read.ids.tolist() == frame["key"].tolist()
+    assert read.roles.ids.tolist() == frame["key"].tolist()
     given_frame = load_dataset(TableOptions(data="frame", target="y", id="key"), Frames(frame))
     assert read.fingerprint == given_frame.fingerprint
 
@@ -137,7 +137,7 @@ def test_the_sheet_with_the_target_is_chosen(load, clean, assert_clean):
     content = workbook(notes=[["About this file"]] * 30, data=rows, other=other)
     dataset = load(content, "book.xlsx")
     assert_clean(dataset)
-    assert any("sheet 'data'" in decision for decision in dataset.decisions)
+    assert any("sheet 'data'" in decision for decision in dataset.notes.decisions)
     assert len(load(content, "book.xlsx", sheet="OTHER")) == len(load(content, sheet="3")) == 3
     with pytest.raises(InputError, match="Did you mean 'other'"):
         load(content, "book.xlsx", sheet="othr")
@@ -177,12 +177,12 @@ def test_json_with_nested_mixed_and_absent_values(load):
         '{"a": {"b": 2.5}, "tags": [], "n": 9, "y": false}\n{"y": true, "n": 4}\n'
     )
     np.testing.assert_array_equal(dataset.features, [[1.5, 7], [2.5, 9], [np.nan, 4]])
-    assert list(dataset.dropped) == ["tags"]
+    assert list(dataset.notes.dropped) == ["tags"]
 
 
 def test_half_an_emoji_in_a_json_name_is_marked_as_lost(load):
     rows = "".join(f'{{"a\\ud83d": {n}.5, "y": {n % 2}}}\n' for n in range(4))
-    assert load(rows).kinds == {"a?": "numeric"}
+    assert load(rows).types == {"a?": "numeric"}
 
 
 def test_a_class_of_thousands_of_digits_stays_text(load):
@@ -193,4 +193,4 @@ def test_a_class_of_thousands_of_digits_stays_text(load):
 
 def test_arff_declares_categories_of_digits(load):
     text = "@relation r\n@attribute x {1,2}\n@attribute y {a,b}\n@data\n1,a\n2,b\n"
-    assert load(text).kinds == {"x": "categorical"}
+    assert load(text).types == {"x": "categorical"}

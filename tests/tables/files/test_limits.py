@@ -7,8 +7,8 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from evalcore.errors import InputError
-from evalcore.tables import limits
+from evalcore.core.errors import InputError
+from evalcore.tables.cells import limits
 from evalcore.tables.files import decoding
 
 WIDE = pd.DataFrame({"x": ["w" * 2_000] * 1_000, "y": [0, 1] * 500})  # 2 MB, which packs well

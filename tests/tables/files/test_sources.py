@@ -10,9 +10,9 @@ import pytest
 import s3fs
 import sqlalchemy
 
-from evalcore.addresses import expand, hide_password, safe_cause
-from evalcore.errors import InputError
-from evalcore.tables.dataset import load_dataset
+from evalcore.core.addresses import expand, hide_password, safe_cause
+from evalcore.core.errors import InputError
+from evalcore.tables.assembly.loading import load_dataset
 from evalcore.tables.options import TableOptions
 
 

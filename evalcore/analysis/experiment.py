@@ -1,0 +1,220 @@
+"""Fold results, or given predictions, arranged by model and split."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalcore.analysis.unanswered import answering_every_row
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset, RowSetName
+from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.fitting.plan import Plan
+from evalcore.fitting.results import Fit, ModelFits, predictions_of
+from evalcore.fitting.unfamiliar import Unfamiliar
+from evalcore.formats.result import FitCounts
+from evalcore.metrics.metric import Metric
+from evalcore.models.building import Model
+from evalcore.models.catalog import CATALOG
+from evalcore.resampling import given
+from evalcore.resampling.design import Design
+from evalcore.spec.measures import Measures, resolve_measures
+from evalcore.spec.model import JudgingOptions, ScoreSpec, Spec
+from evalcore.statistics.baseline import with_baseline
+from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
+from evalcore.statistics.reliability import Reliability, reliability
+
+_NOTHING_NEW = "too few of these rows are new to it, so it has no score"
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    spec: Spec | ScoreSpec
+    design: Design
+    measures: Measures
+    choosing: HeldOutSet
+    final: HeldOutSet | None = None
+    fits: Mapping[str, ModelFits] = field(default_factory=dict)  # of the models that finished
+    errors: Mapping[str, str] = field(default_factory=dict)
+    counts: FitCounts = field(default_factory=FitCounts)
+    models: Mapping[str, Model] = field(default_factory=dict)  # failed ones too
+    # What fitted and logged models said of each part of the rows.
+    answers: Mapping[str, Mapping[RowSetName, Predictions]] = field(default_factory=dict)
+    seen: Mapping[str, Array] = field(default_factory=dict)  # the rows that they were trained on
+    unfamiliar: Mapping[str, Sequence[Unfamiliar]] = field(default_factory=dict)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.choosing.dataset
+
+    @property
+    def reported(self) -> HeldOutSet:
+        return self.final or self.choosing
+
+    @property
+    def tunable(self) -> list[str]:
+        """The models to which `tune` would give a search."""
+        untuned = {n: own.model.options for n, own in self.fits.items() if not own.model.candidates}
+        return [
+            name
+            for name, entry in untuned.items()
+            if str(name if entry.estimator is None else entry.estimator) in CATALOG
+        ]
+
+    def answered(self, model: str) -> Array:
+        """Which rows of the Dataset it has a prediction of its own for."""
+        rows = np.arange(len(self.dataset))
+        predictions = self.answers.get(model)
+        return (
+            np.isin(rows, predictions["labelled"].rows) if predictions else np.ones(len(rows), bool)
+        )
+
+    def on_new_rows(self, model: str) -> Predictions:
+        """What an untrained model said of the labelled rows that it is not known to have seen."""
+        return _on_new_rows(self.spec, self.answers[model], self.seen.get(model))
+
+    def share_answered(self, model: str) -> float:
+        tested = np.unique(self.reported.rows)
+        return float(self.answered(model)[tested].mean()) if len(tested) else 1.0
+
+    @cached_property
+    def reliability(self) -> dict[str, Reliability]:
+        """Of each model that gives probabilities."""
+        held_out = self.reported
+        models = (name for name in held_out.models if name != BASELINE)
+        return {
+            name: found
+            for name in models
+            if (found := reliability(held_out, held_out.models[name].pooled))
+        }
+
+
+def from_fits(plan: Plan, finished: Sequence[Fit]) -> Experiment:
+    plan, by_model = (
+        replace(plan, dataset=_at_threshold(plan.spec, plan.dataset)),
+        defaultdict(list),
+    )
+    for fit in finished:
+        by_model[fit.job.model].append(fit)
+    design, fits, errors = plan.design, {}, {}
+    for model in plan.models:
+        own = ModelFits(model, sorted(by_model[model], key=lambda fit: fit.job.index))
+        needed = own.of("fold") + (own.of("whole") if design.family == "bootstrap" else [])
+        # Averaging the splits that happened to work would flatter the model.
+        if failed := [fit.result.error for fit in needed if fit.result.error]:
+            errors[model.name] = f"{failed[0]} (in {len(failed):,} of {len(needed):,} fits)"
+            if model.raw_fault:
+                errors[model.name] = _failed_twice(model.raw_fault, failed[0])
+        elif model.error:
+            errors[model.name] = model.error
+        else:
+            fits[model.name] = own
+
+    asked = {model.name: by_model[model][0].result for model in plan.fitted}
+    errors |= {name: result.error for name, result in asked.items() if result.error}
+    answers = _logged(plan.dataset)
+    answers |= {name: result.answers for name, result in asked.items() if not result.error}
+    seen = {name: result.seen for name, result in asked.items() if result.seen is not None}
+    tested = np.concatenate([split.test for split in design.all_splits])
+    # The plan has left out the rows that a saved model has seen, unless too few would remain.
+    spoilt = (name for name in seen if seen[name][tested].any())
+    errors |= dict.fromkeys(() if "seen_rows" in plan.spec.mute else spoilt, _NOTHING_NEW)
+    scored = {
+        n: _on_new_rows(plan.spec, answers[n], seen.get(n)) for n in answers if n not in errors
+    }
+
+    def held_out(own_design: Design, which: slice) -> HeldOutSet:
+        models = {
+            name: SplitPredictions(
+                predictions_of(own.of("fold")[which], "test"),
+                next(iter(predictions_of(own.of("whole"), "train")), None),
+            )
+            for name, own in fits.items()
+        }
+        return _stage(plan.spec, plan.dataset, own_design, plan.measures, models, scored)
+
+    total = len(design.splits)
+    last = design.final and Design("", "rows", (design.final,), chronological=design.chronological)
+    reused = [fit.result.reused for fit in finished if fit.job.model in plan.models]
+    return Experiment(
+        plan.spec,
+        design,
+        plan.measures,
+        held_out(design, slice(total)),
+        held_out(last, slice(total, None)) if last else None,
+        fits,
+        errors,
+        FitCounts(computed=reused.count(False), reused=reused.count(True)),
+        {model.name: model for model in (*plan.models, *plan.fitted)},
+        answers,
+        seen,
+        unfamiliar={name: result.unfamiliar for name, result in asked.items()},
+    )
+
+
+def _on_new_rows(
+    spec: JudgingOptions, predictions: Mapping[RowSetName, Predictions], seen: Array | None
+) -> Predictions:
+    labelled = predictions["labelled"]
+    return labelled if seen is None or "seen_rows" in spec.mute else labelled.take(~seen)
+
+
+def _failed_twice(as_given: str, preprocessed: str) -> str:
+    if as_given == preprocessed:
+        return as_given
+    return f"{as_given} (With foldwise's preprocessing it fails too: {preprocessed:.200})"
+
+
+def from_predictions(spec: ScoreSpec, dataset: Dataset) -> Experiment:
+    dataset = _at_threshold(spec, dataset)
+    measures, answers = resolve_measures(spec, dataset), _logged(dataset)
+    design = given.as_scored(dataset, ordered=spec.by is not None)
+    design = given.where_logged(dataset, design, spec.unanswered)
+    labelled = {name: predictions["labelled"] for name, predictions in answers.items()}
+    held_out = _stage(spec, dataset, design, measures, {}, labelled)
+    return Experiment(spec, design, measures, held_out, answers=answers)
+
+
+def _at_threshold(spec: JudgingOptions, dataset: Dataset) -> Dataset:
+    """A fixed one cuts every logged column, the baseline's too."""
+    if not (dataset.row_sets and isinstance(threshold := spec.threshold, float)):
+        return dataset
+
+    def cut(predictions: Predictions) -> Predictions:
+        return predictions if predictions.scores is None else predictions.at_threshold(threshold)
+
+    parts = {
+        part: replace(
+            rows, logged={name: cut(predictions) for name, predictions in rows.logged.items()}
+        )
+        for part, rows in dataset.row_sets.items()
+    }
+    return replace(dataset, row_sets=parts)
+
+
+def _logged(dataset: Dataset) -> dict[str, Mapping[RowSetName, Predictions]]:
+    answers: dict[str, dict[RowSetName, Predictions]] = defaultdict(dict)
+    for part, rows in dataset.row_sets.items():
+        for name, predictions in rows.logged.items():
+            answers[name][part] = predictions
+    return {name: parts for name, parts in answers.items() if name != BASELINE}
+
+
+def _stage(
+    spec: Spec | ScoreSpec,
+    dataset: Dataset,
+    design: Design,
+    measures: Measures,
+    trained: Mapping[str, SplitPredictions],
+    answers: Mapping[str, Predictions],
+) -> HeldOutSet:
+    held_out = HeldOutSet.of(dataset, design, trained, spec.seed)
+    # A tuned threshold has found the best class already.
+    tuned = isinstance(measures.threshold, Metric) and not dataset.own_baseline
+    held_out = held_out if tuned else with_baseline(held_out, measures.rankings[0])
+    untrained = {
+        name: answering_every_row(predictions, held_out) for name, predictions in answers.items()
+    }
+    return replace(held_out, models={**trained, **untrained, **held_out.models})

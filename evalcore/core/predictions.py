@@ -1,0 +1,136 @@
+"""What a model says of some rows. A fit returns this, and every later step works from it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from evalcore.core.arrays import Array
+from evalcore.core.target import Target
+
+BASELINE = "baseline"
+
+# Arrays by name, each with an entry for each row. A metric says which it needs. A kind of problem
+# may add names of its own to these three.
+Outputs = Mapping[str, Array]
+PREDICTIONS = "predictions"  # one answer for each row, in the form of the truth
+PROBABILITIES = "probabilities"  # rows x outcomes
+SCORES = "scores"  # in place of those, on any scale; higher means more likely
+
+# What is known of a row beside its truth, and travels with each prediction of it.
+Context = Mapping[str, Array]
+WEIGHTS = "weights"  # as given, and all above 0
+PRICES = "prices"  # rows x (a false alarm, a miss), where a cost is a column
+
+
+def outputs_of(
+    prediction: Array | None, scores: Array | None = None, probabilistic: bool = False
+) -> Outputs:
+    named = {PREDICTIONS: prediction, PROBABILITIES if probabilistic else SCORES: scores}
+    return {name: values for name, values in named.items() if values is not None}
+
+
+def taken(arrays: Mapping[str, Array], where: Array) -> dict[str, Array]:
+    return {name: values[where] for name, values in arrays.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    target: Target
+    rows: Array  # positions in the Dataset
+    truth: Array
+    outputs: Outputs = field(default_factory=dict)
+    context: Context = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def prediction(self) -> Array | None:
+        return self.outputs.get(PREDICTIONS)
+
+    @property
+    def scores(self) -> Array | None:
+        """Probabilities serve as scores too."""
+        return self.outputs.get(PROBABILITIES, self.outputs.get(SCORES))
+
+    @property
+    def probabilistic(self) -> bool:
+        return PROBABILITIES in self.outputs
+
+    @property
+    def weights(self) -> Array | None:
+        return self.context.get(WEIGHTS)
+
+    @cached_property
+    def ranks(self) -> dict[int, Array]:
+        """Filled by the metrics: for a column of scores, each row's place among its values."""
+        return {}
+
+    @cached_property
+    def relative_weights(self) -> Array:
+        """The weights with a mean of 1, or all 1."""
+        assert (self.weights is None) == (self.target.weight is None), "the weights were lost"
+        if self.weights is None or not len(self):
+            return np.ones(len(self))
+        return self.weights / self.weights.mean()
+
+    def with_prediction(self, prediction: Array) -> Predictions:
+        return replace(self, outputs={**self.outputs, PREDICTIONS: prediction})
+
+    def with_scores(self, scores: Array) -> Predictions:
+        """In place of its own, and of the same sort."""
+        name = PROBABILITIES if self.probabilistic else SCORES
+        return replace(self, outputs={**self.outputs, name: scores})
+
+    def with_outputs_of(self, other: Predictions) -> Predictions:
+        """These rows, with what the other predicts for each; or for all, if it has one row."""
+        if len(other) == 1:
+            other = other.take(np.zeros(len(self), int))
+        return replace(self, outputs=other.outputs)
+
+    def unweighted(self) -> Predictions:
+        context = {name: values for name, values in self.context.items() if name != WEIGHTS}
+        return replace(self, target=replace(self.target, weight=None), context=context)
+
+    def first(self) -> Predictions:
+        return self.take(np.zeros(1, int))
+
+    def take(self, where: Array) -> Predictions:
+        outputs, context = taken(self.outputs, where), taken(self.context, where)
+        return Predictions(self.target, self.rows[where], self.truth[where], outputs, context)
+
+    def of_rows(self, rows: Array) -> Predictions:
+        """Where it has each row once, in order."""
+        return self.take(np.searchsorted(self.rows, rows))
+
+    def at_threshold(self, threshold: float) -> Predictions:
+        """Call a row positive when its score is at least the threshold."""
+        positive = self.target.positive
+        assert positive is not None and self.scores is not None
+        called = self.scores[:, positive] >= threshold
+        return self.with_prediction(np.where(called, positive, 1 - positive))
+
+    @staticmethod
+    def join(parts: Sequence[Predictions]) -> Predictions:
+        """With the outputs that all of them have."""
+        if len(parts) == 1:
+            return parts[0]
+        outputs = [part.outputs for part in parts]
+        if not all(part.probabilistic for part in parts):
+            outputs = [{SCORES if n == PROBABILITIES else n: o[n] for n in o} for o in outputs]
+        return Predictions(
+            parts[0].target,
+            np.concatenate([part.rows for part in parts]),
+            np.concatenate([part.truth for part in parts]),
+            _joined(outputs),
+            _joined([part.context for part in parts]),
+        )
+
+
+def _joined(parts: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+    shared = (name for name in parts[0] if all(name in part for part in parts))
+    return {name: np.concatenate([part[name] for part in parts]) for name in shared}

@@ -1,0 +1,34 @@
+"""What is to be predicted."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from evalcore.core.arrays import Array
+
+Problem = Literal["binary", "multiclass", "regression"]
+
+
+@dataclass(frozen=True)
+class Loss:
+    """What a regressor should minimise, in place of the squared error."""
+
+    kind: Literal["tweedie", "quantile", "log"]
+    value: float = 0.0  # the power, or the quantile
+
+
+@dataclass(frozen=True)
+class Target:
+    """`classes` is the one class order; labels elsewhere are positions in it."""
+
+    name: str
+    problem: Problem
+    classes: tuple[str, ...] = ()
+    positive: int | None = None
+    labels: tuple[Any, ...] = field(default=(), compare=False)  # as pandas holds them: 1, True, "a"
+    weight: str | None = None  # the column that says how much each row counts
+
+    @property
+    def label_array(self) -> Array:
+        import pandas as pd
+
+        return pd.Series(self.labels).to_numpy()

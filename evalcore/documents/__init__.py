@@ -1,1 +1,0 @@
-"""The JSON files that runs and batches store."""

@@ -1,0 +1,1 @@
+"""Models that were fitted elsewhere: opened, given their own columns, and asked."""

@@ -1,0 +1,1 @@
+"""The stored documents, and all that opens an older one."""

@@ -1,0 +1,14 @@
+"""`RUN_ID.failed.json`: a run that gave no report, and why."""
+
+from typing import Literal
+
+from evalcore.formats.result import FORMAT, Stored
+
+
+class Attempt(Stored):
+    format: int = FORMAT
+    name: str
+    run_id: str
+    created: str  # ISO 8601, with the offset
+    outcome: Literal["refused", "failed", "crashed"]
+    error: str

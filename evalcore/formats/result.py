@@ -1,0 +1,381 @@
+"""`result.json`. Stored runs must open for ever: add keys with defaults, and never change one."""
+
+from contextlib import suppress
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from evalcore.core.dataset import ColumnType
+from evalcore.core.notes import Finding, Repair, Unsettled
+from evalcore.core.predictions import BASELINE
+from evalcore.core.target import Problem
+
+FORMAT = 1
+Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
+Ingredient = Literal["data", "spec", "libraries", "model", "code", "split"]
+# These findings qualify a choice. Any other serious one puts the scores themselves in doubt.
+_QUALIFYING = ("few_groups", "no_better_than_baseline", "not_confirmed", "refit_failed")
+
+
+class Stored(BaseModel):
+    # Refusing NaN here is what keeps the JSON strict and undefined values explicit.
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class DataSummary(Stored):
+    source: str
+    rows: int
+    target: str
+    problem: Problem
+    classes: dict[str, int]  # empty for regression
+    positive: str | None
+    mean: float | None  # of a numeric target
+    features: dict[str, ColumnType]
+    dropped: dict[str, str]
+    decisions: list[str]
+    repairs: list[Repair]
+    fingerprint: str
+    weight: str | None = None
+    group: str | None = None  # these two: the column that the splits respect, given or found
+    time: str | None = None
+    series: list[str] = []
+    unsettled: list[Unsettled] = []
+
+    @property
+    def question(self) -> tuple[object, ...]:
+        """Runs are comparable when they ask the same."""
+        return self.target, self.problem, self.positive, self.weight
+
+
+class Inspection(Stored):
+    """What `inspect --json` prints."""
+
+    data: DataSummary
+    findings: list[Finding]
+
+
+class MethodSummary(Stored):
+    name: str  # never "auto"; "given" for predictions made elsewhere
+    splits: int
+    description: str  # "stratified 10-fold cross-validation, repeated 5 times"
+    reason: str | None = None  # why `auto` chose it, and keys that it did not use
+    skipped: int = 0  # splits that could not be trained; not counted in `splits`
+    repeats: int = 1
+    interval: str  # how the intervals were made, in words
+    final_test: bool = False  # models were chosen on validation rows; values are of the test rows
+    fingerprint: str  # of the held-out rows, split by split, with their truth
+    oob_share: float | None = None
+    baseline: str | None = None  # in words, where it is not a constant
+    copies_together: bool = False  # the table has copies of rows, which were kept on one side
+
+
+class MetricInfo(Stored):
+    label: str
+    higher_is_better: bool
+    prices: str | None = None  # of a false alarm and of a miss, for `cost` and `saving`
+
+
+class Interval(Stored):
+    """A score of some of the rows."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    reason: str | None = None
+
+
+Intervals = dict[str, dict[str, Interval]]  # model -> metric -> score
+
+
+class Score(Stored):
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    train: float | None = None
+    reason: str | None = None  # why the value or the interval is missing, or a caveat on them
+    se: float | None = None
+    validation: float | None = None  # with a final test: the score that models were chosen on
+    oob: float | None = None  # bootstrap only, as is the next
+    e632: float | None = None
+    best_split: float | None = None  # exhaustive only; optimistic
+    next_low: float | None = None  # time series only: where the next period's score should lie
+    next_high: float | None = None
+
+
+class ClassScores(Stored):
+    support: int
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    fpr: float | None
+    roc_auc: float | None
+
+
+class SplitChoice(Stored):
+    """What tuning chose inside one split."""
+
+    split: int
+    params: dict[str, Any]
+    threshold: float | None
+    rounds: int | None = None  # at which early stopping ended
+
+
+class Calibration(Stored):
+    """Of the positive class's probability; with more classes, of the likeliest one's."""
+
+    slope: Interval  # these two are of one logistic fit on the log-odds
+    intercept: Interval
+    in_the_large: Interval  # the intercept, with the slope held at 1
+    observed_over_expected: Interval
+
+
+class ModelResult(Stored):
+    status: Literal["ok", "failed"]
+    error: str | None = None  # with the status ok, it is of the refit for `save_model`
+    estimator: str = ""
+    preprocess: Literal["scaled", "unscaled", "none", "raw"] | None = None
+    given: str | None = None  # the same in words, with any columns that differ from the run's
+    features: list[str] | None = None  # its columns, where they are not `data.features`
+    fit: Literal["underfit", "good", "overfit"] | None = None  # None without training scores
+    fit_evidence: str | None = None  # with what to change
+    confusion: list[list[int]] | None = None  # summed over every held-out prediction
+    per_class: dict[str, ClassScores] = {}
+    metrics: dict[str, Score] = {}
+    answered: float = 1.0  # the share of tested rows with a prediction of its own
+    where_answered: dict[str, Interval] = {}  # its scores on those rows, where it skipped some
+    threshold: float | None = None  # the one to deploy
+    calibration: Calibration | None = None
+    tuning: list[SplitChoice] = []
+    seconds: float = 0.0  # of fitting and predicting, over the splits
+
+
+class Comparison(Stored):
+    """`a` minus `b` on the ranking metric, where `a` stands higher on the leaderboard."""
+
+    a: str
+    b: str
+    difference: float | None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    p_adjusted: float | None = None
+    test: str
+    se: float | None = None
+    freedom: float | None = None  # of the t distribution; None for the normal one
+    margin: float | None = None
+    p_negligible: float | None = None  # that the difference is within the margin
+    reason: str | None = None
+
+
+class Verdict(Stored):
+    decision: Decision
+    best: str | None  # None when no model has a score
+    clear: bool
+    recommended: str | None
+    text: str
+    beats_baseline: bool = False
+    max_regret: float | None = None  # the most by which another model may beat `recommended`
+    corrected: float | None = None  # the best score, allowing for its having been picked
+    champion: str | None = None
+    action: Literal["keep", "replace"] | None = None  # None where no model is shown to work
+
+
+class GateResult(Stored):
+    metric: str
+    passed: bool
+    message: str
+    model: str | None = None
+    unchecked: bool = False  # it passed only as there was no earlier run to compare with
+
+    @property
+    def outcome(self) -> str:
+        return "FAILED" if not self.passed else "not checked" if self.unchecked else "passed"
+
+
+class FitCounts(Stored):
+    computed: int = 0
+    reused: int = 0
+
+
+class Provenance(Stored):
+    created: str  # ISO 8601, with the offset
+    seed: int
+    versions: dict[str, str]
+    spec_fingerprint: str
+    command: str | None  # repeats the run; None for a frame, or for estimators given as objects
+    fitted: dict[str, str] = {}  # a fingerprint of each fitted model's file
+    logged: str | None = None  # a fingerprint of the predictions that the table holds
+    code: str | None = None  # a fingerprint of the user's own model code
+    cells: str | None = None  # a fingerprint of the table, whatever the spec makes of it
+
+
+class ColumnShift(Stored):
+    column: str
+    distance: float  # 0 (alike) to 1 (disjoint)
+    message: str
+    chance: float | None = None  # what sampling alone all but never passes, in any column
+    p_value: float | None = None  # of this column alone
+    rows: str | None = None  # the rows that were compared with the reference, in words
+
+    @property
+    def beyond_chance(self) -> bool:
+        """Sure enough to fail a gate."""
+        return self.distance > (self.chance or 0)
+
+    @property
+    def may_be_luck(self) -> bool:
+        """Runs that stored no p-value have only the gate's far stricter bound."""
+        return not self.beyond_chance if self.p_value is None else self.p_value >= 0.05
+
+
+class Period(Stored):
+    period: str
+    rows: int
+    labelled: int  # of those, the rows that `models` were scored on
+    models: Intervals = {}
+    estimated: Intervals = {}  # of the rows with no label: never a measurement
+
+
+class Segment(Stored):
+    column: str
+    level: str
+    rows: int
+    models: Intervals
+    too_few: dict[str, list[str]] = {}  # model -> metrics that rest on too few rows to be ranked
+
+
+class Gap(Stored):
+    """Between two levels of a column."""
+
+    column: str
+    model: str
+    metric: str
+    lower: str
+    higher: str
+    gap: float
+    beyond_noise: bool  # allowing for how many gaps were looked at
+
+
+class ScoreChange(Stored):
+    model: str
+    before: float
+    now: float
+    low: float | None  # of now minus before
+    high: float | None
+
+
+class Changes(Stored):
+    """What differs from the last comparable run that passed its gates, on the ranking metric."""
+
+    run_id: str
+    text: str
+    paired: bool  # on the rows that both runs tested
+    changed: list[Ingredient]
+    keys: list[str] = []  # the spec's keys that differ
+    scores: list[ScoreChange]
+    columns: list[ColumnShift]
+
+
+class Alternative(Stored):
+    """The same models, as they score if the spec has this setting too."""
+
+    setting: dict[str, Any]
+    method: str  # in words
+    models: Intervals
+
+
+class Result(Stored):
+    format: int = FORMAT
+    name: str
+    run_id: str  # starts with the time in UTC, so ids sort in order
+    run_dir: str | None = None
+    verdict: Verdict
+    data: DataSummary
+    method: MethodSummary
+    metric: str
+    metric_info: dict[str, MetricInfo]  # the ranking metric first
+    models: dict[str, ModelResult]  # in leaderboard order; failed ones last
+    comparisons: list[Comparison]
+    findings: list[Finding]  # the most severe first
+    muted: list[str] = []  # codes of findings that were raised, but muted
+    alternatives: list[Alternative] = []
+    gates: list[GateResult] = []
+    changes: Changes | None = None
+    segments: list[Segment] = []
+    gaps: list[Gap] = []  # the surest first
+    periods: list[Period] = []
+    drift: list[ColumnShift] = []  # from `reference_data`; the largest first
+    fits: FitCounts = FitCounts()
+    saved_model: str | None = None  # a file in the run's folder
+    provenance: Provenance
+
+    @model_validator(mode="before")
+    @classmethod
+    def _decide_for_the_first_release(cls, keys: Any) -> Any:
+        """It stored no decision, and could not tell "not shown" from "useless"."""
+        verdict = keys.get("verdict") if isinstance(keys, dict) else None
+        if not isinstance(verdict, dict) or "decision" in verdict:
+            return keys
+        with suppress(AttributeError, KeyError, TypeError):  # the damage is named further on
+            scored = [name for name, model in keys["models"].items() if model["status"] == "ok"]
+            decision = "ship"
+            if any(finding["severity"] == "serious" for finding in keys["findings"]):
+                decision = "ship_with_doubts"
+            if verdict["recommended"] in (None, BASELINE):
+                decision = (
+                    "unproven" if verdict["best"] and set(scored) - {BASELINE} else "no_score"
+                )
+            return keys | {"verdict": verdict | {"decision": decision}}
+        return keys
+
+    @property
+    def choice(self) -> str | None:
+        """The model to ship."""
+        ships = self.verdict.decision in ("ship", "ship_with_doubts")
+        return self.verdict.recommended if ships else None
+
+    @property
+    def focus(self) -> str | None:
+        """The model to ship, or else the one that came closest."""
+        finished = (name for name, model in self.models.items() if model.status == "ok")
+        others = [name for name in finished if name != BASELINE]
+        champion = self.verdict.champion if self.verdict.champion in others else None
+        return self.choice or champion or next(iter(others), None)
+
+    @property
+    def watched(self) -> str | None:
+        """The model in use, or else the focus."""
+        return self.verdict.champion or self.focus
+
+    @property
+    def distrust(self) -> Finding | None:
+        """The first reason to doubt the scores themselves."""
+        serious = (finding for finding in self.findings if finding.severity == "serious")
+        return next((finding for finding in serious if finding.code not in _QUALIFYING), None)
+
+    @property
+    def gates_passed(self) -> bool:
+        return all(gate.passed for gate in self.gates)
+
+    @property
+    def exit_status(self) -> int:
+        failed = any(m.status == "failed" or m.error for m in self.models.values())
+        return int(failed) if self.gates_passed else 3
+
+    def label(self, metric: str) -> str:
+        """For a table or an axis, which must say how classes were averaged."""
+        by_class = ("precision", "recall", "f1", "f_beta", "specificity", "fpr", "npv", "roc_auc")
+        is_macro = self.data.problem == "multiclass" and metric in (*by_class, "average_precision")
+        return self.metric_info[metric].label + " (macro)" * is_macro
+
+    def file(self, name: str) -> str:
+        """The path or address of one of its files."""
+        return f"{self.run_dir}/{name}" if self.run_dir else name
+
+    @property
+    def report_page(self) -> str:
+        return self.file("report.html")

@@ -1,0 +1,1 @@
+"""An Experiment becomes `result.json` and `details.json`. Start at `summary`."""

@@ -1,0 +1,195 @@
+"""What the result says of each model."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from evalcore.analysis.experiment import Experiment
+from evalcore.checks.fit_quality import FitQuality, judge_fit
+from evalcore.core.disclosure import FEWEST_TO_SHOW
+from evalcore.core.predictions import BASELINE
+from evalcore.fitting.inputs import columns_of, describe_inputs
+from evalcore.fitting.results import predictions_of
+from evalcore.formats.result import Interval, ModelResult, SplitChoice
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
+from evalcore.metrics.scoring import by_split, defined, measure, score_one, score_splits
+from evalcore.results.figure_tables.classes import per_class
+from evalcore.statistics.intervals import intervals_of
+from evalcore.statistics.leaderboard import Leaderboard
+
+_CHOICES_LISTED = 200
+
+
+def model_results(
+    experiment: Experiment, leaderboard: Leaderboard, metrics: Sequence[Metric]
+) -> dict[str, ModelResult]:
+    training = {name: _training_scores(experiment, name, metrics) for name in leaderboard.order}
+    fit = _judge_fits(experiment, leaderboard, training)
+    models = {}
+    for name in leaderboard.order:
+        confusion, classes = per_class(experiment.reported.models[name])
+        best_split = _best_splits(experiment, name, metrics)
+        fits = experiment.fits.get(name)
+        folds = fits.of("fold") if fits else []
+        tuned = [fit for fit in folds if fit.job.tuned_for or fit.result.rounds]
+        models[name] = ModelResult(
+            status="ok",
+            **_what_was_fitted(experiment, name),
+            fit=fit[name][0] if name in fit else None,
+            fit_evidence=fit[name][1] if name in fit else None,
+            confusion=confusion,
+            per_class=classes,
+            metrics={
+                m.name: leaderboard.scores[name][m.name].model_copy(
+                    update={
+                        "train": training[name].get(m.name),
+                        "best_split": best_split.get(m.name),
+                    }
+                )
+                for m in metrics
+            },
+            answered=experiment.share_answered(name),
+            where_answered=_where_answered(experiment, name, metrics),
+            threshold=_threshold(experiment, name),
+            calibration=found.numbers if (found := experiment.reliability.get(name)) else None,
+            tuning=[
+                SplitChoice(
+                    split=f.job.index,
+                    params=f.result.chosen,
+                    threshold=f.result.threshold,
+                    rounds=f.result.rounds,
+                )
+                for f in tuned[-_CHOICES_LISTED:]
+            ],
+            seconds=round(sum(f.result.seconds for f in folds), 3),
+        )
+    return models | {
+        name: ModelResult(status="failed", error=why, **_what_was_fitted(experiment, name))
+        for name, why in experiment.errors.items()
+    }
+
+
+def _where_answered(
+    experiment: Experiment, name: str, metrics: Sequence[Metric]
+) -> dict[str, Interval]:
+    held_out, answered = experiment.reported, experiment.answered(name)
+    fewest = 1 if experiment.spec.show_rows else FEWEST_TO_SHOW
+    if answered[held_out.rows].all() or answered[np.unique(held_out.rows)].sum() < fewest:
+        return {}
+    return intervals_of(held_out.each_once(name).among(answered), name, metrics)
+
+
+def _what_was_fitted(experiment: Experiment, name: str) -> dict[str, Any]:
+    if not (model := experiment.models.get(name)):
+        return {}
+    if name == BASELINE and experiment.spec.baseline:
+        return {"estimator": experiment.spec.baseline.description}
+    given, columns = (
+        describe_inputs(model, experiment.dataset),
+        columns_of(model, experiment.dataset),
+    )
+    own_columns = list(columns) != list(experiment.dataset.types)
+    return {
+        "estimator": model.description,
+        "preprocess": given and model.preprocess,
+        "given": given,
+        "features": list(columns) if own_columns and not model.options.fitted else None,
+    }
+
+
+def _threshold(experiment: Experiment, name: str) -> float | None:
+    """The median of those that the splits tuned; or the one that its labels follow."""
+    predictions = experiment.reported.models[name].pooled
+    predictions = predictions.take(experiment.answered(name)[predictions.rows])
+    positive = predictions.target.positive
+    if (
+        name == BASELINE
+        or positive is None
+        or predictions.scores is None
+        or predictions.prediction is None
+    ):
+        return None
+    folds = experiment.fits[name].of("fold") if name in experiment.fits else []
+    if cuts := [fit.result.threshold for fit in folds if fit.result.threshold is not None]:
+        return float(np.median(cuts))
+    estimator = experiment.models[name].estimator if name in experiment.models else None
+    own = getattr(getattr(estimator, "_fitted", estimator), "threshold", None)
+    scores, flagged = predictions.scores[:, positive], predictions.prediction == positive
+    tuned, usual = (
+        getattr(estimator, "best_threshold_", None),
+        0.5 if predictions.probabilistic else 0.0,
+    )
+    for cut in (
+        cut for cut in (own, tuned, experiment.spec.threshold, usual) if isinstance(cut, float)
+    ):
+        if (flagged == (scores > cut))[np.abs(scores - cut) > 1e-9].all():
+            return cut
+    return None
+
+
+def _training_scores(
+    experiment: Experiment, model: str, metrics: Sequence[Metric]
+) -> dict[str, float | None]:
+    """Of the fits that gave the reported value; for the bootstrap, of the fit on all rows."""
+    if model not in experiment.fits or (model == BASELINE and experiment.dataset.own_baseline):
+        return {}
+    fits = experiment.fits[model].of("whole" if experiment.design.family == "bootstrap" else "fold")
+    parts = predictions_of(fits[-1:] if experiment.final else fits, "train")
+    if model == BASELINE and not isinstance(experiment.measures.threshold, Metric):
+        held, scored = experiment.reported.models[model], [fit.result.train for fit in fits]
+        answers = (
+            [held.apparent]
+            if held.apparent and experiment.design.family == "bootstrap"
+            else held.parts
+        )
+        pairs = zip(answers[::-1], scored[::-1], strict=False)  # a final test's fit is the last
+        parts = [own.with_outputs_of(answer.first()) for answer, own in pairs if own][::-1]
+    values = score_splits(metrics, parts, range(len(parts))).values
+    return {metric.name: defined(value) for metric, value in zip(metrics, values, strict=True)}
+
+
+def _judge_fits(
+    experiment: Experiment,
+    leaderboard: Leaderboard,
+    training: Mapping[str, Mapping[str, float | None]],
+) -> dict[str, tuple[FitQuality, str]]:
+    """For classes, on a standard metric: a constant answer can be perfect on others."""
+    if not experiment.fits:
+        return {}
+    dataset, scores = experiment.dataset, leaderboard.scores
+    metrics = [METRICS[name] for name in DEFAULT_RANKING[dataset.target.problem]]
+    for metric in metrics if dataset.target.classes else [leaderboard.metric]:
+        held_out = {model: found[metric.name].value for model, found in scores.items()}
+        if dataset.own_baseline:  # a fit is judged against knowing nothing
+            guessed = predictions_of(experiment.fits[BASELINE].of("fold"), "test")
+            held_out[BASELINE] = score_one(metric, guessed[-1:] if experiment.final else guessed)
+        if None not in (held_out[model] for model in experiment.fits):
+            train = {model: training[model].get(metric.name) for model in scores}
+            perfect = metric.perfect
+            if not math.isfinite(perfect):  # the user's own
+                right = dataset.outcomes().with_prediction(dataset.y)
+                perfect = float(measure([metric], right)[0, 0])
+            beats, tunable = leaderboard.reported.beats, experiment.tunable
+            judged = judge_fit(metric.label, perfect, train, held_out, beats, tunable)
+            return {n: f for n, f in judged.items() if n != BASELINE or not dataset.own_baseline}
+    return {}
+
+
+def _best_splits(
+    experiment: Experiment, model: str, metrics: Sequence[Metric]
+) -> dict[str, float | None]:
+    if experiment.design.method != "exhaustive":
+        return {}
+    shown = [
+        m
+        for m in metrics
+        if m.name in ("accuracy", "error_rate", "mae", "mse", "rmse", experiment.spec.metric)
+    ]
+    table = by_split(shown, experiment.choosing.models[model].parts)
+    return {
+        metric.name: defined(metric.sign * np.fmax.reduce(metric.sign * row))
+        for metric, row in zip(shown, table, strict=True)
+    }

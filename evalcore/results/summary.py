@@ -1,0 +1,220 @@
+"""Evidence becomes the result, and the tables that the report draws."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+
+from evalcore.analysis.drift import measure_drift
+from evalcore.analysis.experiment import Experiment
+from evalcore.analysis.periods import score_periods
+from evalcore.analysis.segments import find_gaps, score_segments
+from evalcore.checks.facts import RunFacts
+from evalcore.checks.registry import diagnose
+from evalcore.core.arrays import digest
+from evalcore.core.dataset import Dataset
+from evalcore.core.notes import Finding
+from evalcore.core.predictions import BASELINE
+from evalcore.fitting.jobs import library_versions
+from evalcore.formats.details import Details
+from evalcore.formats.result import (
+    Alternative,
+    DataSummary,
+    Inspection,
+    MethodSummary,
+    MetricInfo,
+    Provenance,
+    Result,
+)
+from evalcore.results.figure_tables.gathering import gather_details
+from evalcore.results.model_results import model_results
+from evalcore.results.withheld.result import as_shown
+from evalcore.spec.recording import command_line, spec_fingerprint
+from evalcore.statistics import intervals
+from evalcore.statistics.baseline import guess_proof
+from evalcore.statistics.leaderboard import Leaderboard, rank_models
+from evalcore.store.runs import new_run_id
+from evalcore.verdict.decision import decide, with_verdict
+from evalcore.verdict.text import HeldOutRows
+
+
+def rank_experiment(experiment: Experiment, ranking_only: bool = False) -> Leaderboard:
+    spec, measures = experiment.spec, experiment.measures
+    # A model that is there already is simpler than any that must be trained.
+    complexity = {name: 0.5 * (name != BASELINE) for name in experiment.choosing.models}
+    complexity |= {name: fits.model.complexity for name, fits in experiment.fits.items()}
+    needed = {
+        m for rank in measures.rankings for m in (rank, guess_proof(rank, experiment.choosing))
+    }
+    metrics = [metric for metric in measures.metrics if metric in needed or not ranking_only]
+    held_out_sets = experiment.choosing, experiment.final
+    return rank_models(
+        *held_out_sets, metrics, measures.rankings, complexity, spec.margin, spec.champion
+    )
+
+
+def summarise(
+    experiment: Experiment, leaderboard: Leaderboard, alternatives: Sequence[Alternative] = ()
+) -> tuple[Result, Details]:
+    spec, design, measures = experiment.spec, experiment.design, experiment.measures
+    dataset, focus = experiment.dataset, leaderboard.focus
+    segments = score_segments(experiment.reported, measures.metrics)
+    gaps = (
+        find_gaps(segments, focus, leaderboard.metric.name, dataset.target.problem) if focus else []
+    )
+    facts = RunFacts(
+        dataset,
+        design,
+        experiment.choosing,
+        leaderboard,
+        experiment.fits,
+        spec,
+        experiment,
+        segments,
+        gaps,
+    )
+    findings, muted = diagnose(facts, spec.mute)
+    metrics = sorted(measures.metrics, key=lambda metric: metric.name != leaderboard.metric.name)
+    result = Result(
+        name=spec.name,
+        run_id=new_run_id(),
+        verdict=decide(leaderboard, spec.champion),
+        data=_summarise_data(experiment.dataset),
+        method=_summarise_method(experiment),
+        metric=leaderboard.metric.name,
+        metric_info={
+            m.name: MetricInfo(label=m.label, higher_is_better=m.higher_is_better, prices=m.prices)
+            for m in metrics
+        },
+        models=model_results(experiment, leaderboard, metrics),
+        comparisons=list(leaderboard.reported.comparisons),
+        findings=findings,
+        muted=muted,
+        alternatives=list(alternatives),
+        segments=segments,
+        gaps=gaps,
+        periods=score_periods(experiment),
+        drift=measure_drift(experiment),
+        fits=experiment.counts,
+        provenance=Provenance(
+            created=datetime.now().astimezone().isoformat(timespec="seconds"),
+            seed=spec.seed,
+            versions=library_versions() | _model_libraries(experiment),
+            spec_fingerprint=spec_fingerprint(spec),
+            command=command_line(spec),
+            fitted={
+                name: model.origin for name, model in experiment.models.items() if model.origin
+            },
+            code=_code_fingerprint(experiment),
+            cells=dataset.notes.cells_fingerprint,
+            logged=_logged_fingerprint(experiment.dataset),
+        ),
+    )
+    return concluded(result, experiment, leaderboard), gather_details(experiment, leaderboard)
+
+
+def with_failed_refit(
+    result: Result, experiment: Experiment, leaderboard: Leaderboard, why: str
+) -> Result:
+    name = str(result.choice)
+    message = f"The refit on all rows failed, so no model was saved: {why}"
+    finding = Finding("refit_failed", "serious", (), message, "Its scores are not affected.")
+    model = result.models[name].model_copy(update={"error": message})
+    update = {"models": result.models | {name: model}, "findings": [finding, *result.findings]}
+    return concluded(result.model_copy(update=update), experiment, leaderboard)
+
+
+def with_saved_threshold(
+    result: Result, experiment: Experiment, leaderboard: Leaderboard, threshold: float
+) -> Result:
+    name = str(result.choice)
+    models = result.models | {name: result.models[name].model_copy(update={"threshold": threshold})}
+    return concluded(result.model_copy(update={"models": models}), experiment, leaderboard)
+
+
+def with_nothing_saved(result: Result) -> Result:
+    why = f"{result.choice} was not trained here" if result.choice else "none is recommended"
+    finding = Finding(
+        "not_saved", "info", (), f"No model was saved, since {why}.", "See the verdict."
+    )
+    return result.model_copy(update={"findings": [*result.findings, finding]})
+
+
+def concluded(result: Result, experiment: Experiment, leaderboard: Leaderboard) -> Result:
+    """With the verdict that its findings and gates now call for."""
+    truth = experiment.dataset.y[np.unique(experiment.reported.rows)]
+    rows = HeldOutRows(len(truth), int((truth == experiment.dataset.target.positive).sum()))
+    return with_verdict(as_shown(result, experiment), leaderboard, rows)
+
+
+def _code_fingerprint(experiment: Experiment) -> str | None:
+    files = {file for model in experiment.models.values() for file in model.code}
+    return digest(sorted(files)) if files else None
+
+
+def _logged_fingerprint(dataset: Dataset) -> str | None:
+    logged = [
+        predictions for rows in dataset.row_sets.values() for predictions in rows.logged.values()
+    ]
+    return (
+        digest(*(a for predictions in logged for a in (predictions.prediction, predictions.scores)))
+        if logged
+        else None
+    )
+
+
+def inspect(dataset: Dataset, mute: Sequence[str]) -> Inspection:
+    return Inspection(data=_summarise_data(dataset), findings=diagnose(RunFacts(dataset), mute)[0])
+
+
+def _summarise_data(dataset: Dataset) -> DataSummary:
+    target = dataset.target
+    counts = (
+        np.bincount(dataset.y, minlength=len(target.classes)).tolist() if target.classes else []
+    )
+    return DataSummary(
+        source=dataset.notes.source,
+        rows=len(dataset),
+        target=target.name,
+        problem=target.problem,
+        classes=dict(zip(target.classes, counts, strict=True)),
+        positive=None if target.positive is None else target.classes[target.positive],
+        mean=None if target.classes or not len(dataset) else float(dataset.y.mean()),
+        features=dict(dataset.types),
+        dropped=dict(dataset.notes.dropped),
+        decisions=list(dataset.notes.decisions),
+        repairs=list(dataset.notes.repairs),
+        fingerprint=dataset.fingerprint,
+        weight=target.weight,
+        group=dataset.roles.group_column,
+        time=dataset.roles.time_column,
+        series=list(dataset.roles.series),
+        unsettled=list(dataset.notes.unsettled),
+    )
+
+
+def _summarise_method(experiment: Experiment) -> MethodSummary:
+    design, held_out = experiment.design, experiment.reported
+    oob_share = len(held_out.rows) / len(held_out.splits) / max(len(held_out.dataset), 1)
+    return MethodSummary(
+        name=design.method,
+        splits=len(design.all_splits),
+        description=design.description,
+        reason=design.reason,
+        skipped=design.skipped,
+        repeats=len(set(held_out.repeats)),
+        interval=intervals.describe(held_out),
+        final_test=design.final is not None,
+        copies_together=experiment.dataset.roles.copies is not None,
+        fingerprint=held_out.fingerprint,
+        oob_share=oob_share if design.family == "bootstrap" else None,
+        baseline=experiment.spec.baseline.description if experiment.spec.baseline else None,
+    )
+
+
+def _model_libraries(experiment: Experiment) -> dict[str, str]:
+    return {
+        name: version
+        for fits in experiment.fits.values()
+        for name, version in fits.model.libraries.items()
+    }

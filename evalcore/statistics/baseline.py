@@ -1,0 +1,194 @@
+"""The baseline's answer, and whether a model is shown to do better than it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from evalcore.core.arrays import Array
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.metrics.constants import best_constant
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.registry import METRICS
+from evalcore.metrics.scoring import by_split, measure
+from evalcore.statistics.classical import below
+from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
+from evalcore.statistics.pairwise import ALPHA, Estimates, PairwiseTests
+
+_GROUPS_TO_RESAMPLE = 10
+_MOST_GROUPS_ONE_BY_ONE = 30
+
+
+@dataclass(frozen=True)
+class BaselineTests:
+    """The models of one stage, against its baseline."""
+
+    shown: list[str]  # to be better
+    only_in_their_groups: list[str]  # among those: the groups are too few to speak for others
+    useless: bool  # every model is shown to gain next to nothing
+
+
+def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
+    """Its baseline is the user's own, or gives the best constant for the metric."""
+    if own := held_out.dataset.own_baseline:
+        return replace(held_out, models={**held_out.models, BASELINE: _own(held_out, own, metric)})
+    if not len(held_out.rows):
+        return held_out
+    outcomes, fitted = held_out.dataset.outcomes, held_out.models.get(BASELINE)
+    # Holding out rows of one class makes another the commonest in training. A baseline that
+    # followed each split would then always be wrong, and noise would beat it.
+    is_steady = len(held_out.splits) > 1 and not held_out.chronological and not metric.best_number
+    steady = best_constant(metric, outcomes(np.unique(held_out.rows))) if is_steady else None
+
+    def answer(known: Array, rows: Array) -> Predictions:
+        known = known if len(known) else rows  # predictions made elsewhere, for one test set
+        if steady and (not steady.target.classes or metric.whole_weights):
+            return outcomes(rows).with_outputs_of(steady)
+        own = best_constant(METRICS["log_loss"] if steady else metric, outcomes(known))
+        return outcomes(rows).with_outputs_of(
+            own.with_prediction(np.asarray((steady or own).prediction))
+        )
+
+    parts = [answer(split.train, split.test) for split in held_out.splits]
+    apparent = fitted and fitted.apparent and answer(outcomes().rows, fitted.apparent.rows)
+    return replace(
+        held_out, models={**held_out.models, BASELINE: SplitPredictions(parts, apparent or None)}
+    )
+
+
+def _own(held_out: HeldOutSet, predictions: Predictions, metric: Metric) -> SplitPredictions:
+    if (
+        predictions.target.classes and predictions.scores is None
+    ):  # a label ranks its class above the others
+        predictions = predictions.with_scores(
+            np.eye(len(predictions.target.classes))[predictions.prediction]
+        )
+    if lacking := metric.lacks(predictions):
+        raise InputError(f"The baseline has no {metric.label}: {lacking}. Choose another --metric.")
+    return SplitPredictions.of(predictions, held_out.splits)
+
+
+def guess_proof(metric: Metric, held_out: HeldOutSet) -> Metric | None:
+    """A second metric that must agree, where ignorance can win on the first.
+
+    Random guesses beat the commonest class on recall, and a constant answer has no MCC. On small
+    folds, random scores have a higher average precision than constant ones.
+    """
+    if not held_out.dataset.target.classes or held_out.dataset.own_baseline:
+        return None
+    if metric.needs == "predictions":
+        return METRICS["balanced_accuracy"]
+    return METRICS["roc_auc"] if metric.shape != "loss" and "auc" not in metric.name else None
+
+
+def compare_with_baseline(
+    held_out: HeldOutSet, estimates: Estimates, tests: PairwiseTests
+) -> BaselineTests:
+    """`estimates` must hold the guess-proof metric too."""
+    models = [name for name in estimates if name != BASELINE and tests.values[name] is not None]
+    own = tests.values.get(BASELINE)
+    trials = [] if own is None or own == tests.metric.perfect else [tests]
+    if models and (second := guess_proof(tests.metric, held_out)) not in (None, tests.metric):
+        assert second
+        trials.append(PairwiseTests.of(held_out, estimates, second, list(estimates)))
+    if not trials or not models:
+        return BaselineTests([], [], useless=False)
+    level = ALPHA / 2 / len(models)  # one-sided, and shared among the models
+    shown, narrowly = [], []
+    for name in models:
+        doubted = [trial for trial in trials if not trial.beats(name, BASELINE)]
+        if all(_chance(held_out, trial, estimates, name) < level for trial in doubted):
+            shown.append(name)
+        elif all(_wins_in_each_group(held_out, trial.metric, name, level) for trial in doubted):
+            shown.append(name)
+            narrowly.append(name)
+    useless = not shown and all(any(_gains_little(t, name) for t in trials) for name in models)
+    return BaselineTests(shown, narrowly, useless)
+
+
+def _chance(held_out: HeldOutSet, trial: PairwiseTests, estimates: Estimates, model: str) -> float:
+    """A one-sided p-value that does not lose its power when the splits are few."""
+    metric, ours, theirs = trial.metric, trial.values[model], trial.values[BASELINE]
+    if ours is None or theirs is None or metric.sign * (ours - theirs) <= 0 or held_out.unsound:
+        return 1.0
+    if held_out.periods:  # rows that are close in time are not independent, but periods nearly are
+        scores = [by_split([metric], held_out.models[name].parts)[0] for name in (model, BASELINE)]
+        if metric.shape == "loss":
+            scores = [-metric.sign * np.log(np.abs(s - metric.perfect) + 1e-300) for s in scores]
+        gains = (metric.sign * (scores[0] - scores[1]))[np.isfinite(scores[0] - scores[1])]
+        if len(gains) < 3 or not gains.std():
+            return 1.0
+        return below(-gains.mean() / gains.std(ddof=1) * np.sqrt(len(gains)), len(gains) - 1)
+    if held_out.one_test_set or held_out.units < _GROUPS_TO_RESAMPLE:
+        return 1.0  # one test set has had its own test, row by row
+    counted_rows = estimates[model][metric.name].counted_rows
+    pooled = held_out.models[model].pooled, _level_baseline(held_out, metric)
+    return _resampled_chance(held_out, metric, *pooled, min(counted_rows, held_out.units))
+
+
+def _resampled_chance(
+    held_out: HeldOutSet,
+    metric: Metric,
+    ours: Predictions,
+    theirs: Predictions,
+    counted_rows: float,
+) -> float:
+    def gains(weights: Array | None) -> Array:
+        blocks = None if weights is None else [weights]
+        return (
+            metric.sign * (measure([metric], ours, blocks) - measure([metric], theirs, blocks))[0]
+        )
+
+    drawn = np.concatenate([gains(weights) for weights in held_out.draws(300, budget=3e6)])
+    # Each fold is predicted from the others, which doubles the variance when there is no signal.
+    se = held_out.sampling_error(drawn) * np.sqrt(2 if len(held_out.splits) > 1 else 1)
+    if metric.bounded and metric.shape != "loss":
+        se = max(se, 1.5 * metric.dearest_mistake / counted_rows)
+    return below(-gains(None)[0] / se, max(2, counted_rows - 1)) if se > 0 else 1.0
+
+
+def _wins_in_each_group(held_out: HeldOutSet, metric: Metric, model: str, level: float) -> bool:
+    """And by telling their rows apart, not by a lucky guess at each group's level."""
+    if (
+        held_out.dataset.roles.groups is None
+        or held_out.units > _MOST_GROUPS_ONE_BY_ONE
+        or held_out.unsound
+    ):
+        return False
+    ours, each = (
+        held_out.models[model].pooled,
+        [1.0 * (held_out.unit_of == np.c_[: held_out.units])],
+    )
+    theirs = _level_baseline(held_out, metric)
+    gains = metric.sign * (measure([metric], ours, each) - measure([metric], theirs, each))[0]
+    if (gains <= 0).any() or (gains > 0).sum() < held_out.units / 2:
+        return False
+    split_of = np.repeat(
+        np.arange(len(held_out.splits)), [len(split.test) for split in held_out.splits]
+    )
+    blocks = pd.factorize(split_of * held_out.units + held_out.unit_of)[0]
+    shuffled = np.empty(len(blocks), int)
+    luck = np.random.default_rng(held_out.seed).random(len(blocks))
+    shuffled[np.argsort(blocks, kind="stable")] = np.lexsort((luck, blocks))
+    blind = ours.with_outputs_of(ours.take(shuffled))
+    by_row = replace(held_out, dataset=held_out.dataset.with_roles(groups=None, times=None))
+    return _resampled_chance(by_row, metric, ours, blind, by_row.units) < level
+
+
+def _level_baseline(held_out: HeldOutSet, metric: Metric) -> Predictions:
+    """Pooled, constants that differ between splits would seem to rank the rows."""
+    pooled = held_out.models[BASELINE].pooled
+    if metric.shape != "rank" or held_out.dataset.own_baseline:
+        return pooled
+    return pooled.with_outputs_of(pooled.first())
+
+
+def _gains_little(trial: PairwiseTests, model: str) -> bool:
+    """At the very most: a tenth of the way to a perfect score, or 2% of the baseline's loss."""
+    metric, chance = trial.metric, trial.values[BASELINE]
+    ends = trial.lead(model, BASELINE)
+    if ends is None or chance is None:
+        return False
+    room = abs(metric.perfect - chance) if np.isfinite(metric.perfect) else abs(chance)
+    return ends[1] <= room * (0.1 if metric.bounded and metric.shape != "loss" else 0.02)

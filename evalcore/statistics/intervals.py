@@ -1,0 +1,176 @@
+"""An estimate and its standard error become a 95% interval inside the metric's range."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from evalcore.core.arrays import Array
+from evalcore.core.predictions import Predictions
+from evalcore.formats.result import Interval, Score
+from evalcore.metrics.metric import Metric, RowAmounts
+from evalcore.metrics.scoring import by_split, defined
+from evalcore.statistics.classical import quantile, wilson, wilson_of_mean
+from evalcore.statistics.estimates import Estimate, estimate
+from evalcore.statistics.held_out import HeldOutSet
+from evalcore.statistics.squared_errors import heavy_tailed, squared_interval
+
+MIN_UNITS = 5
+_FEW_EVENTS = 10  # below this many errors, their observed spread says little
+
+
+def to_score(held_out: HeldOutSet, model: str, found: Estimate) -> Score:
+    score = Score(value=found.value, reason=found.note, oob=found.oob, e632=found.e632)
+    if found.value is None:
+        return score
+    if why := _unsound(held_out, found):
+        reason = "; ".join(filter(None, (f"no sound interval: {why}", found.note)))
+        return score.model_copy(update={"reason": reason, "se": defined(found.se)})
+    held, metric = held_out.models[model], found.metric
+    by_rows = metric.tail_sensitive and squared_interval(held_out, held.pooled, metric, found.value)
+    low, high = np.clip(
+        by_rows or _interval(held_out, held.pooled, found, found.value), *metric.bounds
+    )
+    if metric.tail_sensitive and heavy_tailed(held.pooled):
+        caveat = "a few huge errors dominate it (heavy tails); MAE is steadier"
+        score = score.model_copy(update={"reason": "; ".join(filter(None, (caveat, found.note)))})
+    if held_out.periods:
+        score = score.model_copy(update=_next_period(metric, by_split([metric], held.parts)[0]))
+    ends = {"low": min(float(low), found.value), "high": max(float(high), found.value)}
+    return score.model_copy(update=ends | {"se": defined(found.se)})
+
+
+def intervals_of(
+    held_out: HeldOutSet, model: str, metrics: Sequence[Metric]
+) -> dict[str, Interval]:
+    scores = {
+        key: to_score(held_out, model, own)
+        for key, own in estimate(held_out, model, metrics).items()
+    }
+    return {key: Interval.model_validate(score.model_dump()) for key, score in scores.items()}
+
+
+def too_few(held_out: HeldOutSet) -> str | None:
+    noun = "groups" if held_out.grouped else "rows"
+    return (
+        f"fewer than {MIN_UNITS} {noun} were held out"
+        if held_out.units < MIN_UNITS
+        else held_out.unsound
+    )
+
+
+def _unsound(held_out: HeldOutSet, found: Estimate) -> str | None:
+    metric = found.metric
+    if few := too_few(held_out):
+        return few
+    if metric.shape in ("proportion", "rank") or metric.amounts:
+        return None
+    if not np.isfinite(found.se):
+        return "it is defined in too few splits"
+    if found.se == 0 and not metric.unseen_miss:
+        return "it did not vary at all, so its uncertainty cannot be measured"
+    return None
+
+
+def _interval(
+    held_out: HeldOutSet, predictions: Predictions, found: Estimate, value: float
+) -> tuple[float, float]:
+    z = quantile(found.freedom)
+    if found.metric.amounts:
+        return _money_interval(
+            held_out, found, found.metric.amounts(predictions), predictions.relative_weights, value
+        )
+    if found.metric.shape == "plain":
+        return value - z * found.se, value + z * found.se
+    if found.metric.shape == "loss":
+        return _loss_interval(held_out, found, value, z)
+    return _share_interval(held_out, found, value, z)
+
+
+def _share_interval(
+    held_out: HeldOutSet, found: Estimate, value: float, z: float
+) -> tuple[float, float]:
+    floor, ceiling = found.metric.bounds
+    width = ceiling - floor
+    share, se = (value - floor) / width, np.nan_to_num(found.se) / width
+    rarer = min(share, 1 - share)
+    rows = _most_rows(held_out, found, rarer)
+    if found.metric.shape == "rank":
+        low, high = share - z * se, share + z * se
+        # Average precision moves with the share of positives, which stratified splits hold still.
+        if se == 0 or rows * rarer < _FEW_EVENTS or found.metric.name == "average_precision":
+            guard = wilson(share, rows, quantile(np.inf))
+            low, high = min(low, guard[0]), max(high, guard[1])
+    elif se > 0 and rarer > 0:
+        low, high = wilson(share, min(rows, share * (1 - share) / se**2), z)
+    else:
+        low, high = wilson(share, rows, quantile(np.inf))
+    return floor + width * low, floor + width * high
+
+
+def _money_interval(
+    held_out: HeldOutSet, found: Estimate, amounts: RowAmounts, weights: Array, value: float
+) -> tuple[float, float]:
+    """As for a share, with each kind of mistake at its own price."""
+    mean = np.average(amounts.seen, weights=weights)
+    variance = np.average((amounts.seen - mean) ** 2, weights=weights)
+    priced = float(np.average(amounts.seen != 0, weights=weights))
+    rows, z = _most_rows(held_out, found, min(priced, 1 - priced)), quantile(np.inf)
+    if found.se > 0 and np.ptp(amounts.seen) and not held_out.one_test_set:
+        rows, z = min(rows, variance / found.se**2), quantile(found.freedom)
+    low, high = wilson_of_mean(amounts.seen, weights, amounts.possible, rows, z)
+    return low + value - mean, high + value - mean  # the .632+ estimate is not the rows' mean
+
+
+def _most_rows(held_out: HeldOutSet, found: Estimate, rarer: float) -> float:
+    """Without errors in several groups, nothing shows how far rows of a group go wrong together."""
+    groups = min(found.counted_rows, held_out.units) if held_out.grouped else found.counted_rows
+    return found.counted_rows if found.se > 0 and groups * rarer >= 1 else groups
+
+
+def _loss_interval(
+    held_out: HeldOutSet, found: Estimate, value: float, z: float
+) -> tuple[float, float]:
+    """On the log scale: losses are skewed, and a sample more often misses the large ones."""
+    metric = found.metric
+    loss = abs(value - metric.perfect)
+    reach = z * found.se
+    factor = math.exp(min(reach / loss, 3.0)) if loss else 1.0
+    least, most = loss / factor, max(loss * factor, loss + reach)
+    if metric.unseen_miss:
+        # The rule of three: misses as common as 3 in n can go unseen.
+        most = max(most, loss + 3 / held_out.units * metric.unseen_miss(held_out.units))
+    ends = metric.perfect - metric.sign * least, metric.perfect - metric.sign * most
+    return min(ends), max(ends)
+
+
+def _next_period(metric: Metric, scores: Array) -> dict[str, float]:
+    """Where the score of one more period may lie. Losses go by their logarithms."""
+    known = scores[np.isfinite(scores)]
+    is_loss = metric.shape == "loss"
+    if len(known) < 3 or (is_loss and (known == metric.perfect).any()):
+        return {}
+    known = np.log(np.abs(known - metric.perfect)) if is_loss else known
+    reach = quantile(len(known) - 1) * known.std(ddof=1) * np.sqrt(1 + 1 / len(known))
+    ends = known.mean() + np.array([-reach, reach])
+    ends = metric.perfect - metric.sign * np.exp(np.minimum(ends, 300)) if is_loss else ends
+    low, high = np.clip(np.sort(ends), *metric.bounds).tolist()
+    return {"next_low": low, "next_high": high}
+
+
+def describe(held_out: HeldOutSet) -> str:
+    unit = "groups" if held_out.grouped else "rows"
+    if held_out.stretches is not None:
+        return f"a bootstrap of {held_out.units} stretches of time, as neighbouring rows are alike"
+    if held_out.one_test_set:
+        return "Wilson for proportions, DeLong for AUC, and a bootstrap of rows otherwise"
+    if held_out.family == "rows":
+        widened = ", widened for overlapping training rows" if len(held_out.splits) > 1 else ""
+        return f"a bootstrap of the held-out {unit}{widened}"
+    if held_out.periods:
+        return (
+            "the corrected t over the periods tested: it is of their average, not of the next one"
+        )
+    if held_out.many_rows:
+        return "a bootstrap of the held-out rows, widened for overlapping training rows"
+    return "the corrected t over splits, which allows for their overlapping training rows"

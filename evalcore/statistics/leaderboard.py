@@ -1,0 +1,197 @@
+"""Held-out predictions become scores, comparisons and a decision."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evalcore.core.predictions import BASELINE
+from evalcore.formats.result import Score
+from evalcore.metrics.metric import Metric
+from evalcore.statistics.baseline import BaselineTests, compare_with_baseline
+from evalcore.statistics.comparisons import default_margin
+from evalcore.statistics.estimates import estimate
+from evalcore.statistics.held_out import HeldOutSet
+from evalcore.statistics.intervals import to_score
+from evalcore.statistics.pairwise import ALPHA, PairwiseTests
+from evalcore.statistics.selection import optimism
+
+# Stopping at the first p below 0.05 would give luck three tries at naming a winner.
+_EARLY_ALPHA = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Leaderboard:
+    metric: Metric
+    order: Sequence[str]  # best first, by the stage that models are chosen on
+    scores: Mapping[str, Mapping[str, Score]]
+    choosing: PairwiseTests
+    reported: PairwiseTests  # the final test where there is one, and else the same as `choosing`
+    against: BaselineTests  # the baseline, in the reported stage
+    best: str | None
+    recommended: str | None  # the baseline, where no model is shown to beat it
+    clear: bool
+    max_regret: float | None
+    margin: float
+    corrected: float | None
+    complexity: Mapping[str, float]
+    champion: str | None = None  # where it has a score
+
+    @property
+    def choice(self) -> str | None:
+        """The model to ship."""
+        return None if self.recommended == BASELINE else self.recommended
+
+    @property
+    def focus(self) -> str | None:
+        """The model that is looked at closely: the one to ship, or else the leading one."""
+        leader = next((name for name in self.order if name != BASELINE), None)
+        return self.choice or self.champion or leader
+
+    @property
+    def rivals(self) -> list[str]:
+        """Of the focus: the other models that have a score."""
+        others = (name for name in self.order if name not in (self.focus, BASELINE))
+        return [name for name in others if self.reported.values[name] is not None]
+
+    @property
+    def settled(self) -> bool:
+        """Whether more fits could not change the choice by enough to matter."""
+        if self.max_regret is None or self.against.useless:
+            return True
+        if self.clear:
+            best = str(self.best)
+            rivals = (name for name in self.order if name not in (best, BASELINE))
+            return all((self.reported.pair(best, n).p_value or 0) < _EARLY_ALPHA for n in rivals)
+        return bool(self.choice) and self.max_regret <= self.margin
+
+
+def rank_models(
+    choosing: HeldOutSet,
+    final: HeldOutSet | None,
+    metrics: Sequence[Metric],
+    rankings: Sequence[Metric],
+    complexity: Mapping[str, float],
+    margin: float | None = None,
+    champion: str | None = None,
+) -> Leaderboard:
+    """`rankings` are the metrics that may rank; the first that most models have does."""
+    chosen_on = {name: estimate(choosing, name, metrics) for name in choosing.models}
+    metric = max(
+        rankings, key=lambda m: sum(found[m.name].value is not None for found in chosen_on.values())
+    )
+    order = _order(
+        metric, {n: found[metric.name].value for n, found in chosen_on.items()}, complexity
+    )
+    first = PairwiseTests.of(choosing, chosen_on, metric, order, margin)
+    held_out, estimates, reported = choosing, chosen_on, first
+    if final:
+        held_out, estimates = final, {name: estimate(final, name, metrics) for name in final.models}
+        reported = PairwiseTests.of(final, estimates, metric, order, margin)
+    scores = {
+        name: {
+            key: to_score(held_out, name, found).model_copy(
+                update={"validation": chosen_on[name][key].value} if final else {}
+            )
+            for key, found in estimates[name].items()
+        }
+        for name in order
+    }
+    scored = [name for name in order if first.values[name] is not None]
+    best = scored[0] if scored else None
+    models = [name for name in scored if name != BASELINE]
+    against = chosen_against = compare_with_baseline(choosing, chosen_on, first)
+    useful = [name for name in models if name in against.shown]
+    if final:
+        # Validation picks one model, or one challenger; the test rows must play no part in that.
+        against = compare_with_baseline(final, estimates, reported)
+        leader = [name for name in models if name != champion][:1]
+        useful = [name for name in leader if name in (*chosen_against.shown, *against.shown)]
+    if champion := champion if champion in models else None:
+        works = champion in (*chosen_against.shown, *against.shown)
+        tried = 1 if final else len(models) - 1
+        useful = _in_its_place(reported, champion, useful, tried, margin) or (
+            [champion] if works else useful
+        )
+    recommended = best and _recommend(first, useful, complexity, margin)
+    # That the leader beats each rival is one claim, so its p-values need no adjustment.
+    clear = best in against.shown and all(
+        reported.beats(str(best), name, adjusted=False)
+        for name in order
+        if name not in (best, BASELINE)
+    )
+    rivals = [n for n in models if n != recommended and reported.values[n] is not None]
+    return Leaderboard(
+        metric,
+        order,
+        scores,
+        first,
+        reported,
+        against,
+        best,
+        recommended,
+        clear,
+        max_regret=reported.max_regret(recommended, rivals) if recommended and models else None,
+        margin=margin or default_margin(estimates[order[0]][metric.name]),
+        corrected=None if final else _corrected(choosing, first, scored),
+        complexity=complexity,
+        champion=champion,
+    )
+
+
+def _in_its_place(
+    tests: PairwiseTests, champion: str, useful: Sequence[str], tried: int, margin: float | None
+) -> list[str]:
+    """The challengers that are shown to be better, and by more than a margin that the user set."""
+    return [
+        name
+        for name in useful
+        if name != champion and tests.surely_beats(name, champion, tried)
+        if (tests.gain(name, champion) or 0) > (margin or 0)
+    ]
+
+
+def _order(
+    metric: Metric, values: Mapping[str, float | None], complexity: Mapping[str, float]
+) -> list[str]:
+    def sort_key(name: str) -> tuple[float, float, str]:
+        value = values[name]
+        # Rounded, so that the order of additions cannot decide a tie.
+        score = np.inf if value is None else -metric.sign * float(f"{value:.12g}")
+        return score, complexity[name], name
+
+    return sorted(values, key=sort_key)
+
+
+def _recommend(
+    tests: PairwiseTests,
+    useful: Sequence[str],
+    complexity: Mapping[str, float],
+    margin: float | None,
+) -> str:
+    """The simplest model that beats the baseline, and is as good as the leader for all we know."""
+    if not useful:
+        return BASELINE
+    best, *others = useful
+
+    def good_enough(name: str) -> bool:
+        pair = tests.pair(best, name)
+        if pair.p_value is None or pair.difference is None:
+            return False
+        if pair.p_value < ALPHA:
+            return margin is not None and (pair.p_negligible or 0) >= 1 - ALPHA
+        # On few rows even a large gap is not significant, and that is no reason to accept it.
+        return abs(pair.difference) <= (margin or 2 * (pair.margin or 0))
+
+    return min([best, *filter(good_enough, others)], key=lambda name: complexity[name])
+
+
+def _corrected(held_out: HeldOutSet, tests: PairwiseTests, scored: Sequence[str]) -> float | None:
+    rivals = [name for name in scored if name != BASELINE]
+    if len(rivals) < 2 or scored[0] == BASELINE:
+        return None
+    metric, value = tests.metric, tests.values[rivals[0]]
+    luck = optimism(held_out, metric, rivals)
+    if value is None or luck is None:
+        return None
+    return float(np.clip(value - metric.sign * luck, *metric.bounds))

@@ -1,0 +1,1 @@
+"""The columns of a Table are put together as a Dataset. Start at `loading`."""

@@ -1,0 +1,196 @@
+"""A Dataset in the making: columns are read, and rows left out, until it is finished."""
+
+from collections.abc import Hashable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from evalcore.core.addresses import hide_password
+from evalcore.core.arrays import Array, digest
+from evalcore.core.dataset import Dataset, RawForm, Roles
+from evalcore.core.errors import InputError
+from evalcore.core.notes import ReadingNotes
+from evalcore.core.predictions import PRICES, WEIGHTS
+from evalcore.core.target import Target
+from evalcore.core.wording import count
+from evalcore.tables.cells.fingerprint import cells_fingerprint
+from evalcore.tables.cells.notes import Notes
+from evalcore.tables.cells.numbers import Conventions
+from evalcore.tables.cells.table import Table
+from evalcore.tables.columns.conform import Conform, LevelRule, feature_frame
+from evalcore.tables.columns.features import ColumnRequest, Feature, read_feature, why_useless
+from evalcore.tables.columns.roles import read_names, read_times
+from evalcore.tables.columns.source import Source, find_conventions
+from evalcore.tables.options import OutcomeOptions
+
+_THREADS = min(pa.cpu_count(), 4)
+
+
+class Draft:
+    def __init__(
+        self,
+        table: Table,
+        options: OutcomeOptions,
+        target: str,
+        conventions: Conventions | None = None,
+        fingerprint: str | None = None,
+    ) -> None:
+        self.table, self.options, self.target = table, options, target
+        self.notes = table.notes
+        self._fingerprint = fingerprint or cells_fingerprint(table)
+        self.conventions = conventions or find_conventions(table, options)
+        self.unlabelled = np.arange(0)  # the rows that are kept aside, as they have no label yet
+        self.rows = np.arange(len(table))
+        self.arrays: dict[Hashable, Any] = {}  # what is not a feature, with an entry for each row
+        self.features: dict[str, Feature] = {}
+        self.steering: dict[str, str] = {}  # the column of each role
+        self.series: tuple[str, ...] = ()
+
+    def aside(self, rows: Array | None = None) -> "Draft":
+        """Another look at the table, which leaves no notes and keeps its cells."""
+        table = replace(self.table, columns=dict(self.table.columns), notes=Notes())
+        other = Draft(table, self.options, self.target, self.conventions, self._fingerprint)
+        other.rows = other.rows if rows is None else rows
+        return other
+
+    def source(self, name: str) -> Source:
+        cells = self.table.columns[name]
+        if len(self.rows) < len(cells):
+            cells = cells.take(self.rows)
+        return Source(name, cells, self.rows, self.table, self.conventions, self.notes)
+
+    def leave_out(self, mask: Array, code: str, column: str | None, why: str) -> None:
+        if not (amount := int(mask.sum())):
+            return
+        if amount == len(self.rows):
+            raise InputError(f"No row of {self.table.name} can be used: each has {why}.")
+        where = self.table.where(self.rows[mask])
+        message = f"Left out {count(amount, 'row')} with {why}: {where}."
+        self.notes.repair(code, column, amount, message)
+        self.rows = self.rows[~mask]
+        self.arrays = {key: values[~mask] for key, values in self.arrays.items()}
+        for name, feature in self.features.items():
+            self.features[name] = replace(feature, values=feature.values[~mask])
+
+    def require(self, key: Hashable, column: str, values: Any, code: str) -> None:
+        """Keep an array, and only the rows that have a value in it."""
+        self.arrays[key] = values
+        self.leave_out(pd.isna(values), code, column, f"no usable '{column}'")
+
+    def require_target(self, outcome: Any, keep_unlabelled: bool) -> None:
+        if not keep_unlabelled:
+            self.require("target", self.target, outcome, "missing_target")
+            return
+        gaps = pd.isna(outcome)
+        self.unlabelled, self.rows = self.rows[gaps], self.rows[~gaps]
+        self.arrays["target"] = outcome[~gaps]
+        message = (
+            f"No '{self.target}' is known for {count(len(self.unlabelled), 'row')}, which no "
+            f"measured score includes: {self.table.where(self.unlabelled)}."
+        )
+        self.notes.repair("missing_target", self.target, len(self.unlabelled), message)
+
+    def read_roles(self) -> None:
+        self.series = tuple(map(self.table.find, self.options.series))
+        for role, written in self.options.roles.items():
+            if written is None:
+                continue
+            name = self.steering[role] = self.table.find(written)
+            if name == self.target:
+                raise InputError(f"'{name}' cannot be both the target and the {role} column.")
+            read = read_times if role == "time" else read_names
+            if len(self.rows):
+                self.require(role, name, read(self.source(name)), f"missing_{role}")
+            self.notes.dropped[name] = f"the {role} column"
+
+    def read_features(self, requests: Mapping[str, ColumnRequest]) -> None:
+        large, requests = len(self.rows) > 100_000, requests if len(self.rows) else {}
+
+        def read(name: str) -> tuple[Feature | str, Notes]:
+            source = self.source(name).quietly()
+            # The text of a large table outweighs its numbers, so it goes as soon as it is read.
+            del self.table.columns[name]
+            return read_feature(source, requests[name]), source.notes
+
+        with ThreadPoolExecutor(_THREADS) as threads:
+            readings = threads.map(read, requests) if large else map(read, requests)
+            for name, (feature, notes) in zip(requests, readings, strict=True):
+                self.notes.add(notes)
+                if isinstance(feature, str):
+                    self.notes.dropped[name] = feature
+                elif why := why_useless(feature.values):
+                    self.notes.dropped[name] = why
+                else:
+                    self.features[name] = feature
+                    self.notes.dropped.pop(name, None)
+        if large:
+            pa.default_memory_pool().release_unused()
+
+    def finish(self, target: Target, y: Array) -> Dataset:
+        columns = {}
+        for name, feature in self.features.items():
+            values = feature.values
+            is_category = isinstance(values, pd.Categorical)
+            columns[name] = _without_unused(values) if is_category else values
+        rules = {name: feature.rule for name, feature in self.features.items()}
+        for name, rule in rules.items():
+            if isinstance(rule, LevelRule):
+                rules[name] = replace(rule, levels=tuple(columns[name].categories.tolist()))
+        groups, times = self.arrays.get("group"), self.arrays.get("time")
+        context = {key: self.arrays[key] for key in (WEIGHTS, PRICES) if key in self.arrays}
+        with ThreadPoolExecutor(_THREADS) as threads:
+            arrays = (*columns.values(), y, groups, times, *context.values())
+            contents = list(threads.map(lambda values: digest(*_hashable(values)), arrays))
+        appended = self.table.appended
+        roles = Roles(
+            ids=self.arrays.get("id"),
+            groups=groups,
+            times=times,
+            folds=self.arrays.get("fold"),
+            in_test_file=self.rows >= appended[0] if appended else None,
+            group_column=self.steering.get("group"),
+            time_column=self.steering.get("time"),
+            series=self.series,
+        )
+        notes = ReadingNotes(
+            source=hide_password(self.options.data),
+            cells_fingerprint=self._fingerprint,
+            dropped=self.notes.dropped,
+            decisions=tuple(self.notes.decisions),
+            repairs=self.notes.summed_repairs(),
+            findings=tuple(self.notes.findings),
+        )
+        plain_dtypes = {n: f.plain_dtype for n, f in self.features.items() if f.plain_dtype}
+        return Dataset(
+            target=target,
+            y=y,
+            features=feature_frame(columns, len(y)),
+            types={name: rule.kind for name, rule in rules.items()},
+            rows=self.rows,
+            fingerprint=digest(list(columns), target.classes, *contents),
+            context=context,
+            roles=roles,
+            notes=notes,
+            raw=RawForm(Conform(rules, self.table.has_header), plain_dtypes=plain_dtypes),
+        )
+
+
+def _without_unused(values: pd.Categorical) -> pd.Categorical:
+    used = np.bincount(values.codes.astype(int) + 1, minlength=len(values.categories) + 1)[1:]
+    return values if used.all() else values.remove_unused_categories()
+
+
+def _hashable(values: Any) -> tuple[object, ...]:
+    if values is None:
+        return (None,)
+    if isinstance(values, pd.Categorical):
+        return values.categories.tolist(), values.codes
+    if isinstance(values.dtype, pd.DatetimeTZDtype):
+        return values.asi8, values.tz_localize(None).asi8
+    if isinstance(values, np.ndarray) and values.dtype.kind != "O":
+        return (values.dtype.kind, values.view(np.int64))
+    return (pd.util.hash_array(np.asarray(values, dtype=object)),)

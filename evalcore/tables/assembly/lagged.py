@@ -1,0 +1,103 @@
+"""The baseline of a forecast: what the target was some steps of time earlier."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.tables.assembly.draft import Draft
+from evalcore.tables.cells.calendar_steps import Steps, steps_in_time
+from evalcore.tables.cells.table import match_name
+from evalcore.tables.columns.roles import read_names
+from evalcore.tables.options import OutcomeOptions
+
+
+def lag_baseline(
+    whole: Draft, times: Array | None, dataset: Dataset
+) -> tuple[Predictions, str | None]:
+    """With a sentence on what the lag counts. A row with no label shifts no other."""
+    options = whole.options
+    assert options.baseline and options.baseline.lag
+    _check_gap(options.baseline.lag, getattr(options, "gap", None) or 0)
+    names = {name: read_names(whole.source(whole.table.find(name))) for name in _apart(options)}
+    series = _series(pd.DataFrame(names, range(len(whole.rows))))
+    return _lagged(dataset, series, times, options.baseline.lag, whole.table.where)
+
+
+def along_found_time(dataset: Dataset, options: OutcomeOptions) -> Dataset:
+    """Its lag followed the file's order, as no column of time was known when it was read."""
+    if not (options.baseline and options.baseline.lag and dataset.roles.times is not None):
+        return dataset
+    columns = {**dataset.roles.spare_columns, **dict(dataset.features.items())}
+    names = [match_name(name, columns) for name in _apart(options) or dataset.roles.series]
+    if None in names:
+        raise InputError(
+            f"The baseline's lag needs the order in time. Set `time: {dataset.roles.time_column}`."
+        )
+    places = range(dataset.rows[-1] + 1)
+    cells = pd.DataFrame({n: columns[n].to_numpy() for n in names if n}, dataset.rows).reindex(
+        places
+    )
+    times = pd.Series(dataset.roles.times, dataset.rows).reindex(places).to_numpy()
+    predictions, steps = _lagged(
+        dataset, _series(cells), times, options.baseline.lag, lambda rows: f"row {rows[0] + 1:,}"
+    )
+    labelled = dataset.row_sets["labelled"]
+    labelled = replace(labelled, logged={**labelled.logged, BASELINE: predictions})
+    decisions = (*dataset.notes.decisions, *filter(None, [steps]))
+    return replace(dataset, row_sets={**dataset.row_sets, "labelled": labelled}).with_notes(
+        decisions=decisions
+    )
+
+
+def _lagged(
+    dataset: Dataset, series: Array, times: Array | None, lag: int, where: Callable[[Array], str]
+) -> tuple[Predictions, str | None]:
+    """`series` and `times` have an entry for every row of the table."""
+    when = np.arange(len(series)) if times is None else times
+    placed = (series >= 0) & np.isfinite(when)
+    rows = np.flatnonzero(placed[dataset.rows])
+    places = dataset.rows[rows]
+    if (twins := pd.MultiIndex.from_arrays([series[places], when[places]]).duplicated()).any():
+        raise InputError(
+            f"Rows share a time, as at {where(places[twins][:1])}, so the baseline has no one "
+            "earlier value. Name the columns that tell the series apart in `series`."
+        )
+    when = when if dataset.roles.clock is None else dataset.roles.clock
+    moments, moment_of = np.unique(np.c_[series, when][placed], axis=0, return_inverse=True)
+    steps = Steps(np.arange(len(moments)))
+    if times is not None:
+        steps = steps_in_time(moments[:, 1], moments[:, 0], dataset.roles.dated, lag)
+    own = steps.numbers[moment_of[placed.cumsum()[places] - 1]]
+    known = pd.Series(dataset.y[rows], [series[places], own])
+    known = known[~known.index.duplicated()]  # as when the clocks go back
+    sought = pd.MultiIndex.from_arrays([series[places], np.round(own - lag, 2)])
+    earlier = known.index.get_indexer(sought)
+    predictions = known.to_numpy()[earlier[earlier >= 0]]
+    return dataset.outcomes(rows[earlier >= 0]).with_prediction(predictions), steps.meaning
+
+
+def _check_gap(lag: int, gap: int) -> None:
+    if lag <= gap:
+        raise InputError(
+            f"With a lag of {lag}, the baseline would read the target inside the gap of {gap}, "
+            f"which no model may see. Set baseline: {{lag: {(gap // lag + 1) * lag}}}."
+        )
+
+
+def _apart(options: OutcomeOptions) -> list[str]:
+    """The columns that tell the series apart."""
+    within = options.baseline and options.baseline.within
+    return [within] if within else options.series or [*filter(None, [options.group])]
+
+
+def _series(cells: pd.DataFrame) -> Array:
+    """Each row's, or -1 where one of its cells is blank."""
+    if not cells.shape[1]:
+        return np.zeros(len(cells), int)
+    return cells.groupby(list(cells), sort=False).ngroup().fillna(-1).to_numpy(int)

@@ -1,0 +1,1 @@
+"""Cells as people write them, and a Table of such cells."""

@@ -1,0 +1,114 @@
+"""Tables in memory: arrays, Series, polars or Arrow become pandas frames, and turn back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from scipy import sparse
+
+from evalcore.core.dataset import Container
+from evalcore.core.errors import InputError
+from evalcore.tables.cells.limits import check_shape
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """What stands in for a spec's `data`, `test_data` and `reference_data`."""
+
+    data: pd.DataFrame | None = None
+    test: pd.DataFrame | None = None
+    container: Container = "pandas"
+    reference: pd.DataFrame | None = None
+
+
+def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:
+    if isinstance(table, pd.DataFrame):
+        return table, "pandas"
+    if isinstance(table, pd.Series):
+        return table.to_frame("column_1" if table.name is None else table.name), "series"
+    if hasattr(table, "__arrow_c_stream__") and len(getattr(table, "shape", "nm")) == 2:
+        is_polars = type(table).__module__.startswith("polars")
+        frame = pa.table(table).to_pandas(types_mapper=pd.ArrowDtype)
+        return frame, "polars" if is_polars else "arrow"
+    if is_sparse := sparse.issparse(table):
+        check_shape(table.shape[0], table.shape[1], "The sparse matrix")
+        table = table.toarray()
+    try:
+        array = np.asarray(table, object if isinstance(table, list | tuple) else None)
+    except ValueError:
+        array = np.empty(())
+    if array.ndim not in (1, 2):
+        raise InputError(
+            f"The table is a {type(table).__name__} with {array.ndim} dimensions. Give a path, a "
+            "pandas, polars or Arrow table, or an array with a row for each case."
+        )
+    frame = pd.DataFrame(array).infer_objects().rename(columns=lambda at: f"column_{at + 1}")
+    return frame, "sparse" if is_sparse else "array" if array.ndim == 2 else "vector"
+
+
+def new_rows(rows: Any) -> pd.DataFrame:
+    """For a saved model, which also takes records or a dict of columns."""
+    return pd.DataFrame(rows) if isinstance(rows, dict | list | np.ndarray) else to_frame(rows)[0]
+
+
+def in_container(frame: pd.DataFrame, container: Container) -> Any:
+    if container in ("array", "sparse"):
+        array = np.array(frame.to_numpy(), order="C")
+        return sparse.csr_matrix(array) if container == "sparse" else array
+    if container in ("series", "vector"):
+        return frame.iloc[:, 0] if container == "series" else np.array(frame.iloc[:, 0])
+    if container == "pandas":
+        return frame
+    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    if container == "arrow":
+        return table
+    import polars
+
+    return polars.from_arrow(table)
+
+
+def check_same_order(table: Any, name: str, values: Any) -> None:
+    """pandas would match the two by index, and scikit-learn by position."""
+    if not all(isinstance(given, pd.DataFrame | pd.Series) for given in (table, values)):
+        return
+    ours, theirs = table.index, values.index
+    if len(ours) != len(theirs) or ours.equals(theirs) or ours.nlevels != theirs.nlevels:
+        return
+    if ours.isin(theirs).all() and theirs.isin(ours).all():
+        raise InputError(
+            f"`{name}` has the table's index in another order, so it is unclear which value goes "
+            "with which row. To match them by index, give y.loc[X.index]; to match them by "
+            "position, give y.to_numpy()."
+        )
+
+
+def with_column(frame: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
+    """Joined by position, as scikit-learn joins X and y."""
+    if not isinstance(values, pd.Series):
+        columns = to_frame(values)[0]
+        if columns.shape[1] != 1:
+            raise InputError(f"'{name}' has {columns.shape[1]} columns. Give one value a row.")
+        values = columns.iloc[:, 0]
+    if len(values) != len(frame):
+        raise InputError(
+            f"The table has {len(frame):,} rows, and '{name}' has {len(values):,} values. "
+            "Give one for each row."
+        )
+    joined = frame.copy(deep=False)
+    joined[name] = values.array
+    return joined
+
+
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Columns are matched by position. One that is a category in the first frame stays one."""
+    first, *others = frames
+    if not others:
+        return first
+    whole = pd.concat([first, *(other.set_axis(first.columns, axis=1) for other in others)])
+    for at, dtype in enumerate(first.dtypes):
+        if isinstance(dtype, pd.CategoricalDtype) and whole.dtypes.iloc[at] != dtype:
+            whole.isetitem(at, whole.iloc[:, at].astype("category"))
+    return whole

@@ -1,0 +1,281 @@
+"""The kind of a column, and its values in that kind."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import ColumnType
+from evalcore.core.disclosure import FEWEST_TO_SHOW
+from evalcore.core.errors import InputError
+from evalcore.core.wording import count, quoted
+from evalcore.tables.cells.arrays import (
+    DOUBTFUL,
+    MISSING,
+    Cells,
+    as_text,
+    is_date,
+    is_number,
+    is_text,
+    matches,
+    sample,
+)
+from evalcore.tables.cells.dates import Dates, find_dates
+from evalcore.tables.cells.levels import as_number
+from evalcore.tables.cells.notes import Notes, excerpt
+from evalcore.tables.cells.numbers import (
+    CLOCKS,
+    EITHER_WAY,
+    MULTIPLES,
+    MULTIPLIED,
+    Conventions,
+    Numbers,
+    are_whole,
+    decimal_marks,
+    plain_numbers,
+    read_numbers,
+    resembles_number,
+)
+from evalcore.tables.cells.table import Table
+from evalcore.tables.columns.identifiers import name_words
+from evalcore.tables.options import OutcomeOptions
+
+_DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
+
+
+def find_conventions(table: Table, options: OutcomeOptions) -> Conventions:
+    votes: Counter[str] = Counter()
+    gaps: set[str] = set()
+    multiples = False
+    for cells in [cells[:5000] for cells in table.columns.values() if is_text(cells)][:100]:
+        some = sample(cells, 30)
+        if sum(map(resembles_number, some)) > 0.8 * len(some):
+            votes.update(decimal_marks(some))
+            text = as_text(cells)
+            gaps.update(text.filter(pc.is_in(text, pa.array(DOUBTFUL))).unique().to_pylist())
+            if any(cell[-1] in MULTIPLES for cell in some):
+                multiples |= read_numbers(text, Conventions()).unit.startswith(MULTIPLIED)
+    decimal: str | None = "."
+    if options.decimal:
+        decimal = "," if options.decimal == "comma" else "."
+    elif votes[","] > votes["."]:
+        decimal = ","
+        table.notes.decide("Numbers have a decimal comma. Override with --decimal point.")
+    elif not votes and table.separator == ";":
+        decimal = None
+    return Conventions(
+        decimal,
+        bool(options.decimal),
+        options.date_format,
+        frozenset(options.na_values),
+        frozenset(gaps),
+        frozenset(map(_kept_number, options.keep_values)),
+        multiples,
+        options.show_rows,
+    )
+
+
+def _kept_number(text: str) -> float:
+    if (number := as_number(text)) is None:
+        raise InputError(f"--keep-values takes numbers, such as -999, and '{text}' is none.")
+    return number
+
+
+@dataclass(frozen=True)
+class Source:
+    """Some rows of one column, with what is needed to read them and to tell of it."""
+
+    name: str
+    cells: Cells
+    rows: Array  # positions in the table
+    table: Table
+    conventions: Conventions
+    notes: Notes
+
+    @property
+    def text(self) -> Cells:
+        return as_text(self.cells, MISSING | self.conventions.na_values)
+
+    @property
+    def is_nested(self) -> bool:
+        return not (is_text(self.cells) or is_number(self.cells) or is_date(self.cells))
+
+    def cite(self, mask: Array) -> str:
+        """Where the cells are, and such of them as a report may hold."""
+        at = np.flatnonzero(mask)
+        texts = Counter(as_text(self.cells.take(at[:5000]), ()).to_pylist())
+        fewest = 1 if self.conventions.show_rows else FEWEST_TO_SHOW
+        examples = [excerpt(text or "") for text, amount in texts.items() if amount >= fewest]
+        shown = quoted(examples[:3]) or ("the cell" if len(at) == 1 else "the cells")
+        return f"{shown} at {self.table.where(self.rows[at])}"
+
+    def refusal(self, mask: Array, message: Callable[[str], str]) -> InputError:
+        """Whoever ran it sees the cells. `message` is given their citation."""
+        openly = replace(self, conventions=replace(self.conventions, show_rows=True))
+        return InputError(message(openly.cite(mask)), mailed=message(self.cite(mask)))
+
+    def quietly(self) -> "Source":
+        """For a look at the column that leaves no notes."""
+        return replace(self, notes=Notes())
+
+    def override(self, kind: ColumnType) -> str:
+        return f"types: {{{self.name}: {kind}}}"
+
+
+def as_numbers(source: Source, insist: bool = False) -> Numbers | None:
+    """The column as numbers, unless it holds words or codes."""
+    cells = source.cells
+    if is_date(cells) or source.is_nested:
+        return None
+    numbers = plain_numbers(cells, source.conventions)
+    if numbers is None:
+        some = [text for text in sample(cells) if text not in source.conventions.na_values]
+        if not insist and sum(map(resembles_number, some)) < max(1, 0.3 * len(some)):
+            return None
+        numbers = read_numbers(cells, source.conventions)
+    if not insist and (_are_codes(source, numbers) or not _mostly_numbers(source, numbers)):
+        return None
+    if numbers.decimal is None and (doubtful := matches(source.text, EITHER_WAY)).any():
+        raise source.refusal(
+            doubtful,
+            lambda cells: (
+                f"In '{source.name}', the mark in {cells} may set off "
+                "decimals or thousands. Set --decimal point or --decimal comma."
+            ),
+        )
+    return numbers
+
+
+def _are_codes(source: Source, numbers: Numbers) -> bool:
+    if not is_text(source.cells) or numbers.respelled or not are_whole(numbers.values):
+        return False
+    cells = source.cells
+    suspects = pc.and_(pc.less(cells, "1"), pc.greater(pc.binary_length(cells), 1))
+    if matches(cells.filter(suspects), r"^\s*0\d+\s*$").any():
+        why = "leading zeros"
+    elif np.any(numbers.values > 2**53) and matches(cells, r"^\s*\d{17,}\s*$").any():
+        why = "too many digits for a number"
+    else:
+        return False
+    source.notes.decide(
+        f"'{source.name}' holds codes ({why}). Override with {source.override('numeric')}."
+    )
+    return True
+
+
+def _mostly_numbers(source: Source, numbers: Numbers) -> bool:
+    """Among 0, 1 and 2, a frequent '3+' is a level. Among measurements, a word is dirt."""
+    dirty = int(numbers.dirty.sum())
+    if not dirty:
+        return True
+    good = numbers.values[~np.isnan(numbers.values)]
+    if dirty <= max(1, len(good) / 100) and len(good) >= 2 * dirty:
+        return True
+    if len(pd.unique(good)) <= 10 and are_whole(good):
+        return False
+    words = pc.count_distinct(source.cells.filter(numbers.dirty)).as_py()
+    if dirty <= len(good) / 4 or (words <= 3 and len(pd.unique(good)) > 20):
+        return True
+    source.notes.warn(
+        "mixed_column",
+        source.name,
+        f"'{source.name}' mixes {count(len(good), 'number')} with {count(dirty, 'other cell')}, "
+        f"such as {source.cite(numbers.dirty)}, so it was not read as numbers.",
+        f"If it is a measurement, set {source.override('numeric')}.",
+    )
+    return False
+
+
+def report_numbers(source: Source, numbers: Numbers) -> None:
+    name = source.name
+    unit = {"": "", "%": ", as fractions"}.get(numbers.unit, f", without '{numbers.unit}'")
+    if numbers.unit.startswith(MULTIPLIED):
+        unit = ", with thousands and millions such as K and M multiplied out"
+    mark = "comma" if numbers.decimal == "," else "point"
+    how = CLOCKS.get(numbers.unit, f"with a decimal {mark}{unit}")
+    source.notes.repair(
+        "number_format",
+        name,
+        numbers.respelled,
+        f"{count(numbers.respelled, 'formatted number')} of '{name}' read {how}.",
+    )
+    report_dirty(source, numbers.dirty, "a number")
+
+
+def report_dirty(source: Source, dirty: Array, wanted: str) -> None:
+    if amount := int(dirty.sum()):
+        message = (
+            f"{count(amount, 'cell')} of '{source.name}' could not be read as {wanted} and "
+            f"became missing: {source.cite(dirty)}."
+        )
+        source.notes.repair("dirty_cells", source.name, amount, message)
+        remedy = "Correct them, or list marks that mean missing in --na-values."
+        source.notes.warn("dirty_cells", source.name, message, remedy)
+
+
+def as_dates(source: Source, insist: bool = False) -> Dates | None:
+    conventions = source.conventions
+    return find_dates(source.cells, conventions.date_format, conventions.na_values, insist)
+
+
+def numbered_dates(source: Source, numbers: Numbers) -> Dates | None:
+    """20240131; or 45322, under a name that says it is a date."""
+    values = numbers.values[np.isfinite(numbers.values)]
+    if not np.any(values > 10_000):
+        return None
+    if not _DATE_NAME.search(name_words(source.name)):
+        # Few numbers of eight digits are dates, so several in a row are not so by chance.
+        are_days = values.min() > 1900_00_00 and values.max() < 2100_00_00
+        if not (are_days and len(pd.unique(values)) >= 5):
+            return None
+    dates = as_dates(source, insist=True)
+    if not dates or (dates.dirty & ~numbers.dirty).any():
+        return None
+    source.notes.decide(
+        f"The numbers in '{source.name}' are read as dates. "
+        f"Override with {source.override('numeric')}."
+    )
+    return dates
+
+
+def day_or_month(source: Source, dates: Dates) -> InputError:
+    """For dates that can be read in two ways."""
+    return source.refusal(
+        first_in_doubt(dates),
+        lambda cell: (
+            f"In '{source.name}', day and month cannot be told apart: {cell}. "
+            f"{either_format(dates)}"
+        ),
+    )
+
+
+def first_in_doubt(dates: Dates) -> Array:
+    assert dates.rival
+    differs = (dates.values != dates.rival.values) & ~np.isnat(dates.values)
+    return differs & (np.cumsum(differs) == 1)
+
+
+def either_format(dates: Dates) -> str:
+    assert dates.rival
+    return f"Set --date-format {dates.format} or --date-format {dates.rival.format}."
+
+
+def is_prose(text: Cells) -> bool:
+    some = sample(text)
+    if len(some) < 5:
+        return False
+    # A Chinese word is about two characters long.
+    words = np.mean([len(s.split()) + len(re.findall("[\u3040-\u9fff]", s)) / 2.5 for s in some])
+    variety = len(set(some)) / len(some)
+    return bool((words >= 3 and variety > 0.9) or (words >= 4 and len(set(some)) > 30))
+
+
+def with_decimal_fixed(conventions: Conventions, numbers: Numbers) -> Conventions:
+    """The conventions by which more rows of this column are to be read."""
+    return replace(conventions, decimal=numbers.decimal or ".", decimal_is_set=True)

@@ -1,0 +1,1 @@
+"""What to ship, decided once and put in words."""
