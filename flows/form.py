@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Literal
 
-from evalcore.core.target import Problem
+from evalcore.core.target import ProblemName
 from evalcore.spec.model import MethodName, MetricName, ModelName, ScoreSpec, Spec
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ else:
     MethodMenu = Literal["default", MethodName]
     MetricMenu = Literal["default", MetricName]
     ModelMenu = ModelName
-    ProblemMenu = Literal["default", Problem]
+    ProblemMenu = Literal["default", ProblemName]
 
 
 def filled(**fields: Any) -> dict[str, Any]:

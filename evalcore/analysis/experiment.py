@@ -18,13 +18,13 @@ from evalcore.formats.result import FitCounts
 from evalcore.metrics.metric import Metric
 from evalcore.models.building import Model
 from evalcore.models.catalog import CATALOG
+from evalcore.problems.classification.probabilities.reliability import Reliability, reliability
 from evalcore.resampling import given
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures, resolve_measures
 from evalcore.spec.model import JudgingOptions, ScoreSpec, Spec
 from evalcore.statistics.baseline import with_baseline
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
-from evalcore.statistics.reliability import Reliability, reliability
 
 _NOTHING_NEW = "too few of these rows are new to it, so it has no score"
 

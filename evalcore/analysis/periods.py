@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.estimated import Estimates
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
 from evalcore.formats.result import Period
+from evalcore.problems.classification.probabilities.estimated import Estimates
 from evalcore.spec.model import JudgingOptions
 from evalcore.statistics.intervals import intervals_of
 

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from evalcore.analysis.bands import bands
-from evalcore.core.target import Problem
+from evalcore.core.target import ProblemName
 from evalcore.core.wording import number
 from evalcore.formats.result import Gap, Interval, Segment
 from evalcore.metrics.metric import Metric
@@ -16,7 +16,7 @@ from evalcore.statistics.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.statistics.intervals import intervals_of
 
-_COMPARED: dict[Problem, tuple[str, ...]] = {
+_COMPARED: dict[ProblemName, tuple[str, ...]] = {
     "binary": ("recall", "fpr", "precision", "selection_rate"),
     "multiclass": ("accuracy",),
     "regression": ("mae",),
@@ -73,7 +73,9 @@ def ranked_levels(
     return dict(sorted(found.items(), key=lambda item: item[1].value or 0))
 
 
-def find_gaps(segments: Sequence[Segment], model: str, ranking: str, problem: Problem) -> list[Gap]:
+def find_gaps(
+    segments: Sequence[Segment], model: str, ranking: str, problem: ProblemName
+) -> list[Gap]:
     """For each column and metric: the surest gap if one is beyond noise, and else the largest."""
     tables = {
         (column, metric): ranked_levels(segments, column, model, metric)

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from evalcore.analysis.cutoffs import Cutoffs
 from evalcore.analysis.segments import gap_in_words
 from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.notes import Finding
 from evalcore.core.target import Target
 from evalcore.core.wording import number
 from evalcore.formats.result import Interval
-from evalcore.metrics.labels import SELECTION_RATE
-from evalcore.statistics.reliability import Reliability
+from evalcore.problems.classification.cutoffs import Cutoffs
+from evalcore.problems.classification.metrics.labels import SELECTION_RATE
+from evalcore.problems.classification.probabilities.reliability import Reliability
 
 _TOLERATED = 1.25  # as a factor, either way from 1
 _SURE = 1.32  # stretches a 95% interval to 99%

@@ -10,11 +10,11 @@ from evalcore.core.predictions import BASELINE
 from evalcore.core.target import Target
 from evalcore.core.wording import count, number
 from evalcore.metrics.scoring import score_one
+from evalcore.problems.classification.direction import is_guess
 from evalcore.resampling.units import Units
 from evalcore.statistics.estimates import estimate
 from evalcore.statistics.held_out import SplitPredictions
 from evalcore.statistics.pairwise import PairwiseTests
-from evalcore.tables.assembly.direction import is_guess
 
 
 def no_better_than_baseline(facts: RunFacts) -> Iterator[Finding]:

@@ -3,14 +3,18 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.wording import commas
+
 
 class FoldwiseError(Exception):
     """A failure whose message says it all, so that no traceback is needed."""
 
     exit_status = 1
 
-    def __init__(self, message: str, mailed: str | None = None) -> None:
+    def __init__(self, message: Message, mailed: Message | None = None) -> None:
         super().__init__(message)
+        self.message = message
         # For listings, logs and alerts, which hold no cell of a single row.
         self.mailed = mailed or message
 
@@ -25,11 +29,18 @@ class Terminated(KeyboardInterrupt):
     """SIGTERM. Unlike Ctrl-C, it may come from a time limit when nobody is looking."""
 
 
-def suggest(wrong: str, choices: Iterable[str]) -> str:
+def message_of(error: BaseException) -> Message:
+    """Ours, if it was raised with one; or else a library's words."""
+    first = error.args[0] if len(error.args) == 1 else None
+    return first if isinstance(first, Message) else verbatim(error)
+
+
+def suggest(wrong: str, choices: Iterable[str]) -> Message:
     """The remedy for an unknown name: the nearest choice, or else a list of them."""
     by_folded = {choice.casefold(): choice for choice in choices}
     if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
-        return f"Did you mean '{by_folded[nearest[0]]}'?"
+        return say("Did you mean '{name}'?", name=by_folded[nearest[0]])
     names = list(by_folded.values())
-    more = f" and {len(names) - 30} more" if len(names) > 30 else ""
-    return f"Choose from: {', '.join(names[:30])}{more}."
+    if (more := len(names) - 30) > 0:
+        return say("Choose from: {names} and {more} more.", names=commas(names[:30]), more=more)
+    return say("Choose from: {names}.", names=commas(names))

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from evalcore.core.messages import Message
+
 Severity = Literal["serious", "warning", "info"]
 Setting = Mapping[str, Any]  # some keys of a spec
 
@@ -15,8 +17,8 @@ class Finding:
     code: str
     severity: Severity
     columns: tuple[str, ...]
-    message: str
-    remedy: str
+    message: Message
+    remedy: Message
     models: tuple[str, ...] = ()  # those whose scores it is about, where it is not about all
 
 
@@ -27,7 +29,7 @@ class Repair:
     code: str
     column: str | None
     count: int
-    message: str
+    message: Message
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,8 @@ class ReadingNotes:
     source: str = ""  # safe to show: holds no password
     cells_fingerprint: str | None = None  # of the table, whatever the spec makes of it
     offered: tuple[str, ...] = ()  # the columns that may be features, useless ones included
-    dropped: Mapping[str, str] = field(default_factory=dict)  # column -> reason
-    decisions: tuple[str, ...] = ()  # what was inferred, and how to override it
+    dropped: Mapping[str, Message] = field(default_factory=dict)  # column -> reason
+    decisions: tuple[Message, ...] = ()  # what was inferred, and how to override it
     repairs: tuple[Repair, ...] = ()
     findings: tuple[Finding, ...] = ()
     positive_was_named: bool = False

@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from evalcore.core.arrays import Array
+from evalcore.core.seam.problem import Problem
+from evalcore.core.seam.registry import problem_named
 
-Problem = Literal["binary", "multiclass", "regression"]
+ProblemName = Literal["binary", "multiclass", "regression"]
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,15 @@ class Target:
     """`classes` is the one class order; labels elsewhere are positions in it."""
 
     name: str
-    problem: Problem
+    problem: str  # the name of its kind
     classes: tuple[str, ...] = ()
     positive: int | None = None
     labels: tuple[Any, ...] = field(default=(), compare=False)  # as pandas holds them: 1, True, "a"
     weight: str | None = None  # the column that says how much each row counts
+
+    @property
+    def kind(self) -> Problem:
+        return problem_named(self.problem)
 
     @property
     def label_array(self) -> Array:

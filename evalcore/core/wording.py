@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from evalcore.core.messages import Message, joined, say, say_counted
+
 # Control codes, and the marks that reverse the direction of the text after them.
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # What starts markup, a list, a link or an emoji.
@@ -12,7 +14,7 @@ _MARKUP = re.compile(r"[\\`*_\[\]<>|#@~&!$]|^[-+=](?!\d)|(?<=www)\.|:(?=\S)")
 def number(value: float | None, *, signed: bool = False) -> str:
     """Three decimals for everyday scores, and at least two significant digits for any value."""
     if value is None:
-        return "n/a"
+        return say("n/a")
     sign = "+" if signed else ""
     size = abs(value)
     if size >= 1e9 or 0 < size < (0.001 if signed else 0.01):
@@ -21,26 +23,64 @@ def number(value: float | None, *, signed: bool = False) -> str:
     return f"{value + 0.0:{sign},.{decimals}f}"
 
 
-def span(low: float | None, high: float | None, *, signed: bool = False) -> str:
+def span(low: float | None, high: float | None, *, signed: bool = False) -> Message:
     if low is None or high is None:
-        return "no sound interval"
-    return f"{number(low, signed=signed)} to {number(high, signed=signed)}"
+        return say("no sound interval")
+    return say("{low} to {high}", low=number(low, signed=signed), high=number(high, signed=signed))
 
 
 def count(amount: int, noun: str, plural: str | None = None) -> str:
     return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
 
 
-def listing(items: Iterable[object], *, most: int = 6, last: str = "and") -> str:
+def n_rows(amount: int) -> Message:
+    return say_counted("{n:,} row", "{n:,} rows", amount)
+
+
+def n_cells(amount: int) -> Message:
+    return say_counted("{n:,} cell", "{n:,} cells", amount)
+
+
+def n_columns(amount: int) -> Message:
+    return say_counted("{n:,} column", "{n:,} columns", amount)
+
+
+def n_splits(amount: int) -> Message:
+    return say_counted("{n:,} split", "{n:,} splits", amount)
+
+
+def n_groups(amount: int) -> Message:
+    return say_counted("{n:,} group", "{n:,} groups", amount)
+
+
+def sentences(*parts: Message | None) -> Message:
+    """Whole sentences, one after another."""
+    return joined(say("{a} {b}", a="", b=""), filter(None, parts))
+
+
+def clauses(*parts: Message | None) -> Message:
+    """Statements that each stand alone, with semicolons between them."""
+    return joined(say("{a}; {b}", a="", b=""), filter(None, parts))
+
+
+def commas(items: Iterable[object]) -> Message:
+    return joined(say("{a}, {b}", a="", b=""), items)
+
+
+def listing(items: Iterable[object], *, most: int = 6, last: str = "and") -> Message:
     """'a, b and c', cut short after `most` items."""
-    words = [str(item) for item in items]
+    words = list(items)
     if len(words) > most:
-        return f"{', '.join(words[:most])} and {len(words) - most:,} more"
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+        return say("{items} and {more:,} more", items=commas(words[:most]), more=len(words) - most)
+    if len(words) < 2:
+        return commas(words)
+    if last == "or":
+        return say("{items} or {last}", items=commas(words[:-1]), last=words[-1])
+    return say("{items} and {last}", items=commas(words[:-1]), last=words[-1])
 
 
-def quoted(items: Iterable[object], *, most: int = 6) -> str:
-    return listing((f"'{item}'" for item in items), most=most)
+def quoted(items: Iterable[object], *, most: int = 6) -> Message:
+    return listing((say("'{item}'", item=item) for item in items), most=most)
 
 
 def printable(text: object) -> str:

@@ -20,10 +20,10 @@ from evalcore.fitting.jobs import FitJob
 from evalcore.models.anatomy import last_step, parts_of, unfitted_copy
 from evalcore.models.boosters import Labelled, any_booster_of, booster_of
 from evalcore.models.building import Model
-from evalcore.models.labels import translate_settings
 from evalcore.models.native import NativeRecipe
 from evalcore.models.recipe import Recipe
 from evalcore.models.weights import KEY, is_search, needs_routing, open_to_weights, request_weights
+from evalcore.problems.classification.label_settings import translate_settings
 from evalcore.resampling.folds import inner_splits
 from evalcore.tables.columns.as_given import InContainer, feature_rows, groups_given, labels_given
 

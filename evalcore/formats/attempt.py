@@ -2,13 +2,14 @@
 
 from typing import Literal
 
-from evalcore.formats.result import FORMAT, Stored
+from evalcore.core.messages import Message
+from evalcore.formats.result import FORMAT, Document
 
 
-class Attempt(Stored):
+class Attempt(Document):
     format: int = FORMAT
     name: str
     run_id: str
     created: str  # ISO 8601, with the offset
     outcome: Literal["refused", "failed", "crashed"]
-    error: str
+    error: Message

@@ -1,6 +1,7 @@
 """`batch.json`: what became of each spec of a batch, and how the models rank across its tables."""
 
-from evalcore.formats.result import FORMAT, Result, Stored
+from evalcore.core.messages import Message
+from evalcore.formats.result import FORMAT, Document, Result, Stored
 
 
 class BatchEntry(Stored):
@@ -8,7 +9,7 @@ class BatchEntry(Stored):
 
     spec: str
     result: Result | None = None
-    error: str | None = None
+    error: Message | None = None
 
     @property
     def exit_status(self) -> int:
@@ -33,15 +34,15 @@ class Ranking(Stored):
     chi2: float  # Friedman's statistic, with no correction for ties
     f: float | None  # Iman and Davenport's; None when every table gives the same order
     p_value: float
-    test: str  # where the p-value comes from, in words
+    test: Message  # where the p-value comes from, in words
     critical_difference: float  # Nemenyi's, at the 5% level
     pairs: list[RankedPair]
     groups: list[list[str]]  # neighbours that cannot be told apart: the bars of the diagram
-    text: str
-    notes: list[str]  # which runs and models were left out, and why
+    text: Message
+    notes: list[Message]  # which runs and models were left out, and why
 
 
-class BatchSummary(Stored):
+class BatchSummary(Document):
     format: int = FORMAT
     batch_id: str
     created: str  # ISO 8601, with the offset

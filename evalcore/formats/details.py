@@ -5,7 +5,8 @@ With `result.json`, this is all that a report is drawn from. Scores are on the r
 
 from typing import Any, Literal
 
-from evalcore.formats.result import Stored
+from evalcore.core.messages import Message
+from evalcore.formats.result import Document, Stored
 
 
 class Curve(Stored):
@@ -40,7 +41,7 @@ class LearningCurve(Stored):
     held_out: Curve
     splits: int  # how many of the splits it was measured on
     more_data: Literal["likely", "unlikely", "unknown"]
-    text: str
+    text: Message
 
 
 class ValidationCurve(Stored):
@@ -114,7 +115,7 @@ class WorstRow(Stored):
 
 class Slice(Stored):
     column: str
-    level: str  # a category, or a band such as "18 to 25"
+    level: Message  # a category, or a band such as "18 to 25"
     rows: int
     value: float
     low: float | None
@@ -154,7 +155,7 @@ class OverTime(Stored):
     predicted: dict[str, list[float]]
 
 
-class Details(Stored):
+class Details(Document):
     models: dict[str, ModelDetails] = {}
     focus: str | None = None  # the model that `worst` and `slices` describe
     feature: str | None = None  # regression on one numeric feature: its name and its points

@@ -3,12 +3,20 @@
 from contextlib import suppress
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    SerializerFunctionWrapHandler,
+    ValidatorFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
 from evalcore.core.dataset import ColumnType
+from evalcore.core.messages import Message, verbatim
 from evalcore.core.notes import Finding, Repair, Unsettled
 from evalcore.core.predictions import BASELINE
-from evalcore.core.target import Problem
+from evalcore.core.stored_messages import using_table
 
 FORMAT = 1
 Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
@@ -22,17 +30,33 @@ class Stored(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
+class Document(Stored):
+    """A whole file. It gains the key `messages`, with the id and the values of each sentence."""
+
+    @model_serializer(mode="wrap")
+    def _with_messages(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        with using_table({}) as table:
+            return write(self) | {"messages": table}
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _from_messages(cls, keys: Any, read: ValidatorFunctionWrapHandler) -> Any:
+        table = keys.get("messages") if isinstance(keys, dict) else None
+        with using_table(table if isinstance(table, dict) else {}):
+            return read(keys)
+
+
 class DataSummary(Stored):
     source: str
     rows: int
     target: str
-    problem: Problem
+    problem: str
     classes: dict[str, int]  # empty for regression
     positive: str | None
     mean: float | None  # of a numeric target
     features: dict[str, ColumnType]
-    dropped: dict[str, str]
-    decisions: list[str]
+    dropped: dict[str, Message]
+    decisions: list[Message]
     repairs: list[Repair]
     fingerprint: str
     weight: str | None = None
@@ -47,7 +71,7 @@ class DataSummary(Stored):
         return self.target, self.problem, self.positive, self.weight
 
 
-class Inspection(Stored):
+class Inspection(Document):
     """What `inspect --json` prints."""
 
     data: DataSummary
@@ -57,20 +81,20 @@ class Inspection(Stored):
 class MethodSummary(Stored):
     name: str  # never "auto"; "given" for predictions made elsewhere
     splits: int
-    description: str  # "stratified 10-fold cross-validation, repeated 5 times"
-    reason: str | None = None  # why `auto` chose it, and keys that it did not use
+    description: Message  # "stratified 10-fold cross-validation, repeated 5 times"
+    reason: Message | None = None  # why `auto` chose it, and keys that it did not use
     skipped: int = 0  # splits that could not be trained; not counted in `splits`
     repeats: int = 1
-    interval: str  # how the intervals were made, in words
+    interval: Message  # how the intervals were made, in words
     final_test: bool = False  # models were chosen on validation rows; values are of the test rows
     fingerprint: str  # of the held-out rows, split by split, with their truth
     oob_share: float | None = None
-    baseline: str | None = None  # in words, where it is not a constant
+    baseline: Message | None = None  # in words, where it is not a constant
     copies_together: bool = False  # the table has copies of rows, which were kept on one side
 
 
 class MetricInfo(Stored):
-    label: str
+    label: Message
     higher_is_better: bool
     prices: str | None = None  # of a false alarm and of a miss, for `cost` and `saving`
 
@@ -81,7 +105,7 @@ class Interval(Stored):
     value: float | None
     low: float | None = None
     high: float | None = None
-    reason: str | None = None
+    reason: Message | None = None
 
 
 Intervals = dict[str, dict[str, Interval]]  # model -> metric -> score
@@ -92,7 +116,7 @@ class Score(Stored):
     low: float | None = None
     high: float | None = None
     train: float | None = None
-    reason: str | None = None  # why the value or the interval is missing, or a caveat on them
+    reason: Message | None = None  # why the value or the interval is missing, or a caveat on them
     se: float | None = None
     validation: float | None = None  # with a final test: the score that models were chosen on
     oob: float | None = None  # bootstrap only, as is the next
@@ -135,13 +159,13 @@ class Calibration(Stored):
 
 class ModelResult(Stored):
     status: Literal["ok", "failed"]
-    error: str | None = None  # with the status ok, it is of the refit for `save_model`
-    estimator: str = ""
+    error: Message | None = None  # with the status ok, it is of the refit for `save_model`
+    estimator: Message = verbatim("")
     preprocess: Literal["scaled", "unscaled", "none", "raw"] | None = None
-    given: str | None = None  # the same in words, with any columns that differ from the run's
+    given: Message | None = None  # the same in words, with any columns that differ from the run's
     features: list[str] | None = None  # its columns, where they are not `data.features`
     fit: Literal["underfit", "good", "overfit"] | None = None  # None without training scores
-    fit_evidence: str | None = None  # with what to change
+    fit_evidence: Message | None = None  # with what to change
     confusion: list[list[int]] | None = None  # summed over every held-out prediction
     per_class: dict[str, ClassScores] = {}
     metrics: dict[str, Score] = {}
@@ -163,12 +187,12 @@ class Comparison(Stored):
     high: float | None = None
     p_value: float | None = None
     p_adjusted: float | None = None
-    test: str
+    test: Message
     se: float | None = None
     freedom: float | None = None  # of the t distribution; None for the normal one
     margin: float | None = None
     p_negligible: float | None = None  # that the difference is within the margin
-    reason: str | None = None
+    reason: Message | None = None
 
 
 class Verdict(Stored):
@@ -176,7 +200,7 @@ class Verdict(Stored):
     best: str | None  # None when no model has a score
     clear: bool
     recommended: str | None
-    text: str
+    text: Message
     beats_baseline: bool = False
     max_regret: float | None = None  # the most by which another model may beat `recommended`
     corrected: float | None = None  # the best score, allowing for its having been picked
@@ -187,7 +211,7 @@ class Verdict(Stored):
 class GateResult(Stored):
     metric: str
     passed: bool
-    message: str
+    message: Message
     model: str | None = None
     unchecked: bool = False  # it passed only as there was no earlier run to compare with
 
@@ -216,10 +240,10 @@ class Provenance(Stored):
 class ColumnShift(Stored):
     column: str
     distance: float  # 0 (alike) to 1 (disjoint)
-    message: str
+    message: Message
     chance: float | None = None  # what sampling alone all but never passes, in any column
     p_value: float | None = None  # of this column alone
-    rows: str | None = None  # the rows that were compared with the reference, in words
+    rows: Message | None = None  # the rows that were compared with the reference, in words
 
     @property
     def beyond_chance(self) -> bool:
@@ -233,7 +257,7 @@ class ColumnShift(Stored):
 
 
 class Period(Stored):
-    period: str
+    period: Message
     rows: int
     labelled: int  # of those, the rows that `models` were scored on
     models: Intervals = {}
@@ -242,7 +266,7 @@ class Period(Stored):
 
 class Segment(Stored):
     column: str
-    level: str
+    level: Message
     rows: int
     models: Intervals
     too_few: dict[str, list[str]] = {}  # model -> metrics that rest on too few rows to be ranked
@@ -254,8 +278,8 @@ class Gap(Stored):
     column: str
     model: str
     metric: str
-    lower: str
-    higher: str
+    lower: Message
+    higher: Message
     gap: float
     beyond_noise: bool  # allowing for how many gaps were looked at
 
@@ -272,7 +296,7 @@ class Changes(Stored):
     """What differs from the last comparable run that passed its gates, on the ranking metric."""
 
     run_id: str
-    text: str
+    text: Message
     paired: bool  # on the rows that both runs tested
     changed: list[Ingredient]
     keys: list[str] = []  # the spec's keys that differ
@@ -284,11 +308,11 @@ class Alternative(Stored):
     """The same models, as they score if the spec has this setting too."""
 
     setting: dict[str, Any]
-    method: str  # in words
+    method: Message  # in words
     models: Intervals
 
 
-class Result(Stored):
+class Result(Document):
     format: int = FORMAT
     name: str
     run_id: str  # starts with the time in UTC, so ids sort in order

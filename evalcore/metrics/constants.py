@@ -7,8 +7,8 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions, outputs_of
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.numbers import weighted_mean
 from evalcore.metrics.scoring import measure
+from evalcore.problems.regression.metrics.numbers import weighted_mean
 
 _CLASSES_TRIED = 20
 _ROWS_SEARCHED = 50_000

@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions
-from evalcore.core.target import Loss, Problem
+from evalcore.core.target import Loss, ProblemName
 from evalcore.metrics.sample import Sample
 
-BINARY: tuple[Problem, ...] = ("binary",)
-MULTICLASS: tuple[Problem, ...] = ("multiclass",)
+BINARY: tuple[ProblemName, ...] = ("binary",)
+MULTICLASS: tuple[ProblemName, ...] = ("multiclass",)
 CLASSES = BINARY + MULTICLASS
-REGRESSION: tuple[Problem, ...] = ("regression",)
+REGRESSION: tuple[ProblemName, ...] = ("regression",)
 
 Needs = Literal["predictions", "scores", "probabilities"]
 
@@ -34,7 +34,7 @@ class Metric:
     name: str
     label: str
     compute: Callable[[Sample], Array]
-    problems: tuple[Problem, ...]
+    problems: tuple[ProblemName, ...]
     higher_is_better: bool = True
     bounds: tuple[float, float] = (0.0, 1.0)
     needs: Needs = "predictions"
@@ -43,7 +43,7 @@ class Metric:
     # because scores from different fits are not on one scale.
     shape: Literal["proportion", "rank", "loss", "plain"] = "proportion"
     counted_rows: Callable[[Sample], Array] = all_rows  # the count of rows that the value rests on
-    binomial: tuple[Problem, ...] = ()  # where it is simply successes over that count
+    binomial: tuple[ProblemName, ...] = ()  # where it is simply successes over that count
     unseen_miss: Callable[[float], float] | None = None  # loss of one confident miss in n rows
     tail_sensitive: bool = False  # whether a few huge errors can decide it
     caveat: Callable[[Sample], str | None] = lambda sample: None

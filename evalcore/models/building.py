@@ -16,17 +16,17 @@ from sklearn.utils import get_tags
 
 from evalcore.core.arrays import digest
 from evalcore.core.errors import InputError, suggest
-from evalcore.core.target import Loss, Problem, Target
+from evalcore.core.target import Loss, ProblemName, Target
 from evalcore.models import boosters, searching
 from evalcore.models.anatomy import last_step, parts_of
 from evalcore.models.catalog import CATALOG
-from evalcore.models.labels import Labelling, choose_labelling
-from evalcore.models.losses import entry_for
 from evalcore.models.making import FactoryError, Maker
 from evalcore.models.options import ModelOptions, Preprocess
 from evalcore.models.positions import ColumnSetting, column_settings
 from evalcore.models.rounds import rounds_key
 from evalcore.models.weights import takes_weights
+from evalcore.problems.classification.label_settings import Labelling, choose_labelling
+from evalcore.problems.regression.losses import entry_for
 from evalcore.usercode.finding import UserCode
 from evalcore.usercode.fingerprints import code_fingerprint
 from evalcore.usercode.own_code import own_code
@@ -154,7 +154,9 @@ def build_model(
     )
 
 
-def _assembled(given: Any, steps: list[Any], core: Any, problem: Problem, loss: Loss | None) -> Any:
+def _assembled(
+    given: Any, steps: list[Any], core: Any, problem: ProblemName, loss: Loss | None
+) -> Any:
     if isinstance(given, str) and given in CATALOG and problem == "regression":
         if entry_for(given, loss).scale_target:
             core = TransformedTargetRegressor(core, transformer=StandardScaler())
@@ -224,7 +226,7 @@ def _preprocessing(
     return "unscaled" if counts else "scaled", None
 
 
-def _check_problem(name: str, estimator: Any, problem: Problem) -> None:
+def _check_problem(name: str, estimator: Any, problem: ProblemName) -> None:
     wrong = is_classifier if problem == "regression" else is_regressor
     if hasattr(estimator, "__sklearn_tags__") and wrong(estimator):
         raise InputError(

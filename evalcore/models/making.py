@@ -4,11 +4,11 @@ import inspect
 from typing import Any
 
 from evalcore.core.errors import InputError, suggest
-from evalcore.core.target import Loss, Problem
+from evalcore.core.target import Loss, ProblemName
 from evalcore.models import boosters
 from evalcore.models.anatomy import loses_fit, unfitted_copy
 from evalcore.models.catalog import CATALOG
-from evalcore.models.losses import entry_for
+from evalcore.problems.regression.losses import entry_for
 from evalcore.usercode.finding import UserCode, file_reference
 
 
@@ -17,7 +17,7 @@ class FactoryError(Exception):
 
 
 class Maker:
-    def __init__(self, code: UserCode, problem: Problem, loss: Loss | None = None) -> None:
+    def __init__(self, code: UserCode, problem: ProblemName, loss: Loss | None = None) -> None:
         self._code, self._problem, self._loss = code, problem, loss
         self.was_fitted = False
 

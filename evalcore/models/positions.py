@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from evalcore.models.anatomy import LIBRARIES, parts_of
 from evalcore.models.boosters import booster_of
-from evalcore.models.labels import settings_in
+from evalcore.problems.classification.label_settings import settings_in
 
 # Of scikit-learn, LightGBM (with its aliases), XGBoost and CatBoost.
 _ONE_FOR_EACH = {

@@ -16,7 +16,7 @@ from evalcore.formats.result import Interval, ModelResult, SplitChoice
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
 from evalcore.metrics.scoring import by_split, defined, measure, score_one, score_splits
-from evalcore.results.figure_tables.classes import per_class
+from evalcore.problems.classification.curves import per_class
 from evalcore.statistics.intervals import intervals_of
 from evalcore.statistics.leaderboard import Leaderboard
 

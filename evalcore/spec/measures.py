@@ -7,11 +7,12 @@ from evalcore.core.arrays import digest
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
 from evalcore.core.target import Target
-from evalcore.metrics import amounts, labels
 from evalcore.metrics.custom import custom_metric, takes_weights
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.money import Prices
 from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
+from evalcore.problems.classification.metrics import labels
+from evalcore.problems.classification.metrics.money import Prices
+from evalcore.problems.regression.metrics import amounts
 from evalcore.spec.model import CustomMetric, JudgingOptions
 from evalcore.spec.scorers import is_scorer, scorer_metric
 from evalcore.usercode.finding import UserCode

@@ -9,11 +9,11 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from evalcore.core.errors import suggest
 from evalcore.core.options import Names, Options, split_commas
 from evalcore.core.predictions import BASELINE
-from evalcore.metrics.labels import SELECTION_RATE
 from evalcore.metrics.metric import Needs
 from evalcore.metrics.registry import METRICS
 from evalcore.models.catalog import CATALOG, DEFAULT_MODELS
 from evalcore.models.options import ModelOptions, is_model_file
+from evalcore.problems.classification.metrics.labels import SELECTION_RATE
 from evalcore.resampling.methods import METHODS
 from evalcore.resampling.options import SplitOptions
 from evalcore.spec.scorers import as_custom_metric, is_scorer

@@ -30,7 +30,9 @@ def as_custom_metric(scorer: Any) -> tuple[str, dict[str, Any]]:
 
 def scorer_metric(name: str, scorer: Any, higher: bool, needs: Needs, target: Target) -> Metric:
     """Its function gets the labels as written, as it does in scikit-learn."""
-    from evalcore.models.labels import positive_label  # late, as --help reads this module
+    from evalcore.problems.classification.label_settings import (
+        positive_label,  # late, as --help reads this module
+    )
 
     options, scored = dict(scorer._kwargs), len(target.classes) - 1
     if target.positive is not None and (label := positive_label(scorer)) is not None:

@@ -7,11 +7,11 @@ import numpy as np
 
 from evalcore.formats.result import Comparison
 from evalcore.metrics.scoring import defined
+from evalcore.problems.regression.squared_errors import heavy_tailed
 from evalcore.statistics.classical import below, delong_se, holm, mcnemar, quantile
 from evalcore.statistics.estimates import Estimate, positives_and_scores, uses_delong
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.statistics.intervals import too_few
-from evalcore.statistics.squared_errors import heavy_tailed
 
 _DEFAULT_MARGIN = 0.01
 

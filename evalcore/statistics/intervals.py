@@ -10,10 +10,10 @@ from evalcore.core.predictions import Predictions
 from evalcore.formats.result import Interval, Score
 from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.scoring import by_split, defined
+from evalcore.problems.regression.squared_errors import heavy_tailed, squared_interval
 from evalcore.statistics.classical import quantile, wilson, wilson_of_mean
 from evalcore.statistics.estimates import Estimate, estimate
 from evalcore.statistics.held_out import HeldOutSet
-from evalcore.statistics.squared_errors import heavy_tailed, squared_interval
 
 MIN_UNITS = 5
 _FEW_EVENTS = 10  # below this many errors, their observed spread says little

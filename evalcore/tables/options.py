@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from evalcore.core.dataset import ColumnType
 from evalcore.core.options import ColumnOrNone, Label, Names, Options
-from evalcore.core.target import Problem
+from evalcore.core.target import ProblemName
 from evalcore.core.wording import count
 
 
@@ -76,7 +76,7 @@ class Costs(Options):
 
 
 class OutcomeOptions(FileOptions):
-    problem: Problem | None = Field(None, description="The kind of problem. Default: inferred.")
+    problem: ProblemName | None = Field(None, description="The kind of problem. Default: inferred.")
     positive: Label | None = Field(
         None, description="The positive class. Default: 1, true, yes ...; else the rarer class."
     )

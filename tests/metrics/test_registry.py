@@ -15,10 +15,10 @@ from sklearn import metrics as sk
 import evalcore
 from evalcore.core.predictions import WEIGHTS, Predictions, outputs_of
 from evalcore.core.target import Target
-from evalcore.metrics import amounts
-from evalcore.metrics.money import Prices
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure, score_splits
+from evalcore.problems.classification.metrics.money import Prices
+from evalcore.problems.regression.metrics import amounts
 
 TARGETS = {
     "binary": Target("y", "binary", ("no", "yes"), 1),

@@ -7,10 +7,10 @@ import pytest
 import evalcore
 from evalcore.core.predictions import WEIGHTS, Predictions
 from evalcore.core.target import Target
-from evalcore.metrics import amounts
 from evalcore.metrics.constants import best_constant
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
+from evalcore.problems.regression.metrics import amounts
 from evalcore.statistics import baseline
 from tests import samples
 

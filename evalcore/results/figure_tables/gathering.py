@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from evalcore.analysis.cutoffs import Cutoffs
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.shifts import comparable_columns, profile
 from evalcore.core.disclosure import FEWEST_TO_SHOW
@@ -12,7 +11,9 @@ from evalcore.fitting.results import ModelFits
 from evalcore.formats.details import Curve, Details, ModelDetails
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split
-from evalcore.results.figure_tables import classes, fit_curves, rows, searches, shares
+from evalcore.problems.classification import curves
+from evalcore.problems.classification.cutoffs import Cutoffs
+from evalcore.results.figure_tables import fit_curves, rows, searches, shares
 from evalcore.results.figure_tables.over_time import over_time
 from evalcore.results.figure_tables.slices import weakest_slices
 from evalcore.results.withheld.figures import without_cells
@@ -63,23 +64,23 @@ def _prediction_tables(experiment: Experiment, model: str, metric: Metric) -> Mo
     choosing, held_out = experiment.choosing, experiment.reported
     held, reliability = held_out.models[model], experiment.reliability.get(model)
     cutoffs = Cutoffs.of(held.pooled) if model != BASELINE else None
-    shown = classes.shown_classes(held.pooled)
-    curves = {name: classes.roc(held_out, held, label) for name, label in shown.items()}
+    shown = curves.shown_classes(held.pooled)
+    rocs = {name: curves.roc(held_out, held, label) for name, label in shown.items()}
     parts = choosing.models[model].parts[:200] if choosing.family != "rows" else []
     scores = by_split([metric], parts)[0]
     return ModelDetails(
         by_split=scores[np.isfinite(scores)].tolist(),
-        roc={name: curve for name, curve in curves.items() if curve},
+        roc={name: curve for name, curve in rocs.items() if curve},
         precision_recall={
-            name: classes.precision_recall(held.pooled, label)
+            name: curves.precision_recall(held.pooled, label)
             for name, label in shown.items()
-            if curves[name] and model != BASELINE  # pooled, its constant scores would only mislead
+            if rocs[name] and model != BASELINE  # pooled, its constant scores would only mislead
         },
         calibration=reliability.curve if reliability else None,
         thresholds=cutoffs.table(experiment.measures.prices) if cutoffs else None,
         gains=cutoffs.gains() if cutoffs else None,
         net_benefit=cutoffs.net_benefit() if cutoffs else None,
-        confusion=classes.weighted_confusion(held.pooled),
+        confusion=curves.weighted_confusion(held.pooled),
         predicted=rows.predicted_against_actual(held.pooled),
     )
 

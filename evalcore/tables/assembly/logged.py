@@ -12,13 +12,13 @@ from evalcore.core.errors import InputError
 from evalcore.core.predictions import Predictions, outputs_of
 from evalcore.core.target import Target
 from evalcore.core.wording import quoted
-from evalcore.tables.assembly.draft import Draft
-from evalcore.tables.assembly.probabilities import (
+from evalcore.problems.classification.probability_columns import (
     check_probabilities,
     find_probabilities,
     sum_to_one,
     without_overshoot,
 )
+from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.arrays import DOUBTFUL, MISSING, distinct_text, filled
 from evalcore.tables.cells.levels import as_written, level_key, matcher
 from evalcore.tables.cells.notes import excerpt

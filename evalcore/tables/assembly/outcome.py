@@ -13,7 +13,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import ColumnType
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.marked import holding
-from evalcore.core.target import Problem, Target
+from evalcore.core.target import ProblemName, Target
 from evalcore.core.wording import count, quoted
 from evalcore.tables.cells import limits
 from evalcore.tables.cells.arrays import filled, from_values, is_date, is_text, loose_key, spell
@@ -29,7 +29,9 @@ _CLASS_NAME = re.compile(r".*(class|label|category|cluster|digit|type|类别|标
 _FEW_LEVELS = 10
 
 
-def read_outcome(source: Source, problem: Problem | None, kind: ColumnType | None = None) -> Any:
+def read_outcome(
+    source: Source, problem: ProblemName | None, kind: ColumnType | None = None
+) -> Any:
     """Floats for regression, or else a Categorical. Rows without a target are missing in it."""
     name = source.name
     if source.is_nested or is_date(source.cells):

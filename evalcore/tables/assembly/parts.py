@@ -12,12 +12,17 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import ColumnType, Dataset, RowSet, RowSetName, UserFrame
 from evalcore.core.errors import InputError
 from evalcore.core.predictions import BASELINE, Predictions
-from evalcore.core.target import Problem, Target
+from evalcore.core.target import ProblemName, Target
 from evalcore.core.wording import quoted
+from evalcore.problems.classification.direction import (
+    earliest,
+    favoured_class,
+    is_guess,
+    other_class,
+)
 from evalcore.tables.assembly import logged
 from evalcore.tables.assembly.as_written import every_column
 from evalcore.tables.assembly.compared import compared_columns
-from evalcore.tables.assembly.direction import earliest, favoured_class, is_guess, other_class
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.assembly.lagged import lag_baseline
 from evalcore.tables.assembly.logged import Logged
@@ -76,7 +81,7 @@ class Parts:
             table.columns[wanted] = pa.chunked_array([pa.nulls(len(table), pa.string())])
         return table.find(wanted)
 
-    def read_outcome(self, draft: Draft, problem: Problem | None) -> None:
+    def read_outcome(self, draft: Draft, problem: ProblemName | None) -> None:
         if self._fixed or self._reference or self._options.baseline:
             self._whole = draft.aside()
         self._names = list(draft.table.columns)
@@ -226,7 +231,7 @@ class Parts:
         y = np.array([-1 if at is None else at for at in places])[truth.codes]
         return logged.score_columns(own, self._models), y
 
-    def _reference_outcome(self, problem: Problem | None, kind: ColumnType | None) -> object:
+    def _reference_outcome(self, problem: ProblemName | None, kind: ColumnType | None) -> object:
         """A few labels, or none, do not show what kind of problem this is."""
         reference = self._reference
         if not (self._fixed.only and reference and reference.target):

@@ -8,12 +8,12 @@ import pandas as pd
 from evalcore.core.dataset import Dataset, UserFrame
 from evalcore.core.errors import InputError
 from evalcore.core.predictions import BASELINE
-from evalcore.core.target import Problem
+from evalcore.core.target import ProblemName
 from evalcore.core.wording import quoted
+from evalcore.problems.classification.probability_columns import find_probabilities
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.assembly.logged import Logged
 from evalcore.tables.assembly.parts import EarlierPositive, FixedModels, Parts
-from evalcore.tables.assembly.probabilities import find_probabilities
 from evalcore.tables.cells.arrays import loose_key
 from evalcore.tables.cells.frames import Frames
 from evalcore.tables.cells.numbers import are_whole
@@ -47,7 +47,7 @@ def read_predictions(
     return dataset.with_user_frame(UserFrame(frames.data.iloc[draft.rows, :0], (), "pandas"))
 
 
-def _problem(draft: Draft, options: PredictionOptions) -> Problem | None:
+def _problem(draft: Draft, options: PredictionOptions) -> ProblemName | None:
     """Ratings of 1 to 5 look like classes, until the predictions turn out to be 3.7."""
     if options.problem:
         return options.problem

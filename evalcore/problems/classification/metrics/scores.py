@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.metrics.labels import balanced_rows
 from evalcore.metrics.metric import CLASSES, MULTICLASS, Metric
 from evalcore.metrics.sample import Sample, mean_of_defined, ratio
+from evalcore.problems.classification.metrics.labels import balanced_rows
 
 
 def auc_by_class(s: Sample) -> Array:

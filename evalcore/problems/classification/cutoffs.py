@@ -6,10 +6,10 @@ from evalcore.core.arrays import Array
 from evalcore.core.disclosure import on_grid, round_step
 from evalcore.core.predictions import Predictions
 from evalcore.formats.details import Curve, ThresholdTable
-from evalcore.metrics.money import Prices
 from evalcore.metrics.sample import ratio
 from evalcore.metrics.scoring import defined
-from evalcore.results.figure_tables.classes import counts_by_score, rounded, shown_classes
+from evalcore.problems.classification.curves import counts_by_score, rounded, shown_classes
+from evalcore.problems.classification.metrics.money import Prices
 
 
 class Cutoffs:

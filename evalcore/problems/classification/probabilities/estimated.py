@@ -16,8 +16,8 @@ from evalcore.core.dataset import Dataset, RowSetName
 from evalcore.core.predictions import Predictions, taken
 from evalcore.core.wording import percent
 from evalcore.formats.result import Interval, Intervals
-from evalcore.statistics.trust import wandering
-from evalcore.statistics.unlabelled import Estimator
+from evalcore.problems.classification.probabilities.trust import wandering
+from evalcore.problems.classification.probabilities.unlabelled import Estimator
 
 _MOST_MOVED, _COMMONEST_BANDS = 5, 12
 _FEWEST_KNOWN = 20  # rows, to show what the model has been checked on

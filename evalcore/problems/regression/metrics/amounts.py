@@ -7,8 +7,12 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.target import Loss
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.numbers import numeric_loss, weighted_mean, weighted_quantile
 from evalcore.metrics.sample import Sample
+from evalcore.problems.regression.metrics.numbers import (
+    numeric_loss,
+    weighted_mean,
+    weighted_quantile,
+)
 
 
 def _deviance(power: float, s: Sample) -> Array:

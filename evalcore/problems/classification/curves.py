@@ -6,10 +6,10 @@ from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions
 from evalcore.formats.details import Curve
 from evalcore.formats.result import ClassScores
-from evalcore.metrics import labels
 from evalcore.metrics.sample import Sample, mean_of_defined, ratio
-from evalcore.metrics.scores import auc_by_class
 from evalcore.metrics.scoring import defined
+from evalcore.problems.classification.metrics import labels
+from evalcore.problems.classification.metrics.scores import auc_by_class
 from evalcore.statistics.classical import quantile, wilson
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from evalcore.core.wording import number
 from evalcore.formats.details import Curve
+from evalcore.problems.classification.figures.probabilities import UNIT
 from evalcore.report.figures.definition import Run, chart, each, once
 from evalcore.report.figures.palette import GREY, INK, MUTED, Look
-from evalcore.report.figures.probabilities import UNIT
 from evalcore.report.figures.scales import padded
 
 if TYPE_CHECKING:

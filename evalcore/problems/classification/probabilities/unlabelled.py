@@ -10,7 +10,7 @@ from evalcore.core.predictions import Predictions
 from evalcore.formats.result import Interval
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure
-from evalcore.statistics.calibration import Calibrator
+from evalcore.problems.classification.probabilities.calibration import Calibrator
 from evalcore.statistics.classical import quantile
 
 _CALIBRATIONS = 20  # each on a resample of the labelled rows, so that their luck counts

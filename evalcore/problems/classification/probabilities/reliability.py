@@ -9,7 +9,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions
 from evalcore.formats.details import Curve
 from evalcore.formats.result import Calibration, Interval
-from evalcore.statistics.calibration import bends
+from evalcore.problems.classification.probabilities.calibration import bends
 from evalcore.statistics.classical import quantile
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.statistics.intervals import too_few

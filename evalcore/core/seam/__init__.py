@@ -1,0 +1,1 @@
+"""All that a kind of problem provides. Start at `problem`."""

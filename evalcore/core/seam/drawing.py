@@ -1,0 +1,5 @@
+"""The figures of a kind of problem."""
+
+
+class Drawing:
+    pass

@@ -1,0 +1,1 @@
+"""One folder for each kind of problem. `core/seam/` says what a kind must provide."""

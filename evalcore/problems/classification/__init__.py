@@ -1,0 +1,1 @@
+"""Predicting one class for each row: `binary` and `multiclass`."""

@@ -1,0 +1,1 @@
+"""Metrics of labels, of scores and of money."""

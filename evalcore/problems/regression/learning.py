@@ -1,0 +1,7 @@
+"""Learning for regression."""
+
+from evalcore.core.seam.learning import Learning
+
+
+class RegressionLearning(Learning):
+    pass

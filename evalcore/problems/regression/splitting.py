@@ -1,0 +1,7 @@
+"""Splitting for regression."""
+
+from evalcore.core.seam.splitting import Splitting
+
+
+class RegressionSplitting(Splitting):
+    pass
