@@ -7,6 +7,7 @@ from pathlib import PurePath
 from urllib.parse import quote, unquote
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _WEB = re.compile(r"https?://", re.I)
@@ -43,7 +44,11 @@ def secret_pattern() -> str:
 
 
 def _any_case(pattern: str) -> str:
-    return re.sub(r"(?<!\\)[A-Za-z]", lambda c: f"[{c[0].lower()}{c[0].upper()}]", pattern)
+    return re.sub(
+        r"(?<!\\)[A-Za-z]",
+        lambda c: say("[{lower}{upper}]", lower=c[0].lower(), upper=c[0].upper()),
+        pattern,
+    )
 
 
 def stem_of(location: str) -> str:
@@ -60,8 +65,19 @@ def expand(location: str) -> str:
     def value(match: re.Match[str]) -> str:
         if match[1] not in os.environ:
             shown = hide_password(location)
-            name = match[1] if match[0] in shown else "that its secret names"
-            raise InputError(f"{shown} needs the environment variable {name}. Set it.")
+            if match[0] not in shown:
+                raise InputError(
+                    say(
+                        "{shown} needs the environment variable that its secret names. Set it.",
+                        shown=shown,
+                    )
+                )
+            name = match[1]
+            raise InputError(
+                say(
+                    "{shown} needs the environment variable {name}. Set it.", shown=shown, name=name
+                )
+            )
         in_login = "@" in match.string[match.end() :]
         return quote(os.environ[match[1]], safe="") if in_login else os.environ[match[1]]
 

@@ -35,12 +35,16 @@ def message_of(error: BaseException) -> Message:
     return first if isinstance(first, Message) else verbatim(error)
 
 
+def nearest(wrong: str, choices: Iterable[str]) -> str | None:
+    by_folded = {choice.casefold(): choice for choice in choices}
+    return next((by_folded[key] for key in get_close_matches(wrong.casefold(), by_folded, 1)), None)
+
+
 def suggest(wrong: str, choices: Iterable[str]) -> Message:
     """The remedy for an unknown name: the nearest choice, or else a list of them."""
-    by_folded = {choice.casefold(): choice for choice in choices}
-    if nearest := get_close_matches(wrong.casefold(), by_folded, n=1):
-        return say("Did you mean '{name}'?", name=by_folded[nearest[0]])
-    names = list(by_folded.values())
+    names = list({choice.casefold(): choice for choice in choices}.values())
+    if (name := nearest(wrong, names)) is not None:
+        return say("Did you mean '{name}'?", name=name)
     if (more := len(names) - 30) > 0:
         return say("Choose from: {names} and {more} more.", names=commas(names[:30]), more=more)
     return say("Choose from: {names}.", names=commas(names))

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 from evalcore.core.arrays import digest
 from evalcore.core.errors import InputError, suggest
+from evalcore.core.messages import say
 from evalcore.usercode.imports import importing_from, is_installed, user_modules
 
 _IMPORTING = RLock()
@@ -53,14 +54,23 @@ class UserCode:
             self.files.append(Path(file))
         if not hasattr(module, name):
             public = (known for known in dir(module) if not known.startswith("_"))
-            raise InputError(f"'{name}' is not in {where}. {suggest(name, public)}")
+            raise InputError(
+                say(
+                    "'{name}' is not in {where}. {hint}",
+                    name=name,
+                    where=where,
+                    hint=suggest(name, public),
+                )
+            )
         return getattr(module, name)
 
     def _run(self, path: Path) -> ModuleType:
         if path in self._modules:
             return self._modules[path]
         if not path.is_file():
-            raise InputError(f"There is no file {path}. Paths in a spec are relative to the spec.")
+            raise InputError(
+                say("There is no file {path}. Paths in a spec are relative to the spec.", path=path)
+            )
         if not self._modules:
             self._stack.enter_context(importing_from(self.folders))
             self._stack.enter_context(redirect_stdout(sys.stderr))
@@ -73,7 +83,12 @@ class UserCode:
             exec(compile(path.read_bytes(), path, "exec"), vars(module))
         except Exception as error:
             raise InputError(
-                f"{path.name} failed when it was run: {type(error).__name__}: {error}"
+                say(
+                    "{file} failed when it was run: {type}: {cause}",
+                    file=path.name,
+                    type=type(error).__name__,
+                    cause=error,
+                )
             ) from error
         return module
 
@@ -81,13 +96,20 @@ class UserCode:
 def _import(module: str, reference: str) -> ModuleType:
     if not all(part.isidentifier() for part in module.split(".")):
         raise InputError(
-            f"'{reference}' names nothing to import. Write a full path such as sklearn.svm.SVC, "
-            "or a file and a name such as my_models.py:build."
+            say(
+                "'{reference}' names nothing to import. Write a full path such as sklearn.svm.SVC, "
+                "or a file and a name such as my_models.py:build.",
+                reference=reference,
+            )
         )
     try:
         return importlib.import_module(module)
     except (ImportError, OSError) as error:
         raise InputError(
-            f"'{reference}' cannot be imported: {error}. Check the spelling, or install the "
-            "package. For a file of your own, write my_models.py:build."
+            say(
+                "'{reference}' cannot be imported: {cause}. Check the spelling, or install the "
+                "package. For a file of your own, write my_models.py:build.",
+                reference=reference,
+                cause=error,
+            )
         ) from error

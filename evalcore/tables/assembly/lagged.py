@@ -9,6 +9,7 @@ import pandas as pd
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.calendar_steps import Steps, steps_in_time
@@ -19,7 +20,7 @@ from evalcore.tables.options import OutcomeOptions
 
 def lag_baseline(
     whole: Draft, times: Array | None, dataset: Dataset
-) -> tuple[Predictions, str | None]:
+) -> tuple[Predictions, Message | None]:
     """With a sentence on what the lag counts. A row with no label shifts no other."""
     options = whole.options
     assert options.baseline and options.baseline.lag
@@ -37,7 +38,10 @@ def along_found_time(dataset: Dataset, options: OutcomeOptions) -> Dataset:
     names = [match_name(name, columns) for name in _apart(options) or dataset.roles.series]
     if None in names:
         raise InputError(
-            f"The baseline's lag needs the order in time. Set `time: {dataset.roles.time_column}`."
+            say(
+                "The baseline's lag needs the order in time. Set `time: {time_column}`.",
+                time_column=dataset.roles.time_column,
+            )
         )
     places = range(dataset.rows[-1] + 1)
     cells = pd.DataFrame({n: columns[n].to_numpy() for n in names if n}, dataset.rows).reindex(
@@ -45,7 +49,11 @@ def along_found_time(dataset: Dataset, options: OutcomeOptions) -> Dataset:
     )
     times = pd.Series(dataset.roles.times, dataset.rows).reindex(places).to_numpy()
     predictions, steps = _lagged(
-        dataset, _series(cells), times, options.baseline.lag, lambda rows: f"row {rows[0] + 1:,}"
+        dataset,
+        _series(cells),
+        times,
+        options.baseline.lag,
+        lambda rows: say("row {at}", at=f"{rows[0] + 1:,}"),
     )
     labelled = dataset.row_sets["labelled"]
     labelled = replace(labelled, logged={**labelled.logged, BASELINE: predictions})
@@ -56,17 +64,25 @@ def along_found_time(dataset: Dataset, options: OutcomeOptions) -> Dataset:
 
 
 def _lagged(
-    dataset: Dataset, series: Array, times: Array | None, lag: int, where: Callable[[Array], str]
-) -> tuple[Predictions, str | None]:
+    dataset: Dataset,
+    series: Array,
+    times: Array | None,
+    lag: int,
+    where: Callable[[Array], Message],
+) -> tuple[Predictions, Message | None]:
     """`series` and `times` have an entry for every row of the table."""
     when = np.arange(len(series)) if times is None else times
     placed = (series >= 0) & np.isfinite(when)
     rows = np.flatnonzero(placed[dataset.rows])
     places = dataset.rows[rows]
     if (twins := pd.MultiIndex.from_arrays([series[places], when[places]]).duplicated()).any():
+        place = where(places[twins][:1])
         raise InputError(
-            f"Rows share a time, as at {where(places[twins][:1])}, so the baseline has no one "
-            "earlier value. Name the columns that tell the series apart in `series`."
+            say(
+                "Rows share a time, as at {place}, so the baseline has no one earlier value. Name "
+                "the columns that tell the series apart in `series`.",
+                place=place,
+            )
         )
     when = when if dataset.roles.clock is None else dataset.roles.clock
     moments, moment_of = np.unique(np.c_[series, when][placed], axis=0, return_inverse=True)
@@ -84,9 +100,15 @@ def _lagged(
 
 def _check_gap(lag: int, gap: int) -> None:
     if lag <= gap:
+        setting = f"baseline: {{lag: {(gap // lag + 1) * lag}}}"
         raise InputError(
-            f"With a lag of {lag}, the baseline would read the target inside the gap of {gap}, "
-            f"which no model may see. Set baseline: {{lag: {(gap // lag + 1) * lag}}}."
+            say(
+                "With a lag of {lag}, the baseline would read the target inside the gap of {gap}, "
+                "which no model may see. Set {setting}.",
+                lag=lag,
+                gap=gap,
+                setting=setting,
+            )
         )
 
 

@@ -1,16 +1,24 @@
 """Times as counts of steps on the calendar, so that a day with no row still counts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from evalcore.core.arrays import Array
-from evalcore.core.wording import count
+from evalcore.core.messages import Message, say, say_counted
 
 _DAY = 86_400
-_SECONDS = {"year": 365.25 * _DAY, "month": 365.25 * _DAY / 12, "week": 7 * _DAY, "day": _DAY}
-_SECONDS |= {"hour": 3_600, "minute": 60, "second": 1}
+_UNITS: dict[float, Callable[[int], Message]] = {
+    365.25 * _DAY: lambda n: say_counted("{n:,} year", "{n:,} years", n),
+    365.25 * _DAY / 12: lambda n: say_counted("{n:,} month", "{n:,} months", n),
+    7 * _DAY: lambda n: say_counted("{n:,} week", "{n:,} weeks", n),
+    _DAY: lambda n: say_counted("{n:,} day", "{n:,} days", n),
+    3_600: lambda n: say_counted("{n:,} hour", "{n:,} hours", n),
+    60: lambda n: say_counted("{n:,} minute", "{n:,} minutes", n),
+    1: lambda n: say_counted("{n:,} second", "{n:,} seconds", n),
+}
 _PERIODS_A_YEAR = (2, 4, 12, 52)
 _EVEN_SHARE = 0.9  # of the spaces between times, those that must be whole steps
 _FEWEST_CYCLES, _FULL_SHARE = 3, 0.8  # to tell hours or days that are closed from chance holes
@@ -19,7 +27,7 @@ _FEWEST_CYCLES, _FULL_SHARE = 3, 0.8  # to tell hours or days that are closed fr
 @dataclass(frozen=True, eq=False)
 class Steps:
     numbers: Array  # each row's, within its series
-    meaning: str | None = None  # a whole sentence, on what one step is
+    meaning: Message | None = None  # a whole sentence, on what one step is
 
 
 def steps_in_time(times: Array, series: Array, dated: bool, lag: int) -> Steps:
@@ -35,13 +43,16 @@ def steps_in_time(times: Array, series: Array, dated: bool, lag: int) -> Steps:
     whole = np.rint(spaces / step)
     even = (np.abs(spaces / step - whole) < 0.25) & (whole > 0)
     if even.mean() < _EVEN_SHARE:
-        meaning = "The times are not evenly spaced, so the baseline's lag counts a series' rows."
+        meaning = say(
+            "The times are not evenly spaced, so the baseline's lag counts a series' rows."
+        )
         return Steps(np.arange(len(times)), meaning)
     if dated and (closed := _open_steps(times, step, lag)):
         return closed
     taken = np.zeros(len(times))
     taken[follows] = np.where(even, whole, spaces / step)
-    meaning = f"The baseline's lag counts steps of {_length(step) if dated else f'{step:.3g}'}."
+    length = _length(step) if dated else f"{step:.3g}"
+    meaning = say("The baseline's lag counts steps of {length}.", length=length)
     return Steps(np.round(taken.cumsum(), 2), meaning)
 
 
@@ -58,11 +69,8 @@ def _open_steps(times: Array, step: float, lag: int) -> Steps | None:
         slots, cycles = np.unique(ticks % cycle), (ticks.max() + 1) / cycle
         full = len(pd.unique(ticks)) >= _FULL_SHARE * len(slots) * cycles
         if len(slots) < cycle and cycles > _FEWEST_CYCLES - 1 and full:
-            return Steps(
-                ticks // cycle * len(slots) + np.searchsorted(slots, ticks % cycle),
-                f"The baseline's lag counts steps of {_length(step)}, and skips the "
-                f"{'days' if a_day == 1 else 'times'} of the week that never have a row.",
-            )
+            numbers = ticks // cycle * len(slots) + np.searchsorted(slots, ticks % cycle)
+            return Steps(numbers, _skipping(step, daily=a_day == 1))
     return None
 
 
@@ -77,8 +85,21 @@ def _without_year_ends(times: Array) -> Array:
     return years * usual + np.searchsorted(long_years, years) + periods
 
 
-def _length(step: float) -> str:
-    for unit, seconds in _SECONDS.items():
+def _skipping(step: float, daily: bool) -> Message:
+    if daily:
+        return say(
+            "The baseline's lag counts steps of 1 day, and skips the days of the week that never "
+            "have a row."
+        )
+    return say(
+        "The baseline's lag counts steps of {length}, and skips the times of the week that never "
+        "have a row.",
+        length=_length(step),
+    )
+
+
+def _length(step: float) -> Message:
+    for seconds, in_words in _UNITS.items():
         if (units := round(step / seconds)) and abs(step / seconds - units) < 0.04:
-            return count(units, unit)
-    return f"{step:.3g} seconds"
+            return in_words(units)
+    return say("{seconds:.3g} seconds", seconds=step)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.arrays import NO_VALUE, Cells, as_text, distinct, filled, is_date, sample
 
 _ISO = "ISO8601"
@@ -71,8 +72,11 @@ def read_dates(cells: Cells, form: str | None, missing: frozenset[str]) -> Dates
             zone = cells.type.to_pandas_dtype().tz
         except (KeyError, ValueError):
             raise InputError(
-                f"The time zone '{cells.type.tz}' is not known here. Update the tzdata package, or "
-                "save the table with another zone."
+                say(
+                    "The time zone '{tz}' is not known here. Update the tzdata package, or save "
+                    "the table with another zone.",
+                    tz=cells.type.tz,
+                )
             ) from None
         return replace(dates, offsets=offsets_in(zone, dates.values), zone=zone)
     text = as_text(cells, NO_VALUE | missing)
@@ -174,7 +178,9 @@ def _parse(spellings: list[str], form: str) -> Array:
     try:
         dates = pd.to_datetime(text, format=form, errors="coerce", utc=True)
     except (ValueError, re.error):
-        raise InputError(f"'{form}' is not a date format. Write it like %d/%m/%Y.") from None
+        raise InputError(
+            say("'{form}' is not a date format. Write it like %d/%m/%Y.", form=form)
+        ) from None
     dates = dates.dt.tz_localize(None).dt.as_unit("us")
     values = dates.to_numpy("datetime64[us]")
     return values if clock is None else values + clock.to_numpy("timedelta64[us]")

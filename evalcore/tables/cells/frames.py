@@ -11,6 +11,7 @@ from scipy import sparse
 
 from evalcore.core.dataset import Container
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.limits import check_shape
 
 
@@ -34,7 +35,7 @@ def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:
         frame = pa.table(table).to_pandas(types_mapper=pd.ArrowDtype)
         return frame, "polars" if is_polars else "arrow"
     if is_sparse := sparse.issparse(table):
-        check_shape(table.shape[0], table.shape[1], "The sparse matrix")
+        check_shape(table.shape[0], table.shape[1], say("The sparse matrix"))
         table = table.toarray()
     try:
         array = np.asarray(table, object if isinstance(table, list | tuple) else None)
@@ -42,10 +43,16 @@ def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:
         array = np.empty(())
     if array.ndim not in (1, 2):
         raise InputError(
-            f"The table is a {type(table).__name__} with {array.ndim} dimensions. Give a path, a "
-            "pandas, polars or Arrow table, or an array with a row for each case."
+            say(
+                "The table is a {type} with {ndim} dimensions. Give a path, a pandas, polars or "
+                "Arrow table, or an array with a row for each case.",
+                type=type(table).__name__,
+                ndim=array.ndim,
+            )
         )
-    frame = pd.DataFrame(array).infer_objects().rename(columns=lambda at: f"column_{at + 1}")
+    frame = (
+        pd.DataFrame(array).infer_objects().rename(columns=lambda at: say("column_{at}", at=at + 1))
+    )
     return frame, "sparse" if is_sparse else "array" if array.ndim == 2 else "vector"
 
 
@@ -79,9 +86,12 @@ def check_same_order(table: Any, name: str, values: Any) -> None:
         return
     if ours.isin(theirs).all() and theirs.isin(ours).all():
         raise InputError(
-            f"`{name}` has the table's index in another order, so it is unclear which value goes "
-            "with which row. To match them by index, give y.loc[X.index]; to match them by "
-            "position, give y.to_numpy()."
+            say(
+                "`{name}` has the table's index in another order, so it is unclear which value "
+                "goes with which row. To match them by index, give y.loc[X.index]; to match them "
+                "by position, give y.to_numpy().",
+                name=name,
+            )
         )
 
 
@@ -90,12 +100,23 @@ def with_column(frame: pd.DataFrame, name: str, values: Any) -> pd.DataFrame:
     if not isinstance(values, pd.Series):
         columns = to_frame(values)[0]
         if columns.shape[1] != 1:
-            raise InputError(f"'{name}' has {columns.shape[1]} columns. Give one value a row.")
+            raise InputError(
+                say(
+                    "'{name}' has {shape} columns. Give one value a row.",
+                    name=name,
+                    shape=columns.shape[1],
+                )
+            )
         values = columns.iloc[:, 0]
     if len(values) != len(frame):
         raise InputError(
-            f"The table has {len(frame):,} rows, and '{name}' has {len(values):,} values. "
-            "Give one for each row."
+            say(
+                "The table has {rows:,} rows, and '{name}' has {values:,} values. Give one "
+                "for each row.",
+                rows=len(frame),
+                name=name,
+                values=len(values),
+            )
         )
     joined = frame.copy(deep=False)
     joined[name] = values.array

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from evalcore.core.disclosure import FEWEST_TO_SHOW
-from evalcore.core.wording import count, quoted
+from evalcore.core.messages import say
+from evalcore.core.wording import n_cells, quoted, sentences
 from evalcore.tables.cells.arrays import DOUBTFUL, MISSING, Cells, distinct_text, loose_key
 from evalcore.tables.cells.notes import Notes, excerpt
 from evalcore.tables.cells.numbers import Conventions
@@ -86,16 +87,25 @@ def read_levels(
         amount = sum(tally[level] for level in merged)
         # Another spelling tells no more of a row than the level does.
         shown = max(merged, key=lambda level: tally[meant[level]])
-        example = f", such as '{excerpt(meant[shown])}' for '{excerpt(shown)}'"
         if tally[meant[shown]] + tally[shown] < FEWEST_TO_SHOW and not conventions.show_rows:
-            example = ""
-        notes.repair(
-            "merged_spellings",
-            name,
-            amount,
-            f"{count(amount, 'cell')} of '{name}' took the usual spelling of their level{example}. "
-            f"To keep them apart, set types: {{{name}: categorical}}.",
-        )
+            message = say(
+                "{cells} of '{name}' took the usual spelling of their level.",
+                cells=n_cells(amount),
+                name=name,
+            )
+        else:
+            usual, other = excerpt(meant[shown]), excerpt(shown)
+            message = say(
+                "{cells} of '{name}' took the usual spelling of their level, such as '{usual}' for "
+                "'{other}'.",
+                cells=n_cells(amount),
+                name=name,
+                usual=usual,
+                other=other,
+            )
+        setting = f"types: {{{name}: categorical}}"
+        remedy = say("To keep them apart, set {setting}.", setting=setting)
+        notes.repair("merged_spellings", name, amount, sentences(message, remedy))
     levels = sorted(set(meant.values()))
     position = {level: at for at, level in enumerate(levels)}
     recode = [position[meant[level]] if level in meant else -1 for level in written]
@@ -118,10 +128,21 @@ def _gaps(name: str, tally: Counter[str], conventions: Conventions, notes: Notes
 
     gaps = {mark for mark in marks if is_gap(mark)}
     if gaps:
+        setting = f"types: {{{name}: categorical}}"
         notes.decide(
-            f"In '{name}', {quoted(sorted(gaps))} means missing. "
-            f"To keep it as a level, set types: {{{name}: categorical}}."
+            say(
+                "In '{name}', {names} means missing. To keep it as a level, set {setting}.",
+                name=name,
+                names=quoted(sorted(gaps)),
+                setting=setting,
+            )
         )
     if kept := [mark for mark in marks if mark not in gaps]:
-        notes.decide(f"In '{name}', {quoted(kept)} is a level. Override with --na-values.")
+        notes.decide(
+            say(
+                "In '{name}', {names} is a level. Override with --na-values.",
+                name=name,
+                names=quoted(kept),
+            )
+        )
     return gaps

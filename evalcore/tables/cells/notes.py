@@ -3,28 +3,34 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from evalcore.core.messages import Message, say_counted
 from evalcore.core.notes import Finding, Repair, Severity
-from evalcore.core.wording import count
+from evalcore.core.wording import n_cells
 
 _LISTED = 40  # repairs of one kind; the rest are summed, so that a wide table stays readable
 
 
 @dataclass
 class Notes:
-    decisions: list[str] = field(default_factory=list)
+    decisions: list[Message] = field(default_factory=list)
     repairs: list[Repair] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    dropped: dict[str, str] = field(default_factory=dict)
+    dropped: dict[str, Message] = field(default_factory=dict)
 
-    def decide(self, decision: str) -> None:
+    def decide(self, decision: Message) -> None:
         self.decisions.append(decision)
 
-    def repair(self, code: str, column: str | None, amount: int, message: str) -> None:
+    def repair(self, code: str, column: str | None, amount: int, message: Message) -> None:
         if amount:
             self.repairs.append(Repair(code, column, int(amount), message))
 
     def warn(
-        self, code: str, column: str, message: str, remedy: str, severity: Severity = "warning"
+        self,
+        code: str,
+        column: str,
+        message: Message,
+        remedy: Message,
+        severity: Severity = "warning",
     ) -> None:
         self.findings.append(Finding(code, severity, (column,), message, remedy))
 
@@ -43,7 +49,12 @@ class Notes:
             repairs += alike[:_LISTED]
             if rest := alike[_LISTED:]:
                 total = sum(repair.count for repair in rest)
-                message = f"Likewise {count(total, 'cell')} in {count(len(rest), 'more column')}."
+                message = say_counted(
+                    "Likewise {cells} in {n:,} more column.",
+                    "Likewise {cells} in {n:,} more columns.",
+                    len(rest),
+                    cells=n_cells(total),
+                )
                 repairs.append(Repair(code, None, total, message))
         return tuple(repairs)
 

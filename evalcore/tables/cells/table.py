@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,10 +15,19 @@ import pyarrow as pa
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import ColumnType
 from evalcore.core.errors import InputError, suggest
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.wording import listing
 from evalcore.tables.cells.arrays import SPACES, Cells, from_values, joined, loose_key
 from evalcore.tables.cells.limits import check_shape
 from evalcore.tables.cells.notes import Notes, excerpt
+
+Unit = Literal["row", "line", "record", "position"]
+_PLACES: dict[Unit, Callable[[int, Message], Message]] = {
+    "row": lambda n, at: say_counted("row {at}", "rows {at}", n, at=at),
+    "line": lambda n, at: say_counted("line {at}", "lines {at}", n, at=at),
+    "record": lambda n, at: say_counted("record {at}", "records {at}", n, at=at),
+    "position": lambda n, at: say_counted("position {at}", "positions {at}", n, at=at),
+}
 
 
 @dataclass
@@ -25,7 +35,7 @@ class Table:
     name: str
     columns: dict[str, Cells]
     places: Array  # where the user finds each row
-    unit: str = "row"  # what `places` counts
+    unit: Unit = "row"  # what `places` counts
     notes: Notes = field(default_factory=Notes)
     categorical: set[str] = field(default_factory=set)  # declared so by the format
     levels: dict[str, pd.CategoricalDtype] = field(default_factory=dict)  # in its declared order
@@ -37,28 +47,43 @@ class Table:
     def __len__(self) -> int:
         return len(self.places)
 
-    def where(self, rows: Array) -> str:
+    def where(self, rows: Array) -> Message:
         """Rows as the user would look them up: 'lines 4 and 17'."""
         start, other = self.appended or (len(self), "")
-        shown = [f"{self.places[r]}{f' of {other}' if r >= start else ''}" for r in rows[:5]]
+        shown: list[object] = [
+            say("{place} of {file}", place=self.places[r], file=other)
+            if r >= start
+            else self.places[r]
+            for r in rows[:5]
+        ]
         if len(rows) > 5:
-            shown.append(f"{len(rows) - 5:,} more")
-        return f"{self.unit}{'s' if len(rows) > 1 else ''} {listing(shown)}"
+            shown.append(say("{more:,} more", more=len(rows) - 5))
+        return _PLACES[self.unit](max(len(rows), 1), listing(shown))
 
     def find(self, wanted: str) -> str:
         if found := column_named(wanted, list(self.columns)):
             return found
         if not self.has_header:
-            hint = (
-                f"It seems to have no header, so its columns are column_1 to "
-                f"column_{len(self.columns)}, or `last`. If it has one, give its line in --header."
+            hint = say(
+                "It seems to have no header, so its columns are column_1 to column_{amount}, or "
+                "`last`. If it has one, give its line in --header.",
+                amount=len(self.columns),
             )
         elif len(self.columns) == 1:
             only = excerpt(next(iter(self.columns)))
-            hint = f"It has the one column '{only}'. Set --separator if that is several."
+            hint = say(
+                "It has the one column '{only}'. Set --separator if that is several.", only=only
+            )
         else:
             hint = suggest(wanted, self.columns)
-        raise InputError(f"Column '{wanted}' is not in {self.name}. {hint}")
+        raise InputError(
+            say(
+                "Column '{wanted}' is not in {name}. {hint}",
+                wanted=wanted,
+                name=self.name,
+                hint=hint,
+            )
+        )
 
     def keep(self, mask: Array) -> None:
         if mask.all():
@@ -81,7 +106,7 @@ class Table:
         self.appended = len(self), other.name
         self.places = np.concatenate([self.places, other.places])
         self.notes.add(other.notes)
-        self.notes.dropped |= dict.fromkeys(other.columns, f"only in {other.name}")
+        self.notes.dropped |= dict.fromkeys(other.columns, say("only in {file}", file=other.name))
         return lacking
 
 
@@ -117,7 +142,12 @@ def clean_names(written: Sequence[object], notes: Notes) -> list[str]:
             copies[name] += 1
             new = f"{name}.{copies[name]}"
         if new != name:
-            notes.repair("renamed", new, 1, f"Another column named '{name}' was renamed '{new}'.")
+            notes.repair(
+                "renamed",
+                new,
+                1,
+                say("Another column named '{name}' was renamed '{new}'.", name=name, new=new),
+            )
         copies.setdefault(name, 0)
         taken.add(new)
         names.append(new)

@@ -10,7 +10,8 @@ import pyarrow as pa
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import ColumnType
 from evalcore.core.errors import InputError
-from evalcore.core.wording import count
+from evalcore.core.messages import Message, say, say_counted
+from evalcore.core.wording import n_cells
 from evalcore.tables.cells.arrays import filled, is_number, sample
 from evalcore.tables.cells.dates import Dates, resemble_dates
 from evalcore.tables.cells.levels import read_levels
@@ -53,12 +54,12 @@ class ColumnRequest:
     alone: bool = False  # the only candidate, identifiers aside
 
 
-def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
+def read_feature(source: Source, request: ColumnRequest) -> Feature | Message:
     """The feature, or the reason why the column is not one."""
     if source.is_nested:
-        return "holds lists or binary data"
+        return say("holds lists or binary data")
     if source.cells.null_count == len(source.cells):
-        return "empty"
+        return say("empty")
     kind = request.kind
     declared = source.name in source.table.categorical
     # Row numbers start again in a test file.
@@ -74,24 +75,35 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
                 return _identifier(source)
             return _numeric(source, numbers)
         if kind:
-            raise InputError(f"'{source.name}' holds dates. Set {source.override('datetime')}.")
+            raise InputError(
+                say(
+                    "'{column}' holds dates. Set {setting}.",
+                    column=source.name,
+                    setting=source.override("datetime"),
+                )
+            )
     if kind == "datetime" or not (kind or declared):
         if dates := as_dates(source, insist=bool(kind)):
             return _dated(source, dates, request)
         if kind:
             raise source.refusal(
                 filled(source.cells),
-                lambda cells: (
-                    f"'{source.name}' does not hold dates: {cells}. "
-                    "Set --date-format, or another type."
+                lambda cells: say(
+                    "'{column}' does not hold dates: {cells}. Set --date-format, or another type.",
+                    column=source.name,
+                    cells=cells,
                 ),
             )
     cells = source.cells
     if kind == "text" or (not (kind or declared) and is_prose(cells)):
         if not kind:
             source.notes.decide(
-                f"'{source.name}' is free text, encoded with TF-IDF in each fold. "
-                f"Override with {source.override('categorical')}, or --drop."
+                say(
+                    "'{column}' is free text, encoded with TF-IDF in each fold. Override with "
+                    "{setting}, or --drop.",
+                    column=source.name,
+                    setting=source.override("categorical"),
+                )
             )
         rule = TextRule(source.conventions.na_values)
         return Feature(rule.read(cells), rule)
@@ -101,8 +113,11 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
     levels = read_levels(source.name, cells, source.conventions, source.notes, verbatim)
     if not (kind or declared) and resemble_dates(sample(cells)):
         source.notes.decide(
-            f"'{source.name}' resembles dates of no one known format, so it is read as "
-            "categories. Override with --date-format."
+            say(
+                "'{column}' resembles dates of no one known format, so it is read as categories. "
+                "Override with --date-format.",
+                column=source.name,
+            )
         )
     complete = not levels.isna().any()
     names = tuple(levels.categories.tolist())
@@ -112,18 +127,24 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | str:
     return Feature(levels, LevelRule(names, source.conventions.na_values, complete), plain)
 
 
-def _identifier(source: Source) -> str:
+def _identifier(source: Source) -> Message:
     source.notes.decisions.clear()
     source.notes.findings.clear()
     source.notes.warn(
         "identifier",
         source.name,
-        f"'{source.name}' names or numbers the rows, so foldwise leaves it out of the features.",
-        f"To use it all the same, list it in --features or in `types`. To lock the test set by "
-        f"it, set --id '{source.name}'.",
+        say(
+            "'{column}' names or numbers the rows, so foldwise leaves it out of the features.",
+            column=source.name,
+        ),
+        say(
+            "To use it all the same, list it in --features or in `types`. To lock the test set by "
+            "it, set --id '{column}'.",
+            column=source.name,
+        ),
         "info",
     )
-    return "identifier"
+    return say("identifier")
 
 
 def _numeric(source: Source, numbers: Numbers) -> Feature:
@@ -131,12 +152,19 @@ def _numeric(source: Source, numbers: Numbers) -> Feature:
     if numbers.dirty.any() and np.isnan(values).all():
         raise source.refusal(
             numbers.dirty,
-            lambda cells: f"'{name}' holds no numbers: {cells}. Give it another type.",
+            lambda cells: say(
+                "'{name}' holds no numbers: {cells}. Give it another type.", name=name, cells=cells
+            ),
         )
     report_numbers(source, numbers)
     if not (finite := np.isfinite(values)).all():
         infinite = int(np.isinf(values).sum())
-        message = f"{count(infinite, 'infinite cell')} of '{name}' became missing."
+        message = say_counted(
+            "{n:,} infinite cell of '{column}' became missing.",
+            "{n:,} infinite cells of '{column}' became missing.",
+            infinite,
+            column=name,
+        )
         source.notes.repair("infinite_cells", name, infinite, message)
         values[~finite] = np.nan
     conventions = source.conventions
@@ -155,49 +183,65 @@ def _written_as_integers(source: Source, values: Array) -> bool:
     return digits and are_whole(values) and np.abs(values).max() < 2**53
 
 
-def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | str:
+def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | Message:
     if dates.rival:
         if request.listed or request.alone:
             raise day_or_month(source, dates)
         source.notes.warn(
             "ambiguous_dates",
             source.name,
-            f"In '{source.name}', day and month cannot be told apart: "
-            f"{source.cite(first_in_doubt(dates))}. It was left out.",
+            say(
+                "In '{column}', day and month cannot be told apart: {cells}. It was left out.",
+                column=source.name,
+                cells=source.cite(first_in_doubt(dates)),
+            ),
             either_format(dates),
         )
-        return "day and month cannot be told apart; set --date-format"
+        return say("day and month cannot be told apart; set --date-format")
     if dates.format and "%" in dates.format and dates.format != source.conventions.date_format:
         source.notes.decide(
-            f"'{source.name}' holds dates like {dates.format}. Override with --date-format."
+            say(
+                "'{column}' holds dates like {format}. Override with --date-format.",
+                column=source.name,
+                format=dates.format,
+            )
         )
     if "%y" in (dates.format or "") and (dates.values >= _LATE).any():
         source.notes.warn(
             "ambiguous_dates",
             source.name,
-            f"'{source.name}' has years of two digits, and those up to 68 were read as 20xx: "
-            f"{source.cite(dates.values >= _LATE)}.",
-            "If they are of the last century, write the years in full.",
+            say(
+                "'{column}' has years of two digits, and those up to 68 were read as 20xx: "
+                "{cells}.",
+                column=source.name,
+                cells=source.cite(dates.values >= _LATE),
+            ),
+            say("If they are of the last century, write the years in full."),
         )
-    report_dirty(source, dates.dirty, "a date")
+    report_dirty(source, dates.dirty, say("a date"))
     zone = zone_of(dates)
     if lost_offsets := dates.offsets is not None and zone is None:
         source.notes.decide(
-            f"'{source.name}' has offsets that fit no one place, so each row is read by its own "
-            "clock, with no zone."
+            say(
+                "'{column}' has offsets that fit no one place, so each row is read by its own "
+                "clock, with no zone.",
+                column=source.name,
+            )
         )
     if zone and (amount := int(beyond_zones(dates).sum())):
-        message = (
-            f"{count(amount, 'cell')} of '{source.name}' in the year 1 or 9999 became missing."
+        message = say(
+            "{cells} of '{column}' in the year 1 or 9999 became missing.",
+            cells=n_cells(amount),
+            column=source.name,
         )
         source.notes.repair("missing_marks", source.name, amount, message)
     rule = DateRule(dates.format, source.conventions.na_values, zone, in_utc=False)
     return Feature(in_zone(dates, zone), rule, lost_offsets=lost_offsets)
 
 
-def why_useless(values: Any) -> str | None:
+def why_useless(values: Any) -> Message | None:
     """One value among gaps, as a ticked box leaves, still tells rows apart."""
     gaps = pd.isna(values)
     if gaps.any():
-        return "empty" if gaps.all() else None
-    return "constant" if values[0] == values[-1] and (values == values[0]).all() else None
+        return say("empty") if gaps.all() else None
+    return say("constant") if values[0] == values[-1] and (values == values[0]).all() else None

@@ -10,7 +10,8 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.marked import as_missing, holding
-from evalcore.core.wording import count, quoted
+from evalcore.core.messages import say
+from evalcore.core.wording import n_cells, n_rows, quoted
 from evalcore.tables.cells.notes import Notes
 from evalcore.tables.columns.conform import NumberRule
 from evalcore.tables.columns.features import Feature
@@ -45,8 +46,12 @@ def read_marks(features: dict[str, Feature], notes: Notes) -> None:
                 _count_repair(notes, name, mark, amount)
     for mark, names in columns.items():
         notes.decide(
-            f"In {quoted(names)}, {spell_mark(mark)} is read as missing, and models still see "
-            f"which cells had it. If it is a real value, set --keep-values={spell_mark(mark)}."
+            say(
+                "In {names}, {mark} is read as missing, and models still see which cells had it. "
+                "If it is a real value, set --keep-values={mark}.",
+                names=quoted(names),
+                mark=spell_mark(mark),
+            )
         )
 
 
@@ -67,17 +72,29 @@ def target_marks(source: Source) -> list[float]:
             sure.append(mark)
             _count_repair(source.notes, name, mark, amount)
             source.notes.decide(
-                f"In the target '{name}', {text} is read as missing, so those rows are not "
-                f"scored. If it is a real value, set --keep-values={text}."
+                say(
+                    "In the target '{name}', {text} is read as missing, so those rows are not "
+                    "scored. If it is a real value, set --keep-values={text}.",
+                    name=name,
+                    text=text,
+                )
             )
         elif mark in own:
             source.notes.warn(
                 "sentinel_values",
                 name,
-                f"The target '{name}' is {text} in {count(amount, 'row')}, apart from all its "
-                "other values. That may be a mark for missing, but it was taken for a real value.",
-                f"If it means missing, set --na-values={text}. If it is real, set "
-                f"--keep-values={text}.",
+                say(
+                    "The target '{name}' is {text} in {rows}, apart from all its other values. "
+                    "That may be a mark for missing, but it was taken for a real value.",
+                    name=name,
+                    text=text,
+                    rows=n_rows(amount),
+                ),
+                say(
+                    "If it means missing, set --na-values={text}. If it is real, set "
+                    "--keep-values={text}.",
+                    text=text,
+                ),
                 "serious",
             )
     return sure
@@ -100,5 +117,10 @@ def _quiet_numbers(source: Source) -> Array:
 
 
 def _count_repair(notes: Notes, name: str, mark: float, amount: int) -> None:
-    message = f"{count(amount, 'cell')} of '{name}' held {spell_mark(mark)} and became missing."
+    message = say(
+        "{cells} of '{name}' held {mark} and became missing.",
+        cells=n_cells(amount),
+        name=name,
+        mark=spell_mark(mark),
+    )
     notes.repair("missing_marks", name, amount, message)

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.arrays import DOUBTFUL, as_text, filled, is_text, matches
 from evalcore.tables.cells.dates import Dates
 from evalcore.tables.columns.source import (
@@ -24,7 +25,9 @@ _MONTH = r"^([12]\d{3})\.([1-9]|1[0-2])$"  # as a decimal, 2022.10 would come be
 def read_names(source: Source) -> Array:
     """Text, or None. A cell's text depends on that cell alone, so it stays as a file grows."""
     if source.is_nested:
-        raise InputError(f"'{source.name}' holds lists or binary data. Choose another column.")
+        raise InputError(
+            say("'{column}' holds lists or binary data. Choose another column.", column=source.name)
+        )
     text = source.text
     marked = as_text(text, DOUBTFUL)
     if matches(marked, r"\d").sum() == filled(marked).sum():
@@ -38,17 +41,22 @@ def read_times(source: Source) -> Array:
     if dates := _as_dates(source):
         if dates.rival and not np.array_equal(_order(dates.values), _order(dates.rival.values)):
             raise day_or_month(source, dates)
-        report_dirty(source, dates.dirty, "a date")
+        report_dirty(source, dates.dirty, say("a date"))
         return _seconds(dates.values)
     if source.is_nested:
-        raise InputError(f"'{source.name}' holds lists or binary data. Choose another column.")
+        raise InputError(
+            say("'{column}' holds lists or binary data. Choose another column.", column=source.name)
+        )
     for form in (_PERIOD, _MONTH):
         if np.array_equal(matches(source.text, form), filled(source.text)):
             parts = pd.Series(source.text, dtype="str").str.extract(form).astype(float)
             if not is_text(source.cells) and (parts[1] > 10).any():
                 raise InputError(
-                    f"'{source.name}' seems to hold years and months as numbers, so 2022.1 may be "
-                    "January or October. Write them like 2022-10."
+                    say(
+                        "'{column}' seems to hold years and months as numbers, so 2022.1 may be "
+                        "January or October. Write them like 2022-10.",
+                        column=source.name,
+                    )
                 )
             return (parts[0] * 100 + parts[1]).to_numpy()
     numbers = as_numbers(source, insist=True)
@@ -56,12 +64,14 @@ def read_times(source: Source) -> Array:
     if numbers.dirty.sum() > np.isfinite(numbers.values).sum() / 4:
         raise source.refusal(
             numbers.dirty,
-            lambda cells: (
-                f"The time column '{source.name}' holds neither dates nor numbers: "
-                f"{cells}. Set --date-format, or choose another column."
+            lambda cells: say(
+                "The time column '{column}' holds neither dates nor numbers: {cells}. Set "
+                "--date-format, or choose another column.",
+                column=source.name,
+                cells=cells,
             ),
         )
-    report_dirty(source, numbers.dirty, "a time")
+    report_dirty(source, numbers.dirty, say("a time"))
     return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
 
 

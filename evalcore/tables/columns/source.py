@@ -14,7 +14,8 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import ColumnType
 from evalcore.core.disclosure import FEWEST_TO_SHOW
 from evalcore.core.errors import InputError
-from evalcore.core.wording import count, quoted
+from evalcore.core.messages import Message, say, say_counted
+from evalcore.core.wording import commas, n_cells, quoted
 from evalcore.tables.cells.arrays import (
     DOUBTFUL,
     MISSING,
@@ -30,7 +31,6 @@ from evalcore.tables.cells.dates import Dates, find_dates
 from evalcore.tables.cells.levels import as_number
 from evalcore.tables.cells.notes import Notes, excerpt
 from evalcore.tables.cells.numbers import (
-    CLOCKS,
     EITHER_WAY,
     MULTIPLES,
     MULTIPLIED,
@@ -66,7 +66,7 @@ def find_conventions(table: Table, options: OutcomeOptions) -> Conventions:
         decimal = "," if options.decimal == "comma" else "."
     elif votes[","] > votes["."]:
         decimal = ","
-        table.notes.decide("Numbers have a decimal comma. Override with --decimal point.")
+        table.notes.decide(say("Numbers have a decimal comma. Override with --decimal point."))
     elif not votes and table.separator == ";":
         decimal = None
     return Conventions(
@@ -83,7 +83,9 @@ def find_conventions(table: Table, options: OutcomeOptions) -> Conventions:
 
 def _kept_number(text: str) -> float:
     if (number := as_number(text)) is None:
-        raise InputError(f"--keep-values takes numbers, such as -999, and '{text}' is none.")
+        raise InputError(
+            say("--keep-values takes numbers, such as -999, and '{text}' is none.", text=text)
+        )
     return number
 
 
@@ -106,16 +108,18 @@ class Source:
     def is_nested(self) -> bool:
         return not (is_text(self.cells) or is_number(self.cells) or is_date(self.cells))
 
-    def cite(self, mask: Array) -> str:
+    def cite(self, mask: Array) -> Message:
         """Where the cells are, and such of them as a report may hold."""
         at = np.flatnonzero(mask)
         texts = Counter(as_text(self.cells.take(at[:5000]), ()).to_pylist())
         fewest = 1 if self.conventions.show_rows else FEWEST_TO_SHOW
         examples = [excerpt(text or "") for text, amount in texts.items() if amount >= fewest]
-        shown = quoted(examples[:3]) or ("the cell" if len(at) == 1 else "the cells")
-        return f"{shown} at {self.table.where(self.rows[at])}"
+        place = self.table.where(self.rows[at])
+        if examples:
+            return say("{cells} at {place}", cells=quoted(examples[:3]), place=place)
+        return say_counted("the cell at {place}", "the cells at {place}", len(at), place=place)
 
-    def refusal(self, mask: Array, message: Callable[[str], str]) -> InputError:
+    def refusal(self, mask: Array, message: Callable[[Message], Message]) -> InputError:
         """Whoever ran it sees the cells. `message` is given their citation."""
         openly = replace(self, conventions=replace(self.conventions, show_rows=True))
         return InputError(message(openly.cite(mask)), mailed=message(self.cite(mask)))
@@ -144,9 +148,11 @@ def as_numbers(source: Source, insist: bool = False) -> Numbers | None:
     if numbers.decimal is None and (doubtful := matches(source.text, EITHER_WAY)).any():
         raise source.refusal(
             doubtful,
-            lambda cells: (
-                f"In '{source.name}', the mark in {cells} may set off "
-                "decimals or thousands. Set --decimal point or --decimal comma."
+            lambda cells: say(
+                "In '{column}', the mark in {cells} may set off decimals or thousands. Set "
+                "--decimal point or --decimal comma.",
+                column=source.name,
+                cells=cells,
             ),
         )
     return numbers
@@ -158,13 +164,18 @@ def _are_codes(source: Source, numbers: Numbers) -> bool:
     cells = source.cells
     suspects = pc.and_(pc.less(cells, "1"), pc.greater(pc.binary_length(cells), 1))
     if matches(cells.filter(suspects), r"^\s*0\d+\s*$").any():
-        why = "leading zeros"
+        why = say("leading zeros")
     elif np.any(numbers.values > 2**53) and matches(cells, r"^\s*\d{17,}\s*$").any():
-        why = "too many digits for a number"
+        why = say("too many digits for a number")
     else:
         return False
     source.notes.decide(
-        f"'{source.name}' holds codes ({why}). Override with {source.override('numeric')}."
+        say(
+            "'{column}' holds codes ({why}). Override with {setting}.",
+            column=source.name,
+            why=why,
+            setting=source.override("numeric"),
+        )
     )
     return True
 
@@ -182,40 +193,60 @@ def _mostly_numbers(source: Source, numbers: Numbers) -> bool:
     words = pc.count_distinct(source.cells.filter(numbers.dirty)).as_py()
     if dirty <= len(good) / 4 or (words <= 3 and len(pd.unique(good)) > 20):
         return True
+    amount = say_counted("{n:,} number", "{n:,} numbers", len(good))
+    others = say_counted("{n:,} other cell", "{n:,} other cells", dirty)
     source.notes.warn(
         "mixed_column",
         source.name,
-        f"'{source.name}' mixes {count(len(good), 'number')} with {count(dirty, 'other cell')}, "
-        f"such as {source.cite(numbers.dirty)}, so it was not read as numbers.",
-        f"If it is a measurement, set {source.override('numeric')}.",
+        say(
+            "'{column}' mixes {amount} with {others}, such as {cells}, so it was not read as "
+            "numbers.",
+            column=source.name,
+            amount=amount,
+            others=others,
+            cells=source.cite(numbers.dirty),
+        ),
+        say("If it is a measurement, set {setting}.", setting=source.override("numeric")),
     )
     return False
 
 
 def report_numbers(source: Source, numbers: Numbers) -> None:
-    name = source.name
-    unit = {"": "", "%": ", as fractions"}.get(numbers.unit, f", without '{numbers.unit}'")
-    if numbers.unit.startswith(MULTIPLIED):
-        unit = ", with thousands and millions such as K and M multiplied out"
-    mark = "comma" if numbers.decimal == "," else "point"
-    how = CLOCKS.get(numbers.unit, f"with a decimal {mark}{unit}")
-    source.notes.repair(
-        "number_format",
-        name,
-        numbers.respelled,
-        f"{count(numbers.respelled, 'formatted number')} of '{name}' read {how}.",
+    amount = numbers.respelled
+    message = say_counted(
+        "{n:,} formatted number of '{column}' read {how}.",
+        "{n:,} formatted numbers of '{column}' read {how}.",
+        amount,
+        column=source.name,
+        how=_how_read(numbers),
     )
-    report_dirty(source, numbers.dirty, "a number")
+    source.notes.repair("number_format", source.name, amount, message)
+    report_dirty(source, numbers.dirty, say("a number"))
 
 
-def report_dirty(source: Source, dirty: Array, wanted: str) -> None:
+def _how_read(numbers: Numbers) -> Message:
+    clocks = {"h:m:s": say("as seconds"), "m:s": say("in the unit after their colon")}
+    if numbers.unit in clocks:
+        return clocks[numbers.unit]
+    mark = say("with a decimal comma") if numbers.decimal == "," else say("with a decimal point")
+    if numbers.unit.startswith(MULTIPLIED):
+        return commas([mark, say("with thousands and millions such as K and M multiplied out")])
+    if numbers.unit == "%":
+        return commas([mark, say("as fractions")])
+    return commas([mark, say("without '{unit}'", unit=numbers.unit)]) if numbers.unit else mark
+
+
+def report_dirty(source: Source, dirty: Array, wanted: Message) -> None:
     if amount := int(dirty.sum()):
-        message = (
-            f"{count(amount, 'cell')} of '{source.name}' could not be read as {wanted} and "
-            f"became missing: {source.cite(dirty)}."
+        message = say(
+            "{cells} of '{column}' could not be read as {wanted} and became missing: {cited}.",
+            cells=n_cells(amount),
+            column=source.name,
+            wanted=wanted,
+            cited=source.cite(dirty),
         )
         source.notes.repair("dirty_cells", source.name, amount, message)
-        remedy = "Correct them, or list marks that mean missing in --na-values."
+        remedy = say("Correct them, or list marks that mean missing in --na-values.")
         source.notes.warn("dirty_cells", source.name, message, remedy)
 
 
@@ -238,8 +269,11 @@ def numbered_dates(source: Source, numbers: Numbers) -> Dates | None:
     if not dates or (dates.dirty & ~numbers.dirty).any():
         return None
     source.notes.decide(
-        f"The numbers in '{source.name}' are read as dates. "
-        f"Override with {source.override('numeric')}."
+        say(
+            "The numbers in '{column}' are read as dates. Override with {setting}.",
+            column=source.name,
+            setting=source.override("numeric"),
+        )
     )
     return dates
 
@@ -248,9 +282,11 @@ def day_or_month(source: Source, dates: Dates) -> InputError:
     """For dates that can be read in two ways."""
     return source.refusal(
         first_in_doubt(dates),
-        lambda cell: (
-            f"In '{source.name}', day and month cannot be told apart: {cell}. "
-            f"{either_format(dates)}"
+        lambda cell: say(
+            "In '{column}', day and month cannot be told apart: {cell}. {hint}",
+            column=source.name,
+            cell=cell,
+            hint=either_format(dates),
         ),
     )
 
@@ -261,9 +297,13 @@ def first_in_doubt(dates: Dates) -> Array:
     return differs & (np.cumsum(differs) == 1)
 
 
-def either_format(dates: Dates) -> str:
+def either_format(dates: Dates) -> Message:
     assert dates.rival
-    return f"Set --date-format {dates.format} or --date-format {dates.rival.format}."
+    return say(
+        "Set --date-format {one} or --date-format {other}.",
+        one=dates.format,
+        other=dates.rival.format,
+    )
 
 
 def is_prose(text: Cells) -> bool:

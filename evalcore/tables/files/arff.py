@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
+from evalcore.core.wording import n_cells
 from evalcore.tables.cells.arrays import Cells, as_text, from_text
 from evalcore.tables.cells.dates import read_dates
 from evalcore.tables.cells.limits import check_bytes, check_shape
@@ -47,9 +49,11 @@ def read_arff(file: TextFile) -> Table:
                 break
         check_shape(file.lines, len(attributes), file.name)
         if any(attribute.kind.lower() == "relational" for attribute in attributes):
-            raise InputError(f"{file.name} has relational attributes. Flatten it to one table.")
+            raise InputError(
+                say("{file} has relational attributes. Flatten it to one table.", file=file.name)
+            )
         for number, line in lines:
-            for at, cell in _cells(line, len(attributes), f"Line {number} of {file.name}"):
+            for at, cell in _cells(line, len(attributes), number, file.name):
                 attributes[at].rows.append(len(places))
                 attributes[at].cells.append(cell)
             places.append(number)
@@ -68,14 +72,27 @@ def _without_comment(line: str) -> str:
     return (before[0] if before else line).strip()
 
 
-def _cells(line: str, width: int, where: str) -> Iterator[tuple[int, str]]:
+def _cells(line: str, width: int, number: int, file: str) -> Iterator[tuple[int, str]]:
     if re.search(r",\s*+\{[\d.\s]++\}$", line):
-        raise InputError(f"{where} has a weight. Make that an attribute, and name it in --weight.")
+        raise InputError(
+            say(
+                "Line {number} of {file} has a weight. Make that an attribute, and name it in "
+                "--weight.",
+                number=number,
+                file=file,
+            )
+        )
     if not line.startswith("{"):
         if len(cells := _CELL.findall(line if "," in line else line.replace("\t", ","))) != width:
             raise InputError(
-                f"{where} has {len(cells)} cells where the table has {width}. Complete or remove "
-                "that line."
+                say(
+                    "Line {number} of {file} has {cells} where the table has {width}. Complete or "
+                    "remove that line.",
+                    number=number,
+                    file=file,
+                    cells=n_cells(len(cells)),
+                    width=width,
+                )
             )
         yield from enumerate(map(_unquote, cells))
         return
@@ -83,7 +100,12 @@ def _cells(line: str, width: int, where: str) -> Iterator[tuple[int, str]]:
         parts = re.fullmatch(r"([0-9]{1,9})\s++(.+)", pair)
         if not (parts and int(parts[1]) < width and line.endswith("}")):
             raise InputError(
-                f"{where} has '{excerpt(pair)}'. Write each as {{position value, ...}}."
+                say(
+                    "Line {number} of {file} has '{text}'. Write each as {{position value, ...}}.",
+                    number=number,
+                    file=file,
+                    text=excerpt(pair),
+                )
             )
         yield int(parts[1]), _unquote(parts[2])
 
@@ -95,8 +117,14 @@ def _column(attribute: _Attribute, table: Table) -> Cells:
         for row, cell in zip(attribute.rows, attribute.cells, strict=True):
             if cell not in known:
                 raise InputError(
-                    f"'{excerpt(cell)}' at {table.where(np.array([row]))} of {table.name} is not "
-                    f"among the declared values of '{attribute.name}'. Correct it, or declare it."
+                    say(
+                        "'{text}' at {place} of {file} is not among the declared values of "
+                        "'{name}'. Correct it, or declare it.",
+                        text=excerpt(cell),
+                        place=table.where(np.array([row])),
+                        file=table.name,
+                        name=attribute.name,
+                    )
                 )
     positions = np.zeros(len(table), int)
     positions[attribute.rows] = np.arange(1, len(attribute.rows) + 1)

@@ -10,6 +10,7 @@ import numpy as np
 
 from evalcore.core.addresses import expand, hide_password, safe_cause
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.arrays import from_values
 from evalcore.tables.cells.limits import check_bytes, check_shape
 from evalcore.tables.cells.table import Table, clean_names
@@ -26,7 +27,7 @@ def read_query(location: str, query: str) -> Table:
         url = sql.make_url(address if "://" in address else f"sqlite:///{address}")
         is_sqlite = url.get_backend_name() == "sqlite"
         if is_sqlite and "uri" not in url.query and not Path(url.database or "").is_file():
-            raise InputError(f"There is no database file at {name}. Check the path.")
+            raise InputError(say("There is no database file at {name}. Check the path.", name=name))
         # The transaction is never committed.
         with sql.create_engine(url, poolclass=sql.NullPool).connect() as connection:
             if is_sqlite:
@@ -39,11 +40,21 @@ def read_query(location: str, query: str) -> Table:
     except InputError:
         raise
     except ImportError as error:
-        raise InputError(f"{name} needs the driver '{error.name}'. Install it.") from None
+        raise InputError(
+            say("{name} needs the driver '{cause}'. Install it.", name=name, cause=error.name)
+        ) from None
     except (sql.exc.SQLAlchemyError, ValueError) as error:
         cause = safe_cause(getattr(error, "orig", None) or error, location)
-        raise InputError(f"The query on {name} failed: {cause}. Check the URL and query.") from None
-    table = Table(f"the result of the query on {name}", {}, np.arange(1, len(rows) + 1))
+        raise InputError(
+            say(
+                "The query on {name} failed: {cause}. Check the URL and query.",
+                name=name,
+                cause=cause,
+            )
+        ) from None
+    table = Table(
+        say("the result of the query on {name}", name=name), {}, np.arange(1, len(rows) + 1)
+    )
     for position, column in enumerate(clean_names(written, table.notes)):
         table.columns[column] = from_values([row[position] for row in rows])
     return table

@@ -11,6 +11,7 @@ from typing import TextIO
 import numpy as np
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.limits import MAX_LINE
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "gb18030", "cp1252"]
@@ -45,7 +46,9 @@ def decode(path: Path, name: str, encoding: str | None) -> TextFile:
         is_utf8 = codecs.lookup(chosen).name == "utf-8"
         return _scan(path, name, "utf-8-sig" if is_utf8 else chosen)
     except LookupError:
-        raise InputError(f"'{chosen}' is not an encoding. Try utf-8, gb18030 or cp1252.") from None
+        raise InputError(
+            say("'{chosen}' is not an encoding. Try utf-8, gb18030 or cp1252.", chosen=chosen)
+        ) from None
     except UnicodeError:
         raise _undecodable(path, name, chosen) from None
 
@@ -92,16 +95,24 @@ def _scan(path: Path, name: str, encoding: str) -> TextFile:
 
 def _too_long(line: int, name: str) -> InputError:
     return InputError(
-        f"Line {line} of {name} is longer than the limit of {MAX_LINE:,} characters. Save it with "
-        "one row on each line."
+        say(
+            "Line {line} of {name} is longer than the limit of {limit:,} characters. Save it with "
+            "one row on each line.",
+            line=line,
+            name=name,
+            limit=MAX_LINE,
+        )
     )
 
 
 def _binary(name: str) -> InputError:
     return InputError(
-        f"{name} is a binary file, not a table. "
-        "Give CSV or like text, a workbook, Parquet, JSON Lines, ARFF, Stata, SPSS or SAS. If it "
-        "is UTF-16 with no byte order mark, set --encoding utf-16-le."
+        say(
+            "{name} is a binary file, not a table. Give CSV or like text, a workbook, Parquet, "
+            "JSON Lines, ARFF, Stata, SPSS or SAS. If it is UTF-16 with no byte order mark, set "
+            "--encoding utf-16-le.",
+            name=name,
+        )
     )
 
 
@@ -109,8 +120,21 @@ def _undecodable(path: Path, name: str, encoding: str) -> InputError:
     with path.open("rb") as file:
         if "16" not in encoding and b"\0" in file.read(4096):
             return _binary(name)
-    where = name
     with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as text:
         line = next((n for n, line in enumerate(text, 1) if "\ufffd" in line), 1)
-        where = f"Line {line} of {name}"
-    return InputError(f"{where} is not {encoding} text. Set --encoding, or save it as UTF-8.")
+        return InputError(
+            say(
+                "Line {line} of {name} is not {encoding} text. Set --encoding, or save it as "
+                "UTF-8.",
+                line=line,
+                name=name,
+                encoding=encoding,
+            )
+        )
+    return InputError(
+        say(
+            "{name} is not {encoding} text. Set --encoding, or save it as UTF-8.",
+            name=name,
+            encoding=encoding,
+        )
+    )

@@ -10,7 +10,8 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from evalcore.core.errors import InputError
-from evalcore.core.wording import count
+from evalcore.core.messages import say, say_counted
+from evalcore.core.wording import n_cells
 from evalcore.tables.cells.arrays import SPACES, Cells
 from evalcore.tables.cells.limits import MAX_LINE, check_shape
 from evalcore.tables.cells.notes import Notes
@@ -20,7 +21,13 @@ from evalcore.tables.files.layout import Layout, find_layout, is_note, tidy_rows
 from evalcore.tables.options import FileOptions
 
 # On a tie the first wins: a comma is the likeliest to stand inside a cell.
-_SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "pipe", ",": "comma", "，": "full-width comma"}
+_SEPARATORS = {
+    "\t": say("tab"),
+    ";": say("semicolon"),
+    "|": say("pipe"),
+    ",": say("comma"),
+    "，": say("full-width comma"),
+}
 _NAMED = {name: mark for mark, name in _SEPARATORS.items()} | {"\\t": "\t", "space": " "}
 _LARGE = 50_000  # lines
 _DECIMAL = re.compile(r"-?\d+(\.\d+)?([eE][-+]?\d+)?")
@@ -33,13 +40,16 @@ def read_delimited(file: TextFile, options: FileOptions, expected: str | None) -
     separator = _NAMED.get(options.separator or "", options.separator)
     if not separator:
         separator = _find_separator(file.head, expected)
+        mark = _SEPARATORS.get(separator, say("space"))
         notes.decide(
-            f"{file.name} is {_SEPARATORS.get(separator, 'space')}-separated. "
-            "Override with --separator."
+            say("{file} is {mark}-separated. Override with --separator.", file=file.name, mark=mark)
         )
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(
-            f"'{separator}' cannot be the separator. Give one character, `tab` or `space`."
+            say(
+                "'{separator}' cannot be the separator. Give one character, `tab` or `space`.",
+                separator=separator,
+            )
         )
     head = list(_records(file.head, separator))
     check_shape(0, max((len(cells) for _, cells in head), default=0), file.name)
@@ -180,7 +190,12 @@ def _read_by_line(file: TextFile, layout: Layout, table: Table) -> list[Cells]:
                 flush()
     flush()
     if skipped := sorted(comments + [line for line, _ in footer]):
-        message = f"{count(len(skipped), 'line')} of notes left out, from line {skipped[0]}."
+        message = say_counted(
+            "{n:,} line of notes left out, from line {line}.",
+            "{n:,} lines of notes left out, from line {line}.",
+            len(skipped),
+            line=skipped[0],
+        )
         table.notes.repair("note_rows", None, len(skipped), message)
     table.places = np.array(places, int)
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks]
@@ -198,19 +213,29 @@ def _check_quotes(file: TextFile, separator: str) -> None:
             except csv.Error as error:
                 if reader.line_num > start or "expected after" not in str(error):
                     raise InputError(
-                        f"Line {start} of {file.name} opens a quote that is not closed. "
-                        "Close it, or export the file again if it was cut short."
+                        say(
+                            "Line {start} of {file} opens a quote that is not closed. Close it, or "
+                            "export the file again if it was cut short.",
+                            start=start,
+                            file=file.name,
+                        )
                     ) from None
 
 
 def _ragged(file: TextFile, line: int, cells: list[str], width: int) -> InputError:
     if len(cells) > width:
-        remedy = "Put quotes around cells that hold the separator, or set --separator."
+        remedy = say("Put quotes around cells that hold the separator, or set --separator.")
     elif line == file.lines:
-        remedy = "The file seems to be cut short: export it again, or remove that line."
+        remedy = say("The file seems to be cut short: export it again, or remove that line.")
     else:
-        remedy = "Complete or remove that line."
+        remedy = say("Complete or remove that line.")
     return InputError(
-        f"Line {line} of {file.name} has {count(len(cells), 'cell')} where the table has "
-        f"{width}. {remedy}"
+        say(
+            "Line {line} of {file} has {cells} where the table has {width}. {remedy}",
+            line=line,
+            file=file.name,
+            cells=n_cells(len(cells)),
+            width=width,
+            remedy=remedy,
+        )
     )

@@ -9,7 +9,8 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
-from evalcore.core.wording import count, listing
+from evalcore.core.messages import say
+from evalcore.core.wording import listing, n_cells
 from evalcore.tables.cells import limits
 from evalcore.tables.cells.notes import Notes
 
@@ -51,7 +52,12 @@ def _tidied(archive: zipfile.ZipFile, sheet: str, name: str, notes: Notes) -> by
     _check_reach(rows[~far].max(initial=0), columns[~far].max(initial=0), name)
     strays = [cells[at] for at in np.flatnonzero(far)]
     places = listing((cell[1] + cell[2]).decode() for cell in strays)
-    message = f"{count(len(strays), 'cell')} far outside the table in {name} left out: {places}."
+    message = say(
+        "{cells} far outside the table in {name} left out: {places}.",
+        cells=n_cells(len(strays)),
+        name=name,
+        places=places,
+    )
     notes.repair("stray_cells", None, len(strays), message)
     for cell in reversed(strays):
         xml = xml[: cell.start()] + xml[cell.end() :]
@@ -70,8 +76,14 @@ def _column(letters: bytes) -> int:
 def _check_reach(rows: int, columns: int, name: str) -> None:
     if rows * columns > limits.MAX_SHEET_CELLS:
         raise InputError(
-            f"A sheet of {name} reaches row {rows:,} and column {columns:,}, past the limit of "
-            f"{limits.MAX_SHEET_CELLS:,} cells. Delete the far cells, or save the table as CSV."
+            say(
+                "A sheet of {name} reaches row {rows:,} and column {columns:,}, past the limit of "
+                "{limit:,} cells. Delete the far cells, or save the table as CSV.",
+                name=name,
+                rows=rows,
+                columns=columns,
+                limit=limits.MAX_SHEET_CELLS,
+            )
         )
 
 

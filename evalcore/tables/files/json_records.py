@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.arrays import from_values
 from evalcore.tables.cells.limits import check_shape
-from evalcore.tables.cells.table import Table, clean_names
+from evalcore.tables.cells.table import Table, Unit, clean_names
 from evalcore.tables.files.decoding import TextFile
 
 
@@ -20,16 +21,31 @@ def read_json(file: TextFile) -> Table:
             numbered = list(enumerate(_parse(text.read(), 1, file.name), 1))
         else:
             numbered = [(n, _parse(s, n, file.name)) for n, s in enumerate(text, 1) if s.strip()]
-    unit = "record" if is_list else "line"
+    unit: Unit = "record" if is_list else "line"
     for place, record in numbered:
+        if is_list and not isinstance(record, dict):
+            raise InputError(
+                say(
+                    "Record {place} of {file} is not an object. Give one for each row.",
+                    place=place,
+                    file=file.name,
+                )
+            )
         if not isinstance(record, dict):
             raise InputError(
-                f"{unit.title()} {place} of {file.name} is not an object. Give one for each row."
+                say(
+                    "Line {place} of {file} is not an object. Give one for each row.",
+                    place=place,
+                    file=file.name,
+                )
             )
     if len(numbered) == 1:
         raise InputError(
-            f"{file.name} holds a single object. Give one for each row, as pandas writes with "
-            "orient='records'."
+            say(
+                "{file} holds a single object. Give one for each row, as pandas writes with "
+                "orient='records'.",
+                file=file.name,
+            )
         )
     records = [dict(_flatten(record)) for _, record in numbered]
     keys = list(dict.fromkeys(key for record in records for key in record))
@@ -45,9 +61,15 @@ def _parse(text: str, line: int, name: str) -> Any:
         return json.loads(text.rstrip())
     except (ValueError, RecursionError) as error:
         line += getattr(error, "lineno", 1) - 1
+        cause = getattr(error, "msg", say("too large"))
         raise InputError(
-            f"Line {line} of {name} is not whole JSON ({getattr(error, 'msg', 'too large')}). "
-            "Give one object on each line, or one list of objects."
+            say(
+                "Line {line} of {name} is not whole JSON ({cause}). Give one object on each line, "
+                "or one list of objects.",
+                line=line,
+                name=name,
+                cause=cause,
+            )
         ) from None
 
 

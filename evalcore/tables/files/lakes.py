@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 
 _LOGS = {"_delta_log": "Delta", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
 
@@ -16,7 +17,11 @@ def check_is_plain(folder: Path, name: str) -> None:
     for log, kind in _LOGS.items():
         if any(folder.rglob(log)) or any(any(place.glob(log)) for place in above):
             raise InputError(
-                f"{name} holds {kind} data, whose files include rows that were since deleted or "
-                f"replaced. Export the table as Parquet, or read it with a library for {kind} and "
-                "give the frame to evalcore.evaluate."
+                say(
+                    "{name} holds {kind} data, whose files include rows that were since deleted or "
+                    "replaced. Export the table as Parquet, or read it with a library for {kind} "
+                    "and give the frame to evalcore.evaluate.",
+                    name=name,
+                    kind=kind,
+                )
             )

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from evalcore.core.errors import InputError
-from evalcore.core.wording import count
+from evalcore.core.messages import say, say_counted
+from evalcore.core.wording import n_columns, sentences
 from evalcore.tables.cells.arrays import (
     DOUBTFUL,
     MISSING,
@@ -64,7 +65,7 @@ def find_layout(
 ) -> Layout:
     """`rows` are the first of the file. `expected` is a name that a header would hold."""
     if not rows:
-        raise InputError(f"{name} is empty. Check the export that made it.")
+        raise InputError(say("{name} is empty. Check the export that made it.", name=name))
     rows = _without_survey_rows(rows, name, header_line, expected, notes)
     lengths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     width = lengths.most_common(1)[0][0] if lengths else 1
@@ -75,7 +76,13 @@ def find_layout(
     else:
         header = next((row for row in rows if row.line == header_line), None)
         if header_line and not header:
-            raise InputError(f"Line {header_line} of {name} holds no names. Check --header.")
+            raise InputError(
+                say(
+                    "Line {header_line} of {name} holds no names. Check --header.",
+                    header_line=header_line,
+                    name=name,
+                )
+            )
 
     if header:
         above = [row for row in rows if row.line < header.line]
@@ -85,11 +92,19 @@ def find_layout(
             second = below.pop(0)
             cells = [own or more for own, more in zip(header.cells, second.cells, strict=True)]
             written = Row(header.line, cells)
-            message = f"Line {second.line} of {name} was taken for a second line of names."
+            message = say(
+                "Line {line} of {name} was taken for a second line of names.",
+                line=second.line,
+                name=name,
+            )
             notes.repair("units_row", None, 1, message)
         elif header_line is None and _is_units(below, valued):
             units = below.pop(0)
-            message = f"Line {units.line} of {name} was taken for units and left out."
+            message = say(
+                "Line {line} of {name} was taken for units and left out.",
+                line=units.line,
+                name=name,
+            )
             notes.repair("units_row", None, 1, message)
         names = _names(written, below, width, notes)
     else:
@@ -97,13 +112,24 @@ def find_layout(
         above, below = rows[: rows.index(start)], rows[rows.index(start) :]
         names = [f"column_{at + 1}" for at in range(width)]
     if not below:
-        raise InputError(f"{name} has a header but no rows. Check the export that made it.")
+        raise InputError(
+            say("{name} has a header but no rows. Check the export that made it.", name=name)
+        )
     if above:
-        message = f"{count(len(above), 'line')} above the table in {name} left out."
+        message = say_counted(
+            "{n:,} line above the table in {file} left out.",
+            "{n:,} lines above the table in {file} left out.",
+            len(above),
+            file=name,
+        )
         notes.repair("title_rows", None, len(above), message)
     if header_line is None and (above or not header):
-        found = f"its header on line {header.line}" if header else "no header"
-        notes.decide(f"{name} has {found}. Override with --header LINE, or 0 for none.")
+        found = (
+            say("{file} has its header on line {line}.", file=name, line=header.line)
+            if header
+            else say("{file} has no header.", file=name)
+        )
+        notes.decide(sentences(found, say("Override with --header LINE, or 0 for none.")))
     return Layout(names, header, below[0].line)
 
 
@@ -123,8 +149,11 @@ def _without_survey_rows(
     naming = (row for row in rows[:at] if expected and match_name(expected, row.words))
     header = next((row for row in rows[:at] if row.line == header_line), next(naming, rows[0]))
     skipped = [row.line for row in rows[: at + 1] if row is not header]
-    message = (
-        f"Left out {count(len(skipped), 'more header row')} of {name}, as a survey exports them."
+    message = say_counted(
+        "Left out {n:,} more header row of {file}, as a survey exports them.",
+        "Left out {n:,} more header rows of {file}, as a survey exports them.",
+        len(skipped),
+        file=name,
     )
     notes.repair("units_row", None, len(skipped), message)
     return [header, *rows[at + 1 :]]
@@ -234,7 +263,7 @@ def _names(header: Row, below: list[Row], width: int, notes: Notes) -> list[str]
         first = _column(below, 0)
         numbered = all(map(str.isdecimal, first)) or not any(map(looks_like_value, first))
         if any(_column(below, width - 1)) and len(set(first)) == len(first) > 2 and numbered:
-            notes.decide("The header is one name short, so the first column holds row names.")
+            notes.decide(say("The header is one name short, so the first column holds row names."))
             written.insert(0, "")
     if not any(cell for row in below for cell in row.cells[len(written) :]):
         written += [""] * (width - len(written))
@@ -249,7 +278,12 @@ def trim(table: Table, header: Row | None) -> None:
         if empty.any():
             cells = cells if empty.all() else cells.filter(empty)
             empty[empty] = ~filled(as_text(cells, [""]) if is_text(cells) else cells)
-    message = f"{count(int(empty.sum()), 'empty row')} of {table.name} left out."
+    message = say_counted(
+        "{n:,} empty row of {file} left out.",
+        "{n:,} empty rows of {file} left out.",
+        int(empty.sum()),
+        file=table.name,
+    )
     table.notes.repair("empty_rows", None, empty.sum(), message)
     table.keep(~empty)
     if header:
@@ -264,7 +298,11 @@ def trim(table: Table, header: Row | None) -> None:
     ]
     for name in blank:
         del table.columns[name]
-    message = f"{count(len(blank), 'column')} of {table.name} with no name and no values left out."
+    message = say(
+        "{columns} of {file} with no name and no values left out.",
+        columns=n_columns(len(blank)),
+        file=table.name,
+    )
     table.notes.repair("empty_columns", None, len(blank), message)
 
 
@@ -276,7 +314,10 @@ def _drop_repeated_headers(table: Table, header: Row) -> None:
             same = is_text(cells) and not all(map(looks_like_value, header.words))
             repeats &= same and pc.equal(as_text(cells, ()), name).fill_null(False).to_numpy()
     if repeats.any():
-        message = f"The header comes again at {table.where(np.flatnonzero(repeats))}; left out."
+        message = say(
+            "The header comes again at {place}; left out.",
+            place=table.where(np.flatnonzero(repeats)),
+        )
         table.notes.repair("repeated_header", None, repeats.sum(), message)
         table.keep(~repeats)
 
@@ -286,13 +327,15 @@ def _drop_footer(table: Table) -> None:
         last = [(spell(cells[-1].as_py()) or "").strip(SPACES) for cells in table.columns.values()]
         words = [cell for cell in last if cell]
         if len(words) == 1 and len(last) > 2 and is_note(words[0]):
-            code, what = "note_rows", "a note"
+            code, what = "note_rows", say("a note")
         elif _is_total(table, last):
-            code, what = "total_row", "a row of totals"
+            code, what = "total_row", say("a row of totals")
         else:
             return
         place = table.where(np.array([len(table) - 1]))
-        table.notes.repair(code, None, 1, f"Left out {what} at {place}.")
+        table.notes.repair(
+            code, None, 1, say("Left out {what} at {place}.", what=what, place=place)
+        )
         table.keep(np.arange(len(table)) < len(table) - 1)
 
 

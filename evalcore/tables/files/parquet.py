@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.arrays import Cells, from_arrow, joined
 from evalcore.tables.cells.limits import check_bytes, check_shape
 from evalcore.tables.cells.table import Table, clean_names, match_name
@@ -31,12 +32,14 @@ def read_parquet(path: Path, name: str, named: Sequence[str], head_only: bool = 
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError):
-        raise InputError(f"{name} is cut short or damaged. Save or copy it again.") from None
+        raise InputError(
+            say("{name} is cut short or damaged. Save or copy it again.", name=name)
+        ) from None
     table, columns = Table(name, {}, np.arange(len(read)), "position"), iter(read.columns)
     for column, field in zip(clean_names(schema.names, table.notes), schema, strict=True):
         cells = next(columns) if _is_plain(field.type) else _unread(len(read))
         if field.name in stored_index and not match_name(column, named):
-            table.notes.dropped[column] = "the stored index"
+            table.notes.dropped[column] = say("the stored index")
             continue
         if _is_text(field.type) and pa.types.is_dictionary(cells.type):
             cells = cells.cast(pa.dictionary(pa.int32(), pa.large_string()))

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.table import Table, column_named, from_frame
 from evalcore.tables.files.arff import read_arff
 from evalcore.tables.files.database import read_query
@@ -35,7 +36,9 @@ def read_table(
         with local_file(options.data) as path:
             table = _read_file(path, name, options, expected)
     if not len(table) or not table.columns:
-        raise InputError(f"There are no rows in {table.name}. Check the export that made it.")
+        raise InputError(
+            say("There are no rows in {file}. Check the export that made it.", file=table.name)
+        )
     if isinstance(options, TableOptions):
         named = {column_named(n, list(table.columns)): kind for n, kind in options.types.items()}
         table.types = {column: kind for column, kind in named.items() if column}
@@ -68,12 +71,16 @@ def _read_file(
     if magic.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return read_workbook(path, name, options, expected)
     if magic.startswith(b"SQLite format 3"):
-        raise InputError(f"{name} is a SQLite database. Add --query 'SELECT * FROM a_table'.")
+        raise InputError(
+            say("{name} is a SQLite database. Add --query 'SELECT * FROM a_table'.", name=name)
+        )
 
     file = decode(path, name, options.encoding)
     start = "".join(file.head).lstrip()
     if re.match(r"(?i)<(!doctype|html|\?xml|table)|%PDF", start):
-        raise InputError(f"{name} is a web page or a document, not a table. Export it as CSV.")
+        raise InputError(
+            say("{name} is a web page or a document, not a table. Export it as CSV.", name=name)
+        )
     if re.match(r'\{\s*"|\[\s*[{\]]', start):
         table = read_json(file)
     elif re.search(r"(?im)^\s*@relation\s", start) or name.lower().endswith(".arff"):
@@ -81,5 +88,11 @@ def _read_file(
     else:
         table = read_delimited(file, options, expected)
     if not options.encoding and file.encoding != "utf-8-sig":
-        table.notes.decide(f"{name} was read as {file.encoding} text. Override with --encoding.")
+        table.notes.decide(
+            say(
+                "{name} was read as {encoding} text. Override with --encoding.",
+                name=name,
+                encoding=file.encoding,
+            )
+        )
     return table

@@ -14,7 +14,8 @@ from typing import Any
 from urllib.parse import quote
 
 from evalcore.core.addresses import expand, hide_password, safe_cause
-from evalcore.core.errors import InputError, suggest
+from evalcore.core.errors import InputError, nearest, suggest
+from evalcore.core.messages import say
 from evalcore.core.wording import quoted
 from evalcore.tables.cells.limits import check_bytes
 
@@ -64,9 +65,13 @@ def local_file(location: str, head_only: bool = False) -> Iterator[Path]:
             zlib.error,
             lzma.LZMAError,
         ):
-            raise InputError(f"{name} is cut short or damaged. Save or copy it again.") from None
+            raise InputError(
+                say("{name} is cut short or damaged. Save or copy it again.", name=name)
+            ) from None
         except OSError as error:
-            raise InputError(f"{name} cannot be read: {error.strerror or error}.") from None
+            raise InputError(
+                say("{name} cannot be read: {cause}.", name=name, cause=error.strerror or error)
+            ) from None
         yield path
 
 
@@ -82,17 +87,20 @@ def _existing(location: str) -> Path:
     try:
         if path.is_dir():
             raise InputError(
-                f"{location} is a folder with no Parquet in it. Give the table's file."
+                say(
+                    "{location} is a folder with no Parquet in it. Give the table's file.",
+                    location=location,
+                )
             )
         if path.exists():
             return path
         beside = [p.name for p in path.parent.iterdir()] if path.parent.is_dir() else []
     except OSError as error:
-        raise InputError(f"{location} cannot be read: {error.strerror}.") from None
-    hint = suggest(path.name, beside)
-    raise InputError(
-        f"There is no file {location}. {hint if hint.startswith('Did') else 'Check the path.'}"
-    )
+        raise InputError(
+            say("{location} cannot be read: {cause}.", location=location, cause=error.strerror)
+        ) from None
+    hint = suggest(path.name, beside) if nearest(path.name, beside) else say("Check the path.")
+    raise InputError(say("There is no file {location}. {hint}", location=location, hint=hint))
 
 
 def _download(location: str, spool: Any) -> Path:
@@ -102,7 +110,9 @@ def _download(location: str, spool: Any) -> Path:
     url, name = expand(location), short_name(location)
     scheme = url.partition("://")[0]
     if scheme not in fsspec.available_protocols():
-        raise InputError(f"{name} is not the URL of a file. For a database, add --query.")
+        raise InputError(
+            say("{name} is not the URL of a file. For a database, add --query.", name=name)
+        )
     settings: dict[str, Any] = {}
     if scheme in ("http", "https"):
         patience = aiohttp.ClientTimeout(sock_connect=15, sock_read=60)
@@ -116,9 +126,13 @@ def _download(location: str, spool: Any) -> Path:
         raise
     except Exception as error:  # noqa: BLE001 - each store's library has errors of its own
         cause = error.__cause__ or error
-        why = "not found" if type(cause) is FileNotFoundError else safe_cause(cause, location)
+        why = say("not found") if type(cause) is FileNotFoundError else safe_cause(cause, location)
         raise InputError(
-            f"{name} cannot be fetched: {why}. Check the URL, and your access to it."
+            say(
+                "{name} cannot be fetched: {why}. Check the URL, and your access to it.",
+                name=name,
+                why=why,
+            )
         ) from None
 
 
@@ -136,7 +150,13 @@ def _packed_stream(path: Path, name: str, stack: ExitStack) -> Any:
     if {"[Content_Types].xml", "mimetype"} & set(members):  # a workbook
         return None
     if len(members) != 1:
-        raise InputError(f"{name} holds {quoted(members)}. Unpack it and give one table.")
+        raise InputError(
+            say(
+                "{name} holds {names}. Unpack it and give one table.",
+                name=name,
+                names=quoted(members),
+            )
+        )
     if archive.getinfo(members[0]).flag_bits & 1:
-        raise InputError(f"{name} is locked with a password. Unpack it first.")
+        raise InputError(say("{name} is locked with a password. Unpack it first.", name=name))
     return archive.open(members[0])

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.tables.cells.limits import check_bytes, check_shape
 from evalcore.tables.cells.table import Table, from_frame
 
@@ -31,7 +32,11 @@ def read_statistical(path: Path, name: str, kind: str, encoding: str | None) -> 
         frame, about = read(path, encoding=encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(
-            f"{name} cannot be read ({error}). Save or copy it again, or set --encoding."
+            say(
+                "{name} cannot be read ({cause}). Save or copy it again, or set --encoding.",
+                name=name,
+                cause=error,
+            )
         ) from None
     for column, labels in about.variable_value_labels.items():
         if frame[column].dropna().isin([*labels]).all():

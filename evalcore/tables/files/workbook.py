@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from evalcore.core.errors import InputError, suggest
+from evalcore.core.messages import say
 from evalcore.core.wording import quoted
 from evalcore.tables.cells import limits
 from evalcore.tables.cells.arrays import Cells, from_text, from_values, spell
@@ -37,15 +38,22 @@ def read_workbook(path: Path, name: str, options: FileOptions, expected: str | N
             grid = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
-            f"{name} cannot be opened as a workbook ({error}). "
-            "Save it again, without a password, as xlsx or CSV."
+            say(
+                "{name} cannot be opened as a workbook ({cause}). Save it again, without a "
+                "password, as xlsx or CSV.",
+                name=name,
+                cause=error,
+            )
         ) from None
     except BaseException as error:
         if type(error).__name__ != "PanicException":  # Rust's, which cannot be imported
             raise
         raise InputError(
-            f"{name} has a cell that cannot be read, such as a date that is out of range and shows "
-            "as ####. Correct it, or save the sheet as CSV."
+            say(
+                "{name} has a cell that cannot be read, such as a date that is out of range and "
+                "shows as ####. Correct it, or save the sheet as CSV.",
+                name=name,
+            )
         ) from None
     limits.check_shape(len(grid), sheet.width, name)
     layout = find_layout(tidy_rows(_head(grid)), name, options.header, expected, notes)
@@ -98,7 +106,14 @@ def _choose_sheet(
             return book.get_sheet_by_name(found)
         if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
             return book.get_sheet_by_index(int(wanted) - 1)
-        raise InputError(f"Sheet '{wanted}' is not in {name}. {suggest(wanted, names)}")
+        raise InputError(
+            say(
+                "Sheet '{wanted}' is not in {name}. {hint}",
+                wanted=wanted,
+                name=name,
+                hint=suggest(wanted, names),
+            )
+        )
     if len(names) == 1:
         return book.get_sheet_by_index(0)
 
@@ -107,13 +122,20 @@ def _choose_sheet(
     shown = [own.name for own in book.sheets_metadata if own.visible == SheetVisibleEnum.Visible]
     sheets = [book.get_sheet_by_name(sheet) for sheet in shown or names]
     if not sheets:
-        raise InputError(f"{name} has no sheets. Check the export that made it.")
+        raise InputError(say("{name} has no sheets. Check the export that made it.", name=name))
     # A data dictionary names the target too, but it is far shorter than the data.
     candidates = [sheet for sheet in sheets if _mentions(sheet, expected)] or sheets
     longest = max(sheet.height for sheet in candidates)
     chosen = next(sheet for sheet in candidates if sheet.height >= longest / 5)
     others = quoted(other for other in names if other != chosen.name)
-    notes.decide(f"Read the sheet '{chosen.name}' of {name}, not {others}. Override with --sheet.")
+    notes.decide(
+        say(
+            "Read the sheet '{sheet}' of {file}, not {others}. Override with --sheet.",
+            sheet=chosen.name,
+            file=name,
+            others=others,
+        )
+    )
     return chosen
 
 
