@@ -1,5 +1,75 @@
 """What a kind of problem adds to the findings, the result and the figures' tables."""
 
+from __future__ import annotations
 
-class Examining:
-    pass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from evalcore.analysis.distances import Move
+    from evalcore.analysis.experiment import Experiment
+    from evalcore.analysis.memorised import Rivals
+    from evalcore.checks.facts import Check
+    from evalcore.core.arrays import Array
+    from evalcore.core.dataset import Dataset
+    from evalcore.core.predictions import Predictions
+    from evalcore.core.target import Target
+    from evalcore.formats.details import Details
+    from evalcore.formats.result import DataSummary, Intervals
+    from evalcore.metrics.metric import Metric
+
+
+class Examining(ABC):
+    """Only `readable` must be written. With the rest, a run says more."""
+
+    checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
+    rivals: Rivals | None = None  # quick models, to tell whether a fitted one has seen its rows
+
+    @abstractmethod
+    def readable(self, target: Target, values: Array) -> pd.Series:
+        """Truths or predictions as the user knows them: a number or a category for each row."""
+
+    def to_columns(self, predictions: Predictions) -> dict[str, Any]:
+        """Its columns of predictions.parquet. `truth` and `prediction` come first."""
+        target, answers = predictions.target, predictions.prediction
+        return {
+            "truth": self.readable(target, predictions.truth),
+            "prediction": None if answers is None else self.readable(target, answers),
+        }
+
+    def from_columns(
+        self, table: pd.DataFrame, data: DataSummary, target: Target
+    ) -> Predictions | None:
+        """A model's lines of an earlier run's file, with `row` as their rows. None: no pairing."""
+        return None
+
+    def data_entries(self, dataset: Dataset) -> dict[str, Any]:
+        """Its fields of `DataSummary`."""
+        return {}
+
+    def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
+        """Its fields of a `ModelResult`."""
+        return {}
+
+    def with_tables(self, experiment: Experiment, details: Details) -> Details:
+        """With the tables behind its own figures."""
+        return details
+
+    def for_slices(
+        self, metric: Metric, predictions: Predictions
+    ) -> tuple[Metric, Predictions] | None:
+        """What to score a slice by, where the metric of a few like rows would mislead."""
+        return metric, predictions
+
+    def prediction_move(
+        self, before: Predictions, now: Predictions, fitted: bool, alarms: float
+    ) -> Move | None:
+        """How far a model's outputs have drifted. None: as far as its `readable` predictions."""
+        return None
+
+    def estimates(self, experiment: Experiment) -> Callable[[Array], Intervals]:
+        """What gives the likely scores of the unlabelled rows that a mask picks."""
+        return lambda pending: {}
