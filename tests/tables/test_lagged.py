@@ -85,3 +85,20 @@ def test_a_lag_inside_the_gap_is_refused_with_one_that_is_past_it(plan_for):
     split = plan.design.splits[0]
     first = plan.dataset.own_baseline.of_rows(split.test).prediction[0]
     assert first == frame.y[split.train.max()]
+
+
+@pytest.mark.parametrize(("days", "a_week"), [("Mon Wed Fri", 3), ("Mon Thu", 2)])
+def test_set_days_of_the_week_follow_the_calendar(days, a_week):
+    times = pd.bdate_range("2025-01-06", periods=30, freq="C", weekmask=days)
+    assert earlier_rows(times, 7) == {row: row - a_week for row in range(a_week, 30)}
+    assert earlier_rows(times, 1) == {row: row - 1 for row in range(1, 30)}
+
+
+@pytest.mark.parametrize(("gap", "lag", "safe"), [(6, 7, 14), (10, 14, 28)])
+def test_a_gap_counts_working_days_where_a_lag_counts_the_calendar(plan_for, gap, lag, safe):
+    frame = pd.DataFrame({"when": pd.bdate_range("2025-01-01", periods=200), "x": range(200)})
+    frame = frame.assign(x=frame.x % 9, y=np.sin(frame.x))
+    keys = {"target": "y", "time": "when", "gap": gap, "models": ["linear"]}
+    with pytest.raises(InputError, match=f"inside the gap of {gap}.*lag: {safe}"):
+        plan_for(frame, baseline={"lag": lag}, **keys)
+    assert plan_for(frame, baseline={"lag": safe}, **keys).dataset.own_baseline

@@ -23,11 +23,9 @@ def lag_baseline(
 ) -> tuple[Predictions, Message | None]:
     """With a sentence on what the lag counts. A row with no label shifts no other."""
     options = whole.options
-    assert options.baseline and options.baseline.lag
-    _check_gap(options.baseline.lag, getattr(options, "gap", None) or 0)
     names = {name: read_names(whole.source(whole.table.find(name))) for name in _apart(options)}
     series = _series(pd.DataFrame(names, range(len(whole.rows))))
-    return _lagged(dataset, series, times, options.baseline.lag, whole.table.where)
+    return _lagged(dataset, series, times, options, whole.table.where)
 
 
 def along_found_time(dataset: Dataset, options: OutcomeOptions) -> Dataset:
@@ -52,7 +50,7 @@ def along_found_time(dataset: Dataset, options: OutcomeOptions) -> Dataset:
         dataset,
         _series(cells),
         times,
-        options.baseline.lag,
+        options,
         lambda rows: say("row {at}", at=f"{rows[0] + 1:,}"),
     )
     labelled = dataset.row_sets["labelled"]
@@ -67,10 +65,12 @@ def _lagged(
     dataset: Dataset,
     series: Array,
     times: Array | None,
-    lag: int,
+    options: OutcomeOptions,
     where: Callable[[Array], Message],
 ) -> tuple[Predictions, Message | None]:
     """`series` and `times` have an entry for every row of the table."""
+    assert options.baseline and options.baseline.lag
+    lag = options.baseline.lag
     when = np.arange(len(series)) if times is None else times
     placed = (series >= 0) & np.isfinite(when)
     rows = np.flatnonzero(placed[dataset.rows])
@@ -84,23 +84,27 @@ def _lagged(
                 place=place,
             )
         )
+    turn = np.unique(when[places], return_inverse=True)[1]  # as `gap` counts times
     when = when if dataset.roles.clock is None else dataset.roles.clock
     moments, moment_of = np.unique(np.c_[series, when][placed], axis=0, return_inverse=True)
     steps = Steps(np.arange(len(moments)))
     if times is not None:
         steps = steps_in_time(moments[:, 1], moments[:, 0], dataset.roles.dated, lag)
     own = steps.numbers[moment_of[placed.cumsum()[places] - 1]]
-    known = pd.Series(dataset.y[rows], [series[places], own])
+    known = pd.Series(np.arange(len(rows)), [series[places], own])
     known = known[~known.index.duplicated()]  # as when the clocks go back
     sought = pd.MultiIndex.from_arrays([series[places], np.round(own - lag, 2)])
     earlier = known.index.get_indexer(sought)
-    predictions = known.to_numpy()[earlier[earlier >= 0]]
-    return dataset.outcomes(rows[earlier >= 0]).with_prediction(predictions), steps.meaning
+    answered, repeated = earlier >= 0, known.to_numpy()[earlier[earlier >= 0]]
+    _check_gap(lag, turn[answered] - turn[repeated], getattr(options, "gap", None) or 0)
+    predictions = dataset.outcomes(rows[answered]).with_prediction(dataset.y[rows[repeated]])
+    return predictions, steps.meaning
 
 
-def _check_gap(lag: int, gap: int) -> None:
-    if lag <= gap:
-        setting = f"baseline: {{lag: {(gap // lag + 1) * lag}}}"
+def _check_gap(lag: int, times_back: Array, gap: int) -> None:
+    """A week's lag reaches back only five times where weekends have no row."""
+    if gap and (nearest := int(times_back.min(initial=gap + 1))) <= gap:
+        setting = f"baseline: {{lag: {(gap // max(nearest, 1) + 1) * lag}}}"
         raise InputError(
             say(
                 "With a lag of {lag}, the baseline would read the target inside the gap of {gap}, "

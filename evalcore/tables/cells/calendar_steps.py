@@ -40,6 +40,8 @@ def steps_in_time(times: Array, series: Array, dated: bool, lag: int) -> Steps:
     # Months differ in length, so the step is the mean of the spaces that are near the shortest.
     shortest = np.quantile(spaces[spaces > 0], 0.05, method="lower")
     step = float(spaces[np.rint(spaces / shortest) == 1].mean())
+    if dated and shortest < 7 * _DAY and _on_set_weekdays(times):
+        step = _DAY
     whole = np.rint(spaces / step)
     even = (np.abs(spaces / step - whole) < 0.25) & (whole > 0)
     if even.mean() < _EVEN_SHARE:
@@ -54,6 +56,14 @@ def steps_in_time(times: Array, series: Array, dated: bool, lag: int) -> Steps:
     length = _length(step) if dated else f"{step:.3g}"
     meaning = say("The baseline's lag counts steps of {length}.", length=length)
     return Steps(np.round(taken.cumsum(), 2), meaning)
+
+
+def _on_set_weekdays(times: Array) -> bool:
+    """Such as each Monday, Wednesday and Friday, whose spaces are no multiples of the shortest."""
+    days = (np.unique(times) - times.min()) / _DAY
+    weekdays, weeks = len(np.unique(days % 7)), (days[-1] + 1) / 7
+    full = len(days) >= _FULL_SHARE * weekdays * weeks
+    return bool(full and weeks > _FEWEST_CYCLES - 1 and not (days % 1).any())
 
 
 def _open_steps(times: Array, step: float, lag: int) -> Steps | None:
