@@ -196,3 +196,13 @@ def test_no_cell_of_a_single_row_is_stored_or_said():
     names = pd.Series(["ann", "bob", *["common"] * 9], dtype="category")
     assert profile(names).levels == ["common"]
     assert "ann" not in column_shift("c", names[:1], names[1:2], 0.002).message
+
+
+@pytest.mark.parametrize(("then", "tonight"), [(np.nan, -999), (-999, np.nan), (-999, -9999)])
+def test_a_mark_for_missing_is_a_blank(then, tonight):
+    income, lacking = np.random.default_rng(1).gamma(4, 900, 400).round(), np.arange(400) % 10 < 3
+    before, now = (night(income=np.where(lacking, mark, income)) for mark in (then, tonight))
+    drift, gate = watched(now, before)
+    assert drift["income"].distance == 0 and gate.passed
+    drift, gate = watched(now.assign(income=-999), night(income=income))
+    assert drift["income"].distance == 1 and not gate.passed

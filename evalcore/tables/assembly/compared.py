@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.core.dataset import ColumnType
+from evalcore.core.marked import holding
 from evalcore.tables.assembly.as_written import feature_or_none
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.arrays import filled
@@ -14,6 +15,7 @@ from evalcore.tables.cells.levels import NO, YES, level_key
 from evalcore.tables.cells.table import match_name
 from evalcore.tables.columns.conform import LevelRule, NumberRule, Rule
 from evalcore.tables.columns.features import ColumnRequest
+from evalcore.tables.columns.marks import find_marks, stands_out
 from evalcore.tables.columns.source import Source
 from evalcore.tables.options import TableOptions
 
@@ -32,11 +34,26 @@ def compared_columns(
             request = ColumnRequest(types.get(name), name in types)
             if not any(source.is_nested for source in sources):
                 before[name], now[name] = _alike(sources[0], sources[1], request)
+    _read_marks_alike(before, now, whole)
     before |= {source.name: _presence(source) for source in _lost(whole, earlier)}
     return (
         pd.DataFrame(now, pd.RangeIndex(len(whole.rows))),
         pd.DataFrame(before, pd.RangeIndex(len(earlier.rows))),
     )
+
+
+def _read_marks_alike(before: dict[str, Any], now: dict[str, Any], whole: Draft) -> None:
+    """In place. A blank, -999 and -9999 all say the same."""
+    numeric = [name for name in now if isinstance(now[name], np.ndarray)]
+    real = whole.conventions.real
+    own = {n: {*find_marks(n, before[n], real), *find_marks(n, now[n], real)} for n in numeric}
+    for name in numeric:
+        both = np.concatenate([before[name], now[name]])
+        own[name] |= set(find_marks(name, both, real))
+        for mark in set().union(*own.values()):
+            if mark in own[name] or stands_out(name, both, mark):
+                for columns in (before, now):
+                    columns[name] = np.where(holding(columns[name], mark), np.nan, columns[name])
 
 
 def _lost(whole: Draft, reference: Draft) -> list[Source]:
