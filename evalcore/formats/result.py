@@ -51,9 +51,9 @@ class DataSummary(Stored):
     rows: int
     target: str
     problem: str
-    classes: dict[str, int]  # empty for regression
-    positive: str | None
-    mean: float | None  # of a numeric target
+    classes: dict[str, int] = {}  # these three: filled by the kinds of problem that have them
+    positive: str | None = None
+    mean: float | None = None  # of a numeric target
     features: dict[str, ColumnType]
     dropped: dict[str, Message]
     decisions: list[Message]
@@ -326,6 +326,7 @@ class Result(Document):
     comparisons: list[Comparison]
     findings: list[Finding]  # the most severe first
     muted: list[str] = []  # codes of findings that were raised, but muted
+    not_applicable: list[str] = []  # codes of findings that this kind of problem is not checked for
     alternatives: list[Alternative] = []
     gates: list[GateResult] = []
     changes: Changes | None = None
