@@ -12,6 +12,7 @@ from pydantic import (
     model_validator,
 )
 
+from evalcore.core.messages import say
 from evalcore.core.options import Names, Options
 
 _MODEL_FILES = (".pkl", ".pickle", ".joblib")
@@ -101,13 +102,22 @@ class ModelOptions(Options):
         description="A model that is scored as it is: a pickle or joblib file, a run's folder, or "
         "an MLflow address. Loading it runs its code, so name only what you trust.",
     )
-    column: str | None = Field(
-        None, description="A column of logged predictions, or the prefix of one for each class."
+    column: str | list[str] | None = Field(
+        None,
+        description="A column of logged predictions; or for probabilities, one for each class, or "
+        "their prefix.",
+    )
+    holds: Literal["scores", "predictions", "probabilities"] | None = Field(
+        None, description="What `column` holds. Default: told from its cells."
     )
 
     @model_validator(mode="after")
     def _is_trained_or_not(self) -> Self:
         given = [key for key, value in self if value is not None and not _is_empty(value)]
+        if self.holds and self.column:
+            given.remove("holds")
+        elif self.holds:
+            raise ValueError(say("`holds` goes with `column`"))
         for own in {"fitted", "column"}.intersection(given) if given[1:] else ():
             other = next(key for key in given if key != own)
             raise ValueError(f"a model with `{own}` is never trained, so it takes no `{other}`")
