@@ -6,9 +6,9 @@ from pathlib import Path
 
 from evalcore.formats.details import Details
 from evalcore.formats.result import Result
-from evalcore.report.figures.definition import Run
+from evalcore.report.figures.charts import main_charts
+from evalcore.report.figures.definition import Chart, Run
 from evalcore.report.figures.drawing import Map, Picture, draw_run
-from evalcore.report.figures.registry import CHARTS
 from evalcore.report.leaderboard import Footnotes, bars, companions
 from evalcore.report.markdown import summary_text
 from evalcore.report.pages import font_notice, render
@@ -19,7 +19,6 @@ from evalcore.store.remote import entries
 
 # Of PNG bytes. Embedding adds a third, and the page's tables need the rest of the 3 MB.
 EMBEDDED_BYTES = 1_700_000
-MAIN_CHARTS = ("periods", "scores", "differences", "fitted", "roc", "predicted", "confusion")
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +42,7 @@ def write_report(
     page = _render(
         "report.html",
         run,
-        charts=[(CHARTS[name], drawn) for name, drawn in charts.items()],
+        charts=list(charts.items()),
         embedded=_within_budget(charts),
         notice=notice,
     )
@@ -56,10 +55,10 @@ def summary_html(result: Result) -> str:
     return _render("summary.html", Run(result, Details()))
 
 
-def main_figures(folder: Path) -> list[Path]:
+def main_figures(folder: Path, problem: str) -> list[Path]:
     """Up to three of a run's PNGs, the most telling first."""
-    figures = entries(folder / "figures")
-    found = ([file for file in figures if file.stem.partition("-")[0] == c] for c in MAIN_CHARTS)
+    figures, names = entries(folder / "figures"), main_charts(problem)
+    found = ([file for file in figures if file.stem.partition("-")[0] == c] for c in names)
     return [files[0] for files in found if files][:3]
 
 
@@ -77,7 +76,7 @@ def _render(template: str, run: Run, **context: object) -> str:
     )
 
 
-def _within_budget(charts: dict[str, list[Picture]]) -> set[str]:
+def _within_budget(charts: dict[Chart, list[Picture]]) -> set[str]:
     """The files that the page embeds: every chart's first panel, then every second, and so on."""
     chosen, spent = set(), 0
     for rank in zip_longest(*charts.values()):

@@ -72,7 +72,7 @@ def show_result(result: Result) -> None:
     parts += findings_and_scores(result)
     try:
         with reaching(page.parent):
-            parts += [*map(_picture, main_figures(page.parent))]
+            parts += [*map(_picture, main_figures(page.parent, result.data.problem))]
     except ReadError as error:  # the report is written, and the outcome stands
         log(f"The figures are not shown here. {error}", logging.WARNING)
     _publish(result.name, headline(result), parts, page, link)

@@ -120,7 +120,7 @@ def test_a_run_in_which_nothing_finished_has_a_report(tmp_path, visit):
     page, faults = visit(only_tables(tmp_path, run))
     assert faults == []
     assert "No model has a score" in page.locator(".verdict").inner_text()
-    assert main_figures(tmp_path) == []
+    assert main_figures(tmp_path, "binary") == []
 
 
 def test_changes_on_other_rows_are_not_presented_as_paired(tmp_path, visit):
@@ -155,5 +155,5 @@ assert "matplotlib" not in sys.modules
     subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
     alone = written(tmp_path / "alone", run)
     assert alone.read_bytes() == (tmp_path / "parallel" / "report.html").read_bytes()
-    names = [path.name for path in main_figures(alone.parent)]
+    names = [path.name for path in main_figures(alone.parent, "binary")]
     assert names == ["periods.png", "scores.png", "differences.png"]

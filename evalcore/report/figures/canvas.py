@@ -15,9 +15,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.transforms import offset_copy
 from PIL import Image
 
+from evalcore.core.messages import Message, say, translate, verbatim
 from evalcore.formats.details import Curve
 from evalcore.report.figures import fonts
 from evalcore.report.figures.palette import GREY, GRID, INK, MUTED, Look
@@ -42,8 +45,8 @@ class Canvas:
         self.axes.tick_params(length=0, pad=GAP * 72, labelsize=SIZE, labelcolor=MUTED)
         self.axes.tick_params(axis="x", pad=6)  # clear of the lowest label of the y axis
         self.axes.grid(False)
-        self.title = ""
-        self.note: str | None = None  # for the page, under the panel
+        self.title = verbatim("")
+        self.note: Message | None = None  # for the page, under the panel
         self.missing: set[str] = set()  # characters that no installed font has
         self._left, self._right, self._bottom = EDGE, 0.25, EDGE
         self._x_label = self._y_label = ""
@@ -54,9 +57,18 @@ class Canvas:
         return self.width - self._left - self._right
 
     def text(
-        self, x: float, y: float, text: str, size: float = SIZE, colour: str = INK, **style: Any
+        self,
+        x: float,
+        y: float,
+        text: Message,
+        size: float = SIZE,
+        colour: str = INK,
+        shift: float = 0,  # in points, to the right
+        **style: Any,
     ) -> None:
-        shown, font = self._literal(text, size)
+        shown, font = self._literal(translate(text), size)
+        if shift:
+            style["transform"] = offset_copy(self.axes.transData, self.figure, shift, 0, "points")
         self.axes.text(x, y, shown, color=colour, va="center", **font, **style)
 
     def line(self, x: Sequence[Any], y: Sequence[Any], look: Look, **style: Any) -> None:
@@ -81,15 +93,15 @@ class Canvas:
             return
         areas = [size**2 * min(max(weight, 0.1), 12) for weight in weights]
         self.axes.scatter(x, y, areas, look.colour, alpha=alpha, linewidths=0, zorder=2)
-        self.note = "A larger dot has more weight."
+        self.note = say("A larger dot has more weight.")
 
     def guide(self, x: Sequence[float], y: Sequence[float]) -> None:
         """A reference line, such as chance."""
         self.line(x, y, Look(GREY, (3, 3)), linewidth=1, zorder=1.5)
 
-    def key(self, label: str, look: Look, **style: Any) -> None:
+    def key(self, label: Message, look: Look, **style: Any) -> None:
         self._legend.append(
-            (label, Line2D([], [], solid_capstyle="butt", **_stroke(look, **style)))
+            (translate(label), Line2D([], [], solid_capstyle="butt", **_stroke(look, **style)))
         )
 
     def shades(self, shares: Sequence[Sequence[float]], colour: str) -> None:
@@ -99,7 +111,7 @@ class Canvas:
         self.axes.pcolormesh(x, y, shares, cmap=ramp, vmin=0, vmax=1, edgecolor="white", lw=0.6)
 
     def x_axis(
-        self, label: str, limits: tuple[float, float] | None = None, *, whole: bool = False
+        self, label: Message, limits: tuple[float, float] | None = None, *, whole: bool = False
     ) -> None:
         """Call after the y axis, which decides how much room is left."""
         low, high = limits or self.axes.get_xlim()
@@ -115,11 +127,11 @@ class Canvas:
         self._left = max(self._left, widest / 2 + EDGE)
         self._ticks(self.axes.xaxis, ticks, labels, grid=True)
         self._bottom += LINE + GAP
-        self._x_label = label
+        self._x_label = translate(label)
 
     def y_axis(
         self,
-        label: str,
+        label: Message,
         limits: tuple[float, float] | None = None,
         *,
         log_beyond: float | None = None,
@@ -133,26 +145,33 @@ class Canvas:
             self.axes.yaxis.set_minor_locator(NullLocator())
             ticks = _powers_of_ten(low, high, log_beyond)
             labels = [tick_labels([tick])[0] for tick in ticks]
-            label += ", log scale"
+            label = say("{label}, log scale", label=label)
         self.axes.set_ylim(low, high)
-        self._name_y(ticks, labels, label, grid=True)
+        self._name_y(ticks, labels, translate(label), grid=True)
 
     def rows(
-        self, names: Sequence[str], label: str = "", height: float = 0.29, size: float = SIZE
+        self,
+        names: Sequence[str],
+        label: Message | None = None,
+        height: float = 0.29,
+        size: float = SIZE,
     ) -> None:
         """A named row at y = 0, 1, 2 ..., from the top down. Long names may take two lines."""
+        names = [*map(translate, names)]
         room = min(0.36 * self.width, 1.9)
         shown = [fonts.fitted(name, room, size, 2 if height > 0.25 else 1) for name in names]
         if "\n" in "".join(shown):
             height = max(height, 0.38)
         self.plot_height = max(height * len(names), 0.9)
         self.axes.set_ylim(len(names) - 0.5, -0.5)
-        self._name_y(range(len(names)), shown, label, size=size, color=INK)
+        self._name_y(range(len(names)), shown, translate(label or ""), size=size, color=INK)
 
-    def columns(self, names: Sequence[str], label: str, size: float = SIZE) -> None:
+    def columns(self, names: Sequence[str], label: Message, size: float = SIZE) -> None:
         """A named column at x = 0, 1, 2 ...; names that do not fit side by side are stood up."""
         self.axes.set_xlim(-0.5, len(names) - 0.5)
-        named = {at: name for at, name in enumerate(names) if name}  # the rest are not labelled
+        named = {
+            at: translate(name) for at, name in enumerate(names) if name
+        }  # the rest are not labelled
         apart = min((b - a for a, b in pairwise(named)), default=len(names))
         room = self.plot_width * apart / len(names) - GAP
         names = list(named.values())
@@ -165,10 +184,11 @@ class Canvas:
             self._bottom += max(fonts.width(text, size) for text in shown) + GAP
         turn = 0 if upright else 90
         self._ticks(self.axes.xaxis, list(named), shown, size=size, color=INK, rotation=turn)
-        self._x_label = label
+        self._x_label = translate(label)
 
     def row_values(self, values: Sequence[str]) -> None:
         """A column of text to the right of the rows."""
+        values = [*map(translate, values)]
         self._right = max(fonts.width(value, SIZE) for value in values) + 0.22 + EDGE
         place = self.figure.dpi_scale_trans
         for row, value in enumerate(values):
@@ -187,7 +207,7 @@ class Canvas:
     def finish(self) -> Figure:
         """Size the figure around the plot, and set the words that surround it."""
         inner = self.width - 2 * EDGE
-        title = fonts.fitted(self.title, inner, TITLE_SIZE, 2)
+        title = fonts.fitted(translate(self.title), inner, TITLE_SIZE, 2)
         top = EDGE + 0.19 * (title.count("\n") + 1) + 0.12
         under = self._place_legend(inner)
         if self._x_label:
@@ -213,6 +233,11 @@ class Canvas:
         for axis in (self.axes.xaxis, self.axes.yaxis):
             axis.set_label_coords(0, 0)
         return self.figure
+
+    def texts(self) -> list[str]:
+        """Every text that the finished figure holds, as it is drawn."""
+        held = self.figure.findobj(Text)
+        return [text.get_text() for text in held if text.get_visible() and text.get_text()]
 
     def png(self) -> bytes:
         """With a palette, for a third of the size. Tints lighter than #f0f0f0 turn white."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 from statistics import median
 from typing import TYPE_CHECKING
 
-from evalcore.core.wording import number
+from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.wording import clauses, commas, number
 from evalcore.formats.result import Comparison
 from evalcore.report.figures.definition import Run, chart, once
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals, mark_off_scale
@@ -18,15 +19,17 @@ if TYPE_CHECKING:
 
 @chart(
     "comparison",
-    "Scores",
-    "A dot is a model's held-out score and its line the 95% interval. Intervals can overlap "
-    "though one model is reliably ahead: the paired differences settle that.",
+    say("Scores"),
+    say(
+        "A dot is a model's held-out score and its line the 95% interval. Intervals can overlap "
+        "though one model is reliably ahead: the paired differences settle that."
+    ),
     lambda run: once(any(run.score(name).value is not None for name in run.finished)),
 )
-def scores(canvas: Canvas, run: Run) -> str:
+def scores(canvas: Canvas, run: Run) -> Message:
     found = {name: run.score(name) for name in run.finished}
     rows = [IntervalRow(name, run.looks[name], s.value, s.low, s.high) for name, s in found.items()]
-    canvas.title = f"Held-out {run.metric_label}, with 95% intervals"
+    canvas.title = say("Held-out {metric}, with 95% intervals", metric=run.metric_label)
     return draw_intervals(canvas, rows, run.metric_axis, window(rows))
 
 
@@ -37,21 +40,28 @@ def _against_leader(run: Run) -> list[Comparison]:
 
 @chart(
     "comparison",
-    "Paired differences",
-    "The leader's score minus each other model's, on the same rows. Where a line crosses zero, "
-    "the data cannot tell the two apart. Lines are 95% intervals for one pair at a time.",
+    say("Paired differences"),
+    say(
+        "The leader's score minus each other model's, on the same rows. Where a line crosses zero, "
+        "the data cannot tell the two apart. Lines are 95% intervals for one pair at a time."
+    ),
     lambda run: once(_against_leader(run)),
 )
-def differences(canvas: Canvas, run: Run) -> str:
+def differences(canvas: Canvas, run: Run) -> Message:
     pairs = _against_leader(run)
     rows = [IntervalRow(p.b, run.looks[p.b], p.difference, p.low, p.high) for p in pairs]
-    canvas.title = f"{pairs[0].a} minus each other model, on {run.metric_label}"
+    canvas.title = say(
+        "{model} minus each other model, on {metric}", model=pairs[0].a, metric=run.metric_label
+    )
     limits = window(rows, including=0)
     if margin := pairs[0].margin:
         canvas.axes.axvspan(-margin, margin, color=GRID, linewidth=0, zorder=0)
-        canvas.key(f"negligible: within {number(margin)}", Look(GRID), linewidth=8)
-    higher = run.result.metric_info[run.result.metric].higher_is_better
-    label = f"Difference ({'right' if higher else 'left'} of zero favours the leader)"
+        label = say("negligible: within {margin}", margin=number(margin))
+        canvas.key(label, Look(GRID), linewidth=8)
+    if run.higher_is_better:
+        label = say("Difference (right of zero favours the leader)")
+    else:
+        label = say("Difference (left of zero favours the leader)")
     return draw_intervals(canvas, rows, label, limits, reference=0, signed=True)
 
 
@@ -62,19 +72,25 @@ def _with_splits(run: Run) -> dict[str, list[float]]:
 
 @chart(
     "comparison",
-    "Spread over the splits",
-    "Each dot is one split and the bar their median. A wide scatter means that a single split "
-    "could have told another story. This is not an interval for the score.",
+    say("Spread over the splits"),
+    say(
+        "Each dot is one split and the bar their median. A wide scatter means that a single split "
+        "could have told another story. This is not an interval for the score."
+    ),
     lambda run: once(_with_splits(run)),
 )
-def spread(canvas: Canvas, run: Run) -> str:
+def spread(canvas: Canvas, run: Run) -> Message:
     found = _with_splits(run)
     rows = [
         IntervalRow(name, run.looks[name], median(v), min(v), max(v)) for name, v in found.items()
     ]
     limits = window(rows)
-    kind = "Validation" if run.result.method.final_test else "Held-out"
-    canvas.title = f"{'Out-of-bag' if _any_has(run, 'oob') else kind} {run.metric_label}, by split"
+    if _any_has(run, "oob"):
+        canvas.title = say("Out-of-bag {metric}, by split", metric=run.metric_label)
+    elif run.result.method.final_test:
+        canvas.title = say("Validation {metric}, by split", metric=run.metric_label)
+    else:
+        canvas.title = say("Held-out {metric}, by split", metric=run.metric_label)
     canvas.rows(list(found))
     canvas.x_axis(run.metric_axis, limits)
     for row, (name, values) in enumerate(found.items()):
@@ -84,15 +100,16 @@ def spread(canvas: Canvas, run: Run) -> str:
             heights = [row - 0.24 + 0.48 * at / (len(values) - 1) for at in range(len(values))]
             canvas.dots(values, heights, look, alpha=0.65, markersize=4.5)
             canvas.line([middle] * 2, [row - 0.32, row + 0.32], Look(INK), linewidth=1.1)
-    if run.result.data.problem == "multiclass" and any(0 in s.test for s in run.details.shares):
-        canvas.note = (
-            "Some splits hold no row of a rare class, so their dots leave it out. The score counts "
-            "every class, and can lie below them all."
+    canvas.note = run.drawing.spread_note(run)
+    return clauses(
+        *(
+            say("{name} from {low} to {high}", name=r.name, low=number(r.low), high=number(r.high))
+            for r in rows
         )
-    return "; ".join(f"{r.name} from {number(r.low)} to {number(r.high)}" for r in rows)
+    )
 
 
-def _side_by_side(canvas: Canvas, run: Run, fields: dict[str, tuple[str, str]]) -> str:
+def _side_by_side(canvas: Canvas, run: Run, fields: dict[str, tuple[Message, str]]) -> Message:
     """Several fields of each model's Score, as marks on one row. `fields` gives name and mark."""
     found = {name: run.score(name) for name in run.finished if run.score(name).value is not None}
     marks = {
@@ -117,10 +134,14 @@ def _side_by_side(canvas: Canvas, run: Run, fields: dict[str, tuple[str, str]]) 
                 canvas.dots([value], [row], extent.look, **styles[field])
     for field, (label, _) in fields.items():
         canvas.key(label, Look(MUTED), linestyle="none", **styles[field])
-    return "; ".join(
-        f"{name}: " + ", ".join(f"{fields[field][0]} {number(v)}" for field, v in at.items())
+    told = {
+        name: commas(
+            say("{name} {value}", name=fields[field][0], value=number(value))
+            for field, value in at.items()
+        )
         for name, at in marks.items()
-    )
+    }
+    return clauses(*(say("{model}: {scores}", model=m, scores=own) for m, own in told.items()))
 
 
 def _any_has(run: Run, field: str) -> bool:
@@ -130,24 +151,35 @@ def _any_has(run: Run, field: str) -> bool:
 
 @chart(
     "comparison",
-    "Bootstrap estimates",
-    "The training score flatters and the out-of-bag score is too harsh. The .632 estimate mixes "
-    "them; .632+, the one reported, moves towards out-of-bag as far as the model overfits.",
+    say("Bootstrap estimates"),
+    say(
+        "The training score flatters and the out-of-bag score is too harsh. The .632 estimate "
+        "mixes them; .632+, the one reported, moves towards out-of-bag as far as the model "
+        "overfits."
+    ),
     lambda run: once(_any_has(run, "oob")),
 )
-def bootstrap(canvas: Canvas, run: Run) -> str:
-    canvas.title = f"Bootstrap estimates of {run.metric_label}"
-    fields = {"value": (".632+", "o"), "e632": (".632", "s"), "oob": ("out of bag", "D")}
-    return _side_by_side(canvas, run, fields | {"train": ("training", "^")})
+def bootstrap(canvas: Canvas, run: Run) -> Message:
+    canvas.title = say("Bootstrap estimates of {metric}", metric=run.metric_label)
+    fields = {
+        "value": (verbatim(".632+"), "o"),
+        "e632": (verbatim(".632"), "s"),
+        "oob": (say("out of bag"), "D"),
+        "train": (say("training"), "^"),
+    }
+    return _side_by_side(canvas, run, fields)
 
 
 @chart(
     "comparison",
-    "Validation against test",
-    "Models were chosen on the validation rows, and the test rows were used once, afterwards. A "
-    "test score far worse than validation means a lucky choice, or rows that differ.",
+    say("Validation against test"),
+    say(
+        "Models were chosen on the validation rows, and the test rows were used once, afterwards. "
+        "A test score far worse than validation means a lucky choice, or rows that differ."
+    ),
     lambda run: once(_any_has(run, "validation")),
 )
-def validation_and_test(canvas: Canvas, run: Run) -> str:
-    canvas.title = f"Validation and test {run.metric_label}"
-    return _side_by_side(canvas, run, {"validation": ("validation", "D"), "value": ("test", "o")})
+def validation_and_test(canvas: Canvas, run: Run) -> Message:
+    canvas.title = say("Validation and test {metric}", metric=run.metric_label)
+    fields = {"validation": (say("validation"), "D"), "value": (say("test"), "o")}
+    return _side_by_side(canvas, run, fields)

@@ -3,16 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import BASELINE
+from evalcore.core.seam.drawing import Drawing
+from evalcore.core.seam.registry import problem_named
 from evalcore.formats.details import Details, ModelDetails
 from evalcore.formats.result import Result, Score
 from evalcore.report.figures.palette import Look, model_looks
 
-Section = Literal[
-    "comparison", "time", "segments", "predictions", "decisions", "fit", "weaknesses", "splits"
-]
 # What one panel is about: (), a model, a class, or a model and one of its parameters.
 Subject = tuple[str, ...]
 
@@ -29,7 +28,11 @@ class Run:
         return model_looks(self.result.models)
 
     @property
-    def metric_label(self) -> str:
+    def drawing(self) -> Drawing:
+        return problem_named(self.result.data.problem).drawing
+
+    @property
+    def metric_label(self) -> Message:
         return self.label(self.result.metric)
 
     def confusion(self, model: str) -> list[list[int]]:
@@ -50,13 +53,18 @@ class Run:
             counts[label] = hits, called - hits, misses, total - called - misses
         return counts
 
-    def label(self, metric: str) -> str:
-        return self.result.label(metric) if metric in self.result.metric_info else metric
+    def label(self, metric: str) -> Message:
+        return self.result.label(metric) if metric in self.result.metric_info else verbatim(metric)
 
     @property
-    def metric_axis(self) -> str:
-        higher = self.result.metric_info[self.result.metric].higher_is_better
-        return f"{self.metric_label} ({'higher' if higher else 'lower'} is better)"
+    def higher_is_better(self) -> bool:
+        return self.result.metric_info[self.result.metric].higher_is_better
+
+    @property
+    def metric_axis(self) -> Message:
+        if self.higher_is_better:
+            return say("{metric} (higher is better)", metric=self.metric_label)
+        return say("{metric} (lower is better)", metric=self.metric_label)
 
     def score(self, model: str, metric: str | None = None) -> Score:
         return self.result.models[model].metrics.get(
@@ -93,26 +101,19 @@ class Run:
 @dataclass(frozen=True)
 class Chart:
     name: str
-    section: Section
-    title: str
-    reading: str  # how to read it
+    section: str  # the id of the report's section that shows it
+    title: Message
+    reading: Message  # how to read it
     subjects: Callable[[Run], list[Subject]]  # one panel each; none where it does not apply
-    draw: Callable[..., str]  # (canvas, run, *subject) -> alt text, which tells what was drawn
-
-
-CHARTS: dict[str, Chart] = {}
+    # (canvas, run, *subject) -> what was drawn, for the alt text, with no full stop at its end
+    draw: Callable[..., Message]
 
 
 def chart(
-    section: Section, title: str, reading: str, subjects: Callable[[Run], list[Subject]]
-) -> Callable[[Callable[..., str]], Callable[..., str]]:
-    """Register a figure under the name of the function that draws it."""
-
-    def register(draw: Callable[..., str]) -> Callable[..., str]:
-        CHARTS[draw.__name__] = Chart(draw.__name__, section, title, reading, subjects, draw)
-        return draw
-
-    return register
+    section: str, title: Message, reading: Message, subjects: Callable[[Run], list[Subject]]
+) -> Callable[[Callable[..., Message]], Chart]:
+    """Makes a Chart of the function that draws it. Its files take the function's name."""
+    return lambda draw: Chart(draw.__name__, section, title, reading, subjects, draw)
 
 
 def once(applies: object) -> list[Subject]:

@@ -6,11 +6,13 @@ import struct
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from gettext import NullTranslations
 from typing import TYPE_CHECKING, Any
 
 from evalcore.core.arrays import digest
-from evalcore.report.figures.definition import Run, Subject
-from evalcore.report.figures.registry import CHARTS
+from evalcore.core.messages import Message, catalogue, say, speaking
+from evalcore.report.figures.charts import charts_of
+from evalcore.report.figures.definition import Chart, Run, Subject
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
@@ -43,8 +45,8 @@ class Panel:
 class Picture:
     file_name: str
     png: bytes
-    alt: str
-    note: str | None
+    alt: Message
+    note: Message | None
     missing: frozenset[str]  # characters that no installed font could draw
 
     @property
@@ -54,40 +56,43 @@ class Picture:
 
 def plan_panels(run: Run) -> list[Panel]:
     panels: list[Panel] = []
-    for name, chart in CHARTS.items():
+    for name, chart in charts_of(run.result.data.problem).items():
         subjects = chart.subjects(run)
         width = HALF if len(subjects) in (1, 2, 4) else THIRD
         panels += [Panel(name, subject, width) for subject in subjects]
     return panels
 
 
-def draw_run(run: Run, map_: Map | None = None) -> dict[str, list[Picture]]:
-    """The pictures of each chart that applies, in page order."""
-    panels = plan_panels(run)
+def draw_run(run: Run, map_: Map | None = None) -> dict[Chart, list[Picture]]:
+    """The pictures of each chart that applies, in the language that is being spoken."""
+    charts, panels = charts_of(run.result.data.problem), plan_panels(run)
     count = min(MOST_JOBS, math.ceil(len(panels) / PANELS_A_JOB))
     jobs = [panels[start::count] for start in range(count)]
-    drawn = (map_ or map)(partial(_draw_panels, run), jobs)
+    drawn = (map_ or map)(partial(_draw_panels, run, catalogue()), jobs)
     by_file = {picture.file_name: picture for pictures in drawn for picture in pictures}
-    charts: dict[str, list[Picture]] = {}
+    by_chart: dict[Chart, list[Picture]] = {}
     for panel in panels:
-        charts.setdefault(panel.chart, []).append(by_file[panel.file_name])
-    return charts
+        by_chart.setdefault(charts[panel.chart], []).append(by_file[panel.file_name])
+    return by_chart
 
 
-def take_picture(file_name: str, width: float, draw: Callable[["Canvas"], str]) -> Picture:
+def take_picture(file_name: str, width: float, draw: Callable[["Canvas"], Message]) -> Picture:
     # Imported late, so that a process that hands the drawing to workers never pays for it.
     from evalcore.report.figures.canvas import Canvas
 
     canvas = Canvas(width)
-    description = " ".join(draw(canvas).split()).removesuffix(".")
+    description = draw(canvas)
     png = canvas.png()
-    alt = f"{canvas.title}. {description}."
+    alt = say("{title}. {description}.", title=canvas.title, description=description)
     return Picture(file_name, png, alt, canvas.note, frozenset(canvas.missing))
 
 
-def _draw_panels(run: Run, panels: list[Panel]) -> list[Picture]:
+def _draw_panels(run: Run, language: NullTranslations, panels: list[Panel]) -> list[Picture]:
+    charts = charts_of(run.result.data.problem)
+
     def picture(panel: Panel) -> Picture:
-        draw = CHARTS[panel.chart].draw
+        draw = charts[panel.chart].draw
         return take_picture(panel.file_name, panel.width, lambda c: draw(c, run, *panel.subject))
 
-    return [picture(panel) for panel in panels]
+    with speaking(language):
+        return [picture(panel) for panel in panels]

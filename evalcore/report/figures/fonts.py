@@ -48,8 +48,11 @@ def fitted(text: str, room: float, size: float, lines: int = 1) -> str:
     done: list[str] = []
     while width(rest, size) > room and len(done) < lines - 1:
         head = _start(rest, room, size)
-        gap = max(head.rfind(mark) for mark in " _-") + 1
-        head = head[:gap] if gap > len(head) / 2 else head
+        word, part = head.rfind(" ") + 1, max(map(head.rfind, " _-")) + 1
+        if word and width(rest[word:], size) <= room:  # a date is not broken at its hyphens
+            head = head[:word]
+        elif part > len(head) / 2:
+            head = head[:part]
         done.append(head.rstrip())
         rest = rest[len(head) :].lstrip()
     if width(rest, size) > room:

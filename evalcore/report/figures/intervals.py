@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from evalcore.core.wording import number, span
+from evalcore.core.messages import Message, say
+from evalcore.core.wording import clauses, number, span
 from evalcore.report.figures.palette import HOLLOW, MUTED, Look
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class IntervalRow:
-    name: str
+    name: str  # a user's text, or a Message
     look: Look
     value: float | None
     low: float | None = None
@@ -24,12 +25,12 @@ class IntervalRow:
 def draw_intervals(
     canvas: Canvas,
     rows: list[IntervalRow],
-    label: str,
+    label: Message,
     limits: tuple[float, float],
     *,
     reference: float | None = None,
     signed: bool = False,
-) -> str:
+) -> Message:
     """Returns the same in words."""
     canvas.rows([item.name for item in rows])
     canvas.row_values(["" if e.value is None else number(e.value, signed=signed) for e in rows])
@@ -39,7 +40,7 @@ def draw_intervals(
     any_bare = False
     for row, item in enumerate(rows):
         if item.value is None:
-            canvas.text(limits[0], row, " undefined", colour=MUTED)
+            canvas.text(limits[0], row, say("undefined"), colour=MUTED, shift=3)
         elif not mark_off_scale(canvas, row, item.value, item.look, limits):
             # A plain dot with no line would pass for a very sure estimate.
             bare = item.low is None or item.high is None
@@ -49,13 +50,15 @@ def draw_intervals(
             style = HOLLOW if bare else {}
             canvas.dots([item.value], [row], item.look, markersize=7, **style)
     if any_bare:
-        canvas.key("no sound interval", Look(MUTED), linestyle="none", marker="o", **HOLLOW)
-    return "; ".join(
-        f"{e.name} undefined"
-        if e.value is None
-        else f"{e.name} {number(e.value, signed=signed)} ({span(e.low, e.high, signed=signed)})"
-        for e in rows
-    )
+        canvas.key(say("no sound interval"), Look(MUTED), linestyle="none", marker="o", **HOLLOW)
+    return clauses(*(_in_words(item, signed) for item in rows))
+
+
+def _in_words(row: IntervalRow, signed: bool) -> Message:
+    if row.value is None:
+        return say("{name} undefined", name=row.name)
+    value, interval = number(row.value, signed=signed), span(row.low, row.high, signed=signed)
+    return say("{name} {value} ({interval})", name=row.name, value=value, interval=interval)
 
 
 def mark_off_scale(
@@ -67,5 +70,6 @@ def mark_off_scale(
     inset = 0.02 * (high - low)
     edge, arrow, side = (low + inset, "<", "left") if value < low else (high - inset, ">", "right")
     canvas.dots([edge], [row], look, marker=arrow, markersize=7, clip_on=False)
-    canvas.text(edge, row, "   off the scale   ", 8, ha=side, colour=MUTED)
+    shift = 8 if value < low else -8
+    canvas.text(edge, row, say("off the scale"), 8, MUTED, shift, ha=side)
     return True

@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import listing, number
 from evalcore.formats.result import Interval, Intervals
@@ -29,7 +30,7 @@ def _along(run: Run, model: str, tables: Sequence[Intervals]) -> list[Interval]:
     return [table.get(model, {}).get(run.result.metric, NO_SCORE) for table in tables]
 
 
-def _time_axis(canvas: Canvas, names: Sequence[str], label: str) -> None:
+def _time_axis(canvas: Canvas, names: Sequence[str], label: Message) -> None:
     """Labels stay clear of the ends, where half of one would be cut off."""
     every = math.ceil(len(names) / MOST_LABELS)
     shown = range(every // 2, len(names) - every // 3, every)
@@ -45,12 +46,15 @@ def _has_periods(run: Run) -> bool:
 
 @chart(
     "time",
-    "Each period",
-    "A dot is one period's score, and the band its 95% interval. Hollow dots are estimates for "
-    "rows with no label yet, which cannot see a change in how the target depends on the features.",
+    say("Each period"),
+    say(
+        "A dot is one period's score, and the band its 95% interval. Hollow dots are estimates for "
+        "rows with no label yet, which cannot see a change in how the target depends on the "
+        "features."
+    ),
     lambda run: once(_has_periods(run)),
 )
-def periods(canvas: Canvas, run: Run) -> str:
+def periods(canvas: Canvas, run: Run) -> Message:
     found, models = run.result.periods, _drawn_models(run)
     places, ends = range(len(found)), []
     size = 5 if len(found) <= 40 else 2.5
@@ -74,21 +78,21 @@ def periods(canvas: Canvas, run: Run) -> str:
                 ends += [end for score in scores for end in (score.low, score.high)]
                 _band(canvas, scores, look)
     for model in models:
-        canvas.key(model, run.looks[model])
+        canvas.key(verbatim(model), run.looks[model])
     if any(period.estimated for period in found):
-        canvas.key("estimated", Look(MUTED), linestyle=":", marker="o", **HOLLOW)
-    canvas.title = f"{run.metric_label} in each period"
-    canvas.note = f"The band is that of {models[0]}." if models[1:] else None
+        canvas.key(say("estimated"), Look(MUTED), linestyle=":", marker="o", **HOLLOW)
+    canvas.title = say("{metric} in each period", metric=run.metric_label)
+    canvas.note = say("The band is that of {model}.", model=models[0]) if models[1:] else None
     canvas.y_axis(run.metric_label, padded(ends))
-    counted = found[0].period.startswith("rows ")
-    names = [p.period.split()[1] if counted else p.period.removeprefix("week of ") for p in found]
-    _time_axis(canvas, names, "First row of the period" if counted else "Period")
+    _time_axis(canvas, [period.period for period in found], say("Period"))
     scores = _along(run, models[0], [period.models or period.estimated for period in found])
     told = (
-        f"{number(score.value)} in {period.period}{'' if period.models else ' (estimated)'}"
+        say("{score} in {period}", score=number(score.value), period=period.period)
+        if period.models
+        else say("{score} in {period} (estimated)", score=number(score.value), period=period.period)
         for period, score in zip(found, scores, strict=True)
     )
-    return f"{models[0]}: {listing(told, most=12)}"
+    return say("{model}: {scores}", model=models[0], scores=listing(told, most=12))
 
 
 def _band(canvas: Canvas, scores: Sequence[Interval], look: Look) -> None:
@@ -101,28 +105,36 @@ def _band(canvas: Canvas, scores: Sequence[Interval], look: Look) -> None:
     canvas.axes.fill_between(x, low, high, color=look.colour, alpha=0.15, linewidth=0)
 
 
-@chart(
+# A kind of problem that can follow its truth through time puts this on a function of its own.
+actual_and_predicted = chart(
     "time",
-    "Actual and predicted",
-    "The held-out rows in time order; where there are many, each point is the mean of a stretch. "
-    "A line that stays above or below the actual one shows a bias that lasts.",
+    say("Actual and predicted"),
+    say(
+        "The held-out rows in time order; where there are many, each point is the mean of a "
+        "stretch. A line that stays above or below the actual one shows a bias that lasts."
+    ),
     lambda run: once(run.details.over_time and run.details.over_time.predicted),
 )
-def over_time(canvas: Canvas, run: Run) -> str:
+
+
+def draw_over_time(canvas: Canvas, run: Run, label: Message) -> Message:
+    """`label` says what the values are."""
     series, data = run.details.over_time, run.result.data
     assert series is not None
     lines = {m: series.predicted[m] for m in _drawn_models(run) if m in series.predicted}
     places = range(len(series.times))
     canvas.line(places, series.actual, Look(INK), linewidth=1.1)
-    canvas.key("actual", Look(INK), linewidth=1.1)
+    canvas.key(say("actual"), Look(INK), linewidth=1.1)
     for model, values in lines.items():
         canvas.line(places, values, run.looks[model], linewidth=1, alpha=0.85)
-        canvas.key(model, run.looks[model])
-    what = f"Share of {data.positive}" if data.positive else data.target
-    canvas.title = f"{data.target}: actual and predicted over time"
-    canvas.y_axis(what, padded([*series.actual, *(v for values in lines.values() for v in values)]))
-    _time_axis(canvas, series.times, "Time")
-    low, high = number(min(series.actual)), number(max(series.actual))
-    return (
-        f"From {series.times[0]} to {series.times[-1]}, the actual values run from {low} to {high}"
+        canvas.key(verbatim(model), run.looks[model])
+    canvas.title = say("{target}: actual and predicted over time", target=data.target)
+    canvas.y_axis(label, padded([*series.actual, *(v for line in lines.values() for v in line)]))
+    _time_axis(canvas, series.times, say("Time"))
+    return say(
+        "From {first} to {last}, the actual values run from {low} to {high}",
+        first=series.times[0],
+        last=series.times[-1],
+        low=number(min(series.actual)),
+        high=number(max(series.actual)),
     )

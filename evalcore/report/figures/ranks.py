@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from evalcore.core.wording import count, listing
+from evalcore.core.messages import Message, joined, say, say_counted
+from evalcore.core.wording import commas, listing
 from evalcore.formats.batch import Ranking
 from evalcore.report.figures.palette import INK, MUTED, Look, model_looks
 
@@ -14,17 +15,19 @@ if TYPE_CHECKING:
 WIDTH = 5.2
 
 
-def critical_difference(canvas: Canvas, ranking: Ranking) -> str:
+def critical_difference(canvas: Canvas, ranking: Ranking) -> Message:
     """Each model's line runs from its name to its rank, then up through the bars that join it."""
     ranks, distance = ranking.mean_ranks, ranking.critical_difference
     groups = [group for group in ranking.groups if len(group) > 1]
     looks = model_looks(ranks)
     start, top = 0.85, -0.6 - 0.4 * len(groups)
-    canvas.title = f"Mean rank over {count(len(ranking.tables), 'table')}"
+    canvas.title = say_counted(
+        "Mean rank over {n:,} table", "Mean rank over {n:,} tables", len(ranking.tables)
+    )
     canvas.rows(list(ranks))
     canvas.row_values([f"{rank:.2f}" for rank in ranks.values()])
     canvas.x_axis(
-        "Mean rank (1 is best)", (start, max(len(ranks), 1 + distance) + 0.15), whole=True
+        say("Mean rank (1 is best)"), (start, max(len(ranks), 1 + distance) + 0.15), whole=True
     )
     canvas.axes.set_ylim(len(ranks) - 0.5, top - 1.3)
     canvas.plot_height *= (len(ranks) - top + 0.8) / len(ranks)
@@ -36,6 +39,8 @@ def critical_difference(canvas: Canvas, ranking: Ranking) -> str:
         canvas.line(ends, [top + 0.3 + 0.4 * level] * 2, Look(INK), linewidth=3.5)
     ruler = {"marker": "|", "markeredgewidth": 1.2, "linewidth": 1.2}
     canvas.line([1, 1 + distance], [top - 0.45] * 2, Look(MUTED), **ruler)
-    canvas.text(1, top - 0.95, f"critical difference {distance:.2f}", colour=MUTED)
-    joined = "".join(f". The data cannot tell apart {listing(group)}" for group in groups)
-    return ", ".join(f"{name} {rank:.2f}" for name, rank in ranks.items()) + joined
+    label = say("critical difference {distance:.2f}", distance=distance)
+    canvas.text(1, top - 0.95, label, colour=MUTED)
+    told = commas(say("{name} {value}", name=name, value=f"{r:.2f}") for name, r in ranks.items())
+    alike = (say("The data cannot tell apart {models}", models=listing(group)) for group in groups)
+    return joined(say("{a}. {b}", a="", b=""), [told, *alike])

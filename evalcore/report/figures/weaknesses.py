@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from evalcore.core.messages import Message, say
 from evalcore.report.figures.definition import Run, chart, each, once
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals
 from evalcore.report.figures.scales import padded
@@ -20,35 +21,42 @@ def _reach(rows: list[IntervalRow], reference: float) -> tuple[float, float]:
 
 @chart(
     "weaknesses",
-    "Weakest slices",
-    "Kinds of rows on which the model does worse, with 95% intervals. The dashed line is its score "
-    "over all rows.",
+    say("Weakest slices"),
+    say(
+        "Kinds of rows on which the model does worse, with 95% intervals. The dashed line is its "
+        "score over all rows."
+    ),
     lambda run: once(run.details.focus and run.details.slices and run.details.slices.weakest),
 )
-def slices(canvas: Canvas, run: Run) -> str:
+def slices(canvas: Canvas, run: Run) -> Message:
     found, model = run.details.slices, run.details.focus
     assert found is not None and model is not None
     look, label = run.looks[model], run.label(found.metric)
-    rows = [
-        IntervalRow(f"{s.column}:\n{s.level}", look, s.value, s.low, s.high) for s in found.weakest
-    ]
-    canvas.title = f"{model}: {label} in its weakest slices"
-    canvas.note = "They are the worst of many, so some stand out by chance."
+    rows = []
+    for weak in found.weakest:
+        name = say("{column}:\n{level}", column=weak.column, level=weak.level)
+        rows.append(IntervalRow(name, look, weak.value, weak.low, weak.high))
+    canvas.title = say("{model}: {metric} in its weakest slices", model=model, metric=label)
+    canvas.note = say("They are the worst of many, so some stand out by chance.")
     if found.looked_at:
-        canvas.note = f"Each is beyond luck, allowing for the {found.looked_at:,} looked at."
+        canvas.note = say(
+            "Each is beyond luck, allowing for the {slices:,} looked at.", slices=found.looked_at
+        )
     return draw_intervals(canvas, rows, label, _reach(rows, found.overall), reference=found.overall)
 
 
 @chart(
     "weaknesses",
-    "Permutation importance",
-    "How much worse the held-out score gets when one column is shuffled. Columns that stand in for "
-    "each other both look unimportant, and importance is not cause.",
+    say("Permutation importance"),
+    say(
+        "How much worse the held-out score gets when one column is shuffled. Columns that stand in "
+        "for each other both look unimportant, and importance is not cause."
+    ),
     lambda run: each(run.having(lambda tables: tables.importance)),
 )
-def importance(canvas: Canvas, run: Run, model: str) -> str:
+def importance(canvas: Canvas, run: Run, model: str) -> Message:
     found, look = run.tables(model).importance[:MOST_COLUMNS], run.looks[model]
     rows = [IntervalRow(i.column, look, i.value, i.low, i.high) for i in found]
-    canvas.title = f"{model}: the columns it leans on"
-    label = f"Worsening of {run.metric_label}"
+    canvas.title = say("{model}: the columns it leans on", model=model)
+    label = say("Worsening of {metric}", metric=run.metric_label)
     return draw_intervals(canvas, rows, label, _reach(rows, 0), reference=0, signed=True)

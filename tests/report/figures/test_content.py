@@ -4,27 +4,22 @@ import matplotlib
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.text import Text
 
 from evalcore.core.wording import percent
 from evalcore.formats.result import Score
 from evalcore.report.figures.canvas import Canvas
+from evalcore.report.figures.charts import charts_of
 from evalcore.report.figures.drawing import HALF
 from evalcore.report.figures.palette import GREY, model_looks
-from evalcore.report.figures.registry import CHARTS
 from evalcore.report.figures.scales import padded, tick_labels, window
 from tests.report.figures.samples import changed, sample_run, with_score
 
 
 def drawn(name, run, *subject):
     canvas = Canvas(HALF)
-    CHARTS[name].draw(canvas, run, *subject)
+    charts_of(run.result.data.problem)[name].draw(canvas, run, *subject)
     canvas.finish()
     return canvas
-
-
-def words(canvas):
-    return [text.get_text() for text in canvas.figure.findobj(Text) if text.get_visible()]
 
 
 def lines(canvas, colour):
@@ -43,20 +38,20 @@ def test_an_undefined_score_is_not_drawn_as_a_number():
     run = with_score(sample_run(), "linear", Score(value=None, reason="one class"))
     canvas = drawn("scores", run)
     assert lines(canvas, run.looks["linear"].colour) == []
-    assert " undefined" in words(canvas)
+    assert "undefined" in canvas.texts()
 
 
 def test_a_score_without_an_interval_does_not_pass_for_a_sure_one():
-    assert "no sound interval" not in words(drawn("scores", sample_run()))
+    assert "no sound interval" not in drawn("scores", sample_run()).texts()
     run = with_score(sample_run(), "linear", Score(value=0.89))
-    assert "no sound interval" in words(drawn("scores", run))
+    assert "no sound interval" in drawn("scores", run).texts()
 
 
 def test_a_wild_score_leaves_the_scale_and_keeps_its_number():
     run = with_score(sample_run(classes=()), "linear", Score(value=4e4, low=1, high=9e4))
     canvas = drawn("scores", run)
     assert canvas.axes.get_xlim()[1] < 2
-    assert {"40,000", "   off the scale   "} <= set(words(canvas))
+    assert {"40,000", "off the scale"} <= set(canvas.texts())
 
 
 def test_confusion_has_truth_down_and_prediction_across():
@@ -82,7 +77,7 @@ def test_a_residual_is_actual_minus_predicted():
 
 
 def test_names_reach_the_legend_as_written():
-    legend = words(drawn("calibration", sample_run(["_hidden", "$a^{$"])))
+    legend = drawn("calibration", sample_run(["_hidden", "$a^{$"])).texts()
     assert {"_hidden", "$a^{$"} <= set(legend)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from matplotlib import font_manager
 if "MPL_IGNORE_SYSTEM_FONTS" in os.environ:  # matplotlib 3.10 does not read it
     font_manager.findSystemFonts = lambda *_, **__: []
-from evalcore.documents.details import Details
+from evalcore.formats.details import Details
 from evalcore.report.run import write_report
 from tests.report.figures.samples import sample_run
 for at, name in enumerate(["\\u68ee\\u6797", "\\u7ebf\\u6027"][: int(sys.argv[2])]):

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from evalcore.core.wording import percent
+from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.wording import percent, sentences
+from evalcore.problems.classification.figures.counts import confusion_counts
 from evalcore.report.figures.definition import Run, Subject, chart, each
 from evalcore.report.figures.palette import INK
 
@@ -24,13 +26,15 @@ def _with_matrix(run: Run) -> list[Subject]:
 
 @chart(
     "predictions",
-    "Confusion matrix",
-    "Rows are the truth and columns the prediction, so the diagonal is right and the rest are "
-    "mistakes. Cells count rows; shades and percentages are shares of the row.",
+    say("Confusion matrix"),
+    say(
+        "Rows are the truth and columns the prediction, so the diagonal is right and the rest are "
+        "mistakes. Cells count rows; shades and percentages are shares of the row."
+    ),
     _with_matrix,
 )
-def confusion(canvas: Canvas, run: Run, model: str) -> str:
-    every, matrix = run.result.models[model].confusion or [], run.confusion(model)
+def confusion(canvas: Canvas, run: Run, model: str) -> Message:
+    every, matrix = run.result.models[model].confusion or [], confusion_counts(run, model)
     classes = list(run.result.data.classes)
     totals = [sum(row) for row in matrix]
     kept = sorted(sorted(range(len(classes)), key=lambda at: -totals[at])[:MOST])
@@ -48,10 +52,10 @@ def confusion(canvas: Canvas, run: Run, model: str) -> str:
     canvas.width = max(canvas.width, len(kept) * cell + (1.7 if roomy else 2.3))
     height = max(0.36, 1.7 / len(kept)) if roomy else 0.2
     colour = run.looks[model].colour
-    canvas.title = f"{model}: confusion matrix"
+    canvas.title = say("{model}: confusion matrix", model=model)
     canvas.shades(shares, colour)
-    canvas.rows(names, "Truth", height, size)
-    canvas.columns(names, "Prediction", size)
+    canvas.rows(names, say("Truth"), height, size)
+    canvas.columns(names, say("Prediction"), size)
     for row, truth in enumerate(kept):
         for column, (amount, share) in enumerate(zip(counts[row], shares[row], strict=True)):
             if amount or roomy:
@@ -59,20 +63,26 @@ def confusion(canvas: Canvas, run: Run, model: str) -> str:
                 if roomy and totals[truth] and (amount or len(kept) <= 3):
                     text += f"\n{percent(share)}"
                 ink = "white" if colour in DARK and share > 0.6 else INK
-                canvas.text(column, row, text, size, ha="center", colour=ink)
+                canvas.text(column, row, verbatim(text), size, ha="center", colour=ink)
     canvas.note = _note(run, every != matrix, len(kept))
     right = sum(matrix[at][at] for at in range(len(matrix)))
-    return f"{right:,} of {sum(totals):,} rows are on the diagonal"
+    return say("{right:,} of {rows:,} rows are on the diagonal", right=right, rows=sum(totals))
 
 
-def _note(run: Run, scaled: bool, shown: int) -> str | None:
+def _note(run: Run, scaled: bool, shown: int) -> Message | None:
     data, notes = run.result.data, []
     if scaled:
-        notes.append("Rows were held out several times, so the counts are averages.")
+        notes.append(say("Rows were held out several times, so the counts are averages."))
     if data.weight:
-        notes.append("Shades and percentages are weighted, and counts are not.")
+        notes.append(say("Shades and percentages are weighted, and counts are not."))
     if shown < len(data.classes):
-        notes.append(f"The {shown} largest of {len(data.classes):,} classes.")
+        notes.append(
+            say(
+                "The {shown} largest of {classes:,} classes.",
+                shown=shown,
+                classes=len(data.classes),
+            )
+        )
     if shown > ROOMY and len(run.contenders) > 1:
-        notes.append("The other models' matrices are in result.json.")
-    return " ".join(notes) or None
+        notes.append(say("The other models' matrices are in result.json."))
+    return sentences(*notes) if notes else None

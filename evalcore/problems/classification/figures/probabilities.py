@@ -5,7 +5,8 @@ from __future__ import annotations
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from evalcore.core.wording import number
+from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.wording import clauses, number, sentences
 from evalcore.formats.details import Curve
 from evalcore.report.figures.definition import Run, Subject, chart, each, once
 from evalcore.report.figures.palette import INK, Look
@@ -49,9 +50,9 @@ def _overlay(canvas: Canvas, run: Run, curves: dict[str, Curve], **style: object
     for model, curve in reversed(curves.items()):  # the leader ends up on top
         canvas.curve(curve, run.looks[model], band=model in banded, **style)
     if len(curves) > 1 and curves[banded[0]].low:
-        canvas.note = f"The band is that of {banded[0]}."
+        canvas.note = say("The band is that of {model}.", model=banded[0])
     elif len(run.tables(banded[0]).roc) > MOST_CLASSES and not curves[banded[0]].low:
-        canvas.note = f"These are the classes that {banded[0]} finds hardest."
+        canvas.note = say("These are the classes that {model} finds hardest.", model=banded[0])
 
 
 def _of_class(run: Run, table: str, label: str) -> dict[str, Curve]:
@@ -59,52 +60,60 @@ def _of_class(run: Run, table: str, label: str) -> dict[str, Curve]:
     return {model: curves[label] for model, curves in found.items() if label in curves}
 
 
-def _keys(canvas: Canvas, run: Run, values: dict[str, float | None], unit: str) -> str:
-    labels = [m if v is None else f"{m}, {unit} {number(v)}" for m, v in values.items()]
+def _measure(name: str, measure: Message, value: float | None) -> Message:
+    return say("{name}, {measure} {value}", name=name, measure=measure, value=number(value))
+
+
+def _keys(canvas: Canvas, run: Run, values: dict[str, float | None], measure: Message) -> Message:
+    labels = [verbatim(m) if v is None else _measure(m, measure, v) for m, v in values.items()]
     for model, label in zip(values, labels, strict=True):
         canvas.key(label, run.looks[model])
-    return "; ".join(labels)
+    return clauses(*labels)
 
 
-def _class_title(run: Run, kind: str, label: str) -> str:
+def _class_title(run: Run, curve: Message, label: str) -> Message:
     if run.result.data.problem == "binary":
-        return f"{kind}, with {label} as positive"
-    return f"{kind}: {label} against the rest"
+        return say("{curve}, with {label} as positive", curve=curve, label=label)
+    return say("{curve}: {label} against the rest", curve=curve, label=label)
 
 
 def _roc_axes(canvas: Canvas) -> None:
     canvas.guide([0, 1], [0, 1])
-    canvas.y_axis("True positive rate", UNIT)
-    canvas.x_axis("False positive rate", UNIT)
+    canvas.y_axis(say("True positive rate"), UNIT)
+    canvas.x_axis(say("False positive rate"), UNIT)
 
 
 @chart(
     "predictions",
-    "ROC",
-    "Each point is a threshold: the share of positives caught against the share of negatives "
-    "falsely flagged. Nearer the top left is better, the diagonal is chance, and a band is a 95% "
-    "interval.",
+    say("ROC"),
+    say(
+        "Each point is a threshold: the share of positives caught against the share of negatives "
+        "falsely flagged. Nearer the top left is better, the diagonal is chance, and a band is a "
+        "95% interval."
+    ),
     lambda run: _classes(run, "roc"),
 )
-def roc(canvas: Canvas, run: Run, label: str) -> str:
+def roc(canvas: Canvas, run: Run, label: str) -> Message:
     curves = _of_class(run, "roc", label)
-    canvas.title = _class_title(run, "ROC", label)
+    canvas.title = _class_title(run, say("ROC"), label)
     _overlay(canvas, run, curves)
     _roc_axes(canvas)
-    return _keys(canvas, run, {model: _auc(run, model, label) for model in curves}, "AUC")
+    return _keys(canvas, run, {model: _auc(run, model, label) for model in curves}, say("AUC"))
 
 
 @chart(
     "predictions",
-    "Precision and recall",
-    "How many of the flagged rows are right, as more of the positives are caught. Higher is "
-    "better. The dashed line is the share of positives, which guessing would reach.",
+    say("Precision and recall"),
+    say(
+        "How many of the flagged rows are right, as more of the positives are caught. Higher is "
+        "better. The dashed line is the share of positives, which guessing would reach."
+    ),
     lambda run: _classes(run, "precision_recall"),
 )
-def precision_recall(canvas: Canvas, run: Run, label: str) -> str:
+def precision_recall(canvas: Canvas, run: Run, label: str) -> Message:
     curves = _of_class(run, "precision_recall", label)
     data = run.result.data
-    canvas.title = _class_title(run, "Precision and recall", label)
+    canvas.title = _class_title(run, say("Precision and recall"), label)
     _overlay(canvas, run, curves)
     # Held-out rows may hold the classes in other shares than the whole table does.
     per_class = run.result.models[next(iter(curves))].per_class
@@ -113,58 +122,71 @@ def precision_recall(canvas: Canvas, run: Run, label: str) -> str:
     if benefit or not data.weight:  # the counts are not weighted
         share = benefit.y[0] if benefit else sizes[label] / sum(sizes.values())
         canvas.guide([0, 1], [share] * 2)
-    canvas.y_axis("Precision", UNIT)
-    canvas.x_axis("Recall", UNIT)
+    canvas.y_axis(say("Precision"), UNIT)
+    canvas.x_axis(say("Recall"), UNIT)
     if run.result.method.splits > 1:
-        pooled = "It pools the splits. Average precision is their mean, so it can differ."
-        canvas.note = f"{canvas.note or ''} {pooled}".strip()
-    return _keys(canvas, run, {m: fmean(curve.y[1:]) for m, curve in curves.items()}, "area")
+        pooled = say("It pools the splits. Average precision is their mean, so it can differ.")
+        canvas.note = sentences(canvas.note, pooled)
+    return _keys(canvas, run, {m: fmean(curve.y[1:]) for m, curve in curves.items()}, say("area"))
 
 
 @chart(
     "predictions",
-    "ROC of every class",
-    "One line for each class against all the others. The dark line is the class that the model "
-    "separates worst.",
+    say("ROC of every class"),
+    say(
+        "One line for each class against all the others. The dark line is the class that the model "
+        "separates worst."
+    ),
     lambda run: each(run.foremost(run.having(lambda tables: len(tables.roc) > MOST_CLASSES))),
 )
-def roc_by_class(canvas: Canvas, run: Run, model: str) -> str:
+def roc_by_class(canvas: Canvas, run: Run, model: str) -> Message:
     curves, look = run.tables(model).roc, run.looks[model]
     hardest, *others = _hardest_first(run, model, list(curves))
-    canvas.title = f"{model}: ROC of each of {len(curves):,} classes"
+    canvas.title = say(
+        "{model}: ROC of each of {classes:,} classes", model=model, classes=len(curves)
+    )
     for label in others:
         canvas.curve(curves[label], look, band=False, linewidth=0.8, alpha=0.45)
     canvas.curve(curves[hardest], Look(INK), band=False)
     _roc_axes(canvas)
-    worst = f"{hardest}, AUC {number(_auc(run, model, hardest))}"
+    worst = _measure(hardest, say("AUC"), _auc(run, model, hardest))
     canvas.key(worst, Look(INK))
-    canvas.key("other classes", look, linewidth=0.8)
-    return f"The hardest class is {worst}"
+    canvas.key(say("other classes"), look, linewidth=0.8)
+    return say("The hardest class is {hardest}", hardest=worst)
 
 
 @chart(
     "predictions",
-    "Calibration",
-    "How often the event came about, at each predicted probability. On the diagonal, a probability "
-    "means what it says; below it the model promises too much, and above it too little.",
+    say("Calibration"),
+    say(
+        "How often the event came about, at each predicted probability. On the diagonal, a "
+        "probability means what it says; below it the model promises too much, and above it too "
+        "little."
+    ),
     lambda run: once(run.having(lambda tables: tables.calibration)),
 )
-def calibration(canvas: Canvas, run: Run) -> str:
+def calibration(canvas: Canvas, run: Run) -> Message:
     models = run.having(lambda tables: tables.calibration)
     shown = list(dict.fromkeys(run.foremost(models) + models))[:MOST_CALIBRATED]
     curves = {m: curve for m in models if m in shown and (curve := run.tables(m).calibration)}
-    binary = run.result.data.problem == "binary"
-    about = run.result.data.positive if binary else "the most likely class"
-    canvas.title = f"Calibration of the probability of {about}"
+    if run.result.data.problem == "binary":
+        canvas.title = say(
+            "Calibration of the probability of {label}", label=run.result.data.positive
+        )
+    else:
+        canvas.title = say("Calibration of the probability of the most likely class")
     top = max(max(*curve.x, *curve.y) for curve in curves.values())
     limits = UNIT if top > 0.7 else padded([0, top], 0.03)  # rare events would sit in a corner
     canvas.guide([0, 1], [0, 1])
     _overlay(canvas, run, curves)
     if len(shown) < len(models):
-        canvas.note = f"The leading {len(shown)} of {len(models)} models. {canvas.note or ''}"
-    canvas.y_axis("Observed share", limits)
-    canvas.x_axis("Predicted probability", limits)
+        leading = say(
+            "The leading {shown} of {models} models.", shown=len(shown), models=len(models)
+        )
+        canvas.note = sentences(leading, canvas.note)
+    canvas.y_axis(say("Observed share"), limits)
+    canvas.x_axis(say("Predicted probability"), limits)
     numbers = {model: run.result.models[model].calibration for model in curves}
     return _keys(
-        canvas, run, {m: n.slope.value if n else None for m, n in numbers.items()}, "slope"
+        canvas, run, {m: n.slope.value if n else None for m, n in numbers.items()}, say("slope")
     )

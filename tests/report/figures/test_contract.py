@@ -1,4 +1,4 @@
-"""The contract that every registered figure keeps."""
+"""The contract that every figure of every kind of problem keeps."""
 
 import io
 import warnings
@@ -8,12 +8,14 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
+from evalcore.core.messages import Message
+from evalcore.core.seam.registry import PROBLEMS
 from evalcore.formats.details import Details
 from evalcore.formats.result import Score
 from evalcore.report.figures.canvas import Canvas
+from evalcore.report.figures.charts import SHARED, charts_of
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.drawing import HALF, THIRD, Panel, plan_panels
-from evalcore.report.figures.registry import CHARTS
 from tests.report.figures.samples import AWKWARD, sample_run, with_score
 
 TWELVE = [f"model {n}" for n in range(12)]
@@ -24,6 +26,12 @@ RUNS = {
     "huge numbers": sample_run(AWKWARD[3:], (), word=AWKWARD[3], scale=1e12),
     "tiny numbers": with_score(sample_run(classes=(), scale=1e-9), "linear", Score(value=None)),
 }
+# A shared figure is drawn for runs of every kind, and a kind's own for the runs of that kind.
+CHARTS = [pytest.param(chart, None, id=chart.name) for chart in SHARED] + [
+    pytest.param(chart, name, id=f"{name}-{chart.name}")
+    for name, problem in PROBLEMS.items()
+    for chart in problem.drawing.charts
+]
 
 
 def misplaced_text(canvas):
@@ -38,13 +46,13 @@ def misplaced_text(canvas):
     return clipped + touching
 
 
-@pytest.mark.parametrize("name", CHARTS)
-def test_every_figure_is_described_and_legible(name):
-    chart = CHARTS[name]
+@pytest.mark.parametrize(("chart", "problem"), CHARTS)
+def test_every_figure_is_described_and_legible(chart, problem):
     panels = [
         (run, panel)
         for run in RUNS.values()
-        for panel in [panel for panel in plan_panels(run) if panel.chart == name][:2]
+        if problem in (None, run.result.data.problem)
+        for panel in [panel for panel in plan_panels(run) if panel.chart == chart.name][:2]
     ]
     assert panels, "give tests/report/figures/samples.py what this figure draws"
     assert chart.title and chart.reading.endswith(".")
@@ -53,9 +61,17 @@ def test_every_figure_is_described_and_legible(name):
         with warnings.catch_warnings(action="error"):
             alt = chart.draw(canvas, run, *panel.subject)
             image = Image.open(io.BytesIO(canvas.png())).convert("RGB")
-        assert canvas.title and alt
+        told = [chart.title, chart.reading, canvas.title, alt, canvas.note or alt]
+        assert all(isinstance(text, Message) and text for text in told)
         assert misplaced_text(canvas) == []
         assert image.getpixel((0, 0)) == (255, 255, 255)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_a_kinds_figures_have_names_of_their_own(problem):
+    drawing = PROBLEMS[problem].drawing
+    assert len(charts_of(problem)) == len(SHARED) + len(drawing.charts)
+    assert set(drawing.main_charts) <= set(drawing.charts)
 
 
 def test_the_legibility_check_sees_clipping_and_overlap():
