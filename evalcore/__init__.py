@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from evalcore.core.errors import FoldwiseError, InputError
-from evalcore.formats.moved import forward_moved_modules
+from evalcore.formats.older.models import forward_moved_modules
 
 if TYPE_CHECKING:
     from evalcore.api import Evaluation, evaluate, score

@@ -1,10 +1,10 @@
-"""The model that `save_model` writes. Saved files name these classes: never move or rename them."""
+"""The model that `save_model` writes."""
 
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from evalcore.core.arrays import Array
@@ -12,7 +12,9 @@ from evalcore.core.predictions import Predictions
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.seen import Seen
 from evalcore.fitting.unfamiliar import Unfamiliar, encoded_levels, lost_in_reading, new_levels
-from evalcore.tables.columns.as_given import PlainlyTyped, are_whole
+from evalcore.formats.model_file import packed
+from evalcore.formats.older.models import upgraded_model
+from evalcore.tables.columns.as_given import PlainlyTyped
 from evalcore.tables.columns.conform import Conform
 
 
@@ -22,15 +24,17 @@ class SavedModel:
 
     _conform: Callable[[pd.DataFrame], pd.DataFrame]
     _fitted: Fitted
-    _seen: Seen | None = None  # a model of the first release has none
+    _seen: Seen | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return packed(self)
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(upgraded_model(fields))
 
     @property
     def classes_(self) -> Array:
-        if self._fitted.target.labels:
-            return self._fitted.target.label_array
-        classes = self._fitted.target.classes  # all that a model of the first release holds
-        whole = are_whole(classes)
-        return np.array([int(c) for c in classes]) if whole else np.array(classes, object)
+        return self._fitted.target.label_array
 
     def predict(self, rows: pd.DataFrame) -> Array:
         prediction = self._predictions(rows).prediction

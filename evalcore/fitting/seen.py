@@ -1,4 +1,4 @@
-"""The rows that a model was trained on, as hashes. Saved models name this class."""
+"""The rows that a model was trained on, as hashes."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from evalcore.core.arrays import Array
 class Seen:
     hashes: Array
     chance: float  # that a new row equals one of them, as rows of a few coarse columns do
-    in_order: Array | None = None  # kept where rows repeat; older models have none
+    in_order: Array | None = None  # kept where rows repeat
 
     @staticmethod
     def of(frame: pd.DataFrame) -> "Seen":

@@ -60,7 +60,7 @@ def lost_in_reading(conform: Conform, rows: Any, read: pd.DataFrame) -> Iterator
         if not is_text(column):
             continue
         rule: Any = rules[name]
-        text = as_text(column, NO_VALUE | getattr(rule, "habits", rule).na_values)
+        text = as_text(column, NO_VALUE | getattr(rule, "conventions", rule).na_values)
         lost = text.filter(filled(text) & read[name].isna().to_numpy()).to_pandas()
         # A plain number that was read as missing is a mark, such as -999.
         marks = pd.to_numeric(lost, errors="coerce").notna().sum() if rule.kind == "numeric" else 0

@@ -126,7 +126,7 @@ class Slices(Stored):
     metric: str  # a key of Result.metric_info
     overall: float
     weakest: list[Slice]
-    looked_at: int | None = None  # None where luck was not ruled out, as in the first release
+    looked_at: int | None = None  # None where luck was not ruled out
 
 
 class SplitShares(Stored):
@@ -166,4 +166,4 @@ class Details(Document):
     tested: list[int] = []  # the rows of each class that were held out at least once
     profile: dict[str, ColumnProfile] = {}
     over_time: OverTime | None = None
-    show_rows: bool | None = None  # None in a run from before that key, which holds such cells
+    show_rows: bool | None = None  # None where it was not asked, and such cells are held

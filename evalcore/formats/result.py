@@ -1,6 +1,5 @@
 """`result.json`. Stored runs must open for ever: add keys with defaults, and never change one."""
 
-from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import (
@@ -338,25 +337,6 @@ class Result(Document):
     saved_model: str | None = None  # a file in the run's folder
     provenance: Provenance
 
-    @model_validator(mode="before")
-    @classmethod
-    def _decide_for_the_first_release(cls, keys: Any) -> Any:
-        """It stored no decision, and could not tell "not shown" from "useless"."""
-        verdict = keys.get("verdict") if isinstance(keys, dict) else None
-        if not isinstance(verdict, dict) or "decision" in verdict:
-            return keys
-        with suppress(AttributeError, KeyError, TypeError):  # the damage is named further on
-            scored = [name for name, model in keys["models"].items() if model["status"] == "ok"]
-            decision = "ship"
-            if any(finding["severity"] == "serious" for finding in keys["findings"]):
-                decision = "ship_with_doubts"
-            if verdict["recommended"] in (None, BASELINE):
-                decision = (
-                    "unproven" if verdict["best"] and set(scored) - {BASELINE} else "no_score"
-                )
-            return keys | {"verdict": verdict | {"decision": decision}}
-        return keys
-
     @property
     def choice(self) -> str | None:
         """The model to ship."""
@@ -381,6 +361,12 @@ class Result(Document):
         """The first reason to doubt the scores themselves."""
         serious = (finding for finding in self.findings if finding.severity == "serious")
         return next((finding for finding in serious if finding.code not in _QUALIFYING), None)
+
+    @property
+    def names(self) -> set[str]:
+        """Of its columns, classes and models, which any report shows."""
+        data = self.data
+        return {data.target, *data.classes, *data.features, *data.dropped, *self.models}
 
     @property
     def gates_passed(self) -> bool:

@@ -9,8 +9,8 @@ from evalcore.formats.result import Result
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.spec.recording import spec_keys
 from evalcore.store.remote import for_each
-from evalcore.store.runs import read_runs, stored_spec
-from evalcore.store.splits import records_its_split, split_of
+from evalcore.store.runs import read_runs
+from evalcore.store.splits import is_split_like, split_of
 
 
 @dataclass(frozen=True)
@@ -31,12 +31,8 @@ def read_history(out: Path, result: Result, spec: Spec | ScoreSpec) -> History:
     ours = split_of(result, spec_keys(spec))
 
     def is_split_alike(run: Result) -> bool | None:
-        # Only its spec tells whether it let copies of a row fall on both sides.
-        needs_spec = not records_its_split(run) or (
-            ours.copies == "together" and not run.method.copies_together
-        )
         try:
-            return split_of(run, stored_spec(run) if needs_spec else {}).is_like(ours)
+            return is_split_like(run, ours)
         except FoldwiseError as error:
             unread[run.run_id] = str(error)
             return None

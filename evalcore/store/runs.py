@@ -7,6 +7,7 @@ import logging
 import os
 import re
 import secrets
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
@@ -20,6 +21,7 @@ from pydantic import ValidationError
 from evalcore.core.arrays import digest
 from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.formats.details import Details
+from evalcore.formats.older.runs import upgraded_details, upgraded_result
 from evalcore.formats.result import FORMAT, Result, Stored
 from evalcore.spec.recording import STORED_SPEC
 from evalcore.store.files import csv_text
@@ -118,7 +120,8 @@ def write_run(
 
 
 def open_run(folder: Path) -> tuple[Result, Details]:
-    return _open_result(folder), read_document(folder / "details.json", Details)
+    result = _open_result(folder)
+    return result, upgraded_details(read_document(folder / "details.json", Details), result)
 
 
 def stored_spec(run: Result) -> dict[str, Any]:
@@ -209,11 +212,13 @@ def name_folders(out: Path, name: str | None) -> list[Path]:
 
 
 def _open_result(folder: Path) -> Result:
-    result = read_document(folder / RESULT_FILE, Result)
+    result = read_document(folder / RESULT_FILE, Result, upgraded_result)
     return result.model_copy(update={"run_dir": str(folder.absolute())})
 
 
-def read_document(path: Path, document: type[Document]) -> Document:
+def read_document(
+    path: Path, document: type[Document], upgrade: Callable[[Any], Any] | None = None
+) -> Document:
     if (raw := read_file(path)) is None:
         raise MissingError(
             f"{path.parent} has no {path.name}. A run's folder looks like reports/NAME/RUN_ID."
@@ -222,7 +227,7 @@ def read_document(path: Path, document: type[Document]) -> Document:
         content = json.loads(raw)
         written = content.get("format") if isinstance(content, dict) else None
         if not (isinstance(written, int) and written > FORMAT):
-            return document.model_validate(content)
+            return document.model_validate(upgrade(content) if upgrade else content)
     except (ValueError, RecursionError) as error:
         raise InputError(
             f"{path} is damaged ({_fault(error)}). Restore it, or delete the run's folder."

@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from evalcore.formats.older.runs import split_is_in_spec, upgraded_split
 from evalcore.formats.result import Result
+from evalcore.store.runs import stored_spec
 from evalcore.tables.cells.table import column_named
 
 _GIVEN = ("given", "predefined")  # no column changes which rows these test
@@ -25,30 +27,22 @@ class SplitRules:
         return columns == (other.group, other.time, other.in_order) and same_copies
 
 
-def records_its_split(run: Result) -> bool:
-    """A run from before foldwise looked for subjects and time has them in its spec alone."""
-    return "group" in run.data.model_fields_set
-
-
 def split_of(run: Result, keys: Mapping[str, Any]) -> SplitRules:
     """`keys` are those of its spec."""
     method = run.method
     if method.name in _GIVEN:
         return SplitRules()
-    if records_its_split(run):
-        group, time, duplicates = run.data.group, run.data.time, keys.get("duplicates")
-    else:
-        group, time = _column(run, keys.get("group")), _column(run, keys.get("time"))
-        duplicates = keys.get("duplicates", "keep")
-    time = time if method.name in _IN_TIME else None
+    data, keys = upgraded_split(run.data, keys, column_named)
+    time = data.time if method.name in _IN_TIME else None
     in_order = bool(time) or method.name == "time_series"
     if method.copies_together:
-        return SplitRules(group, time, in_order, "together")
-    return SplitRules(group, time, in_order, "anywhere" if duplicates == "keep" else None)
+        return SplitRules(data.group, time, in_order, "together")
+    kept = keys.get("duplicates") == "keep"
+    return SplitRules(data.group, time, in_order, "anywhere" if kept else None)
 
 
-def _column(run: Result, written: object) -> str | None:
-    if written is None:
-        return None
-    # Such a column is left out of the features, and those left out are in the table's order.
-    return column_named(str(written), [*run.data.dropped] or [str(written)]) or str(written)
+def is_split_like(run: Result, ours: SplitRules) -> bool:
+    """Its spec is read only where its result does not tell."""
+    may_part_copies = ours.copies == "together" and not run.method.copies_together
+    needs_spec = may_part_copies or split_is_in_spec(run.data)
+    return split_of(run, stored_spec(run) if needs_spec else {}).is_like(ours)

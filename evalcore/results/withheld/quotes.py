@@ -1,50 +1,49 @@
-"""A library's error may quote the cell that it could not take."""
+"""A model's error may quote the cell that it could not take."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
 from evalcore.core.dataset import Dataset
-from evalcore.core.disclosure import may_name
-from evalcore.core.notes import Finding, Repair
+from evalcore.core.disclosure import MASK, may_name, quoted_in, without_quoted
+from evalcore.core.messages import Message, verbatim
 from evalcore.formats.result import Result
 
-_FROM_LIBRARIES = ("curve_failed", "preprocessed", "refit_failed", "setting_failed")  # findings
-_QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
-_NUMPY_VALUE = re.compile(r"np\.(float|int|datetime)\d+\([^()]*\)?")
-_REST_OF_LIST = re.compile(r"'…'(, '[^']*')*(, '[^'()]*)?")  # which may have been cut short
+_WITH_ERRORS = ("curve_failed", "refit_failed", "setting_failed")  # findings
 
 
-def without_quoted_cells(
-    result: Result, cells_among: Callable[[set[str]], set[str]], notes: Collection[str] = ()
-) -> Result:
-    """`notes` are the codes of more findings and repairs that may quote one."""
-    data, codes = result.data, {*_FROM_LIBRARIES, *notes}
-    remarks: list[Finding | Repair] = [*result.findings, *data.repairs]
-    quoting = [own.message for own in remarks if own.code in codes]
-    quoting += [model.error for model in result.models.values() if model.error]
-    ours = {data.target, *data.classes, *data.features, *data.dropped, *result.models}
-    cells = cells_among({found[2] for text in quoting for found in _QUOTED.finditer(text)} - ours)
+def without_quoted_cells(result: Result, dataset: Dataset) -> Result:
+    """Only the values of a message change, so its words can still be translated."""
+    errors = [own.message for own in result.findings if own.code in _WITH_ERRORS]
+    errors += [model.error for model in result.models.values() if model.error]
+    if not errors:
+        return result
+    texts = {text for error in errors for text in _texts_in(error)}
+    cells = _rare_cells(dataset, texts.union(*map(quoted_in, texts)) - result.names)
 
     def masked(text: str) -> str:
-        text = _QUOTED.sub(lambda found: "'…'" if found[2] in cells else found[0], text)
-        return _REST_OF_LIST.sub("'…'", _NUMPY_VALUE.sub("…", text))
-
-    def reworded(note: Any) -> Any:
-        return replace(note, message=masked(note.message)) if note.code in codes else note
+        return MASK if text in cells else without_quoted(text, cells)
 
     def changed(stored: Any, key: str) -> Any:
-        text = getattr(stored, key)
-        return stored.model_copy(update={key: masked(text)}) if text else stored
+        message = getattr(stored, key)
+        return (
+            stored.model_copy(update={key: verbatim(message).with_texts(masked)})
+            if message
+            else stored
+        )
 
+    findings = [
+        replace(own, message=verbatim(own.message).with_texts(masked))
+        if own.code in _WITH_ERRORS
+        else own
+        for own in result.findings
+    ]
     return result.model_copy(
         update={
-            "data": data.model_copy(update={"repairs": [*map(reworded, data.repairs)]}),
-            "findings": [*map(reworded, result.findings)],
+            "findings": findings,
             "models": {name: changed(model, "error") for name, model in result.models.items()},
             "gates": [changed(gate, "message") for gate in result.gates],
             "verdict": changed(result.verdict, "text"),
@@ -52,11 +51,22 @@ def without_quoted_cells(
     )
 
 
-def rare_cells(dataset: Dataset, texts: set[str]) -> set[str]:
+def _texts_in(message: Message) -> list[str]:
+    texts: list[str] = []
+
+    def noted(text: str) -> str:
+        texts.append(text)
+        return text
+
+    verbatim(message).with_texts(noted)
+    return texts
+
+
+def _rare_cells(dataset: Dataset, texts: set[str]) -> set[str]:
     """Those of the texts that some column holds, in too few rows to be named."""
     return {
         text
-        for column in (_text_columns(dataset) if texts else ())
+        for column in _text_columns(dataset)
         for text, rows in Counter(column[column.isin(texts)]).items()
         if not may_name(rows, column.astype(str).nunique())
     }

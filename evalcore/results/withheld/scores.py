@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from evalcore.core.disclosure import FEWEST_TO_SHOW
+from evalcore.core.messages import say
 from evalcore.formats.result import Interval, Intervals, Period, Result, Segment
 
-RARE_LEVELS = "(rare levels)"
+RARE_LEVELS = say("(rare levels)")
 _WITHHELD = Interval(
-    value=None, reason=f"a score of under {FEWEST_TO_SHOW} rows is shown only with `show_rows`"
+    value=None,
+    reason=say("a score of under {n} rows is shown only with `show_rows`", n=FEWEST_TO_SHOW),
 )
 
 

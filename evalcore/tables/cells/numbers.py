@@ -58,7 +58,6 @@ class Conventions:
     show_rows: bool = False
 
 
-Habits = Conventions  # the name in models that format 1 saved
 Reading = tuple[float, str] | None  # a cell's number and its unit
 
 

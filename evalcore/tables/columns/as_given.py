@@ -1,4 +1,4 @@
-"""The table as a user's own pipeline expects it. Saved models name the classes here."""
+"""The table as a user's own pipeline expects it."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -25,14 +25,14 @@ from evalcore.tables.cells.zones import in_zone
 @dataclass(frozen=True)
 class NumberRule:
     kind: ClassVar[ColumnType] = "numeric"
-    habits: Conventions  # the name under which saved models hold it
+    conventions: Conventions
     unit: str
     marks: tuple[float, ...] = ()  # numbers that mean missing
 
     def read(self, cells: Cells) -> Array:
-        numbers = read_numbers(cells, self.habits, self.unit)
+        numbers = read_numbers(cells, self.conventions, self.unit)
         if not self.unit and numbers.dirty.any():  # 24 may now be written '24 months'
-            shared = read_numbers(cells, self.habits)
+            shared = read_numbers(cells, self.conventions)
             # 24% may have been 24 or 0.24, 24M may be 24 or millions, and 1:30 any number.
             numbers = numbers if shared.unit in ("%", *MULTIPLES, *CLOCKS) else shared
         values = numbers.values
@@ -45,7 +45,7 @@ class DateRule:
     format: str | None
     na_values: frozenset[str]
     zone: dt.tzinfo | None = None
-    in_utc: bool = True  # as models that were saved without these two fields learnt them
+    in_utc: bool = False  # with no zone, whatever offsets the cells have
 
     def read(self, cells: Cells) -> Any:
         dates = read_dates(cells, self.format, self.na_values)

@@ -235,7 +235,7 @@ def _dated(source: Source, dates: Dates, request: ColumnRequest) -> Feature | Me
             column=source.name,
         )
         source.notes.repair("missing_marks", source.name, amount, message)
-    rule = DateRule(dates.format, source.conventions.na_values, zone, in_utc=False)
+    rule = DateRule(dates.format, source.conventions.na_values, zone)
     return Feature(in_zone(dates, zone), rule, lost_offsets=lost_offsets)
 
 

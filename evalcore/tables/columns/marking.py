@@ -30,7 +30,7 @@ _COLUMNS_ASKED, _ROWS_ASKED = 100, 20_000
 def read_marks(features: dict[str, Feature], notes: Notes) -> None:
     """In place. A mark of one column is also one in any other where it would stand out."""
     rules = {n: f.rule for n, f in features.items() if isinstance(f.rule, NumberRule)}
-    own = {n: find_marks(n, features[n].values, rule.habits.real) for n, rule in rules.items()}
+    own = {n: find_marks(n, features[n].values, rule.conventions.real) for n, rule in rules.items()}
     known = sorted({mark for marks in own.values() for mark in marks})
     columns = defaultdict(list)
     for name, rule in rules.items():

@@ -1,0 +1,72 @@
+"""`model.pkl`: a call of `open_model`, on a pickle in which our classes go by short names.
+
+So a class may be moved or renamed at the cost of its line here. If its fields change, raise
+`VERSION`, and migrate the older ones in `older/models.py`.
+"""
+
+import io
+import pickle
+from pkgutil import resolve_name
+from typing import Any
+
+import cloudpickle
+
+from evalcore.core.errors import InputError
+from evalcore.core.messages import say
+
+VERSION = 1
+# Saved files hold the keys: never change or remove one.
+CLASSES = {
+    "model": "evalcore.fitting.saved:SavedModel",
+    "fitted": "evalcore.fitting.fitted:Fitted",
+    "seen": "evalcore.fitting.seen:Seen",
+    "target": "evalcore.core.target:Target",
+    "recipe": "evalcore.models.recipe:Recipe",
+    "levels": "evalcore.models.recipe:Levels",
+    "native recipe": "evalcore.models.native:NativeRecipe",
+    "weighted pipeline": "evalcore.models.weights:WeightedPipeline",
+    "in container": "evalcore.tables.columns.as_given:InContainer",
+    "own columns": "evalcore.tables.columns.as_given:OwnColumns",
+    "plainly typed": "evalcore.tables.columns.as_given:PlainlyTyped",
+    "conform": "evalcore.tables.columns.conform:Conform",
+    "number rule": "evalcore.tables.columns.conform:NumberRule",
+    "date rule": "evalcore.tables.columns.conform:DateRule",
+    "level rule": "evalcore.tables.columns.conform:LevelRule",
+    "text rule": "evalcore.tables.columns.conform:TextRule",
+    "conventions": "evalcore.tables.cells.numbers:Conventions",
+}
+_NAMES = {place: name for name, place in CLASSES.items()}
+_TOO_NEW = say("A newer foldwise saved this model. Upgrade foldwise to open it.")
+
+
+def packed(model: object) -> tuple[Any, ...]:
+    """For its `__reduce__`, so that a model which a user pickles again is as lasting."""
+    _Packer(content := io.BytesIO()).dump(vars(model))
+    return open_model, (VERSION, content.getvalue())
+
+
+def open_model(version: int, content: bytes) -> Any:
+    """Saved files name this function: never move or rename it."""
+    if version > VERSION:
+        raise InputError(_TOO_NEW)
+    model = object.__new__(class_named("model"))
+    vars(model).update(_Unpacker(io.BytesIO(content)).load())
+    return model
+
+
+def class_named(name: str) -> type[Any]:
+    if name not in CLASSES:
+        raise InputError(_TOO_NEW)
+    return resolve_name(CLASSES[name])
+
+
+class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+    def persistent_id(self, value: object) -> str | None:
+        if not isinstance(value, type):
+            return None
+        return _NAMES.get(f"{value.__module__}:{value.__qualname__}")
+
+
+class _Unpacker(pickle.Unpickler):
+    def persistent_load(self, name: str) -> type[Any]:
+        return class_named(name)
