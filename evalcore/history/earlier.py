@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evalcore.core.errors import FoldwiseError
 from evalcore.formats.result import Result
-from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.spec.model import Spec
 from evalcore.spec.recording import spec_keys
 from evalcore.store.remote import for_each
 from evalcore.store.runs import read_runs
@@ -22,7 +22,7 @@ class History:
     other_targets: int = 0
 
 
-def read_history(out: Path, result: Result, spec: Spec | ScoreSpec) -> History:
+def read_history(out: Path, result: Result, spec: Spec) -> History:
     """The data, spec and libraries may differ."""
     stored, failures = read_runs(out, result.name)
     unread = {folder.name: str(error) for folder, error in failures.items()}

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evalcore.pipeline import driver, steps
+import evalcore
+from evalcore.pipeline import steps
 from evalcore.report.run import write_report
-from evalcore.spec.loading import build_score_spec
 from evalcore.store.runs import open_run
 from tests.promises.test_stored import holds
 
@@ -45,7 +45,7 @@ def test_a_watch_is_drawn_again_and_its_spec_gives_its_scores(reports):
     then, details = open_run(folder := reports / "watch" / run_id)
     write_report(folder, then, details)
     assert "2023Q4" in (folder / "report.html").read_text("utf-8")
-    now = driver.score(build_score_spec(spec, {})).result
+    now = evalcore.score(str(spec)).result
     for metric in ("roc_auc", "cost"):
         assert now.models["p"].metrics[metric].value == then.models["p"].metrics[metric].value
 
