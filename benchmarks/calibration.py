@@ -8,7 +8,7 @@ The truth is the score, on the whole population, of the model fitted on all of t
 import argparse
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
@@ -23,8 +23,6 @@ from benchmarks.time_order import time_study
 from benchmarks.trial import METHODS, Trial, unseen
 from evalcore.core.errors import InputError
 from evalcore.core.predictions import BASELINE
-from evalcore.metrics.constants import best_constant
-from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
 
 # The first ranks the models, as it does by default.
@@ -67,14 +65,17 @@ def study(cell: Cell, tables: int) -> pd.DataFrame:
 
 def _against_truth(trial: Trial, fresh: Draw) -> list[dict]:
     draw, names, every = trial.draw, MEASURED[fresh.target.problem], np.arange(len(fresh.y))
-    found, metrics = trial.rank_models(names), [METRICS[name] for name in names]
-    said = {n: fresh.predictions(unseen(draw, fresh, *e), every) for n, e in trial.entrants.items()}
-    said[BASELINE] = (
-        fresh.dataset()
-        .outcomes()
-        .with_outputs_of(best_constant(found.metric, draw.dataset().outcomes()))
-    )
-    truths = {model: measure(metrics, predictions)[:, 0] for model, predictions in said.items()}
+    scoring = fresh.target.kind.scoring
+    found, metrics = trial.rank_models(names), [scoring.metrics[name] for name in names]
+    predicted = {
+        n: fresh.predictions(unseen(draw, fresh, *e), every) for n, e in trial.entrants.items()
+    }
+    test = fresh.dataset().outcomes()
+    guess = scoring.baseline(found.metric, None)(draw.dataset().outcomes(), test)
+    predicted[BASELINE] = replace(test, outputs=guess)
+    truths = {
+        model: measure(metrics, predictions)[:, 0] for model, predictions in predicted.items()
+    }
     merit = {model: found.metric.sign * truth[0] for model, truth in truths.items()}
     regret = max(merit[model] for model in trial.entrants) - merit[found.recommended or BASELINE]
     bound = found.max_regret

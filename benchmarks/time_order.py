@@ -11,15 +11,16 @@ from benchmarks.learners import LEARNERS
 from benchmarks.scenarios import SERIES, Draw
 from benchmarks.trial import Trial, unseen
 from evalcore.core.predictions import Predictions
-from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
+from evalcore.problems.regression.scoring import RegressionScoring
 
 ROWS, NEXT = 1200, 200  # a period is a sixth of the table
 NAMES = ("rmse", "mae")
 
 
 def coverage(scenario: str, learner: str, tables: int) -> pd.DataFrame:
-    rng, rows, metrics = np.random.default_rng(0), [], [METRICS[name] for name in NAMES]
+    rng, rows = np.random.default_rng(0), []
+    metrics = [RegressionScoring.metrics[name] for name in NAMES]
     for seed in range(tables):
         if scenario in SERIES:
             whole, *twins = (SERIES[scenario](rng, ROWS + NEXT) for _ in range(21))

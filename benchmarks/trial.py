@@ -9,7 +9,6 @@ from benchmarks.learners import LEARNERS
 from benchmarks.scenarios import Draw
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import BASELINE
-from evalcore.metrics.registry import METRICS
 from evalcore.resampling.design import Design
 from evalcore.resampling.methods import make_design, repeated
 from evalcore.resampling.options import SplitOptions
@@ -67,7 +66,7 @@ class Trial:
         self.design = design
 
     def _appraise(self, names: Sequence[str]) -> Leaderboard:
-        metrics = [METRICS[name] for name in names]
+        metrics = [self.dataset.target.kind.scoring.metrics[name] for name in names]
         models = self.models | {BASELINE: next(iter(self.models.values()))}  # answered below
         held_out = HeldOutSet.of(self.dataset, self.design, models, self.options.seed)
         held_out = with_baseline(held_out, metrics[0])

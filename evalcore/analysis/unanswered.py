@@ -4,15 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from evalcore.core.predictions import BASELINE, Predictions, outputs_of
+from evalcore.core.predictions import BASELINE, SCORES, Predictions
 from evalcore.core.splits import Split
-from evalcore.metrics.constants import best_constant
-from evalcore.metrics.registry import METRICS
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
 
 
 def answering_every_row(predictions: Predictions, held_out: HeldOutSet) -> SplitPredictions:
-    """A model that is never trained, on the splits of a stage that has its baseline."""
+    """A model that is never trained, on the splits of a held-out set that has its baseline."""
     if np.isin(held_out.rows, predictions.rows).all():
         return SplitPredictions.of(predictions, held_out.splits)
     baseline = held_out.models[BASELINE].parts
@@ -29,17 +27,11 @@ def _in_the_form_of(
     predictions: Predictions, baseline: Predictions, split: Split, held_out: HeldOutSet
 ) -> Predictions:
     """The baseline's answer, with the outputs that the model has, and on its scale."""
-    prediction, scores = baseline.prediction, baseline.scores
-    if predictions.target.classes and (prediction is None or not baseline.probabilistic):
-        # The user's own baseline may give labels alone, or ranks alone.
-        known = held_out.dataset.outcomes(split.train if len(split.train) else split.test)
-        shares = baseline.with_outputs_of(best_constant(METRICS["log_loss"], known))
-        prediction, scores = shares.prediction if prediction is None else prediction, shares.scores
-    if predictions.scores is not None and not predictions.probabilistic:
-        scores = np.tile(
-            np.median(predictions.scores, axis=0), (len(baseline), 1)
-        )  # neither high nor low
-    outputs = outputs_of(prediction, scores, predictions.probabilistic)
+    train = held_out.dataset.outcomes(split.train if len(split.train) else split.test)
+    outputs = dict(predictions.target.kind.scoring.stand_in(baseline, train))
+    if SCORES in predictions.outputs:
+        middling = np.median(predictions.outputs[SCORES], axis=0, keepdims=True)
+        outputs[SCORES] = middling.repeat(len(baseline), axis=0)
     return replace(baseline, outputs={n: outputs[n] for n in predictions.outputs if n in outputs})
 
 

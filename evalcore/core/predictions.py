@@ -1,8 +1,8 @@
-"""What a model says of some rows. A fit returns this, and every later step works from it."""
+"""What a model predicts for some rows. A fit returns this, and every later step works from it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -66,8 +66,8 @@ class Predictions:
         return self.context.get(WEIGHTS)
 
     @cached_property
-    def ranks(self) -> dict[int, Array]:
-        """Filled by the metrics: for a column of scores, each row's place among its values."""
+    def derived(self) -> dict[Hashable, Array]:
+        """Where metrics keep what is dear to work out, and the same under every weighting."""
         return {}
 
     @cached_property
@@ -108,11 +108,9 @@ class Predictions:
         return self.take(np.searchsorted(self.rows, rows))
 
     def at_threshold(self, threshold: float) -> Predictions:
-        """Call a row positive when its score is at least the threshold."""
-        positive = self.target.positive
-        assert positive is not None and self.scores is not None
-        called = self.scores[:, positive] >= threshold
-        return self.with_prediction(np.where(called, positive, 1 - positive))
+        cut = self.target.kind.scoring.at_threshold
+        assert cut, "a threshold is refused for this kind of problem"
+        return cut(self, threshold)
 
     @staticmethod
     def join(parts: Sequence[Predictions]) -> Predictions:

@@ -49,7 +49,7 @@ def change_since(
     reach = quantile(noise.freedom) * noise.se
     low, high = now.value - mean - reach, now.value - mean + reach
     ends = np.array([(score.low, score.high) for score in (now, *before)], float)
-    if (metric.tail_sensitive or metric.shape == "loss") and np.isfinite(ends).all():
+    if metric.shape == "loss" and np.isfinite(ends).all():
         # An error that explodes must not be excused by its own spread, which is lopsided.
         low, high = max(low, ends[0, 0] - ends[1:].max()), min(high, ends[0, 1] - ends[1:].min())
     return Change(mean, now.value, low, high, bool(paired), unread)

@@ -10,8 +10,9 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
-from evalcore.core.predictions import Predictions
-from evalcore.metrics.metric import CLASSES, REGRESSION, Metric, Needs
+from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.seam.scoring import Passed
+from evalcore.metrics.metric import Metric, Needs
 from evalcore.metrics.sample import Sample
 
 
@@ -21,9 +22,9 @@ def custom_metric(
     higher_is_better: bool,
     needs: Needs,
     fingerprint: str | None,
-    arguments: Callable[[Predictions], tuple[Array, Array]] | None = None,
+    passed: Passed,
 ) -> Metric:
-    arguments = arguments or partial(_arguments, needs=needs)
+    arguments, function = passed.arguments, partial(function, **passed.keywords)
 
     def compute(sample: Sample) -> Array:
         (truth, output), weights = arguments(sample.predictions), sample.predictions.weights
@@ -39,27 +40,36 @@ def custom_metric(
             return math.nan  # how functions say "undefined for these rows"
         except Exception as error:
             raise InputError(
-                f"The metric '{name}' raised {type(error).__name__}: {error}. It must take "
-                "(truth, prediction) and return one number."
+                say(
+                    "The metric '{name}' raised {type}: {error}. It must take "
+                    "(truth, prediction) and return one number.",
+                    name=name,
+                    type=type(error).__name__,
+                    error=error,
+                )
             ) from error
         return value if math.isfinite(value) else math.nan
 
-    def complaint(sample: Sample) -> str | None:
+    def complaint(sample: Sample) -> Message | None:
         try:
             function(*arguments(sample.predictions), **_weighing(sample.predictions.weights))
         except (ArithmeticError, ValueError) as error:
-            return f"your function raised {type(error).__name__}: {error}"
+            return say(
+                "your function raised {type}: {error}", type=type(error).__name__, error=error
+            )
         return None
 
     return Metric(
         name,
-        name,
+        verbatim(name),
         compute,
-        CLASSES + REGRESSION if needs == "predictions" else CLASSES,
         higher_is_better,
         bounds=(-math.inf, math.inf),
-        needs=needs,
-        undefined="your function gave no finite number",
+        needs=(needs,),
+        meaning=say("your own measure, where higher is better")
+        if higher_is_better
+        else say("your own measure, where lower is better"),
+        undefined=say("your function gave no finite number"),
         caveat=complaint,
         shape="plain",
         whole_weights=True,
@@ -76,17 +86,3 @@ def takes_weights(function: Callable[..., Any]) -> bool:
 
 def _weighing(weights: Array | None, rows: Array | slice = slice(None)) -> dict[str, Array]:
     return {} if weights is None else {"sample_weight": weights[rows]}
-
-
-def _arguments(predictions: Predictions, needs: Needs) -> tuple[Array, Array]:
-    """Binary labels are 1 for the positive class and 0 for the other; more classes are text."""
-    target = predictions.target
-    output: Any = predictions.prediction if needs == "predictions" else predictions.scores
-    if target.problem == "regression":
-        return predictions.truth, output
-    if target.positive is None:
-        labels = np.array(target.classes)
-        return labels[predictions.truth], labels[output] if needs == "predictions" else output
-    labels = (np.arange(2) == target.positive).astype(int)
-    given = labels[output] if needs == "predictions" else output[:, target.positive]
-    return labels[predictions.truth], given

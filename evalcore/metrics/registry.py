@@ -1,15 +1,21 @@
-"""Every built-in metric, by name."""
+"""The built-in metrics of every kind of problem, for a spec whose kind is not known yet."""
 
-from evalcore.core.target import ProblemName
-from evalcore.problems.classification.metrics import labels, scores
-from evalcore.problems.regression.metrics import amounts, numbers
+from evalcore.core.seam.registry import PROBLEMS
+from evalcore.metrics.metric import Metric
 
-_FAMILIES = labels, scores, numbers, amounts
-METRICS = {metric.name: metric for family in _FAMILIES for metric in family.METRICS}
 
-# Unless the user names one, models are ranked by the first of these that all of them have.
-DEFAULT_RANKING: dict[ProblemName, tuple[str, ...]] = {
-    "binary": ("roc_auc", "balanced_accuracy"),
-    "multiclass": ("balanced_accuracy",),
-    "regression": ("rmse",),
-}
+def built_in_metrics() -> dict[str, Metric]:
+    """Where kinds share a name, the first one's. To measure, ask the kind for its own."""
+    found: dict[str, Metric] = {}
+    for kind in PROBLEMS.values():
+        found |= {name: m for name, m in kind.scoring.metrics.items() if name not in found}
+    return found
+
+
+def ranking_names() -> list[str]:
+    """Of those that can rank models with no other key set."""
+    return [name for name, m in built_in_metrics().items() if not (m.neutral or m.prices)]
+
+
+METRICS = {name: built_in_metrics()[name] for name in ranking_names()}
+DEFAULT_RANKING = {name: kind.scoring.featured.ranking for name, kind in PROBLEMS.items()}

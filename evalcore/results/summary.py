@@ -1,4 +1,4 @@
-"""Evidence becomes the result, and the tables that the report draws."""
+"""An experiment becomes the result, and the tables that the report draws."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -203,7 +203,7 @@ def _summarise_method(experiment: Experiment) -> MethodSummary:
         reason=design.reason,
         skipped=design.skipped,
         repeats=len(set(held_out.repeats)),
-        interval=intervals.describe(held_out),
+        interval=intervals.describe(held_out, experiment.measures.metrics),
         final_test=design.final is not None,
         copies_together=experiment.dataset.roles.copies is not None,
         fingerprint=held_out.fingerprint,

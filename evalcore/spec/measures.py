@@ -1,18 +1,17 @@
 """Which metrics a spec asks for, once the kind of problem is known."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evalcore.core.arrays import digest
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
+from evalcore.core.predictions import PREDICTIONS
 from evalcore.core.target import Target
+from evalcore.core.wording import commas
 from evalcore.metrics.custom import custom_metric, takes_weights
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
-from evalcore.problems.classification.metrics import labels
 from evalcore.problems.classification.metrics.money import Prices
-from evalcore.problems.regression.metrics import amounts
 from evalcore.spec.model import CustomMetric, JudgingOptions
 from evalcore.spec.scorers import is_scorer, scorer_metric
 from evalcore.usercode.finding import UserCode
@@ -31,57 +30,71 @@ class Measures:
 
 
 def resolve_measures(spec: JudgingOptions, dataset: Dataset) -> Measures:
-    target = dataset.target
+    _check_threshold_and_costs(spec, dataset.target)
+    usable = _usable(spec, dataset)
+    threshold = usable[spec.threshold] if isinstance(spec.threshold, str) else spec.threshold
+    if isinstance(threshold, Metric) and PREDICTIONS not in threshold.needs:
+        raise InputError(
+            say(
+                "{metric} does not depend on a threshold. Tune it for a metric of labels, "
+                "such as f1, balanced_accuracy or cost.",
+                metric=threshold.name,
+            )
+        )
+    rankings = (spec.metric,) if spec.metric else dataset.target.kind.scoring.featured.ranking
+    ranked = tuple(usable[name] for name in rankings)
+    return Measures(tuple(usable.values()), ranked, threshold, Prices.of(spec))
+
+
+def _check_threshold_and_costs(spec: JudgingOptions, target: Target) -> None:
     if isinstance(spec.threshold, str) and not spec.trains:
         raise InputError(
-            "A threshold tuned on the rows that it is scored on would flatter the model. "
-            "Give --threshold a number."
+            say(
+                "A threshold tuned on the rows that it is scored on would flatter the model. "
+                "Give --threshold a number."
+            )
         )
-    if target.problem != "binary" and (spec.threshold is not None or spec.costs):
+    if (spec.threshold is not None or spec.costs) and not target.kind.scoring.at_threshold:
         raise InputError(
-            f"`threshold` and `costs` need two classes, and this problem is {target.problem}. "
-            "Leave them out."
+            say(
+                "`threshold` and `costs` need two classes, and this problem is {problem}. "
+                "Leave them out.",
+                problem=target.problem,
+            )
         )
-    prices = Prices(spec.costs.fp, spec.costs.fn) if spec.costs else None
-    every = {metric.name: metric for metric in _built_in(spec, prices)}
-    every |= {name: _custom(name, options, target) for name, options in spec.custom_metrics.items()}
-    usable = {name: metric for name, metric in every.items() if target.problem in metric.problems}
-    for name, metric in list(usable.items()):
-        if why := metric.unsuited(dataset.y):
-            if name in spec.named_metrics:
-                raise InputError(f"The metric {name} cannot be used: {why}. Choose another.")
-            del usable[name]
+
+
+def _usable(spec: JudgingOptions, dataset: Dataset) -> dict[str, Metric]:
+    """A metric that does not suit the target is left out; or refused, if the spec names it."""
+    target, usable = dataset.target, {}
+    customs = (_custom(name, options, target) for name, options in spec.custom_metrics.items())
+    for metric in (*target.kind.scoring.metrics_for(spec), *filter(None, customs)):
+        if not (why := metric.unsuited(dataset.y)):
+            usable[metric.name] = metric
+        elif metric.name in spec.named_metrics:
+            raise InputError(
+                say(
+                    "The metric {metric} cannot be used: {why}. Choose another.",
+                    metric=metric.name,
+                    why=why,
+                )
+            )
     for name in spec.named_metrics:
         if name not in usable:
             raise InputError(
-                f"The metric {name} does not apply to a {target.problem} problem. Set --problem, "
-                f"or choose from: {', '.join(usable)}."
+                say(
+                    "The metric {metric} does not apply to a {problem} problem. Set --problem, "
+                    "or choose from: {metrics}.",
+                    metric=name,
+                    problem=target.problem,
+                    metrics=commas(usable),
+                )
             )
-    threshold = usable[spec.threshold] if isinstance(spec.threshold, str) else spec.threshold
-    if isinstance(threshold, Metric) and threshold.needs != "predictions":
-        raise InputError(
-            f"{threshold.name} does not depend on a threshold. Tune it for a metric of labels, "
-            "such as f1, balanced_accuracy or cost."
-        )
-    rankings = (spec.metric,) if spec.metric else DEFAULT_RANKING[target.problem]
-    ranked = tuple(usable[name] for name in rankings)
-    return Measures(tuple(usable.values()), ranked, threshold, prices)
+    return usable
 
 
-def _built_in(spec: JudgingOptions, prices: Prices | None) -> Iterator[Metric]:
-    """One that needs a setting is there when it is named, or that is set."""
-    yield from (m for m in METRICS.values() if m.name not in ("tweedie_deviance", "pinball"))
-    yield labels.f_beta(spec.beta)
-    if spec.power or "tweedie_deviance" in spec.named_metrics:
-        yield amounts.tweedie(spec.power) if spec.power else METRICS["tweedie_deviance"]
-    if spec.quantile or "pinball" in spec.named_metrics:
-        yield amounts.pinball(spec.quantile) if spec.quantile else METRICS["pinball"]
-    if spec.segment_columns or labels.SELECTION_RATE.name in spec.named_metrics:
-        yield labels.SELECTION_RATE
-    yield from prices.metrics() if prices else ()
-
-
-def _custom(name: str, options: CustomMetric, target: Target) -> Metric:
+def _custom(name: str, options: CustomMetric, target: Target) -> Metric | None:
+    """None where this kind of problem has no such output as it needs."""
     function, fingerprint = options.function, None
     if isinstance(function, str):
         with UserCode() as code:
@@ -90,13 +103,23 @@ def _custom(name: str, options: CustomMetric, target: Target) -> Metric:
         fingerprint = own and digest(own, code.fingerprint)
     if not callable(function):
         raise InputError(
-            f"The metric '{name}' is not a function. Name one as my_metrics.py:profit."
+            say(
+                "The metric '{name}' is not a function. Name one as my_metrics.py:profit.",
+                name=name,
+            )
         )
     if target.weight and not takes_weights(getattr(function, "_score_func", function)):
         raise InputError(
-            f"`weight` is set, and the metric '{name}' cannot take it. Give its function the "
-            "argument `sample_weight`."
+            say(
+                "`weight` is set, and the metric '{name}' cannot take it. Give its function the "
+                "argument `sample_weight`.",
+                name=name,
+            )
         )
-    if is_scorer(function):
-        return scorer_metric(name, function, options.higher_is_better, options.needs, target)
-    return custom_metric(name, function, options.higher_is_better, options.needs, fingerprint)
+    scorer = function if is_scorer(function) else None
+    if not (passed := target.kind.scoring.passed(target, options.needs, scorer)):
+        return None
+    higher, needs = options.higher_is_better, options.needs
+    if scorer:
+        return scorer_metric(name, scorer, higher, needs, passed)
+    return custom_metric(name, function, higher, needs, fingerprint, passed)

@@ -4,10 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from evalcore.core.arrays import Array
-from evalcore.core.errors import InputError
-from evalcore.core.predictions import Predictions
-from evalcore.core.target import Target
+from evalcore.core.seam.scoring import Passed
 from evalcore.metrics.custom import custom_metric
 from evalcore.metrics.metric import Metric, Needs
 
@@ -28,31 +25,9 @@ def as_custom_metric(scorer: Any) -> tuple[str, dict[str, Any]]:
     return name, entry | {"needs": "predictions" if "predict" in methods else needs}
 
 
-def scorer_metric(name: str, scorer: Any, higher: bool, needs: Needs, target: Target) -> Metric:
-    """Its function gets the labels as written, as it does in scikit-learn."""
-    from evalcore.problems.classification.label_settings import (
-        positive_label,  # late, as --help reads this module
-    )
-
-    options, scored = dict(scorer._kwargs), len(target.classes) - 1
-    if target.positive is not None and (label := positive_label(scorer)) is not None:
-        if label not in target.labels:
-            if label != 1:
-                raise InputError(f"The scorer's pos_label {label!r} is not one of {target.labels}.")
-            label = options["pos_label"] = target.labels[target.positive]
-        scored = target.labels.index(label)
-    labels = target.label_array
-
-    def arguments(predictions: Predictions) -> tuple[Array, Array]:
-        output: Any = predictions.prediction if needs == "predictions" else predictions.scores
-        if not target.classes:
-            return predictions.truth, output
-        if needs == "predictions":
-            return labels[predictions.truth], labels[output]
-        return labels[predictions.truth], output if target.positive is None else output[:, scored]
-
-    function = partial(scorer._score_func, **options)
-    metric = custom_metric(name, function, higher, needs, None, arguments)
+def scorer_metric(name: str, scorer: Any, higher: bool, needs: Needs, passed: Passed) -> Metric:
+    function = partial(scorer._score_func, **scorer._kwargs)
+    metric = custom_metric(name, function, higher, needs, None, passed)
     if getattr(scorer._score_func, "__name__", "") in _RANK_FUNCTIONS:
         return replace(metric, shape="rank", bounds=(0.0, 1.0))  # averaged by split, like ours
     return metric

@@ -7,10 +7,9 @@ import pandas as pd
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE, Predictions
-from evalcore.metrics.constants import best_constant
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import by_split, measure
 from evalcore.statistics.classical import below
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
@@ -22,7 +21,7 @@ _MOST_GROUPS_ONE_BY_ONE = 30
 
 @dataclass(frozen=True)
 class BaselineTests:
-    """The models of one stage, against its baseline."""
+    """The models of one held-out set, against its baseline."""
 
     shown: list[str]  # to be better
     only_in_their_groups: list[str]  # among those: the groups are too few to speak for others
@@ -30,25 +29,20 @@ class BaselineTests:
 
 
 def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
-    """Its baseline is the user's own, or gives the best constant for the metric."""
+    """Its baseline is the user's own, or the best that knowing nothing can do on the metric."""
     if own := held_out.dataset.own_baseline:
         return replace(held_out, models={**held_out.models, BASELINE: _own(held_out, own, metric)})
     if not len(held_out.rows):
         return held_out
     outcomes, fitted = held_out.dataset.outcomes, held_out.models.get(BASELINE)
-    # Holding out rows of one class makes another the commonest in training. A baseline that
-    # followed each split would then always be wrong, and noise would beat it.
-    is_steady = len(held_out.splits) > 1 and not held_out.chronological and not metric.best_number
-    steady = best_constant(metric, outcomes(np.unique(held_out.rows))) if is_steady else None
+    in_any_order = len(held_out.splits) > 1 and not held_out.chronological
+    tested = outcomes(np.unique(held_out.rows)) if in_any_order else None
+    baseline = held_out.dataset.target.kind.scoring.baseline(metric, tested)
 
     def answer(known: Array, rows: Array) -> Predictions:
         known = known if len(known) else rows  # predictions made elsewhere, for one test set
-        if steady and (not steady.target.classes or metric.whole_weights):
-            return outcomes(rows).with_outputs_of(steady)
-        own = best_constant(METRICS["log_loss"] if steady else metric, outcomes(known))
-        return outcomes(rows).with_outputs_of(
-            own.with_prediction(np.asarray((steady or own).prediction))
-        )
+        test = outcomes(rows)
+        return replace(test, outputs=baseline(outcomes(known), test))
 
     parts = [answer(split.train, split.test) for split in held_out.splits]
     apparent = fitted and fitted.apparent and answer(outcomes().rows, fitted.apparent.rows)
@@ -57,29 +51,23 @@ def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
     )
 
 
-def _own(held_out: HeldOutSet, predictions: Predictions, metric: Metric) -> SplitPredictions:
-    if (
-        predictions.target.classes and predictions.scores is None
-    ):  # a label ranks its class above the others
-        predictions = predictions.with_scores(
-            np.eye(len(predictions.target.classes))[predictions.prediction]
+def _own(held_out: HeldOutSet, logged: Predictions, metric: Metric) -> SplitPredictions:
+    predictions = logged.target.kind.scoring.own_baseline(logged)
+    if why := metric.lacks(predictions):
+        raise InputError(
+            say(
+                "The baseline has no {metric}: {why}. Choose another --metric.",
+                metric=metric.label,
+                why=why,
+            )
         )
-    if lacking := metric.lacks(predictions):
-        raise InputError(f"The baseline has no {metric.label}: {lacking}. Choose another --metric.")
     return SplitPredictions.of(predictions, held_out.splits)
 
 
 def guess_proof(metric: Metric, held_out: HeldOutSet) -> Metric | None:
-    """A second metric that must agree, where ignorance can win on the first.
-
-    Random guesses beat the commonest class on recall, and a constant answer has no MCC. On small
-    folds, random scores have a higher average precision than constant ones.
-    """
-    if not held_out.dataset.target.classes or held_out.dataset.own_baseline:
-        return None
-    if metric.needs == "predictions":
-        return METRICS["balanced_accuracy"]
-    return METRICS["roc_auc"] if metric.shape != "loss" and "auc" not in metric.name else None
+    """A second metric that must agree, where ignorance can beat our baseline on the first."""
+    dataset = held_out.dataset
+    return None if dataset.own_baseline else dataset.target.kind.scoring.guess_proof(metric)
 
 
 def compare_with_baseline(

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
+from evalcore.core.messages import say
 from evalcore.formats.result import Comparison
 from evalcore.metrics.scoring import defined
-from evalcore.problems.regression.squared_errors import heavy_tailed
-from evalcore.statistics.classical import below, delong_se, holm, mcnemar, quantile
-from evalcore.statistics.estimates import Estimate, positives_and_scores, uses_delong
+from evalcore.statistics.classical import below, holm, quantile
+from evalcore.statistics.estimates import Estimate
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.statistics.intervals import too_few
 
@@ -38,12 +38,17 @@ def compare(
     metric = first.metric
     if first.value is None or second.value is None:
         lacking = a if first.value is None else b
-        reason = f"{metric.label} is undefined for {lacking}: {estimates[lacking].note}"
+        reason = say(
+            "{metric} is undefined for {model}: {why}",
+            metric=metric.label,
+            model=lacking,
+            why=estimates[lacking].note,
+        )
         return Comparison(a=a, b=b, difference=None, test="none", reason=reason)
     difference = first.value - second.value
     test, se, freedom, p_value = _test(held_out, a, b, first, second)
     if (few := too_few(held_out)) or not np.isfinite(se):
-        reason = few or "too few rows of a class, or too few splits, to measure the spread"
+        reason = few or say("too few rows of a class, or too few splits, to measure the spread")
         return Comparison(a=a, b=b, difference=difference, test=test, reason=reason)
     width = metric.bounds[1] - metric.bounds[0]
     if se < 1e-14 * max(abs(first.value), abs(second.value)) or se == 0:
@@ -58,7 +63,11 @@ def compare(
         within = below((margin - difference) / se, freedom) - below(
             (-margin - difference) / se, freedom
         )
-    fragile = metric.tail_sensitive and any(heavy_tailed(held_out.models[m].pooled) for m in (a, b))
+    rough = None
+    if (tails := metric.tails) and any(tails.are_heavy(held_out.models[m].pooled) for m in (a, b)):
+        rough = say(
+            "a few huge errors make this test rough; {metric} is steadier", metric=tails.steadier
+        )
     return Comparison(
         a=a,
         b=b,
@@ -71,7 +80,7 @@ def compare(
         freedom=defined(freedom),
         margin=margin,
         p_negligible=within,
-        reason="a few huge errors make this test rough; MAE is steadier" if fragile else None,
+        reason=rough,
     )
 
 
@@ -79,17 +88,9 @@ def _test(
     held_out: HeldOutSet, a: str, b: str, first: Estimate, second: Estimate
 ) -> tuple[str, float, float, float | None]:
     """The test's name, its standard error and freedom, and a p-value if it has its own."""
-    one, other = held_out.models[a].pooled, held_out.models[b].pooled
-    if uses_delong(held_out, first.metric):
-        se = delong_se(*positives_and_scores(one), positives_and_scores(other)[1])
-        return "delong", se, np.inf, None
-    if held_out.one_test_set and first.metric.name in ("accuracy", "error_rate"):
-        right, other_right = (np.asarray(p.prediction == p.truth) for p in (one, other))
-        only_a, only_b = int((right & ~other_right).sum()), int((other_right & ~right).sum())
-        # Agresti and Min's half a row in each cell keeps the interval from collapsing.
-        rows = len(one) + 2
-        se = np.sqrt(only_a + only_b + 1 - (only_a - only_b) ** 2 / rows) / rows
-        return "mcnemar", float(se), np.inf, mcnemar(only_a, only_b)
+    if held_out.one_test_set and (own_test := first.metric.own_test):
+        test = own_test(held_out.models[a].pooled, held_out.models[b].pooled)
+        return test.name, test.se, np.inf, test.p_value
     se, freedom = held_out.standard_error(first.replicates - second.replicates)
     # However many splits there are, five positives are still five observations.
     freedom = float(

@@ -7,12 +7,13 @@ import numpy as np
 from scipy import special
 
 from evalcore.core.arrays import Array
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
+from evalcore.core.wording import clauses
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
 from evalcore.metrics.scoring import Scored, defined, measure, score_splits
 from evalcore.statistics.bootstrap632 import e632, e632_plus, no_information
-from evalcore.statistics.classical import delong_se
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions, corrected_se
 
 
@@ -21,7 +22,7 @@ class Estimate:
     metric: Metric
     value: float | None
     replicates: Array  # one for each split, or each resample of rows; they pair across models
-    note: str | None = None
+    note: Message | None = None
     se: float = np.nan
     freedom: float = np.inf
     counted_rows: float = np.nan  # the rows that the value rests on
@@ -32,7 +33,8 @@ class Estimate:
 def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dict[str, Estimate]:
     held = held_out.models[model]
     if not len(held_out.rows):
-        return {m.name: Estimate(m, None, np.empty(0), "no row has a label yet") for m in metrics}
+        unlabelled = say("no row has a label yet")
+        return {m.name: Estimate(m, None, np.empty(0), unlabelled) for m in metrics}
     scored = score_splits(metrics, held.parts, held_out.repeats, spread=held_out.family != "rows")
     replicates = scored.splits
     if held_out.family == "rows":
@@ -50,9 +52,9 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
         se, freedom = by_rows.get(metric.name) or held_out.standard_error(replicates[index])
         counted_rows = metric.effective_rows(sample)
         freedom = min(freedom, max(2, counted_rows - 1)) if held_out.weighted else freedom
-        if uses_delong(held_out, metric):
-            se, freedom = delong_se(*positives_and_scores(held.pooled)), np.inf
-        elif held_out.one_test_set and held_out.dataset.target.problem in metric.binomial:
+        if held_out.one_test_set and metric.own_se:
+            se, freedom = metric.own_se(held.pooled), np.inf
+        elif held_out.one_test_set and metric.binomial:
             se, freedom = np.sqrt(value * (1 - value) / counted_rows), np.inf
         se = max(se, floors.get(metric.name, 0.0))
         note = _caveat(held_out, metric, sample, scored, index)
@@ -62,17 +64,6 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
     if held_out.family == "bootstrap":
         estimates = _with_632(held_out, held, estimates)
     return {found.metric.name: found for found in estimates}
-
-
-def uses_delong(held_out: HeldOutSet, metric: Metric) -> bool:
-    binary = held_out.dataset.target.problem == "binary"
-    return metric.name == "roc_auc" and binary and held_out.one_test_set
-
-
-def positives_and_scores(predictions: Predictions) -> tuple[Array, Array]:
-    assert predictions.scores is not None
-    positive = predictions.target.positive
-    return predictions.truth == positive, predictions.scores[:, positive]
 
 
 def _errors_by_rows(
@@ -113,17 +104,28 @@ def _sampling_floors(
 
 def _caveat(
     held_out: HeldOutSet, metric: Metric, sample: Sample, scored: Scored, index: int
-) -> str | None:
+) -> Message | None:
     notes = [metric.caveat(sample)]
     used, of = scored.used[index], scored.of[index]
-    if used < of and (metric.shape == "rank" or held_out.family != "bootstrap"):
-        parts = "splits" if metric.shape == "rank" else "repeats"
-        notes.append(f"averaged over the {used:,} of {of:,} {parts} in which it is defined")
-    if metric.name == "average_precision" and len(held_out.splits) > 1:
-        counts = np.bincount(sample.truth)
-        if counts[counts > 0].min() < 10 * of:
-            notes.append("splits with few rows of a class make it read high")
-    return "; ".join(filter(None, notes)) or None
+    if used < of and metric.shape == "rank":
+        notes.append(
+            say(
+                "averaged over the {used:,} of {of:,} splits in which it is defined",
+                used=used,
+                of=of,
+            )
+        )
+    elif used < of and held_out.family != "bootstrap":
+        notes.append(
+            say(
+                "averaged over the {used:,} of {of:,} repeats in which it is defined",
+                used=used,
+                of=of,
+            )
+        )
+    if len(held_out.splits) > 1:
+        notes.append(metric.caveat_of_splits(sample, of))
+    return clauses(*notes) or None
 
 
 def _with_632(
@@ -143,7 +145,9 @@ def _with_632(
         if oob is None or found.value is None or not np.isfinite(app + gamma):
             why = metric.lacks(held.pooled) or metric.undefined
             if oob is not None and not np.isfinite(app + gamma):
-                why = f"the .632+ estimate also needs the fit on all rows, and there {why}"
+                why = say(
+                    "the .632+ estimate also needs the fit on all rows, and there {why}", why=why
+                )
             updated.append(replace(found, value=None, note=why, oob=oob))
             continue
         plus = float(

@@ -9,6 +9,7 @@ import pandas as pd
 
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.core.splits import Split
 from evalcore.metrics.scoring import in_blocks
@@ -42,7 +43,7 @@ class HeldOutSet:
     splits: Sequence[Split]
     models: Mapping[str, SplitPredictions]
     seed: int
-    unsound: str | None = None  # why these splits allow no interval
+    unsound: Message | None = None  # why these splits allow no interval
     chronological: bool = False
     most_draws: int = 1_000
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from evalcore.core.arrays import Array
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
+from evalcore.core.wording import clauses
 from evalcore.formats.result import Interval, Score
 from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.scoring import by_split, defined
-from evalcore.problems.regression.squared_errors import heavy_tailed, squared_interval
 from evalcore.statistics.classical import quantile, wilson, wilson_of_mean
 from evalcore.statistics.estimates import Estimate, estimate
 from evalcore.statistics.held_out import HeldOutSet
@@ -24,16 +25,19 @@ def to_score(held_out: HeldOutSet, model: str, found: Estimate) -> Score:
     if found.value is None:
         return score
     if why := _unsound(held_out, found):
-        reason = "; ".join(filter(None, (f"no sound interval: {why}", found.note)))
+        reason = clauses(say("no sound interval: {why}", why=why), found.note)
         return score.model_copy(update={"reason": reason, "se": defined(found.se)})
     held, metric = held_out.models[model], found.metric
-    by_rows = metric.tail_sensitive and squared_interval(held_out, held.pooled, metric, found.value)
+    by_rows = metric.tails and metric.tails.interval(held_out, held.pooled, metric, found.value)
     low, high = np.clip(
         by_rows or _interval(held_out, held.pooled, found, found.value), *metric.bounds
     )
-    if metric.tail_sensitive and heavy_tailed(held.pooled):
-        caveat = "a few huge errors dominate it (heavy tails); MAE is steadier"
-        score = score.model_copy(update={"reason": "; ".join(filter(None, (caveat, found.note)))})
+    if metric.tails and metric.tails.are_heavy(held.pooled):
+        caveat = say(
+            "a few huge errors dominate it (heavy tails); {metric} is steadier",
+            metric=metric.tails.steadier,
+        )
+        score = score.model_copy(update={"reason": clauses(caveat, found.note)})
     if held_out.periods:
         score = score.model_copy(update=_next_period(metric, by_split([metric], held.parts)[0]))
     ends = {"low": min(float(low), found.value), "high": max(float(high), found.value)}
@@ -47,28 +51,30 @@ def intervals_of(
         key: to_score(held_out, model, own)
         for key, own in estimate(held_out, model, metrics).items()
     }
-    return {key: Interval.model_validate(score.model_dump()) for key, score in scores.items()}
+    return {
+        key: Interval(value=own.value, low=own.low, high=own.high, reason=own.reason)
+        for key, own in scores.items()
+    }
 
 
-def too_few(held_out: HeldOutSet) -> str | None:
-    noun = "groups" if held_out.grouped else "rows"
-    return (
-        f"fewer than {MIN_UNITS} {noun} were held out"
-        if held_out.units < MIN_UNITS
-        else held_out.unsound
-    )
+def too_few(held_out: HeldOutSet) -> Message | None:
+    if held_out.units >= MIN_UNITS:
+        return held_out.unsound
+    if held_out.grouped:
+        return say("fewer than {fewest} groups were held out", fewest=MIN_UNITS)
+    return say("fewer than {fewest} rows were held out", fewest=MIN_UNITS)
 
 
-def _unsound(held_out: HeldOutSet, found: Estimate) -> str | None:
+def _unsound(held_out: HeldOutSet, found: Estimate) -> Message | None:
     metric = found.metric
     if few := too_few(held_out):
         return few
     if metric.shape in ("proportion", "rank") or metric.amounts:
         return None
     if not np.isfinite(found.se):
-        return "it is defined in too few splits"
+        return say("it is defined in too few splits")
     if found.se == 0 and not metric.unseen_miss:
-        return "it did not vary at all, so its uncertainty cannot be measured"
+        return say("it did not vary at all, so its uncertainty cannot be measured")
     return None
 
 
@@ -97,8 +103,7 @@ def _share_interval(
     rows = _most_rows(held_out, found, rarer)
     if found.metric.shape == "rank":
         low, high = share - z * se, share + z * se
-        # Average precision moves with the share of positives, which stratified splits hold still.
-        if se == 0 or rows * rarer < _FEW_EVENTS or found.metric.name == "average_precision":
+        if se == 0 or rows * rarer < _FEW_EVENTS or found.metric.steadied_by_strata:
             guard = wilson(share, rows, quantile(np.inf))
             low, high = min(low, guard[0]), max(high, guard[1])
     elif se > 0 and rarer > 0:
@@ -158,19 +163,24 @@ def _next_period(metric: Metric, scores: Array) -> dict[str, float]:
     return {"next_low": low, "next_high": high}
 
 
-def describe(held_out: HeldOutSet) -> str:
-    unit = "groups" if held_out.grouped else "rows"
+def describe(held_out: HeldOutSet, metrics: Sequence[Metric]) -> Message:
     if held_out.stretches is not None:
-        return f"a bootstrap of {held_out.units} stretches of time, as neighbouring rows are alike"
-    if held_out.one_test_set:
-        return "Wilson for proportions, DeLong for AUC, and a bootstrap of rows otherwise"
-    if held_out.family == "rows":
-        widened = ", widened for overlapping training rows" if len(held_out.splits) > 1 else ""
-        return f"a bootstrap of the held-out {unit}{widened}"
+        return say(
+            "a bootstrap of {stretches} stretches of time, as neighbouring rows are alike",
+            stretches=held_out.units,
+        )
+    if held_out.one_test_set and any(metric.binomial for metric in metrics):
+        return say("Wilson for proportions, DeLong for AUC, and a bootstrap of rows otherwise")
+    if held_out.family == "rows" and len(held_out.splits) == 1:
+        if held_out.grouped:
+            return say("a bootstrap of the held-out groups")
+        return say("a bootstrap of the held-out rows")
+    if held_out.family == "rows" and held_out.grouped:
+        return say("a bootstrap of the held-out groups, widened for overlapping training rows")
+    if held_out.family == "rows" or held_out.many_rows:
+        return say("a bootstrap of the held-out rows, widened for overlapping training rows")
     if held_out.periods:
-        return (
+        return say(
             "the corrected t over the periods tested: it is of their average, not of the next one"
         )
-    if held_out.many_rows:
-        return "a bootstrap of the held-out rows, widened for overlapping training rows"
-    return "the corrected t over splits, which allows for their overlapping training rows"
+    return say("the corrected t over splits, which allows for their overlapping training rows")

@@ -23,11 +23,11 @@ _EARLY_ALPHA = 0.01
 @dataclass(frozen=True, eq=False)
 class Leaderboard:
     metric: Metric
-    order: Sequence[str]  # best first, by the stage that models are chosen on
+    order: Sequence[str]  # best first, on the rows that models are chosen on
     scores: Mapping[str, Mapping[str, Score]]
     choosing: PairwiseTests
     reported: PairwiseTests  # the final test where there is one, and else the same as `choosing`
-    against: BaselineTests  # the baseline, in the reported stage
+    against: BaselineTests  # the baseline, on the reported rows
     best: str | None
     recommended: str | None  # the baseline, where no model is shown to beat it
     clear: bool

@@ -1,4 +1,4 @@
-"""Who beats whom in one stage, and by how much at most."""
+"""Who beats whom in one held-out set, and by how much at most."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ Estimates = Mapping[str, Mapping[str, Estimate]]  # model -> metric -> estimate
 
 @dataclass(frozen=True, eq=False)
 class PairwiseTests:
-    """The models of one stage on one metric."""
+    """The models of one held-out set on one metric."""
 
     metric: Metric
     values: Mapping[str, float | None]

@@ -15,7 +15,6 @@ from sklearn import metrics as sk
 import evalcore
 from evalcore.core.predictions import WEIGHTS, Predictions, outputs_of
 from evalcore.core.target import Target
-from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure, score_splits
 from evalcore.problems.classification.metrics.money import Prices
 from evalcore.problems.regression.metrics import amounts
@@ -25,7 +24,13 @@ TARGETS = {
     "multiclass": Target("y", "multiclass", ("a", "b", "c", "d")),
     "regression": Target("y", "regression"),
 }
-CASES = [(name, problem) for name, metric in METRICS.items() for problem in metric.problems]
+METRICS = {problem: target.kind.scoring.metrics for problem, target in TARGETS.items()}
+CASES = [
+    (name, problem)
+    for problem, metrics in METRICS.items()
+    for name, metric in metrics.items()
+    if not (metric.neutral or metric.prices)
+]
 
 
 def predictions(problem, seed, rows=60):
@@ -103,7 +108,7 @@ def reference(name, p):
 
 
 def value(name, p):
-    return measure([METRICS[name]], p)[0, 0]
+    return measure([METRICS[p.target.problem][name]], p)[0, 0]
 
 
 @pytest.mark.parametrize(("name", "problem"), CASES)
@@ -112,7 +117,7 @@ def value(name, p):
 def test_equals_scikit_learn_plain_and_resampled(name, problem, seed):
     p = predictions(problem, seed)
     copies = np.random.default_rng(seed).integers(0, 4, len(p))
-    plain, weighted = measure([METRICS[name]], p, [np.array([np.ones(len(p)), copies])])[0]
+    plain, weighted = measure([METRICS[problem][name]], p, [np.array([np.ones(len(p)), copies])])[0]
     assert plain == pytest.approx(reference(name, p))
     assert weighted == pytest.approx(reference(name, p.take(np.repeat(p.rows, copies))))
 
@@ -145,8 +150,8 @@ def test_perfect_predictions_reach_the_declared_end(name, problem):
     p = predictions(problem, 0)
     scores = None if p.scores is None else np.eye(p.scores.shape[1])[p.truth]
     perfect = Predictions(p.target, p.rows, p.truth, outputs_of(p.truth, scores, True))
-    assert value(name, perfect) == pytest.approx(METRICS[name].perfect)
-    assert METRICS[name].sign * (value(name, perfect) - value(name, p)) > 0
+    assert value(name, perfect) == pytest.approx(METRICS[problem][name].perfect)
+    assert METRICS[problem][name].sign * (value(name, perfect) - value(name, p)) > 0
 
 
 def test_the_positive_class_may_come_first():
@@ -182,7 +187,7 @@ def test_counts_are_pooled_in_a_repeat_and_auc_is_averaged_by_split():
     p = predictions("binary", 2)
     folds = [p.take(np.arange(start, start + 20)) for start in (0, 20, 40)]
     scored = score_splits(
-        [METRICS[name] for name in ("f1", "roc_auc", "accuracy")], folds, spread=True
+        [METRICS["binary"][name] for name in ("f1", "roc_auc", "accuracy")], folds, spread=True
     )
     assert scored.values[0] == pytest.approx(reference("f1", p))
     assert scored.values[1] == pytest.approx(np.mean([reference("roc_auc", f) for f in folds]))

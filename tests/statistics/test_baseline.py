@@ -7,13 +7,13 @@ import pytest
 import evalcore
 from evalcore.core.predictions import WEIGHTS, Predictions
 from evalcore.core.target import Target
-from evalcore.metrics.constants import best_constant
-from evalcore.metrics.registry import METRICS
 from evalcore.metrics.scoring import measure
+from evalcore.problems.regression import scoring
 from evalcore.problems.regression.metrics import amounts
-from evalcore.statistics import baseline
+from evalcore.problems.regression.scoring import RegressionScoring, best_number
 from tests import samples
 
+METRICS = RegressionScoring.metrics
 PINBALL = """
 import numpy as np
 
@@ -34,8 +34,8 @@ def sites(gap, count=4):
 @pytest.mark.parametrize(("metric", "best"), [("rmse", 22), ("mae", 3), ("mape", 1)])
 def test_best_constants_worked_out_on_paper(metric, best):
     truth = np.array([1.0, 1.0, 3.0, 5.0, 100.0])
-    found = best_constant(METRICS[metric], Predictions(Target("y", "regression"), truth, truth))
-    assert found.prediction == pytest.approx([best])
+    found = best_number(METRICS[metric], Predictions(Target("y", "regression"), truth, truth))
+    assert found == pytest.approx(best)
 
 
 def test_noise_does_not_win_on_mae_by_knowing_the_median(run, monkeypatch):
@@ -45,7 +45,7 @@ def test_noise_does_not_win_on_mae_by_knowing_the_median(run, monkeypatch):
     least = (frame.y - frame.y.median()).abs().mean()
     assert result.models["baseline"].metrics["mae"].value == pytest.approx(least, rel=0.01)
     assert result.choice is None and not result.gates[0].passed
-    monkeypatch.setattr(baseline, "best_constant", lambda _, *a: best_constant(METRICS["mse"], *a))
+    monkeypatch.setattr(scoring, "best_number", lambda _, *a: best_number(METRICS["mse"], *a))
     assert run(frame, **keys).result.choice == "svm"
 
 
@@ -128,7 +128,7 @@ def test_no_constant_beats_the_best_one_under_weights(metric):
     known = Predictions(
         Target("y", "regression", weight="w"), truth, truth, context={WEIGHTS: weights}
     )
-    best = best_constant(metric, known)
+    best = known.first().with_prediction(np.array([best_number(metric, known)]))
     others = [best.with_prediction(np.array([n])) for n in np.linspace(0.05, 8, 160)]
     merits = [
         metric.sign * measure([metric], known.with_outputs_of(c))[0, 0] for c in (best, *others)

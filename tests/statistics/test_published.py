@@ -9,7 +9,7 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.predictions import Predictions, outputs_of
 from evalcore.core.splits import Split
 from evalcore.core.target import Target
-from evalcore.metrics.registry import METRICS
+from evalcore.problems.classification.scoring import BinaryScoring
 from evalcore.statistics.bootstrap632 import e632, e632_plus
 from evalcore.statistics.classical import holm, mcnemar, wilson
 from evalcore.statistics.comparisons import compare
@@ -52,7 +52,8 @@ def test_corrected_t_as_in_scikit_learns_example(shared, published):
     held = SplitPredictions([Predictions(target, rows, dataset.y, outputs_of(dataset.y))])
     held_out = HeldOutSet(dataset, "folds", splits, dict.fromkeys(folds, held), 0)
     estimates = {
-        n: Estimate(METRICS["roc_auc"], folds[n].mean(), folds[n].to_numpy()) for n in folds
+        n: Estimate(BinaryScoring.metrics["roc_auc"], folds[n].mean(), folds[n].to_numpy())
+        for n in folds
     }
     pair, expected = (
         compare(held_out, estimates, "rbf", "linear", 0.01),

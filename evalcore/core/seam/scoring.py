@@ -1,5 +1,91 @@
-"""The metrics and the baseline of a kind of problem, and its words in the verdict."""
+"""The metrics and the baseline of a kind of problem, and its words in the verdict.
+
+`--help` and the workers import this part, so it must load without pandas, SciPy or scikit-learn.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from evalcore.core.arrays import Array
+    from evalcore.core.messages import Message
+    from evalcore.core.predictions import Outputs, Predictions
+    from evalcore.core.target import Target
+    from evalcore.formats.result import Result
+    from evalcore.metrics.metric import Metric
+    from evalcore.spec.model import JudgingOptions
+
+    Baseline = Callable[[Predictions, Predictions], Outputs]  # (training rows, rows to answer)
 
 
-class Scoring:
-    pass
+class Featured(NamedTuple):
+    """Names of metrics, the most wanted first."""
+
+    ranking: tuple[str, ...]  # unless the user names one: the first that most models have
+    on_the_page: tuple[str, ...] = ()  # these two: beside the ranking one, on the leaderboard
+    in_the_terminal: tuple[str, ...] = ()
+    between_segments: tuple[str, ...] = ()  # searched for gaps, as the ranking one is
+    judging_fits: tuple[str, ...] = ()  # for underfit and overfit, in place of the ranking one
+    with_best_split: tuple[str, ...] = ()  # those that mean something on the smallest of splits
+
+
+class Passed(NamedTuple):
+    """To the function of a custom metric."""
+
+    arguments: Callable[[Predictions], tuple[Array, Array]]  # the truth, and one output
+    keywords: Mapping[str, Any] = {}
+
+
+class Scoring(ABC):
+    @property
+    @abstractmethod
+    def metrics(self) -> Mapping[str, Metric]:
+        """Every metric that a spec may name, with its default settings."""
+
+    @property
+    @abstractmethod
+    def featured(self) -> Featured:
+        """The metric that ranks by default, and those that stand beside it."""
+
+    @abstractmethod
+    def baseline(self, metric: Metric, tested: Predictions | None) -> Baseline:
+        """How to do best on the metric without looking at a feature.
+
+        `tested` has the rows of all splits, where one answer may serve them all.
+        """
+
+    @abstractmethod
+    def row_loss(self, predictions: Predictions) -> Array:
+        """How wrong each row's prediction is, from 0 for not at all."""
+
+    def metrics_for(self, spec: JudgingOptions) -> Iterable[Metric]:
+        """Those that a run measures, with the spec's settings."""
+        return self.metrics.values()
+
+    def passed(self, target: Target, needs: str, scorer: Any = None) -> Passed | None:
+        """What a custom metric, or a scorer of scikit-learn, gets. None if it cannot apply."""
+        if needs != "predictions":
+            return None
+        return Passed(lambda predictions: (predictions.truth, predictions.outputs[needs]))
+
+    def guess_proof(self, metric: Metric) -> Metric | None:
+        """A second metric that must agree, where ignorance can beat the baseline on this one."""
+        return None
+
+    def own_baseline(self, logged: Predictions) -> Predictions:
+        """The user's baseline, with any outputs that follow from those that it has."""
+        return logged
+
+    def stand_in(self, baseline: Predictions, train: Predictions) -> Outputs:
+        """What takes the place of a missing prediction, for each of the baseline's rows."""
+        return baseline.outputs
+
+    def in_rows(self, result: Result, model: str, tested: Predictions) -> Message | None:
+        """The verdict's sentence on how a model did, for someone who knows no metric."""
+        return None
+
+    # How a `threshold` turns scores into predictions. None where the kind has no use for one.
+    at_threshold: Callable[[Predictions, float], Predictions] | None = None

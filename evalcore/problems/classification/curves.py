@@ -6,9 +6,10 @@ from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions
 from evalcore.formats.details import Curve
 from evalcore.formats.result import ClassScores
-from evalcore.metrics.sample import Sample, mean_of_defined, ratio
+from evalcore.metrics.sample import mean_of_defined, ratio
 from evalcore.metrics.scoring import defined
 from evalcore.problems.classification.metrics import labels
+from evalcore.problems.classification.metrics.counts import Counts
 from evalcore.problems.classification.metrics.scores import auc_by_class
 from evalcore.statistics.classical import quantile, wilson
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
@@ -73,7 +74,7 @@ def per_class(held: SplitPredictions) -> tuple[list[list[int]] | None, dict[str,
     pooled = held.pooled
     if not pooled.target.classes or pooled.prediction is None or not len(pooled):
         return None, {}
-    sample = Sample.whole(pooled)
+    sample = Counts.whole(pooled)
     rates = {
         "precision": labels.precision,
         "recall": labels.recall,
@@ -82,9 +83,9 @@ def per_class(held: SplitPredictions) -> tuple[list[list[int]] | None, dict[str,
     }
     table = {name: ratio(*rate(sample))[0] for name, rate in rates.items()}
     mixed = [p for p in held.parts if p.scores is not None and p.truth.min() < p.truth.max()]
-    by_split = [auc_by_class(Sample.whole(part))[0] for part in mixed]
+    by_split = [auc_by_class(Counts.whole(part))[0] for part in mixed]
     table["roc_auc"] = mean_of_defined(np.reshape(by_split, (len(mixed), sample.classes)).T)
-    sample = Sample.whole(pooled.unweighted())
+    sample = Counts.whole(pooled.unweighted())
     counts = {name: getattr(sample, name)[0] for name in ("support", "tp", "fp", "fn", "tn")}
     return sample.confusion[0].astype(int).tolist(), {
         label: ClassScores.model_validate(
@@ -101,13 +102,13 @@ def weighted_confusion(predictions: Predictions) -> list[list[float]]:
         or predictions.prediction is None
     ):
         return []
-    sample = Sample.whole(predictions)
+    sample = Counts.whole(predictions)
     return np.nan_to_num(ratio(sample.confusion[0], sample.support.T)).round(5).tolist()
 
 
 def counts_by_score(predictions: Predictions, label: int, weights: Array) -> tuple[Array, Array]:
     """The true and the false positives at or above each distinct score, from the highest down."""
-    sample = Sample(predictions, weights)
+    sample = Counts(predictions, weights)
     own, every = (sample.by_rank(label, own=own) for own in (True, False))
     return own.cumsum(axis=1), (every - own).cumsum(axis=1)
 

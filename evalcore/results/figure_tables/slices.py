@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.analysis.bands import bands
+from evalcore.core.messages import say
 from evalcore.core.predictions import Predictions
 from evalcore.formats.details import Slice, Slices
 from evalcore.formats.result import Interval
-from evalcore.metrics.metric import BINARY, Metric
+from evalcore.metrics.metric import Metric
 from evalcore.metrics.registry import METRICS
 from evalcore.metrics.sample import Sample
 from evalcore.metrics.scoring import defined, measure
@@ -22,7 +23,7 @@ _ROWS_SCREENED = 20_000
 _SHOWN = 8
 # AUC within a band of any useful feature is low, as its rows are alike. Each row's own part in
 # the AUC of all rows has no such bias.
-_PLACEMENT = Metric("placement", "AUC", lambda s: s.mean(s.scores[:, 0]), BINARY)
+_PLACEMENT = Metric("placement", say("AUC"), lambda s: s.mean(s.scores[:, 0]))
 
 
 def weakest_slices(held_out: HeldOutSet, model: str, metric: Metric) -> Slices | None:

@@ -1,50 +1,58 @@
 """Metrics of predicted labels: all are functions of the confusion matrix."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from evalcore.core.arrays import Array
+from evalcore.core.messages import Message, say
 from evalcore.core.wording import quoted
-from evalcore.metrics.metric import BINARY, CLASSES, MULTICLASS, Metric
-from evalcore.metrics.sample import Sample, mean_of_defined, ratio
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.sample import mean_of_defined, ratio
+from evalcore.problems.classification.metrics import meanings
+from evalcore.problems.classification.metrics.counts import Counts, of_counts
+from evalcore.problems.classification.metrics.one_test_set import mcnemar_test
 
 # A rate is a numerator and a denominator, each with a column for each class.
-Rate = Callable[[Sample], tuple[Array, Array]]
+Rate = Callable[[Counts], tuple[Array, Array]]
+
+_NO_POSITIVES = say("no held-out row is positive")
+_NO_NEGATIVES = say("no held-out row is negative")
 
 
-def precision(s: Sample) -> tuple[Array, Array]:
+def precision(s: Counts) -> tuple[Array, Array]:
     return s.tp, s.tp + s.fp
 
 
-def recall(s: Sample) -> tuple[Array, Array]:
+def recall(s: Counts) -> tuple[Array, Array]:
     return s.tp, s.tp + s.fn
 
 
-def specificity(s: Sample) -> tuple[Array, Array]:
+def specificity(s: Counts) -> tuple[Array, Array]:
     return s.tn, s.tn + s.fp
 
 
-def fpr(s: Sample) -> tuple[Array, Array]:
+def fpr(s: Counts) -> tuple[Array, Array]:
     return s.fp, s.tn + s.fp
 
 
-def npv(s: Sample) -> tuple[Array, Array]:
+def npv(s: Counts) -> tuple[Array, Array]:
     return s.tn, s.tn + s.fn
 
 
-def f_score(s: Sample, beta: float = 1.0) -> tuple[Array, Array]:
+def f_score(s: Counts, beta: float = 1.0) -> tuple[Array, Array]:
     return s.tp, s.tp + (beta**2 * s.fn + s.fp) / (1 + beta**2)
 
 
-def balanced_rows(s: Sample) -> Array:
+def balanced_rows(s: Counts) -> Array:
     """The rows that an average over classes is worth: small classes make it noisy."""
     present = (s.support > 0).sum(axis=1)
     return ratio(present**2, np.nansum(ratio(np.ones(1), s.support), axis=1))
 
 
-def _positive_or_macro(rate: Rate, s: Sample) -> Array:
+def _positive_or_macro(rate: Rate, s: Counts) -> Array:
     values = ratio(*rate(s))
     if s.positive is not None:
         return values[:, s.positive]
@@ -53,64 +61,64 @@ def _positive_or_macro(rate: Rate, s: Sample) -> Array:
     return mean_of_defined(np.where(occurs, np.nan_to_num(values), np.nan))
 
 
-def _denominator(rate: Rate, s: Sample) -> Array:
+def _denominator(rate: Rate, s: Counts) -> Array:
     return balanced_rows(s) if s.positive is None else rate(s)[1][:, s.positive]
 
 
-def _f_rows(s: Sample) -> Array:
+def _f_rows(s: Counts) -> Array:
     """The n of a proportion with the variance of F1."""
     if s.positive is None:
         return balanced_rows(s)
     return ratio((2 * s.tp + s.fp + s.fn) ** 2, 2 * (s.tp + s.fp + s.fn))[:, s.positive]
 
 
-def _counted_as_zero(rate: Rate, s: Sample) -> str | None:
+def _counted_as_zero(rate: Rate, s: Counts) -> Message | None:
     blank = (rate(s)[1][0] == 0) & ((s.tp + s.fp + s.fn)[0] > 0)
     if s.positive is not None or not blank.any():
         return None
     names = quoted(np.array(s.predictions.target.classes)[blank])
-    return f"undefined for {names}, which the average counts as 0"
+    return say("undefined for {classes}, which the average counts as 0", classes=names)
 
 
-def _micro(rate: Rate, s: Sample) -> Array:
+def _micro(rate: Rate, s: Counts) -> Array:
     top, bottom = rate(s)
     return ratio(top.sum(axis=1), bottom.sum(axis=1))
 
 
-def _weighted(rate: Rate, s: Sample) -> Array:
+def _weighted(rate: Rate, s: Counts) -> Array:
     return ratio(np.nansum(ratio(*rate(s)) * s.support, axis=1), s.total)
 
 
-def _accuracy(s: Sample) -> Array:
+def _accuracy(s: Counts) -> Array:
     return ratio(s.tp.sum(axis=1), s.total)
 
 
-def _error_rate(s: Sample) -> Array:
+def _error_rate(s: Counts) -> Array:
     return ratio(s.fn.sum(axis=1), s.total)
 
 
-def _balanced_accuracy(s: Sample) -> Array:
+def _balanced_accuracy(s: Counts) -> Array:
     return mean_of_defined(ratio(*recall(s)))
 
 
-def _shares(s: Sample) -> tuple[Array, Array]:
+def _shares(s: Counts) -> tuple[Array, Array]:
     """Each class's share of the truth, and of the predictions."""
     true, predicted = s.support, s.tp + s.fp
     return ratio(true, true.sum(1)[:, None]), ratio(predicted, predicted.sum(1)[:, None])
 
 
-def _over(s: Sample, chance: Array) -> Array:
+def _over(s: Counts, chance: Array) -> Array:
     gain = _accuracy(s) - chance
     return np.where(np.abs(gain) < 1e-14, 0.0, gain)  # less is left by rounding
 
 
-def _mcc(s: Sample) -> Array:
+def _mcc(s: Counts) -> Array:
     true, predicted = _shares(s)
     spread = (1 - (true**2).sum(axis=1)) * (1 - (predicted**2).sum(axis=1))
     return ratio(_over(s, (true * predicted).sum(axis=1)), np.sqrt(np.maximum(spread, 0)))
 
 
-def _kappa(s: Sample) -> Array:
+def _kappa(s: Counts) -> Array:
     true, predicted = _shares(s)
     chance = (true * predicted).sum(axis=1)
     return ratio(_over(s, chance), 1 - chance)
@@ -118,91 +126,116 @@ def _kappa(s: Sample) -> Array:
 
 def _rate_metric(
     name: str,
-    label: str,
+    label: Message,
     rate: Rate,
-    undefined: str,
+    undefined: Message,
     *,
+    binary: bool,
     higher_is_better: bool = True,
-    counted_rows: Callable[[Sample], Array] | None = None,
-    fingerprint: str = "",
+    counted_rows: Callable[[Counts], Array] | None = None,
 ) -> Metric:
     return Metric(
         name,
         label,
-        partial(_positive_or_macro, rate),
-        CLASSES,
+        of_counts(partial(_positive_or_macro, rate)),
         higher_is_better,
+        meaning=partial(meanings.of_a_class, name),
+        qualifier=None if binary else meanings.MACRO,
         undefined=undefined,
-        counted_rows=counted_rows or partial(_denominator, rate),
-        binomial=() if counted_rows else BINARY,
-        caveat=partial(_counted_as_zero, rate),
-        fingerprint=fingerprint,
+        counted_rows=of_counts(counted_rows or partial(_denominator, rate)),
+        binomial=binary and not counted_rows,
+        caveat=of_counts(partial(_counted_as_zero, rate)),
     )
 
 
-def f_beta(beta: float) -> Metric:
-    rate, label = partial(f_score, beta=beta), f"F{beta:g}"
-    return _rate_metric(
-        "f_beta", label, rate, _NO_POSITIVES, counted_rows=_f_rows, fingerprint=label
+def _f_metric(name: str, label: Message, beta: float, *, binary: bool) -> Metric:
+    rate = partial(f_score, beta=beta)
+    metric = _rate_metric(name, label, rate, _NO_POSITIVES, binary=binary, counted_rows=_f_rows)
+    return replace(metric, also_rests_on=_recall_metric(binary=binary))
+
+
+def _recall_metric(*, binary: bool) -> Metric:
+    return _rate_metric("recall", say("recall"), recall, _NO_POSITIVES, binary=binary)
+
+
+def f_beta(beta: float, *, binary: bool) -> Metric:
+    label = say("F{beta}", beta=f"{beta:g}")
+    return replace(_f_metric("f_beta", label, beta, binary=binary), fingerprint=str(label))
+
+
+def label_metrics(*, binary: bool) -> Iterator[Metric]:
+    share = partial(Metric, binomial=True, own_test=mcnemar_test)
+    balanced = partial(Metric, counted_rows=of_counts(balanced_rows))
+    rate = partial(_rate_metric, binary=binary)
+    agreement = partial(
+        balanced,
+        bounds=(-1.0, 1.0),
+        meaning=say("its agreement with the truth, from 0 by chance to 1"),
     )
+    yield share(
+        "accuracy",
+        say("accuracy"),
+        of_counts(_accuracy),
+        meaning=say("the share of rows that it gets right"),
+    )
+    yield share(
+        "error_rate",
+        say("error rate"),
+        of_counts(_error_rate),
+        higher_is_better=False,
+        meaning=say("the share of rows that it gets wrong"),
+    )
+    yield balanced(
+        "balanced_accuracy",
+        say("balanced accuracy"),
+        of_counts(_balanced_accuracy),
+        meaning=say("the share right, with rare and common classes counted alike"),
+    )
+    yield rate("precision", say("precision"), precision, say("no row was predicted positive"))
+    yield _recall_metric(binary=binary)
+    yield _f_metric("f1", say("F1"), 1.0, binary=binary)
+    yield f_beta(2.0, binary=binary)
+    yield rate("specificity", say("specificity"), specificity, _NO_NEGATIVES)
+    yield rate("fpr", say("false positive rate"), fpr, _NO_NEGATIVES, higher_is_better=False)
+    yield rate("npv", say("NPV"), npv, say("no row was predicted negative"))
+    yield agreement(
+        "mcc",
+        say("MCC"),
+        of_counts(_mcc),
+        undefined=say("the predictions, or the truth, are all of one class"),
+    )
+    yield agreement(
+        "kappa",
+        say("kappa"),
+        of_counts(_kappa),
+        undefined=say("the predictions and the truth are all of one class"),
+    )
+    if not binary:
+        yield from _other_averages()
+
+
+def _other_averages() -> Iterator[Metric]:
+    rates: dict[str, tuple[Message, Rate]] = {
+        "precision": (say("precision"), precision),
+        "recall": (say("recall"), recall),
+        "f1": (say("F1"), f_score),
+    }
+    for how, average in (("micro", _micro), ("weighted", _weighted)):
+        for name, (label, rate) in rates.items():
+            yield Metric(
+                f"{name}_{how}",
+                say("{metric} (micro)", metric=label)
+                if how == "micro"
+                else say("{metric} (weighted)", metric=label),
+                of_counts(partial(average, rate)),
+                meaning=partial(meanings.of_a_class, name),
+            )
 
 
 SELECTION_RATE = Metric(
     "selection_rate",
-    "selection rate",
-    lambda s: ratio((s.tp + s.fp)[:, s.positive], s.total),
-    BINARY,
-    binomial=BINARY,
-)
-
-_NO_POSITIVES = "no held-out row is positive"
-_NO_NEGATIVES = "no held-out row is negative"
-_AVERAGED = (
-    ("precision", "precision", precision),
-    ("recall", "recall", recall),
-    ("f1", "F1", f_score),
-)
-
-METRICS = (
-    Metric("accuracy", "accuracy", _accuracy, CLASSES, binomial=CLASSES),
-    Metric(
-        "error_rate", "error rate", _error_rate, CLASSES, higher_is_better=False, binomial=CLASSES
-    ),
-    Metric(
-        "balanced_accuracy",
-        "balanced accuracy",
-        _balanced_accuracy,
-        CLASSES,
-        counted_rows=balanced_rows,
-    ),
-    _rate_metric("precision", "precision", precision, "no row was predicted positive"),
-    _rate_metric("recall", "recall", recall, _NO_POSITIVES),
-    _rate_metric("f1", "F1", f_score, _NO_POSITIVES, counted_rows=_f_rows),
-    f_beta(2.0),
-    _rate_metric("specificity", "specificity", specificity, _NO_NEGATIVES),
-    _rate_metric("fpr", "false positive rate", fpr, _NO_NEGATIVES, higher_is_better=False),
-    _rate_metric("npv", "NPV", npv, "no row was predicted negative"),
-    Metric(
-        "mcc",
-        "MCC",
-        _mcc,
-        CLASSES,
-        bounds=(-1.0, 1.0),
-        counted_rows=balanced_rows,
-        undefined="the predictions, or the truth, are all of one class",
-    ),
-    Metric(
-        "kappa",
-        "kappa",
-        _kappa,
-        CLASSES,
-        bounds=(-1.0, 1.0),
-        counted_rows=balanced_rows,
-        undefined="the predictions and the truth are all of one class",
-    ),
-    *(
-        Metric(f"{name}_{how}", f"{label} ({how})", partial(average, rate), MULTICLASS)
-        for how, average in (("micro", _micro), ("weighted", _weighted))
-        for name, label, rate in _AVERAGED
-    ),
+    say("selection rate"),
+    of_counts(lambda s: ratio((s.tp + s.fp)[:, s.positive], s.total)),
+    neutral=True,
+    binomial=True,
 )

@@ -2,14 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from evalcore.core.arrays import Array
+from evalcore.core.messages import say
 from evalcore.core.predictions import PRICES, Predictions
-from evalcore.metrics.metric import BINARY, Metric, RowAmounts
+from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.sample import Sample
+
+if TYPE_CHECKING:
+    from evalcore.spec.model import JudgingOptions
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,10 @@ class Prices:
 
     false_alarm: float | str
     miss: float | str
+
+    @staticmethod
+    def of(spec: "JudgingOptions") -> "Prices | None":
+        return Prices(spec.costs.fp, spec.costs.fn) if spec.costs else None
 
     def at_stake(self, predictions: Predictions) -> Array:
         """What each row costs if it is called wrongly."""
@@ -73,15 +81,15 @@ class Prices:
 
         fixed = [price for price in (self.false_alarm, self.miss) if not isinstance(price, str)]
         common: dict[str, Any] = {
-            "problems": BINARY,
             "prices": (prices := f"{self.false_alarm},{self.miss}"),
             "fingerprint": prices,
         }
         return (
             Metric(
                 "cost",
-                "cost per row",
+                say("cost per row"),
                 cost,
+                meaning=say("what its mistakes cost on average"),
                 higher_is_better=False,
                 bounds=(0.0, max(fixed) if fixed[1:] else math.inf),
                 shape="proportion" if fixed[1:] else "loss",
@@ -91,8 +99,9 @@ class Prices:
             ),
             Metric(
                 "saving",
-                "saving per row",
+                say("saving per row"),
                 saving,
+                meaning=say("what it saves on average, over flagging no row"),
                 bounds=(-math.inf, math.inf),
                 shape="plain",
                 amounts=self._saving_amounts,

@@ -2,21 +2,26 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.metrics.metric import REGRESSION, Metric
+from evalcore.core.messages import say
+from evalcore.metrics.metric import Metric, Tails
 from evalcore.metrics.sample import Sample, ratio
+from evalcore.problems.regression.metrics.squared_errors import heavy_tailed, squared_interval
+
+
+def residuals(s: Sample) -> Array:
+    return s.truth - s.predictions.prediction
 
 
 def _mae(s: Sample) -> Array:
-    return s.mean(np.abs(s.residuals))
+    return s.mean(np.abs(residuals(s)))
 
 
 def _mse(s: Sample) -> Array:
-    return s.mean(s.residuals**2)
+    return s.mean(residuals(s) ** 2)
 
 
 def _rmse(s: Sample) -> Array:
@@ -32,12 +37,12 @@ def _r2(s: Sample) -> Array:
 
 
 def _mape(s: Sample) -> Array:
-    return s.mean(ratio(np.abs(s.residuals), np.abs(s.truth)))
+    return s.mean(ratio(np.abs(residuals(s)), np.abs(s.truth)))
 
 
 def _median_absolute_error(s: Sample) -> Array:
-    order = np.argsort(np.abs(s.residuals))
-    errors, reached = np.abs(s.residuals)[order], s.weights[:, order].cumsum(axis=1)
+    order = np.argsort(sizes := np.abs(residuals(s)))
+    errors, reached = sizes[order], s.weights[:, order].cumsum(axis=1)
     half = reached[:, -1:] / 2
     lower = (reached >= half * (1 - 1e-12)).argmax(axis=1)
     upper = (reached > half * (1 + 1e-12)).argmax(axis=1)
@@ -69,36 +74,61 @@ def _best_for_median_error(truth: Array, weights: Array | None) -> float:
     return float(ordered[start] + ordered[ends[start]]) / 2
 
 
-numeric_loss = partial(
-    Metric, problems=REGRESSION, higher_is_better=False, bounds=(0.0, math.inf), shape="loss"
-)
-_SQUARED: dict[str, Any] = {"tail_sensitive": True, "best_number": weighted_mean}
+def _squared(*, root: bool = False, of_variance: bool = False) -> Tails:
+    interval = partial(squared_interval, root=root, of_variance=of_variance)
+    return Tails(heavy_tailed, interval, steadier=say("MAE"))
+
+
+numeric_loss = partial(Metric, higher_is_better=False, bounds=(0.0, math.inf), shape="loss")
 
 METRICS = (
-    numeric_loss("rmse", "RMSE", _rmse, **_SQUARED),
-    numeric_loss("mae", "MAE", _mae, best_number=weighted_quantile),
+    numeric_loss(
+        "rmse",
+        say("RMSE"),
+        _rmse,
+        meaning=say("its average miss, where big ones count extra"),
+        tails=_squared(root=True),
+        best_number=weighted_mean,
+    ),
+    numeric_loss(
+        "mae",
+        say("MAE"),
+        _mae,
+        meaning=say("the size of its average miss"),
+        best_number=weighted_quantile,
+    ),
     Metric(
         "r2",
-        "R²",
+        say("R²"),
         _r2,
-        REGRESSION,
         bounds=(-math.inf, 1.0),
+        meaning=say("the share of the target's variation that it explains"),
+        undefined=say("the held-out targets are all the same"),
         shape="loss",
-        undefined="the held-out targets are all the same",
-        **_SQUARED,
+        tails=_squared(of_variance=True),
+        best_number=weighted_mean,
     ),
-    numeric_loss("mse", "MSE", _mse, **_SQUARED),
+    numeric_loss(
+        "mse",
+        say("MSE"),
+        _mse,
+        meaning=say("the average of its squared misses"),
+        tails=_squared(),
+        best_number=weighted_mean,
+    ),
     numeric_loss(
         "median_absolute_error",
-        "median absolute error",
+        say("median absolute error"),
         _median_absolute_error,
+        meaning=say("the miss that half of the rows stay within"),
         best_number=_best_for_median_error,
     ),
     numeric_loss(
         "mape",
-        "MAPE",
+        say("MAPE"),
         _mape,
-        undefined="a target is zero, so its percentage error is infinite",
+        meaning=say("its average miss as a share of the true value"),
+        undefined=say("a target is zero, so its percentage error is infinite"),
         best_number=_best_for_mape,
     ),
 )

@@ -1,11 +1,14 @@
 """A studentised bootstrap for RMSE, MSE and R², which holds when a few errors are huge."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy import special
 
 from evalcore.core.predictions import Predictions
 from evalcore.metrics.metric import Metric
-from evalcore.statistics.held_out import HeldOutSet
+
+if TYPE_CHECKING:
+    from evalcore.statistics.held_out import HeldOutSet
 
 _DRAWS = 399
 _FEWEST_UNITS = 20
@@ -13,16 +16,24 @@ _MOST_BLOCKS = 5_000  # more units are summed in blocks, which changes no mean
 
 
 def squared_interval(
-    held_out: HeldOutSet, predictions: Predictions, metric: Metric, value: float
+    held_out: "HeldOutSet",
+    predictions: Predictions,
+    metric: Metric,
+    value: float,
+    *,
+    root: bool,
+    of_variance: bool,
 ) -> tuple[float, float] | None:
     """None where the units are too few to resample, or follow one another in time."""
+    from scipy import special  # late, as --help loads the metrics
+
     if held_out.units < _FEWEST_UNITS or held_out.periods:
         return None
     random, truth = np.random.default_rng(held_out.seed), predictions.truth
     block_of = (random.permutation(held_out.units) % _MOST_BLOCKS)[held_out.unit_of]
     # Each is a ratio of two sums: squared errors over rows, or over the target's own squares.
     weights = held_out.once * predictions.relative_weights
-    base = (truth - np.average(truth, weights=weights)) ** 2 if metric.name == "r2" else 1.0
+    base = (truth - np.average(truth, weights=weights)) ** 2 if of_variance else 1.0
     errors = (truth - predictions.prediction) ** 2
     top, bottom = (np.bincount(block_of, weights * part) for part in (errors, base))
     if not top.any():
@@ -41,7 +52,7 @@ def squared_interval(
         return None
     # One huge error would take the lower end below 0. A gamma of the same spread stays above it.
     least = max(1 - high_t * relative, special.gammaincinv(relative**-2, 0.025) * relative**2)
-    factors = np.array([least, 1 - low_t * relative]) ** (0.5 if metric.name == "rmse" else 1)
+    factors = np.array([least, 1 - low_t * relative]) ** (0.5 if root else 1)
     low, high = np.sort(metric.perfect + (value - metric.perfect) * factors).tolist()
     return low, high
 
