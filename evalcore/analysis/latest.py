@@ -72,17 +72,20 @@ def fell(earlier: Interval, now: Interval, sign: int, allowed: float, looked_at:
     return is_worse and sureness(earlier, excused, _LOOKS * looked_at) > 1
 
 
+def suffice_for_any_model(held_out: HeldOutSet, model: str, inside: Array) -> bool:
+    """Whether a score that is undefined on these of its predictions is the model's fault."""
+    once, predictions = held_out.once * inside, held_out.models[model].pooled
+    splitting = predictions.target.kind.splitting
+    enough = once.sum() >= FEWEST_ROWS - 1e-6
+    return enough and splitting.suffices_to_test(predictions.truth, once, FEWEST_COUNTED - 1e-6)
+
+
 def _are_enough(held_out: HeldOutSet, metric: Metric, model: str, inside: Array) -> bool:
-    once = held_out.once * inside
-    if once.sum() < FEWEST_ROWS - 1e-6:
+    if (held_out.once * inside).sum() < FEWEST_ROWS - 1e-6:
         return False
-    predictions = held_out.models[model].pooled
-    # With rows enough of two classes, it is the model that leaves a score without evidence.
-    if (
-        predictions.target.classes
-        and (np.bincount(predictions.truth, once) > FEWEST_COUNTED - 1e-6).sum() > 1
-    ):
+    if suffice_for_any_model(held_out, model, inside):
         return True
+    predictions = held_out.models[model].pooled
     if metric.lacks(predictions):
         return False
     sample = Sample(predictions.take(inside), held_out.once[None, inside])

@@ -25,7 +25,8 @@ def predictions_table(experiment: Experiment) -> pd.DataFrame:
         sizes = [len(split.test) for split in held_out.splits]
         splits = first + np.repeat(np.arange(len(sizes)), sizes)
         for name, held in held_out.models.items():
-            columns = _columns(held_out.dataset, held.pooled)
+            columns = {"row": held_out.dataset.rows[held.pooled.rows]}
+            columns |= held_out.dataset.target.kind.examining.to_columns(held.pooled)
             columns |= {"part": part, "answered": experiment.answered(name)[held_out.rows]}
             tables.append(pd.DataFrame({"model": name, "split": splits} | columns))
         first += len(sizes)
@@ -56,20 +57,3 @@ def keys_table(held_out: HeldOutSet) -> pd.DataFrame:
         keys |= {CELLS + name: own.astype(np.uint32) for name, own in hashes.items()}
         keys["features"] = row_hashes(frame[sorted(frame)])
     return pd.DataFrame(keys)
-
-
-def _columns(dataset: Dataset, pooled: Predictions) -> dict[str, object]:
-    classes = pooled.target.classes
-    labels = pd.array(classes, dtype="str")
-
-    def shown(values: Array | None) -> object:
-        values = np.full(len(pooled), -1) if values is None else values
-        return labels.take(values, allow_fill=True) if classes else values
-
-    columns = {"row": dataset.rows[pooled.rows], "truth": shown(pooled.truth)}
-    columns["prediction"] = shown(pooled.prediction)
-    columns |= {f"p:{label}": np.nan for label in classes}
-    if pooled.scores is not None:
-        prefix = "p" if pooled.probabilistic else "score"
-        columns |= {f"{prefix}:{label}": pooled.scores[:, k] for k, label in enumerate(classes)}
-    return columns

@@ -2,27 +2,27 @@
 
 from collections.abc import Iterator
 
+from evalcore.analysis.bands import bands
+from evalcore.analysis.latest import suffice_for_any_model
 from evalcore.analysis.segments import ranked_levels
 from evalcore.core.wording import listing, number, quoted
 from evalcore.formats.result import Result
 from evalcore.spec.model import Gate
 from evalcore.statistics.gaps import sureness
+from evalcore.statistics.held_out import HeldOutSet
 from evalcore.tables.cells.table import column_named
 
 
-def level_checks(gate: Gate, result: Result, model: str, metric: str) -> Iterator[tuple[bool, str]]:
+def level_checks(gate: Gate, result: Result, held_out: HeldOutSet, model: str, metric: str) -> Iterator[tuple[bool, str]]:
     columns = [*dict.fromkeys(segment.column for segment in result.segments)]
     column = str(column_named(str(gate.segment), columns))
     levels = ranked_levels(result.segments, column, model, metric)
     unranked = [s.level for s in result.segments if s.column == column and s.level not in levels]
-    # With rows enough of each class, it is the model that leaves a score undefined.
-    large = (
-        ranked_levels(result.segments, column, model, "balanced_accuracy")
-        if result.data.classes
-        else {}
-    )
-    for own in (s for s in result.segments if s.column == column and s.level in large):
-        if (score := own.models[model][metric]).value is None:
+    codes, names = bands(held_out.dataset.roles.segments[column])
+    code_of = {name: code for code, name in enumerate(names)}
+    for own in (segment for segment in result.segments if segment.column == column):
+        score, inside = own.models[model][metric], codes[held_out.rows] == code_of.get(own.level)
+        if score.value is None and suffice_for_any_model(held_out, model, inside):
             yield False, f"by '{column}' it is undefined for '{own.level}', as {score.reason}"
     aside = f" ({quoted(unranked)}: too few rows to check)" if unranked else ""
     if len(levels) < (1 if gate.max_gap is None else 2):

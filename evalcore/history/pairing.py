@@ -13,6 +13,7 @@ import pandas as pd
 from evalcore.analysis.row_tables import CELLS, PRICE_COLUMNS, keys_table
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.core.predictions import PRICES, WEIGHTS, Predictions, outputs_of
 from evalcore.core.target import Target
 from evalcore.formats.result import Result
@@ -54,9 +55,10 @@ def paired_noise(
         return None
     before = replace(before, context=context)
     places = before.rows, dataset.rows[now.rows]
+    readable = now.target.kind.examining.readable
     truths = [
-        pd.Series(predictions.truth).groupby(at).first()
-        for predictions, at in zip((before, now), places, strict=True)
+        readable(own.target, own.truth).groupby(at).first()
+        for own, at in zip((before, now), places, strict=True)
     ]
     if (keys := _keys(*tables, _same_order(*truths), held_out)) is None:
         return None
@@ -128,9 +130,9 @@ def _keys(
 
 def _same_order(old: pd.Series, new: pd.Series) -> bool:
     """Whether the truths agree place by place. In a table sorted by class, that shows nothing."""
-    old, new = old.align(new, join="inner")
-    varied = (new.to_numpy()[1:] != new.to_numpy()[:-1]).sum() >= 20
-    return bool(varied and (old != new).mean() <= 0.1 * (old != np.roll(new, 1)).mean())
+    then, now = (own.to_numpy() for own in old.align(new, join="inner"))
+    varied = (now[1:] != now[:-1]).sum() >= 20
+    return bool(varied and (then != now).mean() <= 0.1 * (then != np.roll(now, 1)).mean())
 
 
 def _stored_keys(run: Result, predictions: Predictions) -> pd.DataFrame:
@@ -140,26 +142,10 @@ def _stored_keys(run: Result, predictions: Predictions) -> pd.DataFrame:
 
 def _stored(run: Result, model: str, target: Target) -> Predictions | None:
     """Its `rows` are places in that run's table."""
-    classes, tested = pd.Index(target.classes), [("model", "==", model), ("part", "==", "test")]
-    if list(run.data.classes) != list(classes):
-        return None
+    tested = [("model", "==", model), ("part", "==", "test")]
     if (table := _parquet(run, "predictions.parquet", tested)) is None:
-        raise InputError(f"{run.file('predictions.parquet')} is missing.")
-
-    def column(name: str) -> Array:
-        return classes.get_indexer(table[name]) if len(classes) else table[name].to_numpy()
-
-    prediction = None if table["prediction"].isna().any() else column("prediction")
-    predictions = Predictions(
-        target, table["row"].to_numpy(), column("truth"), outputs_of(prediction)
-    )
-    for prefix in ("p", "score") if len(classes) else ():
-        scores = table.reindex(columns=[f"{prefix}:{label}" for label in classes]).to_numpy(float)
-        if not np.isnan(scores).any():
-            predictions = replace(
-                predictions, outputs=outputs_of(prediction, scores, prefix == "p")
-            )
-    return predictions
+        raise InputError(say("{file} is missing.", file=run.file("predictions.parquet")))
+    return target.kind.examining.from_columns(table, run.data, target)
 
 
 def _parquet(run: Result, name: str, filters: object = None) -> pd.DataFrame | None:
@@ -168,4 +154,4 @@ def _parquet(run: Result, name: str, filters: object = None) -> pd.DataFrame | N
     try:
         return pd.read_parquet(BytesIO(content), filters=filters)
     except (OSError, ValueError) as error:
-        raise InputError(f"{run.file(name)} is damaged.") from error
+        raise InputError(say("{file} is damaged.", file=run.file(name))) from error

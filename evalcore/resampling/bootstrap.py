@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.splits import Split
 from evalcore.resampling.design import Design, check_count
 from evalcore.resampling.options import SplitOptions
@@ -13,9 +14,10 @@ from evalcore.resampling.units import Units
 
 def bootstrap(dataset: Dataset, options: SplitOptions) -> Design:
     resamples = options.repeats or 100
-    check_count(resamples, "This bootstrap", "Lower `repeats`.")
+    check_count(resamples, say("This bootstrap"), say("Lower `repeats`."))
     splits = tuple(resample(dataset, Units.among(dataset), resamples, options))
-    return Design(f"the .632+ bootstrap, with {resamples:,} resamples", "bootstrap", splits)
+    description = say("the .632+ bootstrap, with {n:,} resamples", n=resamples)
+    return Design(description, "bootstrap", splits)
 
 
 def resample(dataset: Dataset, units: Units, times: int, options: SplitOptions) -> Iterator[Split]:

@@ -7,9 +7,10 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.splits import Split
-from evalcore.core.wording import count
-from evalcore.resampling.design import Design, check_count
+from evalcore.core.wording import n_rows, sentences
+from evalcore.resampling.design import Design, check_count, then_test, with_repeats
 from evalcore.resampling.holdout import final_test, in_time
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units, shuffled_by_stratum
@@ -24,31 +25,33 @@ def kfold(dataset: Dataset, options: SplitOptions) -> Design:
     units = Units.among(dataset, final.train if final else None)
     folds, repeats = options.folds or min(10, len(units)), options.repeats or 1
     if not 2 <= folds <= len(units):
-        raise InputError(
-            f"{max(folds, 2)} folds cannot be made from {count(len(units), units.noun)}. "
-            f"Use at most one fold for each {units.noun}, and at least 2."
-        )
-    check_count(folds * repeats, "This k-fold", "Lower `folds` or `repeats`.")
-    # Folds matched on a numeric target agree more than fresh samples do, and overstate certainty.
-    stratify = bool(dataset.target.classes) if options.stratify is None else options.stratify
+        raise InputError(_too_few_units(units, max(folds, 2)))
+    check_count(folds * repeats, say("This k-fold"), say("Lower `folds` or `repeats`."))
+    usual = dataset.target.kind.splitting.stratifies
+    stratify = usual if options.stratify is None else options.stratify
     random = np.random.RandomState(options.seed)
     splits = tuple(
         Split(units.rows[held], units.rows[~held] if final else len(dataset), repeat)
         for repeat in range(repeats)
         for held in _deal(dataset, units, folds, stratify, random)
     )
-    description = f"{'stratified' if stratify else 'shuffled'} {folds}-fold cross-validation"
-    return Design(description + _repeated(repeats) + then_test(final), "folds", splits, final)
+    once = say("shuffled {n}-fold cross-validation", n=folds)
+    if stratify:
+        once = say("stratified {n}-fold cross-validation", n=folds)
+    description = then_test(with_repeats(once, repeats), final)
+    return Design(description, "folds", splits, final, one_pass=then_test(once, final))
 
 
 def first_pass(design: Design) -> Design:
     splits = tuple(split for split in design.splits if not split.repeat)
-    description = design.description.replace(_repeated(design.splits[-1].repeat + 1), "")
-    return replace(design, splits=splits, description=description)
+    return replace(design, splits=splits, description=design.one_pass or design.description)
 
 
-def _repeated(repeats: int) -> str:
-    return f", repeated {repeats} times" if repeats > 1 else ""
+def _too_few_units(units: Units, folds: int) -> Message:
+    remedy = say("Use at most one fold for each row, and at least 2.")
+    if units.grouped:
+        remedy = say("Use at most one fold for each group, and at least 2.")
+    return sentences(say("{n} folds cannot be made from {units}.", n=folds, units=units.counted), remedy)
 
 
 def time_series(dataset: Dataset, options: SplitOptions) -> Design:
@@ -57,16 +60,23 @@ def time_series(dataset: Dataset, options: SplitOptions) -> Design:
     rows = final.train if final else np.arange(len(dataset))
     folds = options.folds or int(np.clip(len(np.unique(order[rows])) - 1, 2, 5))
     gap = options.gap or 0
-    check_count(folds, "This time series", "Lower `folds`.")
+    check_count(folds, say("This time series"), say("Lower `folds`."))
     splits = _forward(dataset, rows, folds, gap, options.window)
     if final:
         steps = np.unique(order[rows])[: -gap or None][-(options.window or 0) :]
         final = Split(final.test, rows[np.isin(order[rows], steps)])
-    window = f"a sliding window of {options.window:,}" if options.window else "an expanding window"
-    description = f"{folds} time-series splits with {window}"
-    description += f" and a gap of {gap:,}" if gap else ""
-    description += " (rows taken in file order)" if dataset.roles.times is None else ""
-    return Design(description + then_test(final), "folds", splits, final, chronological=True)
+    description = _forward_in_words(folds, gap, options.window)
+    if dataset.roles.times is None:
+        description = say("{design} (rows taken in file order)", design=description)
+    return Design(then_test(description, final), "folds", splits, final, chronological=True)
+
+
+def _forward_in_words(folds: int, gap: int, steps: int | None) -> Message:
+    window = say("a sliding window of {n:,}", n=steps) if steps else say("an expanding window")
+    values = {"n": folds, "window": window}
+    if gap:
+        return say("{n} time-series splits with {window} and a gap of {gap:,}", gap=gap, **values)
+    return say("{n} time-series splits with {window}", **values)
 
 
 def predefined(dataset: Dataset, options: SplitOptions) -> Design:
@@ -74,9 +84,10 @@ def predefined(dataset: Dataset, options: SplitOptions) -> Design:
     if dataset.roles.folds is None:
         if final is None:
             raise InputError(
-                "The method predefined needs a split. Give --fold COLUMN or --test-data FILE."
+                say("The method predefined needs a split. Give --fold COLUMN or --test-data FILE.")
             )
-        return Design(f"a separate test file of {count(len(final.test), 'row')}", "rows", (final,))
+        description = say("a separate test file of {rows}", rows=n_rows(len(final.test)))
+        return Design(description, "rows", (final,))
     rows = final.train if final else np.arange(len(dataset))
     marks = np.array([str(mark).casefold() for mark in dataset.roles.folds[rows]])
     names = sorted(set(marks) - TRAIN_MARKS, key=lambda name: (len(name), name))
@@ -86,15 +97,15 @@ def predefined(dataset: Dataset, options: SplitOptions) -> Design:
         names = [name for name in names if name not in _TEST_MARKS]
     if not names or len(set(marks)) < 2:
         raise InputError(
-            "The fold column makes no split: it needs two folds, or both train and test rows."
+            say("The fold column makes no split: it needs two folds, or both train and test rows.")
         )
-    check_count(len(names), "This fold column", "Is it the right column?")
+    check_count(len(names), say("This fold column"), say("Is it the right column?"))
     splits = tuple(Split(rows[marks == name], rows[marks != name]) for name in names)
     if final and set(names) <= _VALIDATION_MARKS and len(splits) == 1:
         final = Split(final.test, final.train, tuning=splits[0])
         splits = (Split(splits[0].test, splits[0].train, tuning=splits[0]),)
-    description = count(len(splits), "predefined split") + then_test(final)
-    return Design(description, "folds" if len(splits) > 1 else "rows", splits, final)
+    description = say_counted("{n:,} predefined split", "{n:,} predefined splits", len(splits))
+    return Design(then_test(description, final), "folds" if len(splits) > 1 else "rows", splits, final)
 
 
 def inner_splits(
@@ -109,8 +120,8 @@ def inner_splits(
         return _forward(dataset, rows, max(2, min(folds, steps // (gap + 1) - 1)), gap, None)
     units = Units.among(dataset, rows)
     if len(units) < 2:
-        raise InputError(f"Tuning needs at least two {units.noun}s in each training fold.")
-    stratify, random = bool(dataset.target.classes), np.random.RandomState(seed)
+        raise InputError(say("Tuning needs at least two groups in each training fold.") if units.grouped else say("Tuning needs at least two rows in each training fold."))
+    stratify, random = dataset.target.kind.splitting.stratifies, np.random.RandomState(seed)
     dealt = _deal(dataset, units, min(folds, len(units)), stratify, random)
     return tuple(Split(rows[held], rows[~held]) for held in dealt)
 
@@ -145,15 +156,18 @@ def _forward(
     steps, step_of = np.unique(times, return_inverse=True)
     if len(steps) <= folds or len(steps) - gap <= len(steps) // (folds + 1) * folds:
         raise InputError(
-            f"{count(len(steps), 'distinct time')} cannot make {folds} splits with a gap of "
-            f"{gap}. Lower `folds` or `gap`."
+            say_counted(
+                "{n:,} distinct time cannot make {folds} splits with a gap of {gap}. Lower `folds` "
+                "or `gap`.",
+                "{n:,} distinct times cannot make {folds} splits with a gap of {gap}. Lower "
+                "`folds` or `gap`.",
+                len(steps),
+                folds=folds,
+                gap=gap,
+            )
         )
     splitter = TimeSeriesSplit(folds, gap=gap, max_train_size=window)
     return tuple(
         in_time(dataset, rows[np.isin(step_of, past)], rows[np.isin(step_of, future)], turn)
         for turn, (past, future) in enumerate(splitter.split(steps))
     )
-
-
-def then_test(final: Split | None) -> str:
-    return f", then a final test on {count(len(final.test), 'untouched row')}" if final else ""

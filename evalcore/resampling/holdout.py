@@ -3,15 +3,17 @@
 import hashlib
 import math
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from evalcore.core import wording
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.splits import Split
-from evalcore.resampling.design import Design, check_count
+from evalcore.core.wording import n_rows
+from evalcore.resampling.design import Design, check_count, with_repeats
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units, shuffled_by_stratum
 
@@ -19,21 +21,23 @@ DEFAULT_SHARE = 0.2
 _LEAST_OF_THE_PAST = 0.25
 _TURNS = 5
 
+_Manner = Literal["time", "id", "random", "strata"]
+
 
 def holdout(dataset: Dataset, options: SplitOptions) -> Design:
     share, repeats = options.test_size or DEFAULT_SHARE, options.repeats or 1
-    check_count(repeats, "This hold-out", "Lower `repeats`.")
+    check_count(repeats, say("This hold-out"), say("Lower `repeats`."))
     timed = dataset.roles.times is not None
     if timed and repeats > 1:
         raise InputError(
-            "A hold-out in time tests on the latest rows, so it cannot be repeated. "
-            "Use --method time_series for several splits."
+            say("A hold-out in time tests on the latest rows, so it cannot be repeated. "
+            "Use --method time_series for several splits.")
         )
     rows = np.arange(len(dataset))
     splits = tuple(cut(dataset, rows, share, options, repeat) for repeat in range(repeats))
-    description = f"{_manner(dataset, options)} hold-out of {_amount(dataset, share)}"
+    description = _holdout_in_words(_manner(dataset, options), _amount(dataset, share))
     if repeats > 1:
-        return Design(f"{description}, repeated {repeats} times", "folds", splits)
+        return Design(with_repeats(description, repeats), "folds", splits)
     return Design(description, "rows", splits, chronological=timed)
 
 
@@ -43,15 +47,19 @@ def train_validation_test(dataset: Dataset, options: SplitOptions) -> Design:
     asked, test = test, _as_share(dataset, np.arange(len(dataset)), test)
     if validation + test >= 1 - 1e-9:
         raise InputError(
-            f"validation_size {validation:g} and test_size {asked:g} leave no rows to train on. "
-            "Make their sum less than 1."
+            say(
+                "validation_size {validation:g} and test_size {test:g} leave no rows to train on. "
+                "Make their sum less than 1.",
+                validation=validation,
+                test=asked,
+            )
         )
     final = final_test(dataset, options.model_copy(update={"test_size": asked}))
     assert final is not None
     tuning = cut(dataset, final.train, validation / (1 - test), options, draw=1)
-    sizes = f"{len(tuning.train):,} / {len(tuning.test):,} / {len(final.test):,} rows"
+    sizes = f"{len(tuning.train):,} / {len(tuning.test):,} / {len(final.test):,}"
     return Design(
-        f"{_manner(dataset, options)} train / validation / test split of {sizes}",
+        _three_parts_in_words(_manner(dataset, options), sizes),
         "rows",
         (Split(tuning.test, tuning.train, tuning=tuning),),
         Split(final.test, final.train, tuning=tuning),
@@ -73,7 +81,7 @@ def cut(dataset: Dataset, rows: Array, size: float, options: SplitOptions, draw:
     share = _as_share(dataset, rows, size)
     if dataset.roles.times is not None:
         times = dataset.roles.times[rows]
-        held = times >= np.sort(times)[-_count(share, len(rows))]
+        held = times >= np.sort(times)[-_how_many(share, len(rows))]
         return in_time(dataset, rows[~held], rows[held], turn=draw)
     if dataset.roles.ids is not None:
         names = dataset.roles.ids if dataset.roles.groups is None else dataset.roles.groups
@@ -87,13 +95,17 @@ def cut(dataset: Dataset, rows: Array, size: float, options: SplitOptions, draw:
         units = Units.among(dataset, rows)
         random = np.random.RandomState([options.seed, draw])
         strata = units.strata(dataset, 2, options.stratify is not False)
-        count = _count(share, len(units))
-        evenly = ((np.arange(count) + random.uniform()) * len(units) / count).astype(int)
+        amount = _how_many(share, len(units))
+        evenly = ((np.arange(amount) + random.uniform()) * len(units) / amount).astype(int)
         held = np.isin(units.of_row, shuffled_by_stratum(strata, random)[evenly])
     if held.all() or not held.any():
         raise InputError(
-            f"Holding out {share:.0%} of {len(rows):,} rows leaves one side empty. "
-            "Change the share, or use --method leave_one_out."
+            say(
+                "Holding out {share:.0%} of {rows} leaves one side empty. Change the share, or use "
+                "--method leave_one_out.",
+                share=share,
+                rows=n_rows(len(rows)),
+            )
         )
     return Split(rows[held], rows[~held], repeat=draw)
 
@@ -111,8 +123,10 @@ def in_time(dataset: Dataset, past: Array, future: Array, turn: int = 0) -> Spli
         split = apart(dataset, Split(future[its_turn[subject]], past))
     if not len(split.train):
         raise InputError(
-            "No earlier rows are left to train on: they share a time or a group with the test "
-            "rows, or are copies of them. To follow known subjects, name them in `series`."
+            say(
+                "No earlier rows are left to train on: they share a time or a group with the test "
+                "rows, or are copies of them. To follow known subjects, name them in `series`."
+            )
         )
     return split
 
@@ -132,18 +146,25 @@ def _as_share(dataset: Dataset, rows: Array, size: float) -> float:
     times = rows if dataset.roles.times is None else dataset.roles.times[rows]
     if size >= len(steps := np.unique(times)):
         raise InputError(
-            f"test_size is {_amount(dataset, size)}, and the table has {len(steps):,}. Give "
-            "fewer, or a share such as 0.2."
+            say(
+                "test_size is {amount}, and the table has {n:,}. Give fewer, or a share such as "
+                "0.2.",
+                amount=_amount(dataset, size),
+                n=len(steps),
+            )
         )
     return float(np.mean(times >= steps[-int(size)]))
 
 
 def _amount(dataset: Dataset, size: float) -> str:
-    noun = "row" if dataset.roles.times is None else "time"
-    return f"{size * 100:g}%" if size < 1 else wording.count(int(size), noun)
+    if size < 1:
+        return f"{size * 100:g}%"
+    if dataset.roles.times is None:
+        return n_rows(int(size))
+    return say_counted("{n:,} time", "{n:,} times", int(size))
 
 
-def _count(share: float, total: int) -> int:
+def _how_many(share: float, total: int) -> int:
     return max(1, math.ceil(share * total - 1e-9))
 
 
@@ -153,9 +174,27 @@ def _lottery(names: Array, salt: str) -> Array:
     return np.frombuffer(b"".join(hashes), ">u8") / 2.0**64
 
 
-def _manner(dataset: Dataset, options: SplitOptions) -> str:
+def _manner(dataset: Dataset, options: SplitOptions) -> _Manner:
     if dataset.roles.times is not None:
-        return "chronological"
+        return "time"
     if dataset.roles.ids is not None:
-        return "id-locked"
-    return "random" if options.stratify is False else "stratified"
+        return "id"
+    return "random" if options.stratify is False else "strata"
+
+
+def _holdout_in_words(manner: _Manner, amount: str) -> Message:
+    return {
+        "time": say("chronological hold-out of {amount}", amount=amount),
+        "id": say("id-locked hold-out of {amount}", amount=amount),
+        "random": say("random hold-out of {amount}", amount=amount),
+        "strata": say("stratified hold-out of {amount}", amount=amount),
+    }[manner]
+
+
+def _three_parts_in_words(manner: _Manner, sizes: str) -> Message:
+    return {
+        "time": say("chronological train / validation / test split of {sizes} rows", sizes=sizes),
+        "id": say("id-locked train / validation / test split of {sizes} rows", sizes=sizes),
+        "random": say("random train / validation / test split of {sizes} rows", sizes=sizes),
+        "strata": say("stratified train / validation / test split of {sizes} rows", sizes=sizes),
+    }[manner]

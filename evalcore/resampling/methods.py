@@ -1,16 +1,16 @@
 """Every method by name, the choice that `auto` makes, and the checks that every split passes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say
 from evalcore.core.splits import Split
-from evalcore.core.wording import count, listing, quoted
+from evalcore.core.wording import listing, n_groups, n_rows, quoted, sentences
 from evalcore.resampling import bootstrap, folds, holdout, subsets
-from evalcore.resampling.design import Design, Method
+from evalcore.resampling.design import Choice, Design, Method
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units
 
@@ -38,23 +38,6 @@ METHODS = {
 _WITH_TEST_FILE = ("predefined", "kfold", "time_series", "train_validation_test", "cv")
 
 
-class _Auto(NamedTuple):
-    method: str
-    settings: dict[str, Any]
-    why: str
-    more_repeats: tuple[int, ...] = ()
-
-
-_UP_TO_ROWS = {
-    49: _Auto("bootstrap", {}, "are too few for folds"),
-    2_000: _Auto("kfold", {"repeats": 5}, "are few, so repeats steady the estimate"),
-    20_000: _Auto("kfold", {}, "suit 10 folds", more_repeats=(2, 5)),
-    50_000: _Auto("kfold", {}, "suit 10 folds"),
-    500_000: _Auto("kfold", {"folds": 5}, "are many, so 5 folds are enough"),
-    math.inf: _Auto("holdout", {}, "are so many that one hold-out is precise"),
-}
-
-
 def make_design(
     dataset: Dataset,
     method: str,
@@ -62,51 +45,55 @@ def make_design(
     splitter: "Splitter | None" = None,
     tune: bool = False,
 ) -> Design:
-    notes = []
+    notes: list[Message] = []
     more_repeats: tuple[int, ...] = ()
     if splitter and method != "auto":
-        raise InputError(f"`cv` and the method {method} both say how to split. Leave one out.")
-    if splitter:
-        method = "cv"
-    elif method == "auto":
-        method, settings, why, more_repeats = _choose(dataset, options)
-        if tune and method == "kfold" and not options.folds:
-            settings, more_repeats = {"folds": min(5, settings.get("folds", 5))}, ()
-            why = "each split has a search of its own, so they are few"
-        if options.repeats and "repeats" in settings:
-            why = f"{len(dataset):,} rows suit folds"
-        unset = {key: value for key, value in settings.items() if getattr(options, key) is None}
-        more_repeats = () if options.repeats else more_repeats
-        options = options.model_copy(update=unset)
-        notes.append(f"Chosen because {why}; --method overrides it.")
-    if dataset.roles.in_test_file is not None and method not in _WITH_TEST_FILE:
         raise InputError(
-            f"The method {method} cannot use `test_data`. "
-            f"Use {listing(_WITH_TEST_FILE, last='or')}."
+            say("`cv` and the method {method} both say how to split. Leave one out.", method=method)
         )
-    chosen = Method("cv", splitter.design, ("cv", "test_size")) if splitter else METHODS[method]
+    if splitter:
+        chosen = Method("cv", splitter.design, ("cv", "test_size"))
+    elif method == "auto":
+        choice = _choose(dataset, options, tune)
+        unset = {k: value for k, value in choice.settings.items() if getattr(options, k) is None}
+        chosen, more_repeats = choice.method, () if options.repeats else choice.more_repeats
+        options = options.model_copy(update=unset)
+        notes.append(say("Chosen because {why}; --method overrides it.", why=choice.why))
+    else:
+        chosen = METHODS[method]
+    _check_test_file(dataset, chosen)
     if unused := _unused_keys(dataset, chosen, options):
-        notes.append(f"{method} does not use {quoted(unused)} here.")
-    design = _checked(dataset, replace(chosen.make(dataset, options), method=method))
-    grouped = ", keeping each group on one side" if dataset.roles.groups is not None else ""
+        notes.append(
+            say("{method} does not use {keys} here.", method=chosen.name, keys=quoted(unused))
+        )
+    design = _checked(dataset, replace(chosen.make(dataset, options), method=chosen.name))
+    return replace(
+        design,
+        reason=sentences(*notes) if notes else None,
+        description=_with_ties(design.description, dataset),
+        one_pass=design.one_pass and _with_ties(design.one_pass, dataset),
+        more_repeats=more_repeats,
+    )
+
+
+def _with_ties(design: Message, dataset: Dataset) -> Message:
+    if dataset.roles.groups is not None:
+        return say("{design}, keeping each group on one side", design=design)
     if dataset.roles.copies is not None:
-        grouped = grouped or ", keeping the copies of a row on one side"
-    reason = " ".join(notes) or None
-    description = design.description + grouped
-    return replace(design, reason=reason, description=description, more_repeats=more_repeats)
+        return say("{design}, keeping the copies of a row on one side", design=design)
+    return design
 
 
 def repeated(dataset: Dataset, design: Design, options: SplitOptions) -> Design:
     """The same splits first, and then those of its next number of repeats."""
     repeats, *more = design.more_repeats
     grown = make_design(dataset, "auto", options.model_copy(update={"repeats": repeats}))
-    reason = f"{grown.reason} Repeats were added, since one pass left the choice open."
-    return replace(grown, reason=reason, more_repeats=tuple(more))
+    added = say("Repeats were added, since one pass left the choice open.")
+    return replace(grown, reason=sentences(grown.reason, added), more_repeats=tuple(more))
 
 
 def can_train(dataset: Dataset, split: Split) -> bool:
-    y = dataset.y[split.train]
-    return bool(len(y) and (not dataset.target.classes or y.min() < y.max()))
+    return _why_untrainable(dataset, split) is None
 
 
 def check_groups(dataset: Dataset, splits: Sequence[Split]) -> None:
@@ -115,42 +102,80 @@ def check_groups(dataset: Dataset, splits: Sequence[Split]) -> None:
         for split in splits:
             if both := set(groups[split.test]) & set(groups[split.train]):
                 raise InputError(
-                    f"The given split has group {quoted(sorted(both))} on both sides. "
-                    "Mend the split, or leave out `group`."
+                    say(
+                        "The given split has group {groups} on both sides. Mend the split, or "
+                        "leave out `group`.",
+                        groups=quoted(sorted(both)),
+                    )
                 )
 
 
-def _choose(dataset: Dataset, options: SplitOptions) -> _Auto:
+def _why_untrainable(dataset: Dataset, split: Split) -> Message | None:
+    if not len(y := dataset.y[split.train]):
+        return say("The training rows are empty. Use another method.")
+    return dataset.target.kind.splitting.why_untrainable(y)
+
+
+def _choose(dataset: Dataset, options: SplitOptions, tune: bool) -> Choice:
+    own = dataset.target.kind.splitting.default_method(dataset, options)
+    choice = own or _by_the_spec(dataset, options) or _by_size(dataset, options)
+    if tune and choice.method.name == "kfold" and not options.folds:
+        why = say("each split has a search of its own, so they are few")
+        return Choice(choice.method, why, {"folds": min(5, choice.settings.get("folds", 5))})
+    if options.repeats and "repeats" in choice.settings:
+        return replace(choice, why=say("{rows} suit folds", rows=n_rows(len(dataset))))
+    return choice
+
+
+def _by_the_spec(dataset: Dataset, options: SplitOptions) -> Choice | None:
+    roles = dataset.roles
     if options.validation_size:
-        return _Auto("train_validation_test", {}, "validation_size is set")
-    if dataset.roles.folds is not None or (
-        dataset.roles.in_test_file is not None and not options.folds
-    ):
-        return _Auto("predefined", {}, "the split was given")
-    if dataset.roles.times is not None:
-        return _Auto("time_series", {}, "the rows have an order in time")
-    if options.folds:
-        return _Auto("kfold", {}, "folds is set")
-    if options.test_size:
-        return _Auto("holdout", {}, "test_size is set")
-    if options.p:
-        return _Auto("leave_p_out", {}, "p is set")
-    by_size = next(auto for rows, auto in _UP_TO_ROWS.items() if len(dataset) <= rows)
-    if by_size.method == "bootstrap" and options.repeats and options.repeats < 20:
-        return _Auto("kfold", {}, f"{options.repeats} repeats are too few for a bootstrap")
+        return Choice(METHODS["train_validation_test"], say("{key} is set", key="validation_size"))
+    if roles.folds is not None or (roles.in_test_file is not None and not options.folds):
+        return Choice(METHODS["predefined"], say("the split was given"))
+    if roles.times is not None:
+        return Choice(METHODS["time_series"], say("the rows have an order in time"))
+    for key, method in (("folds", "kfold"), ("test_size", "holdout"), ("p", "leave_p_out")):
+        if getattr(options, key):
+            return Choice(METHODS[method], say("{key} is set", key=key))
+    return None
+
+
+def _by_size(dataset: Dataset, options: SplitOptions) -> Choice:
+    size, rows, kfold = len(dataset), n_rows(len(dataset)), METHODS["kfold"]
+    if size < 50 and options.repeats and options.repeats < 20:
+        return Choice(kfold, say("{n} repeats are too few for a bootstrap", n=options.repeats))
     if dataset.roles.groups is not None and (groups := len(Units.among(dataset))) < 50:
         # A few large groups are a small sample, however many rows they hold.
-        repeats = 5 if groups > 10 and len(dataset) <= 2_000 else 1
-        folds = min(10, groups)
-        if dataset.target.problem == "binary":  # AUC needs both classes in a fold
-            holding = (len(set(dataset.roles.groups[dataset.y == label])) for label in (0, 1))
-            folds = min(folds, max(3, min(holding)))
-        return _Auto(
-            "kfold",
-            {"repeats": repeats, "folds": max(2, folds)},
-            f"the rows come in {count(groups, 'group')}",
+        most = dataset.target.kind.splitting.most_folds(dataset.y, dataset.roles.groups) or groups
+        settings = {
+            "repeats": 5 if groups > 10 and size <= 2_000 else 1,
+            "folds": max(2, min(10, groups, most)),
+        }
+        return Choice(kfold, say("the rows come in {groups}", groups=n_groups(groups)), settings)
+    if size < 50:
+        return Choice(METHODS["bootstrap"], say("{rows} are too few for folds", rows=rows))
+    if size <= 2_000:
+        why = say("{rows} are few, so repeats steady the estimate", rows=rows)
+        return Choice(kfold, why, {"repeats": 5})
+    if size <= 50_000:
+        more_repeats = (2, 5) if size <= 20_000 else ()
+        return Choice(kfold, say("{rows} suit 10 folds", rows=rows), more_repeats=more_repeats)
+    if size <= 500_000:
+        return Choice(kfold, say("{rows} are many, so 5 folds are enough", rows=rows), {"folds": 5})
+    why = say("{rows} are so many that one hold-out is precise", rows=rows)
+    return Choice(METHODS["holdout"], why)
+
+
+def _check_test_file(dataset: Dataset, method: Method) -> None:
+    if dataset.roles.in_test_file is not None and method.name not in _WITH_TEST_FILE:
+        raise InputError(
+            say(
+                "The method {method} cannot use `test_data`. Use {others}.",
+                method=method.name,
+                others=listing(_WITH_TEST_FILE, last="or"),
+            )
         )
-    return by_size._replace(why=f"{len(dataset):,} rows {by_size.why}")
 
 
 def _unused_keys(dataset: Dataset, method: Method, options: SplitOptions) -> list[str]:
@@ -171,10 +196,9 @@ def _checked(dataset: Dataset, design: Design) -> Design:
         design = _without_copies(dataset, design)
     usable = tuple(s for s in design.splits if len(s.test) and can_train(dataset, s))
     if not usable or (design.final and not can_train(dataset, design.final)):
-        raise InputError(
-            f"With {design.description}, the training rows are empty or all of one class. "
-            "Use another method, or more rows of the rarer class."
-        )
+        faults = (_why_untrainable(dataset, split) for split in design.all_splits[::-1])
+        lead = say("With {design}, no model can be trained and tested.", design=design.description)
+        raise InputError(sentences(lead, next(filter(None, faults), None)))
     family = "rows" if design.family == "folds" and len(usable) == 1 else design.family
     return replace(design, splits=usable, family=family, skipped=len(design.splits) - len(usable))
 
@@ -188,7 +212,10 @@ def _without_copies(dataset: Dataset, design: Design) -> Design:
         own = holdout.apart(dataset, split)
         if len(split.train) and not len(own.train):
             raise InputError(
-                "Every training row of the given split is a copy of a test row. Test on other rows."
+                say(
+                    "Every training row of the given split is a copy of a test row. Test on other "
+                    "rows."
+                )
             )
         return replace(own, tuning=split.tuning and cleared(split.tuning))
 

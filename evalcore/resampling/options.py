@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from evalcore.core.messages import say
 from evalcore.core.options import Options
 
 MAX_SPLITS = 20_000
@@ -23,13 +24,13 @@ def _splitter(cv: Any) -> Any:
     if cv is None or hasattr(cv, "split") or (isinstance(cv, int) and cv >= 2):
         return cv
     if not isinstance(cv, Iterable) or not (pairs := list(cv)):
-        raise ValueError("give a splitter, pairs of row positions, or a number of folds from 2")
+        raise ValueError(say("give a splitter, pairs of row positions, or a number of folds from 2"))
     return pairs
 
 
 def _share_or_count(size: float) -> float:
     if size > 1 and size % 1:
-        raise ValueError(f"{size:g} is neither a share below 1 nor a whole number")
+        raise ValueError(say("{size:g} is neither a share below 1 nor a whole number", size=size))
     return size
 
 

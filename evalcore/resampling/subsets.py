@@ -6,13 +6,14 @@ from itertools import combinations
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.splits import Split
 from evalcore.core.wording import count
 from evalcore.resampling.design import Design, check_count
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units
 
-_ALTERNATIVE = "Use --method kfold --repeats 5, which estimates the same thing."
+_ALTERNATIVE = say("Use --method kfold --repeats 5, which estimates the same thing.")
 
 
 def leave_one_out(dataset: Dataset, options: SplitOptions) -> Design:
@@ -21,20 +22,26 @@ def leave_one_out(dataset: Dataset, options: SplitOptions) -> Design:
 
 def leave_p_out(dataset: Dataset, options: SplitOptions) -> Design:
     units, p = Units.among(dataset), options.p or 2
-    available = count(len(units), units.noun)
     if p >= len(units):
-        raise InputError(f"Leaving {p} of {available} out leaves nothing to train on. Lower `p`.")
-    name = f"leave-{'one' if p == 1 else p}-out"
-    check_count(math.comb(len(units), p), f"{name.capitalize()} on {available}", _ALTERNATIVE)
-    return Design(f"{name} over {available}", "rows", _leaving_out(units, [p]))
+        raise InputError(
+            say(
+                "Leaving {p} of {units} out leaves nothing to train on. Lower `p`.",
+                p=p,
+                units=units.counted,
+            )
+        )
+    design = say_counted("Leave-one-out on {units}", "Leave-{n}-out on {units}", p, units=units.counted)
+    check_count(math.comb(len(units), p), design, _ALTERNATIVE)
+    description = say_counted("leave-one-out over {units}", "leave-{n}-out over {units}", p, units=units.counted)
+    return Design(description, "rows", _leaving_out(units, [p]))
 
 
 def exhaustive(dataset: Dataset, options: SplitOptions) -> Design:
     units = Units.among(dataset)
-    available = count(len(units), units.noun)
-    check_count(2 ** len(units) - 2, f"Exhaustive validation on {available}", _ALTERNATIVE)
-    splits = _leaving_out(units, range(1, len(units)))
-    return Design(f"every subset of {available} as the training set", "rows", splits)
+    design = say("Exhaustive validation on {units}", units=units.counted)
+    check_count(2 ** len(units) - 2, design, _ALTERNATIVE)
+    description = say("every subset of {units} as the training set", units=units.counted)
+    return Design(description, "rows", _leaving_out(units, range(1, len(units))))
 
 
 def _leaving_out(units: Units, sizes: Iterable[int]) -> tuple[Split, ...]:

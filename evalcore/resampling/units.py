@@ -6,13 +6,15 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message
+from evalcore.core.wording import n_groups, n_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Units:
     rows: Array  # positions in the Dataset
     of_row: Array  # each row's unit, from 0
-    noun: str
+    grouped: bool  # whether the user knows them as groups, and not as rows
 
     @staticmethod
     def among(dataset: Dataset, rows: Array | None = None) -> "Units":
@@ -21,25 +23,32 @@ class Units:
 
         rows = np.arange(len(dataset)) if rows is None else rows
         shared = rows if dataset.roles.together is None else dataset.roles.together[rows]
-        noun = "row" if dataset.roles.groups is None else "group"
-        return Units(rows, pd.factorize(shared, sort=True)[0], noun)
+        return Units(rows, pd.factorize(shared, sort=True)[0], dataset.roles.groups is not None)
 
     def __len__(self) -> int:
         return int(self.of_row.max()) + 1
+
+    @property
+    def counted(self) -> Message:
+        return n_groups(len(self)) if self.grouped else n_rows(len(self))
 
     def rows_of(self, units: Array | list[int]) -> Array:
         return self.rows[np.isin(self.of_row, units)]
 
     def strata(self, dataset: Dataset, parts: int, stratify: bool) -> Array:
-        """Each unit's class, or its quantile of the target when a class does not describe it."""
         if not stratify:
             return np.zeros(len(self), int)
-        y = dataset.y[self.rows]
-        level = np.bincount(self.of_row, y) / np.bincount(self.of_row)
-        if dataset.target.classes and np.array_equal(level[self.of_row], y):
-            return level.astype(int)
-        bins = np.clip(len(self) // (2 * parts), 1, 10)
-        return np.searchsorted(np.quantile(level, np.arange(1, bins) / bins), level)
+        return dataset.target.kind.splitting.strata(dataset.y[self.rows], self.of_row, parts)
+
+
+def unit_means(values: Array, unit_of_row: Array) -> Array:
+    return np.bincount(unit_of_row, values) / np.bincount(unit_of_row)
+
+
+def quantile_strata(values: Array, parts: int) -> Array:
+    """Up to ten, each with two units or more for every part."""
+    bins = np.clip(len(values) // (2 * parts), 1, 10)
+    return np.searchsorted(np.quantile(values, np.arange(1, bins) / bins), values)
 
 
 def shuffled_by_stratum(strata: Array, random: np.random.RandomState) -> Array:

@@ -12,7 +12,7 @@ from evalcore.structure.shapes import Shapes, joined
 from evalcore.tables.columns import names
 
 _FEWEST = 3
-_SHARE = 0.02  # of the rows, or of a class: fewer move no score
+_SHARE = 0.02  # of the rows, or of a stratum such as a class: fewer move no score
 _AGREEMENT = 0.75
 
 
@@ -22,7 +22,7 @@ class Copies:
     apart_from: tuple[str, ...]  # the columns in which copies differ
 
     @property
-    def count(self) -> int:
+    def repeats(self) -> int:
         return int((self.original != np.arange(len(self.original))).sum())
 
 
@@ -44,6 +44,11 @@ def find_copies(dataset: Dataset, shapes: Shapes) -> Copies | None:
             )
             return Copies(original, tuple(differ))
     return None
+
+
+def truth_codes(dataset: Dataset) -> Array:
+    """Equal for rows whose truth is equal, in all of its columns."""
+    return joined(*(pd.factorize(own)[0] for own in dataset.y.reshape(len(dataset), -1).T))
 
 
 def _is_a_moment(name: str) -> bool:
@@ -73,10 +78,12 @@ def _first_alike(
 
 def _are_copies(original: Array, columns: list[pd.Series], dataset: Dataset) -> bool:
     """A table of a few coarse columns repeats itself too, but its twins differ in the target."""
-    y, later = dataset.y, original != np.arange(len(original))
-    strata = y if dataset.target.classes else np.zeros(len(y), int)
-    of_class = np.bincount(strata, later) / np.maximum(np.bincount(strata), 1)
-    if later.sum() < _FEWEST or of_class.max() < _SHARE:
+    y, later = truth_codes(dataset), original != np.arange(len(original))
+    splitting, strata = dataset.target.kind.splitting, np.zeros(len(y), int)
+    if splitting.stratifies:
+        strata = splitting.strata(dataset.y, np.arange(len(y)), 2)
+    of_stratum = np.bincount(strata, later) / np.maximum(np.bincount(strata), 1)
+    if later.sum() < _FEWEST or of_stratum.max() < _SHARE:
         return False
     blind = float((pd.Series(y).value_counts(normalize=True) ** 2).sum())
     agree = y[later] == y[original[later]]

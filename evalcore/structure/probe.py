@@ -10,11 +10,11 @@ from sklearn.tree import ExtraTreeRegressor
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
+from evalcore.core.seam.splitting import Signal
 from evalcore.resampling.units import Units
 
 ROWS = 1_500
 _COLUMNS = 40
-_CLASSES = 8
 _TREES = 10
 _FOLDS = 4
 _MATERIAL = 0.05  # of the sound folds' squared error
@@ -30,7 +30,7 @@ class Probe:
 
     x: Array
     y: Array  # rows x outputs
-    weights: Array  # under which each class counts alike
+    weights: Array
     units: Array  # that even shuffled folds keep together
 
     @staticmethod
@@ -40,15 +40,9 @@ class Probe:
         columns = [column for _, column in frame.items()]
         columns += [] if also is None or also.name in frame else [also.take(rows)]
         x = np.column_stack([pd.factorize(column, sort=True)[0] for column in columns])
-        y, weights = dataset.y[rows], np.ones(len(rows))
-        if dataset.target.classes:
-            counts = np.bincount(y)
-            weights = 1 / np.maximum(counts[y], 20)
-            outputs = y[:, None] == np.argsort(-counts, kind="stable")[:_CLASSES]
-        else:
-            outputs = stats.rankdata(y)[:, None]  # or a few huge values would decide
+        y, weights = signal_of(dataset, rows)
         units = Units.among(dataset, rows).of_row
-        return Probe(x.astype(np.float32), outputs.astype(float), weights / weights.mean(), units)
+        return Probe(x.astype(np.float32), y, weights / weights.mean(), units)
 
     def gain_by_subject(self, subjects: Array) -> float:
         """The share of the error on new subjects that knowing them removes; 0 if it is slight."""
@@ -86,14 +80,20 @@ class Probe:
         return errors
 
 
+def signal_of(dataset: Dataset, rows: Array | slice) -> Signal:
+    signal = dataset.target.kind.splitting.signal(dataset.y[rows])
+    assert signal, "a kind of problem with no signal is not searched"
+    return signal
+
+
 def _forest(x: Array, y: Array, asked: Array) -> Array:
     """scikit-learn's own forest spends longer on its checks than on such small trees."""
-    said = np.zeros((len(asked), y.shape[1]))
+    predicted = np.zeros((len(asked), y.shape[1]))
     for seed in range(_TREES):
         tree = ExtraTreeRegressor(max_features=0.7, min_samples_split=4, random_state=seed)
         tree.fit(x, y, check_input=False)
-        said += tree.predict(asked, check_input=False).reshape(said.shape)
-    return said / _TREES
+        predicted += tree.predict(asked, check_input=False).reshape(predicted.shape)
+    return predicted / _TREES
 
 
 def _dealt(units: Array) -> Folds:

@@ -4,6 +4,7 @@ import re
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message
 from evalcore.core.notes import Finding, Setting, Unsettled
 from evalcore.core.options import NO_COLUMN
 from evalcore.models.catalog import CATALOG
@@ -12,7 +13,7 @@ from evalcore.resampling.options import SplitOptions
 from evalcore.spec.model import Spec
 from evalcore.structure import arranging, telling
 from evalcore.structure.copies import Copies, find_copies
-from evalcore.structure.leaks import find_leak
+from evalcore.structure.leaks import about_leaks, find_leaks
 from evalcore.structure.shapes import Shapes
 from evalcore.structure.subjects import Subjects, find_subjects
 from evalcore.structure.times import Timeline, find_time, follows_the_file
@@ -32,21 +33,11 @@ def study(spec: Spec, dataset: Dataset) -> Dataset:
     """The table as it must be split, with what was decided and what only the user can know."""
     if not spec.trains:
         return dataset
-    shapes = Shapes(dataset)
-    copies = find_copies(dataset, shapes)
-    dataset = _with_copies(spec, dataset, copies)
-    if len(dataset) >= _FEWEST_ROWS and _is_shuffled(spec, dataset):
-        dataset = _with_subjects_or_time(spec, dataset, shapes)
-    if copies:
-        findings = telling.about_copies(dataset, copies, spec.duplicates == "keep")
-        dataset = dataset.with_notes(findings=(*dataset.notes.findings, *findings))
-    if leak := find_leak(dataset):
-        question = Unsettled("drop", leak.columns)
-        others = len(leak.columns) < len(dataset.types)
-        dataset = _asking(
-            spec, dataset, leak, question, {"drop": [*leak.columns]} if others else {}
-        )
-    return dataset.with_roles(spare_columns={})
+    if dataset.target.kind.splitting.signal(dataset.y[:1]):
+        dataset = _with_ties(spec, dataset)
+    else:
+        dataset = _deciding(dataset, telling.NO_SEARCH)
+    return _with_leaks(spec, dataset).with_roles(spare_columns={})
 
 
 def varied(
@@ -58,6 +49,31 @@ def varied(
     spec, dataset = _arranged(spec, as_read, setting)
     dataset = _with_copies(spec, dataset, find_copies(as_read, Shapes(as_read)))
     return spec, dataset.with_roles(spare_columns={})
+
+
+def _with_ties(spec: Spec, dataset: Dataset) -> Dataset:
+    """What ties rows together: copies, subjects and time."""
+    shapes = Shapes(dataset)
+    copies = find_copies(dataset, shapes)
+    dataset = _with_copies(spec, dataset, copies)
+    if len(dataset) >= _FEWEST_ROWS and _is_shuffled(spec, dataset):
+        dataset = _with_subjects_or_time(spec, dataset, shapes)
+    findings = telling.about_copies(dataset, copies, spec.duplicates == "keep") if copies else ()
+    return dataset.with_notes(findings=(*dataset.notes.findings, *findings))
+
+
+def _with_leaks(spec: Spec, dataset: Dataset) -> Dataset:
+    if (leaks := find_leaks(dataset)) is None:
+        return _deciding(dataset, telling.NO_SEARCH_FOR_LEAKS)
+    if not leaks:
+        return dataset
+    columns = (finding := about_leaks(leaks)).columns
+    setting = {"drop": [*columns]} if len(columns) < len(dataset.types) else {}
+    return _asking(spec, dataset, finding, Unsettled("drop", columns), setting)
+
+
+def _deciding(dataset: Dataset, decision: Message) -> Dataset:
+    return dataset.with_notes(decisions=(*dataset.notes.decisions, decision))
 
 
 def _with_copies(spec: Spec, dataset: Dataset, copies: Copies | None) -> Dataset:
@@ -114,10 +130,8 @@ def _follows_known_series(subjects: Subjects, timeline: Timeline) -> bool:
 def _acting_on(lead: Lead, spec: Spec, dataset: Dataset) -> Dataset:
     dataset = _arranged(spec, dataset, {lead.key: lead.column})[1]
     dataset = dataset.with_roles(series=lead.series if isinstance(lead, Timeline) else ())
-    dataset = dataset.with_notes(
-        decisions=(*dataset.notes.decisions, telling.decision(lead)),
-        alternatives=(*dataset.notes.alternatives, {lead.key: "none"}),
-    )
+    dataset = dataset.with_notes(alternatives=(*dataset.notes.alternatives, {lead.key: "none"}))
+    dataset = _deciding(dataset, telling.decision(lead))
     return along_found_time(dataset, spec)
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import say
 from evalcore.core.notes import Finding
 from evalcore.core.wording import count, listing, quoted
-from evalcore.structure.copies import Copies
+from evalcore.structure.copies import Copies, truth_codes
 from evalcore.structure.subjects import Subjects
 from evalcore.structure.times import Timeline
 
@@ -20,6 +21,13 @@ FILE_ORDER = Finding(
     "Neighbouring rows of the file are alike, so shuffled splits flatter a model that must "
     "predict later rows.",
     "Are the rows in time order? If so, set --method time_series; if not, --time none.",
+)
+NO_SEARCH = say(
+    "In this kind of problem, foldwise does not look for subjects, time or copies of rows. If the "
+    "table has them, name the columns with --group or --time."
+)
+NO_SEARCH_FOR_LEAKS = say(
+    "In this kind of problem, foldwise does not look for columns that give the target away."
 )
 
 
@@ -67,7 +75,7 @@ def about_copies(dataset: Dataset, copies: Copies, kept: bool) -> Iterator[Findi
     first = listing(dataset.rows[np.flatnonzero(original != np.arange(total))[:3]])
     apart = f", apart from {quoted(copies.apart_from)}" if copies.apart_from else ""
     found = (
-        f"{count(copies.count, 'row')} repeat the features of an earlier row{apart} (such as rows "
+        f"{count(copies.repeats, 'row')} repeat the features of an earlier row{apart} (such as rows "
         f"{first}, counting from 0)."
     )
     groups = dataset.roles.groups
@@ -84,12 +92,12 @@ def about_copies(dataset: Dataset, copies: Copies, kept: bool) -> Iterator[Findi
     elif groups is None or (groups != groups[original]).any():
         yield Finding(
             "duplicate_rows",
-            "serious" if copies.count >= 0.05 * total else "warning",
+            "serious" if copies.repeats >= 0.05 * total else "warning",
             (),
             f"{found} With copies on both sides of a split, a model need only memorise them.",
             "Leave out `duplicates: keep`." if kept else "Check that copies are in one group.",
         )
-    if conflicts := int((pd.Series(dataset.y).groupby(original).nunique() > 1).sum()):
+    if conflicts := int((pd.Series(truth_codes(dataset)).groupby(original).nunique() > 1).sum()):
         yield Finding(
             "conflicting_labels",
             "warning" if conflicts >= 0.005 * total else "info",

@@ -5,7 +5,6 @@ from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
@@ -132,5 +131,4 @@ def _memory(a: Array, b: Array) -> float:
 
 
 def _as_number(dataset: Dataset) -> Array:
-    y = dataset.y
-    return 1.0 * (y == np.bincount(y).argmax()) if dataset.target.classes else stats.rankdata(y)
+    return probe.signal_of(dataset, slice(None)).values[:, 0]

@@ -1,5 +1,62 @@
-"""What a kind of problem asks of a split, and of the search for structure."""
+"""What a kind of problem asks of a split, and of the search for structure.
+
+Rows that must stay together, as those of a query must, are the Dataset's `roles.groups`. Every
+method splits and resamples whole groups, so a kind need only read them.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from evalcore.core.arrays import Array
+    from evalcore.core.dataset import Dataset
+    from evalcore.core.messages import Message
+    from evalcore.resampling.design import Choice
+    from evalcore.resampling.options import SplitOptions
 
 
-class Splitting:
-    pass
+class Signal(NamedTuple):
+    """The truth as numbers, for a quick model to learn. The first column tells the most."""
+
+    values: Array  # rows x columns
+    weights: Array
+
+
+class Leak(NamedTuple):
+    columns: tuple[str, ...]
+    evidence: Message
+
+
+class Splitting(ABC):
+    stratifies = False  # whether folds keep to the strata, where the spec does not say
+
+    @abstractmethod
+    def strata(self, y: Array, unit_of_row: Array, parts: int) -> Array:
+        """A code from 0 for each unit. A stratified split into `parts` spreads each code evenly."""
+
+    @abstractmethod
+    def why_untrainable(self, y: Array) -> Message | None:
+        """Why no model can learn from these rows, of which there is at least one; and a remedy."""
+
+    def suffices_to_test(self, y: Array, counts: Array, fewest: float) -> bool:
+        """Whether any sound model has a score on these rows, so that to have none is a fault."""
+        return False
+
+    def default_method(self, dataset: Dataset, options: SplitOptions) -> Choice | None:
+        """What `auto` means, where the kind has its own way to split, such as by origin."""
+        return None
+
+    def most_folds(self, y: Array, groups: Array) -> int | None:
+        """How many folds a few groups can fill, so that each fold has a score."""
+        return None
+
+    def signal(self, y: Array) -> Signal | None:
+        """With none, a run looks for no subjects, time or copies, and says so."""
+        return None
+
+    def leaks(self, dataset: Dataset) -> Sequence[Leak] | None:
+        """Columns that give the truth away. With None, a run says that it looked for none."""
+        return None
