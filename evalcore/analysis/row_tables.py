@@ -5,8 +5,7 @@ import pandas as pd
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
-from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import PRICES, Predictions
+from evalcore.core.predictions import PRICES
 from evalcore.fitting.seen import cell_hashes, row_hashes
 from evalcore.statistics.held_out import HeldOutSet
 

@@ -63,7 +63,9 @@ def _check_score(
         message = f"There is no {label} to check for {model or 'any model'}: {why}."
         return GateResult(metric=metric, model=model, passed=False, message=message)
     limits = (
-        level_checks(gate, result, experiment.reported, model, metric) if gate.segment else _limits(gate, score.value)
+        level_checks(gate, result, experiment.reported, model, metric)
+        if gate.segment
+        else _limits(gate, score.value)
     )
     checks = [*limits, *_against_models(gate, experiment, leaderboard, model, metric)]
     if not gate.model and result.verdict.decision == "ship_none":

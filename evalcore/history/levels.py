@@ -13,7 +13,9 @@ from evalcore.statistics.held_out import HeldOutSet
 from evalcore.tables.cells.table import column_named
 
 
-def level_checks(gate: Gate, result: Result, held_out: HeldOutSet, model: str, metric: str) -> Iterator[tuple[bool, str]]:
+def level_checks(
+    gate: Gate, result: Result, held_out: HeldOutSet, model: str, metric: str
+) -> Iterator[tuple[bool, str]]:
     columns = [*dict.fromkeys(segment.column for segment in result.segments)]
     column = str(column_named(str(gate.segment), columns))
     levels = ranked_levels(result.segments, column, model, metric)

@@ -14,8 +14,9 @@ from evalcore.analysis.row_tables import CELLS, PRICE_COLUMNS, keys_table
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.core.predictions import PRICES, WEIGHTS, Predictions, outputs_of
+from evalcore.core.predictions import PRICES, WEIGHTS, Predictions
 from evalcore.core.target import Target
+from evalcore.formats.older.runs import keys_without_a_file
 from evalcore.formats.result import Result
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import in_blocks, measure
@@ -136,8 +137,8 @@ def _same_order(old: pd.Series, new: pd.Series) -> bool:
 
 
 def _stored_keys(run: Result, predictions: Predictions) -> pd.DataFrame:
-    keys = _parquet(run, KEYS_FILE)  # the first release wrote none
-    return pd.DataFrame({"row": np.unique(predictions.rows)}) if keys is None else keys
+    keys = _parquet(run, KEYS_FILE)
+    return pd.DataFrame(keys_without_a_file(predictions.rows.tolist())) if keys is None else keys
 
 
 def _stored(run: Result, model: str, target: Target) -> Predictions | None:

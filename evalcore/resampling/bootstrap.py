@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evalcore.core.dataset import Dataset
-from evalcore.core.messages import Message, say, say_counted
+from evalcore.core.messages import say
 from evalcore.core.splits import Split
 from evalcore.resampling.design import Design, check_count
 from evalcore.resampling.options import SplitOptions

@@ -105,7 +105,9 @@ def _in_words(cv: Any, splits: int) -> Message:
 def _pair(pair: Any) -> list[Array]:
     sides = [np.asarray(side) for side in pair] if isinstance(pair, list | tuple) else []
     if len(sides) != 2 or any(s.ndim != 1 or (len(s) and s.dtype.kind not in "iub") for s in sides):
-        raise InputError(say("Each entry of `cv` must be two lists of row positions: training, test."))
+        raise InputError(
+            say("Each entry of `cv` must be two lists of row positions: training, test.")
+        )
     return [np.flatnonzero(side) if side.dtype == bool else side.astype(int) for side in sides]
 
 

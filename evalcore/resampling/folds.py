@@ -51,7 +51,9 @@ def _too_few_units(units: Units, folds: int) -> Message:
     remedy = say("Use at most one fold for each row, and at least 2.")
     if units.grouped:
         remedy = say("Use at most one fold for each group, and at least 2.")
-    return sentences(say("{n} folds cannot be made from {units}.", n=folds, units=units.counted), remedy)
+    return sentences(
+        say("{n} folds cannot be made from {units}.", n=folds, units=units.counted), remedy
+    )
 
 
 def time_series(dataset: Dataset, options: SplitOptions) -> Design:
@@ -105,7 +107,9 @@ def predefined(dataset: Dataset, options: SplitOptions) -> Design:
         final = Split(final.test, final.train, tuning=splits[0])
         splits = (Split(splits[0].test, splits[0].train, tuning=splits[0]),)
     description = say_counted("{n:,} predefined split", "{n:,} predefined splits", len(splits))
-    return Design(then_test(description, final), "folds" if len(splits) > 1 else "rows", splits, final)
+    return Design(
+        then_test(description, final), "folds" if len(splits) > 1 else "rows", splits, final
+    )
 
 
 def inner_splits(
@@ -120,7 +124,11 @@ def inner_splits(
         return _forward(dataset, rows, max(2, min(folds, steps // (gap + 1) - 1)), gap, None)
     units = Units.among(dataset, rows)
     if len(units) < 2:
-        raise InputError(say("Tuning needs at least two groups in each training fold.") if units.grouped else say("Tuning needs at least two rows in each training fold."))
+        raise InputError(
+            say("Tuning needs at least two groups in each training fold.")
+            if units.grouped
+            else say("Tuning needs at least two rows in each training fold.")
+        )
     stratify, random = dataset.target.kind.splitting.stratifies, np.random.RandomState(seed)
     dealt = _deal(dataset, units, min(folds, len(units)), stratify, random)
     return tuple(Split(rows[held], rows[~held]) for held in dealt)

@@ -30,8 +30,10 @@ def holdout(dataset: Dataset, options: SplitOptions) -> Design:
     timed = dataset.roles.times is not None
     if timed and repeats > 1:
         raise InputError(
-            say("A hold-out in time tests on the latest rows, so it cannot be repeated. "
-            "Use --method time_series for several splits.")
+            say(
+                "A hold-out in time tests on the latest rows, so it cannot be repeated. "
+                "Use --method time_series for several splits."
+            )
         )
     rows = np.arange(len(dataset))
     splits = tuple(cut(dataset, rows, share, options, repeat) for repeat in range(repeats))

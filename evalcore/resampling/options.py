@@ -24,7 +24,9 @@ def _splitter(cv: Any) -> Any:
     if cv is None or hasattr(cv, "split") or (isinstance(cv, int) and cv >= 2):
         return cv
     if not isinstance(cv, Iterable) or not (pairs := list(cv)):
-        raise ValueError(say("give a splitter, pairs of row positions, or a number of folds from 2"))
+        raise ValueError(
+            say("give a splitter, pairs of row positions, or a number of folds from 2")
+        )
     return pairs
 
 

@@ -6,9 +6,8 @@ from itertools import combinations
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
-from evalcore.core.messages import Message, say, say_counted
+from evalcore.core.messages import say, say_counted
 from evalcore.core.splits import Split
-from evalcore.core.wording import count
 from evalcore.resampling.design import Design, check_count
 from evalcore.resampling.options import SplitOptions
 from evalcore.resampling.units import Units
@@ -30,9 +29,13 @@ def leave_p_out(dataset: Dataset, options: SplitOptions) -> Design:
                 units=units.counted,
             )
         )
-    design = say_counted("Leave-one-out on {units}", "Leave-{n}-out on {units}", p, units=units.counted)
+    design = say_counted(
+        "Leave-one-out on {units}", "Leave-{n}-out on {units}", p, units=units.counted
+    )
     check_count(math.comb(len(units), p), design, _ALTERNATIVE)
-    description = say_counted("leave-one-out over {units}", "leave-{n}-out over {units}", p, units=units.counted)
+    description = say_counted(
+        "leave-one-out over {units}", "leave-{n}-out over {units}", p, units=units.counted
+    )
     return Design(description, "rows", _leaving_out(units, [p]))
 
 

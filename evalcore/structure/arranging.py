@@ -9,6 +9,7 @@ from scipy.sparse import coo_array, csgraph
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message, say
 from evalcore.structure.times import as_times
 from evalcore.tables.cells.arrays import spell
 from evalcore.tables.columns.conform import Conform
@@ -23,7 +24,7 @@ def by_subject(dataset: Dataset, name: str, as_feature: bool) -> Dataset:
         dataset = dataset.with_user_frame(replace(frame, groups=groups))
     dataset = dataset.with_roles(groups=groups, group_column=name)
     dataset = with_copies(dataset, dataset.roles.copies)
-    return dataset if as_feature else without(dataset, [name], "the group column")
+    return dataset if as_feature else without(dataset, [name], say("the group column"))
 
 
 def by_time(dataset: Dataset, name: str, as_feature: bool) -> Dataset:
@@ -39,7 +40,7 @@ def by_time(dataset: Dataset, name: str, as_feature: bool) -> Dataset:
         time_column=name,
         copies=None,
     )
-    return dataset if as_feature else without(dataset, [name], "the time column")
+    return dataset if as_feature else without(dataset, [name], say("the time column"))
 
 
 def with_copies(dataset: Dataset, original: Array | None) -> Dataset:
@@ -47,13 +48,13 @@ def with_copies(dataset: Dataset, original: Array | None) -> Dataset:
     if original is not None and dataset.roles.groups is not None:
         subject, named = pd.factorize(dataset.roles.groups)
         links = coo_array((np.ones(len(subject)), (subject, subject[original])), (len(named),) * 2)
-        count, joined = csgraph.connected_components(links, directed=False)
-        original = joined[subject] if len(named) / 2 <= count < len(named) else None
+        parts, joined = csgraph.connected_components(links, directed=False)
+        original = joined[subject] if len(named) / 2 <= parts < len(named) else None
     return dataset.with_roles(copies=original)
 
 
-def without(dataset: Dataset, names: Sequence[str], why: str) -> Dataset:
-    types = {name: kind for name, kind in dataset.types.items() if name not in names}
+def without(dataset: Dataset, names: Sequence[str], why: Message) -> Dataset:
+    types = {name: type_ for name, type_ in dataset.types.items() if name not in names}
     if not types:  # a series may have nothing but its dates
         return dataset
     conform, user_frame = dataset.raw.conform, dataset.raw.user_frame

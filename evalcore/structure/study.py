@@ -4,7 +4,7 @@ import re
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
-from evalcore.core.messages import Message
+from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding, Setting, Unsettled
 from evalcore.core.options import NO_COLUMN
 from evalcore.models.catalog import CATALOG
@@ -45,7 +45,7 @@ def varied(
 ) -> tuple[Spec, Dataset]:
     """The run as it would be with one of its `alternatives`."""
     if "drop" in setting:
-        return spec, arranging.without(studied, setting["drop"], "listed in drop")
+        return spec, arranging.without(studied, setting["drop"], say("listed in drop"))
     spec, dataset = _arranged(spec, as_read, setting)
     dataset = _with_copies(spec, dataset, find_copies(as_read, Shapes(as_read)))
     return spec, dataset.with_roles(spare_columns={})
