@@ -14,6 +14,7 @@ from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
 from evalcore.fitting.unfamiliar import Unfamiliar
+from evalcore.fitting.unseen import known_to
 from evalcore.formats.result import FitCounts
 from evalcore.metrics.metric import Metric
 from evalcore.models.building import Model
@@ -42,7 +43,7 @@ class Experiment:
     models: Mapping[str, Model] = field(default_factory=dict)  # failed ones too
     # What fitted and logged models said of each part of the rows.
     answers: Mapping[str, Mapping[RowSetName, Predictions]] = field(default_factory=dict)
-    seen: Mapping[str, Array] = field(default_factory=dict)  # the rows that they were trained on
+    seen: Mapping[str, Array] = field(default_factory=dict)  # rows that they cannot be tested on
     unfamiliar: Mapping[str, Sequence[Unfamiliar]] = field(default_factory=dict)
 
     @property
@@ -116,7 +117,11 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Experiment:
     errors |= {name: result.error for name, result in asked.items() if result.error}
     answers = _logged(plan.dataset)
     answers |= {name: result.answers for name, result in asked.items() if not result.error}
-    seen = {name: result.seen for name, result in asked.items() if result.seen is not None}
+    seen = {
+        model.name: known_to(model, rows, plan.spec, plan.dataset)
+        for model in plan.fitted
+        if (rows := asked[model.name].seen) is not None
+    }
     tested = np.concatenate([split.test for split in design.all_splits])
     # The plan has left out the rows that a saved model has seen, unless too few would remain.
     spoilt = (name for name in seen if seen[name][tested].any())

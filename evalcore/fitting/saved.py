@@ -1,21 +1,29 @@
 """The model that `save_model` writes."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
 from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
 from evalcore.core.predictions import Predictions
 from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.seen import Seen
-from evalcore.fitting.unfamiliar import Unfamiliar, encoded_levels, lost_in_reading, new_levels
+from evalcore.fitting.unfamiliar import (
+    Unfamiliar,
+    encoded_levels,
+    lost_in_reading,
+    new_levels,
+    unlike_training,
+)
 from evalcore.formats.model_file import packed
 from evalcore.formats.older.models import upgraded_model
-from evalcore.tables.columns.as_given import PlainlyTyped
+from evalcore.tables.columns.as_given import PlainlyTyped, feature_rows, row_reader
 from evalcore.tables.columns.conform import Conform
+from evalcore.tables.columns.usual import Usual
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +33,16 @@ class SavedModel:
     _conform: Callable[[pd.DataFrame], pd.DataFrame]
     _fitted: Fitted
     _seen: Seen | None = None
+    _usual: Mapping[Any, Usual] | None = None  # by column
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, rows: Array, columns: Sequence[str], raw: bool, fitted: Fitted
+    ) -> Self:
+        frame = feature_rows(dataset, rows, columns, raw)
+        seen = Seen.of(frame).with_subjects(dataset.roles)
+        usual = {label: Usual.of(column) for label, column in frame.items()}
+        return cls(row_reader(dataset, columns, raw), fitted, seen, usual)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return packed(self)
@@ -51,14 +69,21 @@ class SavedModel:
         frame, unfamiliar = self._read(rows)
         for cells in unfamiliar:
             if cells.notable:
-                warnings.warn(cells.sentence("the model"), stacklevel=3)
+                warnings.warn(str(cells.sentence()), stacklevel=3)
         return self._fitted.predict_frame(frame)
 
     def _read(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[Unfamiliar]]:
-        frame, conform, fitted = self._conform(rows), self._conform, self._fitted
-        if isinstance(conform, Conform):
-            return frame, [*lost_in_reading(conform, rows, frame)]
-        if isinstance(conform, PlainlyTyped):
-            return frame, [*lost_in_reading(conform.conform, rows, conform.conform(rows))]
-        declared = {name: dtype.categories for name, dtype in getattr(conform, "categories", ())}
-        return frame, [*new_levels(declared | encoded_levels(fitted.estimator), frame)]
+        frame = self._conform(rows)
+        lost = [*self._lost(rows, frame)]
+        told = {cells.column for cells in lost if cells.notable}
+        odd = unlike_training(self._usual or {}, frame)
+        return frame, [*lost, *(cells for cells in odd if cells.column not in told)]
+
+    def _lost(self, rows: pd.DataFrame, frame: pd.DataFrame) -> Iterator[Unfamiliar]:
+        reader = self._conform
+        if isinstance(reader, Conform):
+            return lost_in_reading(reader, rows, frame)
+        if isinstance(reader, PlainlyTyped):
+            return lost_in_reading(reader.conform, rows, reader.conform(rows))
+        declared = {name: dtype.categories for name, dtype in getattr(reader, "categories", ())}
+        return new_levels(declared | encoded_levels(self._fitted.estimator), frame)

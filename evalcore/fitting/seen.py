@@ -1,11 +1,14 @@
-"""The rows that a model was trained on, as hashes."""
+"""The rows and the subjects that a model was trained on, as hashes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from evalcore.core.arrays import Array
+from evalcore.core.dataset import Roles
+
+_NO_SUBJECT = r"\(row \d+\)"  # the group of a row that names none
 
 
 @dataclass(frozen=True, eq=False)
@@ -13,6 +16,8 @@ class Seen:
     hashes: Array
     chance: float  # that a new row equals one of them, as rows of a few coarse columns do
     in_order: Array | None = None  # kept where rows repeat
+    group_column: str | None = None
+    subjects: Array | None = None
 
     @staticmethod
     def of(frame: pd.DataFrame) -> "Seen":
@@ -30,6 +35,21 @@ class Seen:
         # Both counts vary: that of the training rows which gave the chance, and this one.
         spread = np.sqrt(expected * (1 - self.chance) * (1 + max(1, others / len(self.hashes))))
         return equal if equal[~whole].sum() > expected + 4 * spread else whole
+
+    def with_subjects(self, roles: Roles) -> "Seen":
+        if roles.groups is None:
+            return self
+        named = roles.groups[~pd.Series(roles.groups).astype("str").str.fullmatch(_NO_SUBJECT)]
+        subjects = np.unique(cell_hashes(pd.Series(named)))
+        return replace(self, group_column=roles.group_column, subjects=subjects)
+
+    def of_known_subjects(self, roles: Roles, rows: Array) -> Array:
+        """Which rows are of a subject that it was trained on. `rows` are those that it has seen."""
+        subjects = cell_hashes(pd.Series(roles.groups))
+        known = np.isin(subjects, subjects[rows])
+        if self.subjects is None or self.group_column != roles.group_column:
+            return known
+        return known | np.isin(subjects, self.subjects)
 
     def _whole_table_in(self, hashes: Array) -> Array:
         """A table that has grown still holds the training rows, one after another."""

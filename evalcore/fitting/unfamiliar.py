@@ -1,21 +1,26 @@
-"""Cells that a fitted model can make nothing of: new levels, and text where it knew numbers."""
+"""Cells that a fitted model can make nothing of: new levels, and numbers written otherwise."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
-from evalcore.core.wording import count
+from evalcore.core.marked import holding
+from evalcore.core.messages import Message, say
+from evalcore.core.wording import n_rows
 from evalcore.models.anatomy import parts_of, runs_own_code
 from evalcore.tables.cells.arrays import NO_VALUE, as_text, filled, is_text
 from evalcore.tables.cells.frames import new_rows
 from evalcore.tables.cells.table import from_frame, match_name
 from evalcore.tables.columns.conform import Conform, LevelRule
+from evalcore.tables.columns.marks import Certainty, find_marks
+from evalcore.tables.columns.usual import Usual, numbers_in
 
-Cause = Literal["new_level", "unreadable"]
+Cause = Literal["new_level", "unreadable", "rescaled", "emptied", "mark"]
 
 _NOTABLE = 0.1  # of the rows; most tables have a few new levels and stray cells
 
@@ -31,11 +36,36 @@ class Unfamiliar:
     def notable(self) -> bool:
         return self.cells >= _NOTABLE * self.rows
 
-    def sentence(self, model: str) -> str:
-        where = f"In {self.cells:,} of {count(self.rows, 'row')}, '{self.column}'"
-        if self.cause == "new_level":
-            return f"{where} holds a level that {model} never saw in training."
-        return f"{where} is not written as it was in training, so {model} takes it for missing."
+    def sentence(self, model: str | None = None) -> Message:
+        values = {"cells": self.cells, "rows": n_rows(self.rows), "column": self.column}
+        values["model"] = model or say("the model")
+        return {
+            "new_level": say(
+                "In {cells:,} of {rows}, '{column}' holds a level that {model} never saw in "
+                "training.",
+                **values,
+            ),
+            "unreadable": say(
+                "In {cells:,} of {rows}, '{column}' is not written as it was in training, so "
+                "{model} takes it for missing.",
+                **values,
+            ),
+            "rescaled": say(
+                "In {cells:,} of {rows}, '{column}' is far larger or smaller than {model} knew it "
+                "in training. Its unit or its decimal mark may have changed.",
+                **values,
+            ),
+            "emptied": say(
+                "In {cells:,} of {rows}, '{column}' is missing, which is far more often than when "
+                "{model} was trained.",
+                **values,
+            ),
+            "mark": say(
+                "In {cells:,} of {rows}, '{column}' seems to hold a mark for missing, which "
+                "{model} gets as a number.",
+                **values,
+            ),
+        }[self.cause]
 
 
 def summed(found: Iterable[Unfamiliar], rows: int) -> list[Unfamiliar]:
@@ -66,6 +96,24 @@ def lost_in_reading(conform: Conform, rows: Any, read: pd.DataFrame) -> Iterator
         marks = pd.to_numeric(lost, errors="coerce").notna().sum() if rule.kind == "numeric" else 0
         if cells := len(lost) - int(marks):
             yield Unfamiliar(name, "unreadable", cells, len(read))
+
+
+def unlike_training(usual: Mapping[Any, Usual], frame: pd.DataFrame) -> Iterator[Unfamiliar]:
+    """`frame` is what the model gets. Of a column with no record, only marks can be told."""
+    for label, column in frame.items():
+        name, numbers, known = str(label), numbers_in(column), usual.get(label)
+        if known:
+            marks = [
+                m for m in find_marks(name, np.append(known.sample, numbers)) if not known.spans(m)
+            ]
+        else:
+            marks = [m for m, how in find_marks(name, numbers).items() if how == Certainty.SURE]
+        if cells := sum(int(holding(numbers, mark).sum()) for mark in marks):
+            yield Unfamiliar(name, "mark", cells, len(frame))
+        elif known and known.is_rescaled(numbers):
+            yield Unfamiliar(name, "rescaled", known.off_scale(numbers), len(frame))
+        elif known and known.is_emptied(missing := int(column.isna().sum()), len(frame)):
+            yield Unfamiliar(name, "emptied", missing, len(frame))
 
 
 def new_levels(known: Mapping[Any, Any], frame: pd.DataFrame) -> Iterator[Unfamiliar]:

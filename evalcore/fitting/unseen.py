@@ -1,4 +1,7 @@
-"""The rows on which every model can be tested: none that a saved model was trained on."""
+"""The rows on which every model can be tested: none that a saved model was trained on.
+
+Beside models that are trained here, and so are tested on new groups, it too gets only new groups.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,8 +10,10 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.wording import count
+from evalcore.core.messages import say
+from evalcore.core.wording import n_rows
 from evalcore.fitting.pretrained.asking import trained_on
+from evalcore.fitting.saved import SavedModel
 from evalcore.models.building import Model
 from evalcore.resampling import given
 from evalcore.resampling.design import Design
@@ -24,9 +29,23 @@ def testable(spec: Spec, dataset: Dataset, design: Design, fitted: Sequence[Mode
     if "seen_rows" in spec.mute or not len(dataset):
         return design
     for model in sorted(fitted, key=lambda model: model.name != spec.champion):
-        if (seen := _seen(model, dataset)) is not None:
-            design = _unseen_by(model.name, seen, design)
+        if (rows := _seen(model, dataset)) is not None:
+            seen = known_to(model, rows, spec, dataset)
+            design = _unseen_by(model.name, seen, design, needs_new_groups(spec, dataset))
     return design
+
+
+def needs_new_groups(spec: Spec, dataset: Dataset) -> bool:
+    return spec.trains and dataset.roles.groups is not None
+
+
+def known_to(model: Model, rows: Array, spec: Spec, dataset: Dataset) -> Array:
+    """The rows that it cannot be tested on, given the `rows` that it was trained on."""
+    if not needs_new_groups(spec, dataset):
+        return rows
+    saved = model.estimator
+    record = isinstance(saved, SavedModel) and saved._seen
+    return record.of_known_subjects(dataset.roles, rows) if record else rows
 
 
 def _seen(model: Model, dataset: Dataset) -> Array | None:
@@ -39,16 +58,23 @@ def _seen(model: Model, dataset: Dataset) -> Array | None:
         return None
 
 
-def _unseen_by(name: str, seen: Array, design: Design) -> Design:
+def _unseen_by(name: str, seen: Array, design: Design, by_group: bool) -> Design:
     choosing = np.unique(np.concatenate([split.test for split in design.splits]))
     reported = design.final.test if design.final else choosing
     if (~seen[reported]).sum() < FEWEST_UNSEEN:
         return design
     if design.final and seen[choosing].any() and (~seen[choosing]).sum() < FEWEST_UNSEEN:
-        description = f"the final test alone, as {name} was trained on the validation rows"
+        description = say(
+            "the final test alone, as {model} was trained on the validation rows", model=name
+        )
         alone = Design(description, "rows", (design.final,), chronological=design.chronological)
         design, choosing = replace(alone, method=design.method), reported
     if not (lost := int(seen[np.union1d(choosing, reported)].sum())):
         return design
-    description = f"{design.description}, except {count(lost, 'row')} that {name} was trained on"
+    values = {"method": design.description, "rows": n_rows(lost), "model": name}
+    description = (
+        say("{method}, except {rows} of the groups that {model} was trained on", **values)
+        if by_group
+        else say("{method}, except {rows} that {model} was trained on", **values)
+    )
     return replace(given.testing_only(design, ~seen), description=description)

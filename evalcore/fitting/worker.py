@@ -1,13 +1,13 @@
 """Runs one job. This is all that a worker process does."""
 
 import os
+import pickle
 import random
 import time
 import warnings
 from contextlib import nullcontext
 from dataclasses import replace
 
-import cloudpickle
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
@@ -21,13 +21,11 @@ from evalcore.fitting.permuting import some, with_permuted
 from evalcore.fitting.pretrained.asking import answer
 from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.saved import SavedModel
-from evalcore.fitting.seen import Seen
 from evalcore.fitting.training import Training, fit
 from evalcore.fitting.tuning import evenly, fit_tuned
 from evalcore.metrics.metric import Metric
 from evalcore.models.anatomy import dropped_columns
 from evalcore.models.rounds import keep_first
-from evalcore.tables.columns.as_given import feature_rows, row_reader
 from evalcore.usercode.imports import importing_from
 
 TRAINING_ROWS_SCORED = 10_000
@@ -74,10 +72,8 @@ def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
                 raise error from None
     if not job.keep_model:
         return result
-    columns = columns_of(model, dataset)
-    seen = Seen.of(feature_rows(dataset, job.split.train, columns, model.raw))
-    saved = SavedModel(row_reader(dataset, columns, model.raw), fitted, seen)
-    return replace(result, pickled_model=cloudpickle.dumps(saved))
+    saved = SavedModel.of(dataset, job.split.train, columns_of(model, dataset), model.raw, fitted)
+    return replace(result, pickled_model=pickle.dumps(saved))
 
 
 def _explained(error: BaseException, job: FitJob) -> str:

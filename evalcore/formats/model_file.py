@@ -33,6 +33,7 @@ CLASSES = {
     "date rule": "evalcore.tables.columns.conform:DateRule",
     "level rule": "evalcore.tables.columns.conform:LevelRule",
     "text rule": "evalcore.tables.columns.conform:TextRule",
+    "usual": "evalcore.tables.columns.usual:Usual",
     "conventions": "evalcore.tables.cells.numbers:Conventions",
 }
 _NAMES = {place: name for name, place in CLASSES.items()}

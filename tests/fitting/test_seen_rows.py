@@ -61,6 +61,24 @@ def test_with_no_new_rows_it_has_no_score(run, old, saved, rivals):
     assert all(len(rows) == 300 for rows in rows_tested(found).values())
 
 
+@pytest.mark.parametrize("with_old_rows", [True, False])
+def test_beside_trained_models_it_is_tested_on_new_subjects_alone(run, with_old_rows):
+    frame = samples.numbers(240).assign(patient=[f"p{at // 6}" for at in range(240)])
+    known, early = frame.index < 180, frame.index % 6 < 3
+    keys = {"group": "patient", "folds": 3}
+    first = run(frame[known & early], save_model=True, **keys)
+    live = {"live": {"fitted": pickle.loads(first.pickled_model)}}
+    now = (frame if with_old_rows else frame[~early]).reset_index(drop=True)
+    new = now.patient.isin(frame.patient[~known])
+    found = run(now, models=live | {"linear": {}}, champion="live", **keys)
+    assert rows_tested(found)["live"] == set(now.index[new])
+    void = run(now[~new], models=live | {"linear": {}}, champion="live", **keys)
+    assert void.result.models["live"].status == "failed"
+    assert "groups" in samples.findings(void)["seen_rows"].message
+    watched = run(now[~new], models=live, group="patient")
+    assert len(rows_tested(watched)["live"]) == 90
+
+
 @pytest.mark.parametrize("coarseness", [0.1, 0.3, 1, 5])
 def test_rows_that_repeat_by_chance_are_new(coarseness):
     def draw(seed, rows=1000):

@@ -10,12 +10,11 @@ import pandas as pd
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Container, Dataset
-from evalcore.core.errors import InputError
 from evalcore.core.marked import are_marked, with_marks_back
-from evalcore.core.wording import quoted
 from evalcore.tables.cells.declared import with_categories
 from evalcore.tables.cells.frames import in_container, new_rows
-from evalcore.tables.columns.conform import Conform
+from evalcore.tables.columns.conform import Conform, NumberRule, lacking_columns
+from evalcore.tables.columns.usual import Usual
 
 _BOOLEANS = {"True": True, "TRUE": True, "true": True}
 _BOOLEANS |= {"False": False, "FALSE": False, "false": False}
@@ -50,7 +49,11 @@ def row_reader(dataset: Dataset, names: Sequence[str], raw: bool) -> Callable[[A
         )
         return OwnColumns(tuple(dtypes.index), tuple(categories))
     assert isinstance(dataset.raw.conform, Conform)
-    conform = replace(dataset.raw.conform, rules={n: dataset.raw.conform.rules[n] for n in names})
+    rules = {name: dataset.raw.conform.rules[name] for name in names}
+    for name, rule in rules.items():
+        if isinstance(rule, NumberRule):
+            rules[name] = replace(rule, usual=Usual.of(dataset.features[name]))
+    conform = replace(dataset.raw.conform, rules=rules)
     return PlainlyTyped(conform, dataset.raw.plain_dtypes) if raw else conform
 
 
@@ -104,7 +107,7 @@ class OwnColumns:
         if isinstance(frame.columns, pd.RangeIndex) and len(frame.columns) == len(self.labels):
             frame = frame if 0 in self.labels else frame.set_axis(list(self.labels), axis=1)
         if lacking := [label for label in self.labels if label not in frame.columns]:
-            raise InputError(f"The rows lack {quoted(lacking)}. Give every feature of the model.")
+            raise lacking_columns(lacking)
         frame = frame.loc[:, list(self.labels)]
         for label, dtype in self.categories:
             frame[label] = with_categories(frame[label], dtype)

@@ -1,7 +1,7 @@
 """New raw rows, read by the rules that were learnt from the table. Saved with a model."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -11,7 +11,8 @@ import pandas as pd
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import ColumnType
 from evalcore.core.errors import InputError
-from evalcore.core.marked import as_missing
+from evalcore.core.marked import as_missing, holding
+from evalcore.core.messages import say
 from evalcore.core.wording import quoted
 from evalcore.tables.cells.arrays import DOUBTFUL, MISSING, Cells, as_text, distinct_text, filled
 from evalcore.tables.cells.dates import find_dates, read_dates
@@ -20,6 +21,8 @@ from evalcore.tables.cells.levels import matcher
 from evalcore.tables.cells.numbers import CLOCKS, MULTIPLES, Conventions, read_numbers
 from evalcore.tables.cells.table import from_frame, match_name
 from evalcore.tables.cells.zones import in_zone
+from evalcore.tables.columns.marks import find_marks, stands_out
+from evalcore.tables.columns.usual import Usual
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class NumberRule:
     conventions: Conventions
     unit: str
     marks: tuple[float, ...] = ()  # numbers that mean missing
+    usual: Usual | None = None  # in a saved model
 
     def read(self, cells: Cells) -> Array:
         numbers = read_numbers(cells, self.conventions, self.unit)
@@ -35,8 +39,23 @@ class NumberRule:
             shared = read_numbers(cells, self.conventions)
             # 24% may have been 24 or 0.24, 24M may be 24 or millions, and 1:30 any number.
             numbers = numbers if shared.unit in ("%", *MULTIPLES, *CLOCKS) else shared
-        values = numbers.values
-        return as_missing(np.where(np.isfinite(values), values, np.nan), self.marks)
+        values = as_missing(
+            np.where(np.isfinite(numbers.values), numbers.values, np.nan), self.marks
+        )
+        if self.unit == "%" and self.usual and not numbers.unit:  # 12% may now be 0.12, or 12
+            values = as_missing(values, self.new_marks("", values))
+            hundredths = np.where(np.isnan(values), values, values / 100)
+            return min(values, hundredths, key=self.usual.off_scale)
+        return values
+
+    def new_marks(self, name: str, values: Array, elsewhere: Iterable[float] = ()) -> list[float]:
+        """Marks for missing that training lacked, judged as if it had had these rows too."""
+        if not (usual := self.usual):
+            return []
+        both, real = np.append(usual.sample, values), self.conventions.real
+        found = {*find_marks(name, both, real)}
+        found |= {m for m in elsewhere if holding(values, m).any() and stands_out(name, both, m)}
+        return [mark for mark in found if not usual.spans(mark)]
 
 
 @dataclass(frozen=True)
@@ -92,6 +111,12 @@ class TextRule:
 Rule = NumberRule | DateRule | LevelRule | TextRule
 
 
+def lacking_columns(names: Iterable[object]) -> InputError:
+    return InputError(
+        say("The rows lack {columns}. Give every feature of the model.", columns=quoted(names))
+    )
+
+
 def feature_frame(columns: Mapping[str, Any], rows: int) -> pd.DataFrame:
     # Copying joins the columns into one block, without which a wide frame is slow to slice.
     return pd.DataFrame(columns, index=pd.RangeIndex(rows), copy=len(columns) > 100)
@@ -109,6 +134,15 @@ class Conform:
         columns = from_frame(frame, "the rows").columns
         found = {name: match_name(name, columns) for name in self.rules}
         if lacking := [name for name, twin in found.items() if twin is None]:
-            raise InputError(f"The rows lack {quoted(lacking)}. Give every feature of the model.")
+            raise lacking_columns(lacking)
         read = {name: self.rules[name].read(columns[twin]) for name, twin in found.items() if twin}
-        return feature_frame(read, len(frame)).set_axis(frame.index)
+        return feature_frame(read | self._with_new_marks(read), len(frame)).set_axis(frame.index)
+
+    def _with_new_marks(self, read: Mapping[str, Any]) -> dict[str, Array]:
+        """A mark of one column is also one in any other where it would stand out."""
+        rules = {name: rule for name, rule in self.rules.items() if isinstance(rule, NumberRule)}
+        known = {m for n, rule in rules.items() for m in (*rule.marks, *rule.new_marks(n, read[n]))}
+        return {
+            name: as_missing(read[name], rule.new_marks(name, read[name], known))
+            for name, rule in (rules.items() if known else ())
+        }
