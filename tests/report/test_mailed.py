@@ -13,11 +13,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import evalcore
+from evalcore.core.dataset import Dataset
+from evalcore.core.messages import say, verbatim
+from evalcore.core.target import Target
 from evalcore.report import run as pages
 from evalcore.report.markdown import summary_text
 from evalcore.report.plain import failure
 from evalcore.results.withheld.old_runs import as_mailed
+from evalcore.results.withheld.quotes import without_quoted_cells
+from evalcore.store.runs import open_run
 from tests import samples
+from tests.promises.test_stored import FORMAT1
 
 ROWS = 200
 
@@ -97,6 +103,44 @@ def test_no_file_of_two_nights_holds_a_planted_cell(run, tmp_path, caplog, monke
 def test_nor_do_periods_splits_or_curves_of_one_row(run, keys):
     frame = people()[:60]
     assert leaked(outputs(evaluate(run, frame, **keys)), frame) == []
+
+
+def visits():
+    """Forty of each of twenty patients. The first is hard to predict, and alone in a town."""
+    rng, patient = np.random.default_rng(0), np.arange(800) // 40
+    x, noise = rng.normal(size=(2, 800))
+    frame = pd.DataFrame({"patient_id": [f"zq{at}@x.org" for at in patient], "x": x})
+    town = np.where(patient == 0, "Ely", np.where(patient % 2, "Bath", "York"))
+    return frame.assign(town=town, y=x + noise * np.where(patient == 0, 9, 1))
+
+
+@pytest.mark.parametrize("group", ["patient_id", "none"])
+def test_a_subject_with_many_rows_is_not_named(run, group):
+    gates = [{"segment": "patient_id", "metric": "mae", "max": limit} for limit in (3, 30)]
+    keys = {"group": group, "segments": "patient_id,town", "gates": gates, "folds": 3}
+    frame = visits()
+    found = run(frame, **keys)
+    assert "zq" not in outputs(found)
+    assert [own.level for own in found.result.segments if own.column == "town"] == [
+        "Bath",
+        "York",
+        "(rare levels)",
+    ]
+    assert [gate.passed for gate in found.result.gates] == [False, True]
+    assert "zq0@x.org" in outputs(run(frame, show_rows=True, **keys))
+
+
+def test_a_masked_error_keeps_its_words_and_none_of_its_cells():
+    cell = "zq0x001w"
+    library = verbatim(f"unknown categories ['{cell}']")
+    ours = say("'{cell}' fails: {error:.12}", cell=cell, error=library)
+    result = open_run(next(FORMAT1.glob("reports/*/*")))[0]
+    failed = result.models["linear"].model_copy(update={"error": ours})
+    features = pd.DataFrame({"ward": people().ward})
+    dataset = Dataset(Target("y", "binary"), np.zeros(ROWS), features, {}, np.arange(ROWS), "")
+    masked = without_quoted_cells(result.model_copy(update={"models": {"m": failed}}), dataset)
+    stored = masked.model_dump_json()
+    assert cell not in stored and ours.id in stored
 
 
 def test_show_rows_brings_them_back_and_an_old_run_is_redrawn_without(run, tmp_path, monkeypatch):

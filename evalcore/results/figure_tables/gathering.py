@@ -16,7 +16,7 @@ from evalcore.problems.classification.cutoffs import Cutoffs
 from evalcore.results.figure_tables import fit_curves, rows, searches, shares
 from evalcore.results.figure_tables.over_time import over_time
 from evalcore.results.figure_tables.slices import weakest_slices
-from evalcore.results.withheld.figures import without_cells
+from evalcore.results.withheld.result import details_as_shown
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.statistics.leaderboard import Leaderboard
 
@@ -57,7 +57,7 @@ def gather_details(experiment: Experiment, leaderboard: Leaderboard) -> Details:
         over_time=over_time(reported, 1 if experiment.spec.show_rows else FEWEST_TO_SHOW),
         show_rows=True,
     )
-    return details if experiment.spec.show_rows else without_cells(details)
+    return details_as_shown(details, experiment)
 
 
 def _prediction_tables(experiment: Experiment, model: str, metric: Metric) -> ModelDetails:

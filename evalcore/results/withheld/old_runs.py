@@ -11,4 +11,4 @@ def as_mailed(result: Result, details: Details) -> tuple[Result, Details]:
     """A run that was asked about `show_rows` holds only what it may show."""
     if details.show_rows is not None:
         return result, details
-    return without_older_cells(without_small_sets(result), without_cells(details))
+    return without_older_cells(without_small_sets(result, {}), without_cells(details))

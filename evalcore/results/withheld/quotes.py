@@ -2,8 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -11,12 +9,12 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.disclosure import MASK, may_name, quoted_in, without_quoted
 from evalcore.core.messages import Message, verbatim
 from evalcore.formats.result import Result
+from evalcore.results.withheld.rewording import reworded
 
 _WITH_ERRORS = ("curve_failed", "refit_failed", "setting_failed")  # findings
 
 
 def without_quoted_cells(result: Result, dataset: Dataset) -> Result:
-    """Only the values of a message change, so its words can still be translated."""
     errors = [own.message for own in result.findings if own.code in _WITH_ERRORS]
     errors += [model.error for model in result.models.values() if model.error]
     if not errors:
@@ -27,28 +25,7 @@ def without_quoted_cells(result: Result, dataset: Dataset) -> Result:
     def masked(text: str) -> str:
         return MASK if text in cells else without_quoted(text, cells)
 
-    def changed(stored: Any, key: str) -> Any:
-        message = getattr(stored, key)
-        return (
-            stored.model_copy(update={key: verbatim(message).with_texts(masked)})
-            if message
-            else stored
-        )
-
-    findings = [
-        replace(own, message=verbatim(own.message).with_texts(masked))
-        if own.code in _WITH_ERRORS
-        else own
-        for own in result.findings
-    ]
-    return result.model_copy(
-        update={
-            "findings": findings,
-            "models": {name: changed(model, "error") for name, model in result.models.items()},
-            "gates": [changed(gate, "message") for gate in result.gates],
-            "verdict": changed(result.verdict, "text"),
-        }
-    )
+    return reworded(result, lambda message: message.with_texts(masked))
 
 
 def _texts_in(message: Message) -> list[str]:
