@@ -13,7 +13,7 @@ import jsonschema
 import pytest
 import yaml
 
-from evalcore.checks.registry import CODES
+from evalcore.checks.registry import finding_codes
 from evalcore.metrics.registry import METRICS
 from evalcore.models.catalog import CATALOG
 from evalcore.pipeline.workers import workers
@@ -105,7 +105,7 @@ def test_the_published_schema_is_current():
         ("spec", [*Spec.model_fields, *CATALOG]),
         ("metrics", METRICS),
         ("methods", METHODS),
-        ("findings", CODES),
+        ("findings", finding_codes()),
     ],
 )
 def test_every_name_is_documented(page, names):

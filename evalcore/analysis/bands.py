@@ -1,5 +1,6 @@
 """A column's rows in a few named sets: its levels, or bands of its values."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -7,19 +8,20 @@ import pandas as pd
 
 from evalcore.core.arrays import Array
 from evalcore.core.disclosure import FEWEST_TO_SHOW, on_grid, round_step
+from evalcore.core.messages import Message, say, verbatim
 
-MISSING, PRESENT = "(missing)", "(present)"
+MISSING, PRESENT = say("(missing)"), say("(present)")
 _VALUES_KEPT_APART = 8
 _BANDS = 5
 _DATE_UNITS = {"Y": 1_100, "M": 62, "D": 2, "m": 0.002, "us": 0}  # for bands of so many days
 
 
-def bands(column: pd.Series) -> tuple[Array, list[str]]:
+def bands(column: pd.Series) -> tuple[Array, list[Message]]:
     """A code for each row, and the name of each code. Code 0 is missing."""
     if isinstance(column.dtype, pd.CategoricalDtype):
         names = [*map(cell_text, levels := column.cat.categories)]
         names = names if len(set(names)) == len(names) else [*map(str, levels)]  # cut too short
-        return column.cat.codes.to_numpy(int) + 1, [MISSING, *names]
+        return column.cat.codes.to_numpy(int) + 1, [MISSING, *map(verbatim, names)]
     if column.dtype.kind not in "fM":  # free text
         return column.notna().to_numpy(int), [MISSING, PRESENT]
     if isinstance(column.dtype, pd.DatetimeTZDtype):
@@ -35,31 +37,30 @@ def bands(column: pd.Series) -> tuple[Array, list[str]]:
         after = np.searchsorted(starts, fifths[times > 1], "right")
         starts = np.union1d(fifths, starts[after[after < len(starts)]])
     ends = ordered[np.append(np.searchsorted(ordered, starts[1:]), len(ordered))[: len(starts)] - 1]
-    names = [
-        cell_text(a) if a == b else f"{cell_text(a)} to {cell_text(b)}"
-        for a, b in zip(starts, ends, strict=True)
-    ]
-    names = _discreet(names, starts, ends, ordered)
-    return np.where(known, np.searchsorted(starts, values, "right"), 0), [MISSING, *names]
+    codes = np.where(known, np.searchsorted(starts, values, "right"), 0)
+    return codes, [MISSING, *_names(starts, ends, ordered)]
 
 
-def _discreet(names: list[str], starts: Array, ends: Array, ordered: Array) -> list[str]:
+def _names(starts: Array, ends: Array, ordered: Array) -> Iterator[Message]:
     """A band's end is some row's cell, so it is named exactly only where many rows share it."""
 
     def is_common(value: Any) -> bool:
         return bool((ordered == value).sum() >= FEWEST_TO_SHOW)
 
-    cuts, last, shown = _rounded(starts), len(starts) - 1, []
-    for at, (name, start, end) in enumerate(zip(names, starts, ends, strict=True)):
-        if start == end or (is_common(start) and is_common(end)):
-            shown.append(name)  # a band of a few rows is never shown at all
+    cuts, last = _rounded(starts), len(starts) - 1
+    for at, (start, end) in enumerate(zip(starts, ends, strict=True)):
+        if start == end:
+            yield verbatim(cell_text(start))  # a band of a few rows is never shown at all
+        elif is_common(start) and is_common(end):
+            yield say("{low} to {high}", low=cell_text(start), high=cell_text(end))
         elif not last:
-            shown.append(PRESENT)
-        elif at in (0, last):
-            shown.append(f"from about {cuts[at]}" if at else f"up to about {cuts[1]}")
+            yield PRESENT
+        elif at == 0:
+            yield say("up to about {high}", high=cuts[1])
+        elif at == last:
+            yield say("from about {low}", low=cuts[at])
         else:
-            shown.append(f"about {cuts[at]} to {cuts[at + 1]}")
-    return shown
+            yield say("about {low} to {high}", low=cuts[at], high=cuts[at + 1])
 
 
 def _rounded(starts: Array) -> list[str]:

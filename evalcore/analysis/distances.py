@@ -1,4 +1,4 @@
-"""How far apart two samples are, and how far chance would take them if they were of one kind.
+"""How far apart two samples are, and how far chance would take them if they had one source.
 
 Each test deals the pooled rows out again at random, so it holds for few rows and rare values.
 `alarms` is the share of such deals that may pass `chance`.
@@ -10,8 +10,10 @@ import numpy as np
 from scipy import special
 
 from evalcore.core.arrays import Array
+from evalcore.core.messages import Message, verbatim
 
 _FLOAT32_STEP = 2.0**-23  # relative; 0.1 is the same number in every width
+_UNTOLD = verbatim("")
 
 
 @dataclass(frozen=True)
@@ -19,7 +21,7 @@ class Move:
     distance: float  # from 0 to 1
     p_value: float
     chance: float  # 1 where the rows are too few to show anything
-    message: str = ""
+    message: Message = _UNTOLD
 
     @property
     def beyond_chance(self) -> bool:
@@ -29,7 +31,7 @@ class Move:
         """Its p-value, where it was the largest of so many (Bonferroni)."""
         return replace(self, p_value=min(1.0, self.p_value * looks))
 
-    def saying(self, message: str) -> "Move":
+    def saying(self, message: Message) -> "Move":
         return replace(self, message=message)
 
 

@@ -10,10 +10,14 @@ from evalcore.analysis import distances
 from evalcore.analysis.distances import Move
 from evalcore.core.arrays import Array
 from evalcore.core.disclosure import FEWEST_TO_SHOW, may_name, on_grid, round_step
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.formats.result import ColumnShift
 
 FALSE_ALARMS = 0.002  # of tables that have not moved, the share in which some column seems to have
 _FEW_VALUES = 6  # up to here, testing each cut of a number is sharper than Kolmogorov's bound
+
+# What a share is of.
+ROWS, FILLED_CELLS, ROWS_MISSING = say("rows"), say("filled cells"), say("rows missing")
 
 
 def column_shift(name: str, before: pd.Series, now: pd.Series, alarms: float) -> ColumnShift:
@@ -26,21 +30,20 @@ def moves_of(before: pd.Series, now: pd.Series, alarms: float) -> list[Move]:
     moves = []
     if len(old) < len(before) or len(new) < len(now):
         alarms /= 2
-        gaps = share_move(
-            "rows missing",
-            len(before) - len(old),
-            len(before),
-            len(now) - len(new),
-            len(now),
-            alarms,
-        )
-        if gaps.beyond_chance and not (len(old) and len(new)):
-            state = "had values, and is now empty" if len(old) else "was empty, and now has values"
-            gaps = replace(gaps, distance=1.0, message=f"the column {state}")
+        sizes = len(before) - len(old), len(before), len(now) - len(new), len(now)
+        gaps = share_move(ROWS_MISSING, *sizes, alarms)
+        if gaps.beyond_chance and not len(new):
+            gaps = replace(gaps, distance=1.0).saying(
+                say("the column had values, and is now empty")
+            )
+        elif gaps.beyond_chance and not len(old):
+            gaps = replace(gaps, distance=1.0).saying(
+                say("the column was empty, and now has values")
+            )
         moves.append(gaps)
     if len(old) and len(new):
         compare = _of_levels if isinstance(old.dtype, pd.CategoricalDtype) else _of_numbers
-        moves += compare("filled cells" if moves else "rows", old, new, alarms)
+        moves += compare(FILLED_CELLS if moves else ROWS, old, new, alarms)
     return moves
 
 
@@ -53,7 +56,7 @@ def largest(name: str, moves: Sequence[Move]) -> ColumnShift:
         else min(moves, key=lambda move: (move.p_value, -move.distance))
     )
     return ColumnShift(
-        column=name,
+        column=verbatim(name),
         distance=move.distance,
         message=move.message,
         chance=move.chance,
@@ -61,13 +64,23 @@ def largest(name: str, moves: Sequence[Move]) -> ColumnShift:
     )
 
 
-def share_move(what: str, old: int, old_rows: int, new: int, new_rows: int, alarms: float) -> Move:
+def share_move(
+    what: Message, old: int, old_rows: int, new: int, new_rows: int, alarms: float
+) -> Move:
     move = distances.of_shares(old, old_rows, new, new_rows, alarms)
     return move.saying(went(what, old / old_rows, new / new_rows))
 
 
-def went(what: str, old: float, new: float) -> str:
-    return f"{what} went from {old:.0%} to {new:.0%}"
+def went(what: Message, old: float, new: float) -> Message:
+    return say("{share} went from {old} to {new}", share=what, old=f"{old:.0%}", new=f"{new:.0%}")
+
+
+def up_to(what: Message, cut: str) -> Message:
+    return say("{rows} at or below {cut}", rows=what, cut=cut)
+
+
+def of_level(what: Message, level: object) -> Message:
+    return say("{rows} '{level}'", rows=what, level=level)
 
 
 def shown_cut(ordered: Array, cut: float) -> float:
@@ -80,7 +93,7 @@ def shown_cut(ordered: Array, cut: float) -> float:
     return float(on_grid(np.array(cut), round_step(near / 2 or abs(cut) or 1)))
 
 
-def _of_numbers(what: str, before: pd.Series, now: pd.Series, alarms: float) -> Iterator[Move]:
+def _of_numbers(what: Message, before: pd.Series, now: pd.Series, alarms: float) -> Iterator[Move]:
     old, new = (np.sort(own.to_numpy(float)) for own in (before, now))
     cut, in_old, in_new = distances.widest_cut(old, new)
     shares, pooled = (in_old / len(old), in_new / len(new)), np.sort(np.append(old, new))
@@ -89,28 +102,30 @@ def _of_numbers(what: str, before: pd.Series, now: pd.Series, alarms: float) -> 
     else:
         move = distances.of_cuts(abs(shares[0] - shares[1]), len(old), len(new), alarms)
     shown = shown_cut(old if shares[0] > shares[1] else new, cut)
-    yield move.saying(went(f"{what} at or below {'about ' * (shown != cut)}{shown:.7g}", *shares))
+    about = say("{rows} at or below about {cut}", rows=what, cut=f"{shown:.7g}")
+    yield move.saying(went(up_to(what, f"{cut:.7g}") if shown == cut else about, *shares))
 
 
-def _of_levels(what: str, before: pd.Series, now: pd.Series, alarms: float) -> Iterator[Move]:
+def _of_levels(what: Message, before: pd.Series, now: pd.Series, alarms: float) -> Iterator[Move]:
     counts = pd.DataFrame({"old": _counts(before), "new": _counts(now)}).fillna(0)
     old, new = counts.to_numpy(int).T
     changes = new / len(now) - old / len(before)
     # With up to three levels, no set of them moves further than one does.
     together = distances.of_all_levels(old, new, alarms / 2) if len(counts) > 3 else None
     if together:
-        grew, which = changes > 0, "the levels that grew"
+        grew, which = changes > 0, say("{rows} of the levels that grew", rows=what)
         if 2 * changes[old == 0].sum() > changes[grew].sum():
-            grew, which = old == 0, "new levels"
+            grew, which = old == 0, say("{rows} of new levels", rows=what)
         if may_name(new[most := np.where(grew, changes, 0).argmax()], len(counts)):
-            which += f", such as '{counts.index[most]}',"
+            which = say("{rows}, such as '{level}',", rows=which, level=counts.index[most])
         shares = old[grew].sum() / len(before), new[grew].sum() / len(now)
-        yield together.saying(went(f"{what} of {which}", *shares))
+        yield together.saying(went(which, *shares))
     at, looks = int(np.abs(changes).argmax()), len(counts) if len(counts) > 2 else 1
-    named = may_name(old[at] + new[at], len(counts))
-    level = f"'{counts.index[at]}'" if named else "of a rare level"
+    which = say("{rows} of a rare level", rows=what)
+    if may_name(old[at] + new[at], len(counts)):
+        which = of_level(what, counts.index[at])
     sizes = old[at], len(before), new[at], len(now)
-    yield share_move(f"{what} {level}", *sizes, alarms / looks / (1 + bool(together))).one_of(looks)
+    yield share_move(which, *sizes, alarms / looks / (1 + bool(together))).one_of(looks)
 
 
 def _counts(column: pd.Series) -> pd.Series:

@@ -9,9 +9,9 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.formats.result import Period
-from evalcore.problems.classification.probabilities.estimated import Estimates
-from evalcore.spec.model import JudgingOptions
+from evalcore.spec.model import Spec
 from evalcore.statistics.intervals import intervals_of
 
 MAX_PERIODS = 400
@@ -20,48 +20,67 @@ _FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "
 
 @dataclass(frozen=True, eq=False)
 class Calendar:
-    names: list[str]
+    names: list[Message]
     labelled: Array  # each row's period
     unlabelled: Array  # -1 for one that has no time
 
-    def name(self, first: int, last: int) -> str:
+    def name(self, first: int, last: int) -> Message:
         """Of the periods from one to another."""
         if first == last:
             return self.names[last]
-        return f"the periods from {self.names[first]} through {self.names[last]}"
+        return say(
+            "the periods from {first} through {last}",
+            first=self.names[first],
+            last=self.names[last],
+        )
 
 
-def calendar(spec: JudgingOptions, dataset: Dataset) -> Calendar:
+def calendar(spec: Spec, dataset: Dataset) -> Calendar:
     waiting = dataset.row_sets.get("unlabelled")
     places = np.append(dataset.rows, waiting.places if waiting else []).astype(int)
     times = places.astype(float)
-    if spec.time:
+    if dataset.roles.times is not None and not (waiting and waiting.times is None):
         own = (dataset.roles.times, waiting.times if waiting else None)
         times = np.concatenate([some for some in own if some is not None])
     timed = np.flatnonzero(np.isfinite(times))
     period_of = np.full(len(places), -1)
     if spec.by is None:
-        names, period_of = (
-            ["labelled", "no label yet"],
-            1 * (np.arange(len(places)) >= len(dataset)),
-        )
+        names = [say("labelled"), say("no label yet")]
+        period_of = 1 * (np.arange(len(places)) >= len(dataset))
     elif isinstance(spec.by, int):
         order = timed[np.lexsort((places[timed], times[timed]))]
         period_of[order] = np.arange(len(order)) // spec.by
         starts = range(0, len(order), spec.by)
-        names = [f"rows {at + 1:,} to {min(at + spec.by, len(order)):,}" for at in starts]
+        names = [
+            say("rows {first:,} to {last:,}", first=at + 1, last=min(at + spec.by, len(order)))
+            for at in starts
+        ]
     elif dataset.roles.clock is None:
-        raise InputError(f"'{spec.time}' holds no dates, so give `by` a number of rows.")
+        raise InputError(
+            say(
+                "'{column}' holds no dates, so give `by` a number of rows.",
+                column=dataset.roles.time_column,
+            )
+        )
     else:
         local = pd.to_datetime(dataset.roles.clock[places[timed]], unit="s")
         periods = local.to_period(_FREQUENCIES[spec.by])
         period_of[timed], found = pd.factorize(periods, sort=True)
-        weekly = spec.by == "week"
-        names = [f"week of {own.start_time:%Y-%m-%d}" if weekly else str(own) for own in found]
+        names = [
+            say("week of {day}", day=f"{own.start_time:%Y-%m-%d}")
+            if spec.by == "week"
+            else verbatim(own)
+            for own in found
+        ]
     if len(names) > MAX_PERIODS:
         raise InputError(
-            f"`by: {spec.by}` makes {len(names):,} periods, and the limit is {MAX_PERIODS}. "
-            "Choose longer ones."
+            say(
+                "`by: {by}` makes {periods:,} periods, and the limit is {most}. "
+                "Choose longer ones.",
+                by=spec.by,
+                periods=len(names),
+                most=MAX_PERIODS,
+            )
         )
     return Calendar(names, period_of[: len(dataset)], period_of[len(dataset) :])
 
@@ -72,7 +91,7 @@ def score_periods(experiment: Experiment) -> list[Period]:
         return []
     when, metrics = calendar(spec, dataset), experiment.measures.metrics
     tested = np.isin(np.arange(len(dataset)), held_out.rows)
-    estimates = Estimates(experiment)
+    estimate = dataset.target.kind.examining.estimates(experiment)
     periods = []
     for at, name in enumerate(when.names):
         inside, pending = tested & (when.labelled == at), when.unlabelled == at
@@ -85,7 +104,7 @@ def score_periods(experiment: Experiment) -> list[Period]:
                 rows=int(inside.sum() + pending.sum()),
                 labelled=int(inside.sum()),
                 models={m: intervals_of(own, m, metrics) for m in own.models} if own else {},
-                estimated=estimates.of(pending),
+                estimated=estimate(pending),
             )
         )
     return [period for period in periods if period.models or period.rows > period.labelled]

@@ -6,21 +6,15 @@ from itertools import combinations
 import numpy as np
 
 from evalcore.analysis.bands import bands
-from evalcore.core.target import ProblemName
+from evalcore.core.messages import Message, say
+from evalcore.core.seam.problem import Problem
 from evalcore.core.wording import number
 from evalcore.formats.result import Gap, Interval, Segment
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.registry import METRICS
 from evalcore.metrics.sample import Sample
 from evalcore.statistics.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.statistics.intervals import intervals_of
-
-_COMPARED: dict[ProblemName, tuple[str, ...]] = {
-    "binary": ("recall", "fpr", "precision", "selection_rate"),
-    "multiclass": ("accuracy",),
-    "regression": ("mae",),
-}
 
 
 def score_segments(held_out: HeldOutSet, metrics: Sequence[Metric]) -> list[Segment]:
@@ -48,9 +42,8 @@ def _too_few(
     sample = Sample(held_out.models[model].pooled, held_out.once[None])
 
     def counted(metric: Metric) -> float:
-        """The count behind F1 falls as positives are missed, which must not excuse a level."""
-        also = [METRICS["recall"]] * (metric.name in ("f1", "f_beta"))
-        return max(each.effective_rows(sample) for each in (metric, *also))
+        """A count that falls with each mistake, as F1's does, must not excuse a level."""
+        return max(each.effective_rows(sample) for each in (metric, metric.also_rests_on) if each)
 
     return [
         metric.name
@@ -62,7 +55,7 @@ def _too_few(
 
 def ranked_levels(
     segments: Sequence[Segment], column: str, model: str, metric: str
-) -> dict[str, Interval]:
+) -> dict[Message, Interval]:
     """Those with rows enough to be compared, from the lowest value up."""
     found = {
         segment.level: score
@@ -73,14 +66,12 @@ def ranked_levels(
     return dict(sorted(found.items(), key=lambda item: item[1].value or 0))
 
 
-def find_gaps(
-    segments: Sequence[Segment], model: str, ranking: str, problem: ProblemName
-) -> list[Gap]:
+def find_gaps(segments: Sequence[Segment], model: str, ranking: str, kind: Problem) -> list[Gap]:
     """For each column and metric: the surest gap if one is beyond noise, and else the largest."""
     tables = {
         (column, metric): ranked_levels(segments, column, model, metric)
         for column in dict.fromkeys(segment.column for segment in segments)
-        for metric in dict.fromkeys((ranking, *_COMPARED[problem]))
+        for metric in dict.fromkeys((ranking, *kind.scoring.featured.between_segments))
     }
     looked_at = sum(len(levels) * (len(levels) - 1) // 2 for levels in tables.values())
     gaps = []
@@ -100,9 +91,15 @@ def find_gaps(
     return [gap for _, gap in sorted(gaps, key=lambda found: -found[0])]
 
 
-def gap_in_words(gap: Gap, segments: Sequence[Segment], label: str) -> str:
+def gap_in_words(gap: Gap, segments: Sequence[Segment], label: Message) -> Message:
     levels = ranked_levels(segments, gap.column, gap.model, gap.metric)
-    lower, higher = (
-        f"{number(levels[level].value)} for '{level}'" for level in (gap.lower, gap.higher)
+    return say(
+        "By '{column}', the {metric} of {model} is {low} for '{lower}' and {high} for '{higher}'.",
+        column=gap.column,
+        metric=label,
+        model=gap.model,
+        low=number(levels[gap.lower].value),
+        lower=gap.lower,
+        high=number(levels[gap.higher].value),
+        higher=gap.higher,
     )
-    return f"By '{gap.column}', the {label} of {gap.model} is {lower} and {higher}"

@@ -4,10 +4,22 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.distances import Move, of_cuts
-from evalcore.analysis.moves import FALSE_ALARMS, largest, share_move, shown_cut, went
+from evalcore.analysis.moves import (
+    FALSE_ALARMS,
+    FILLED_CELLS,
+    ROWS,
+    ROWS_MISSING,
+    largest,
+    of_level,
+    share_move,
+    shown_cut,
+    up_to,
+    went,
+)
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.disclosure import may_name
+from evalcore.core.messages import Message, say
 from evalcore.formats.details import ColumnProfile
 from evalcore.formats.result import ColumnShift
 
@@ -20,9 +32,8 @@ def comparable_columns(dataset: Dataset, rows: Array | None = None) -> dict[str,
     rows = np.arange(len(dataset)) if rows is None else rows
     if len(rows) > _ROWS:
         rows = np.sort(np.random.default_rng(0).choice(rows, _ROWS, replace=False))
-    y, classes = dataset.y[rows], dataset.target.classes
-    target = pd.Series(pd.Categorical.from_codes(y, list(classes)) if classes else y)
-    names = [name for name, kind in dataset.types.items() if kind in ("numeric", "categorical")]
+    target = dataset.target.kind.examining.readable(dataset.target, dataset.y[rows])
+    names = [name for name, held in dataset.types.items() if held in ("numeric", "categorical")]
     features = {name: dataset.features[name].take(rows) for name in names[:_COLUMNS]}
     return {dataset.target.name: target} | features
 
@@ -49,9 +60,9 @@ def shift_since(name: str, before: ColumnProfile, rows: int, column: pd.Series) 
     rows, values = min(rows, _ROWS), column.dropna()
     filled = round(rows * (1 - before.missing))
     gaps = rows - filled, rows, len(column) - len(values), len(column)
-    moves = [share_move("rows missing", *gaps, FALSE_ALARMS)] if gaps[0] or gaps[2] else []
+    moves = [share_move(ROWS_MISSING, *gaps, FALSE_ALARMS)] if gaps[0] or gaps[2] else []
     if filled and len(values):
-        what = "filled cells" if moves else "rows"
+        what = FILLED_CELLS if moves else ROWS
         if isinstance(column.dtype, pd.CategoricalDtype):
             moves.append(_of_levels(what, before, rows, filled, values))
         else:
@@ -59,27 +70,32 @@ def shift_since(name: str, before: ColumnProfile, rows: int, column: pd.Series) 
     return largest(name, moves)
 
 
-def _of_levels(what: str, before: ColumnProfile, rows: int, filled: int, values: pd.Series) -> Move:
+def _of_levels(
+    what: Message, before: ColumnProfile, rows: int, filled: int, values: pd.Series
+) -> Move:
     if before.cuts:
-        return Move(1.0, 0.0, 0.0, "it held numbers, and now holds categories")
+        return Move(1.0, 0.0, 0.0, say("it held numbers, and now holds categories"))
     old = np.rint(np.array(before.shares) * rows).astype(int)
     new = values.value_counts().reindex(before.levels, fill_value=0).to_numpy()
     old, new = np.append(old, filled - old.sum()), np.append(new, len(values) - new.sum())
     at = int(np.abs(new / len(values) - old / filled).argmax())
-    which = f"'{before.levels[at]}'" if at < len(before.levels) else "of other levels"
+    others = say("{rows} of other levels", rows=what)
+    which = of_level(what, before.levels[at]) if at < len(before.levels) else others
     sizes = old[at], filled, new[at], len(values)
-    return share_move(f"{what} {which}", *sizes, FALSE_ALARMS / len(old)).one_of(len(old))
+    return share_move(which, *sizes, FALSE_ALARMS / len(old)).one_of(len(old))
 
 
-def _of_numbers(what: str, before: ColumnProfile, filled: int, values: pd.Series) -> Move:
+def _of_numbers(what: Message, before: ColumnProfile, filled: int, values: pd.Series) -> Move:
     if not before.cuts:
-        return Move(1.0, 0.0, 0.0, "it held categories, and now holds numbers")
+        return Move(1.0, 0.0, 0.0, say("it held categories, and now holds numbers"))
     new = _below(np.sort(values.to_numpy(float)), np.array(before.cuts))
     at = int(np.abs(new - before.shares).argmax())
     cut, above = [*before.cuts, np.inf][at : at + 2]
-    place = f"below {above:.5g}" if above == np.nextafter(cut, np.inf) else f"at or below {cut:.5g}"
+    which = up_to(what, f"{cut:.5g}")
+    if above == np.nextafter(cut, np.inf):
+        which = say("{rows} below {cut}", rows=what, cut=f"{above:.5g}")
     move = of_cuts(abs(new[at] - before.shares[at]), filled, len(values), FALSE_ALARMS)
-    return move.saying(went(f"{what} {place}", before.shares[at], new[at]))
+    return move.saying(went(which, before.shares[at], new[at]))
 
 
 def _below(ordered: Array, cuts: Array) -> Array:

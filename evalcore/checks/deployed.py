@@ -7,12 +7,13 @@ import sklearn
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.memorised import TooGood, too_good
-from evalcore.checks.facts import Check, RunFacts
+from evalcore.checks.facts import Check, RunFacts, n_test_rows
+from evalcore.core.messages import say
 from evalcore.core.notes import Finding
-from evalcore.core.wording import count, number
+from evalcore.core.wording import number, sentences
 from evalcore.fitting.saved import SavedModel
 
-_LATER_ROWS = "Test on rows that came after its training: give them alone, or in `test_data`."
+_LATER_ROWS = say("Test on rows that came after its training: give them alone, or in `test_data`.")
 
 
 def seen_rows(facts: RunFacts) -> Iterator[Finding]:
@@ -22,30 +23,41 @@ def seen_rows(facts: RunFacts) -> Iterator[Finding]:
     for name, model in experiment.models.items():
         is_saved = isinstance(model.estimator, SavedModel)
         if met := name in experiment.seen and int(experiment.seen[name][tested].sum()):
-            message = (
-                f"{name} was trained on {met:,} of the "
-                f"{count(len(tested), 'test row')}, and the rest are too few to score it on."
+            message = say(
+                "{model} was trained on {seen:,} of the {rows}, and the rest are too few to score "
+                "it on.",
+                model=name,
+                seen=met,
+                rows=n_test_rows(len(tested)),
             )
             yield Finding("seen_rows", "serious", (), message, _LATER_ROWS, models=(name,))
         elif name not in experiment.answers or (is_saved and model.estimator._seen):
             continue
         elif found := _too_good(experiment, name):
-            message = (
-                f"{name} seems to have been trained on the rows that it is tested on. Its "
-                f"{found.metric.label} is {number(found.own)}, where models that are trained on "
-                f"some of them reach {number(found.honest)} on the others."
+            message = sentences(
+                say(
+                    "{model} seems to have been trained on the rows that it is tested on.",
+                    model=name,
+                ),
+                say(
+                    "Its {metric} is {own}, where models that are trained on some of them reach "
+                    "{honest} on the others.",
+                    metric=found.metric.label,
+                    own=number(found.own),
+                    honest=number(found.honest),
+                ),
             )
-            remedy = f"{_LATER_ROWS} If these are new to it, turn this finding off with --mute."
+            remedy = sentences(
+                _LATER_ROWS, say("If these are new to it, turn this finding off with --mute.")
+            )
             yield Finding("seen_rows", "serious", (), message, remedy, models=(name,))
         elif is_saved:
-            yield Finding(
-                "seen_rows",
-                "warning",
-                (),
-                f"{name} was saved without a record of its training rows. If it is tested on some "
-                "of them here, they flatter it.",
-                "Check that these rows came after its training, or save the model again.",
+            message = sentences(
+                say("{model} was saved without a record of its training rows.", model=name),
+                say("If it is tested on some of them here, they flatter it."),
             )
+            remedy = say("Check that these rows came after its training, or save the model again.")
+            yield Finding("seen_rows", "warning", (), message, remedy)
 
 
 def _too_good(experiment: Experiment, name: str) -> TooGood | None:
@@ -63,10 +75,19 @@ def unanswered(facts: RunFacts) -> Iterator[Finding]:
                 "unanswered",
                 "warning" if skipped >= 0.01 * len(tested) else "info",
                 (),
-                f"{name} has no prediction for {count(skipped, 'test row')} of {len(tested):,}. "
-                "They got the baseline's answer, which its scores include.",
-                "If it was never asked about those rows, set `unanswered: drop`, which leaves them "
-                "out for every model.",
+                sentences(
+                    say(
+                        "{model} has no prediction for {rows} of {tested:,}.",
+                        model=name,
+                        rows=n_test_rows(skipped),
+                        tested=len(tested),
+                    ),
+                    say("They got the baseline's answer, which its scores include."),
+                ),
+                say(
+                    "If it was never asked about those rows, set `unanswered: drop`, which leaves "
+                    "them out for every model."
+                ),
                 models=(name,),
             )
 
@@ -74,32 +95,31 @@ def unanswered(facts: RunFacts) -> Iterator[Finding]:
 def other_version(facts: RunFacts) -> Iterator[Finding]:
     for name, model in facts.experiment.models.items() if facts.experiment else ():
         if model.written_by:
-            yield Finding(
-                "other_version",
-                "warning",
-                (),
-                f"{name} was saved by scikit-learn {model.written_by} and is run by "
-                f"{sklearn.__version__}, so it may not predict as it does in production.",
-                "Score its logged predictions with `column`, or use the same version.",
+            message = say(
+                "{model} was saved by scikit-learn {then} and is run by {now}, so it may not "
+                "predict as it does in production.",
+                model=name,
+                then=model.written_by,
+                now=sklearn.__version__,
             )
+            remedy = say("Score its logged predictions with `column`, or use the same version.")
+            yield Finding("other_version", "warning", (), message, remedy)
 
 
 def unscored_champion(facts: RunFacts) -> Iterator[Finding]:
     experiment, leaderboard = facts.experiment, facts.leaderboard
     if not (experiment and leaderboard and leaderboard.best) or leaderboard.champion:
         return
-    if (
-        name := experiment.spec.champion
-    ) in leaderboard.scores:  # one that failed is told of as such
-        reason = leaderboard.scores[str(name)][leaderboard.metric.name].reason
-        yield Finding(
-            "unscored_champion",
-            "serious",
-            (),
-            f"The champion {name} has no {leaderboard.metric.label}, so it was not compared: "
-            f"{reason}.",
-            "Rank by a `metric` that every model has, such as balanced_accuracy.",
+    name, metric = experiment.spec.champion, leaderboard.metric
+    if name and name in leaderboard.scores:  # one that failed is told of as such
+        message = say(
+            "The champion {model} has no {metric}, so it was not compared: {reason}.",
+            model=name,
+            metric=metric.label,
+            reason=leaderboard.scores[name][metric.name].reason,
         )
+        remedy = say("Rank by a `metric` that every model has, such as balanced_accuracy.")
+        yield Finding("unscored_champion", "serious", (), message, remedy)
 
 
 CHECKS = (

@@ -1,12 +1,14 @@
 """What the fits and the scores themselves give away."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from evalcore.checks.facts import Check, RunFacts
+from evalcore.core.messages import Message, say, say_counted, verbatim
 from evalcore.core.notes import Finding
-from evalcore.core.wording import count, number
+from evalcore.core.wording import n_splits, number, sentences
+from evalcore.fitting.results import Fit
 from evalcore.metrics.scoring import measure, score_splits
 
 
@@ -24,89 +26,98 @@ def unstable_folds(facts: RunFacts) -> Iterator[Finding]:
     se = held_out.sampling_error(drawn)
     expected = se * np.sqrt(held_out.once.sum() * len(held_out.splits) / len(held_out.rows))
     if folds.std(ddof=1) > 2.2 * expected:
-        yield Finding(
-            "unstable_folds",
-            "warning",
-            (),
-            f"The {metric.label} of {leaderboard.focus} varies between splits by "
-            f"{number(folds.std(ddof=1))} (standard deviation), where their size explains "
-            f"{number(expected)}.",
-            "The splits differ in kind, or the fit is erratic. Look at the weakest slices.",
+        message = say(
+            "The {metric} of {model} varies between splits by {spread} (standard deviation), "
+            "where their size explains {expected}.",
+            metric=metric.label,
+            model=leaderboard.focus,
+            spread=number(folds.std(ddof=1)),
+            expected=number(expected),
         )
+        remedy = say(
+            "The splits differ in kind, or the fit is erratic. Look at the weakest slices."
+        )
+        yield Finding("unstable_folds", "warning", (), message, remedy)
 
 
 def fit_warnings(facts: RunFacts) -> Iterator[Finding]:
-    remedies = {
-        "convergence": ("did not converge", "Raise max_iter in its params, or regularise it more."),
-        "setting_failed": ("could not try a grid setting", "Take that setting out of its grid."),
-    }
     for name, fits in facts.fits.items():
         folds = fits.of("fold")
-        for code, (what, remedy) in remedies.items():
-            warned = [[w for w in fit.result.warnings if w.code == code] for fit in folds]
-            if warned := [warnings for warnings in warned if warnings]:
-                example = warned[0][0].message[:200]
-                message = (
-                    f"{name} {what} in {len(warned):,} of {count(len(folds), 'split')}: {example}"
-                )
-                yield Finding(code, "warning", (), message, remedy)
-        if failed := [fit for fit in fits.fits if fit.result.error]:
-            yield Finding(
-                "curve_failed",
-                "info",
-                (),
-                f"{name} failed in {count(len(failed), 'fit')} made only for curves, so those "
-                f"points are not drawn: {failed[0].result.error}",
-                "Its scores are not affected.",
+        values = {"model": name, "splits": n_splits(len(folds))}
+        if warned := _warnings(folds, "convergence"):
+            told = say("{model} did not converge in {n:,} of {splits}.", n=len(warned), **values)
+            remedy = say("Raise max_iter in its params, or regularise it more.")
+            yield Finding("convergence", "warning", (), sentences(told, warned[0]), remedy)
+        if warned := _warnings(folds, "setting_failed"):
+            told = say(
+                "{model} could not try a grid setting in {n:,} of {splits}.",
+                n=len(warned),
+                **values,
             )
+            remedy = say("Take that setting out of its grid.")
+            yield Finding("setting_failed", "warning", (), sentences(told, warned[0]), remedy)
+        if errors := [fit.result.error for fit in fits.fits if fit.result.error]:
+            message = say_counted(
+                "{model} failed in {n:,} fit made only for curves, so those points are not "
+                "drawn: {error}",
+                "{model} failed in {n:,} fits made only for curves, so those points are not "
+                "drawn: {error}",
+                len(errors),
+                model=name,
+                error=errors[0],
+            )
+            yield Finding("curve_failed", "info", (), message, say("Its scores are not affected."))
 
 
-def raw_threshold(facts: RunFacts) -> Iterator[Finding]:
-    for name, fits in facts.fits.items():
-        fit = fits.of("fold")[0]
-        tested = fit.result.test
-        if isinstance(fit.job.tuning.threshold, float) and tested and not tested.probabilistic:
-            yield Finding(
-                "raw_threshold",
-                "warning",
-                (),
-                f"{name} gives no probabilities, so the threshold cuts its decision scores, which "
-                "are on another scale.",
-                "Tune the threshold for a metric, or wrap the model in CalibratedClassifierCV.",
-            )
+def _warnings(folds: Sequence[Fit], code: str) -> list[Message]:
+    """The first of each fit that had one. A library's words are cut short."""
+    each = ([w.message for w in fit.result.warnings if w.code == code] for fit in folds)
+    return [verbatim(own[0]).with_texts(lambda text: text[:200]) for own in each if own]
 
 
 def grid_edge(facts: RunFacts) -> Iterator[Finding]:
     for name, fits in facts.fits.items():
         folds = fits.of("fold")
-        for key, values in fits.model.options.grid.items() if not fits.model.built_in_grid else ():
-            if not isinstance(values, list):
-                continue
-            numbers = [v for v in values if isinstance(v, int | float) and not isinstance(v, bool)]
-            if len(numbers) < 2:
-                continue
-            # None, as in max_depth, is the open end of a grid; nothing lies below 0 or 1.
-            edges = {} if None in values else {"largest": max(numbers)}
-            if min(numbers) != 0 and not (
-                min(numbers) == 1 and all(isinstance(v, int) for v in numbers)
-            ):
-                edges["smallest"] = min(numbers)
-            for side, edge in edges.items():
+        for key, grid in fits.model.options.grid.items() if not fits.model.built_in_grid else ():
+            for edge, is_largest in _edges(grid):
                 chosen = sum(fit.result.chosen.get(key) == edge for fit in folds)
-                if chosen > len(folds) / 2:
-                    yield Finding(
-                        "grid_edge",
-                        "warning",
-                        (),
-                        f"{name} chose the {side} {key} in its grid ({edge:g}) in {chosen:,} of "
-                        f"{count(len(folds), 'split')}, so a better value may lie beyond.",
-                        f"Extend the grid of {key} past {edge:g}.",
+                if chosen <= len(folds) / 2:
+                    continue
+                where = {"setting": key, "edge": f"{edge:g}"}
+                values = {"model": name, "chosen": chosen, "splits": n_splits(len(folds)), **where}
+                message = (
+                    say(
+                        "{model} chose the largest {setting} in its grid ({edge}) in {chosen:,} "
+                        "of {splits}, so a better value may lie beyond.",
+                        **values,
                     )
+                    if is_largest
+                    else say(
+                        "{model} chose the smallest {setting} in its grid ({edge}) in {chosen:,} "
+                        "of {splits}, so a better value may lie beyond.",
+                        **values,
+                    )
+                )
+                remedy = say("Extend the grid of {setting} past {edge}.", **where)
+                yield Finding("grid_edge", "warning", (), message, remedy)
+
+
+def _edges(grid: object) -> Iterator[tuple[float, bool]]:
+    """The values that something may lie beyond, each with whether it is the largest."""
+    if not isinstance(grid, list):
+        return
+    numbers = [v for v in grid if isinstance(v, int | float) and not isinstance(v, bool)]
+    if len(numbers) < 2:
+        return
+    if None not in grid:  # which, as in max_depth, is the open end
+        yield max(numbers), True
+    counts_from_one = min(numbers) == 1 and all(isinstance(v, int) for v in numbers)
+    if min(numbers) != 0 and not counts_from_one:
+        yield min(numbers), False
 
 
 CHECKS = (
     Check(("unstable_folds",), unstable_folds),
     Check(("convergence", "setting_failed", "curve_failed"), fit_warnings),
-    Check(("raw_threshold",), raw_threshold),
     Check(("grid_edge",), grid_edge),
 )

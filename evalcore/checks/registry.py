@@ -4,49 +4,68 @@ from collections.abc import Sequence
 from typing import get_args
 
 from evalcore.checks import (
-    balance,
     dependence,
     deployed,
-    in_use,
     inputs,
     lately,
     models,
     proof,
+    segments,
     sentinels,
+    splits,
 )
-from evalcore.checks.facts import RunFacts
+from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.errors import InputError, suggest
+from evalcore.core.messages import say
 from evalcore.core.notes import Finding, Severity
+from evalcore.core.seam.problem import Problem
+from evalcore.core.seam.registry import PROBLEMS
 from evalcore.structure import study
 from evalcore.tables.assembly import loading
 
-CHECKS = (
-    *deployed.CHECKS,
-    *sentinels.CHECKS,
-    *dependence.CHECKS,
-    *lately.CHECKS,
-    *proof.CHECKS,
-    *in_use.CHECKS,
-    *balance.CHECKS,
-    *inputs.CHECKS,
-    *models.CHECKS,
-)
-CODES = (
-    *loading.FINDING_CODES,
-    *study.FINDING_CODES,
-    *(code for check in CHECKS for code in check.codes),
-)
+
+def checks_for(kind: Problem) -> tuple[Check, ...]:
+    """In the order in which findings of one severity are told: a cause before its effect."""
+    own = kind.examining.checks
+    return (
+        *deployed.CHECKS,
+        *sentinels.CHECKS,
+        *dependence.CHECKS,
+        *lately.CHECKS,
+        *(check for check in own if check.cure),
+        *proof.CHECKS,
+        *segments.CHECKS,
+        *(check for check in own if not check.cure),
+        *splits.CHECKS,
+        *inputs.CHECKS,
+        *models.CHECKS,
+    )
+
+
+def finding_codes(*kinds: Problem) -> list[str]:
+    """That these kinds of problem can raise; or else, that any can."""
+    checks = (check for kind in kinds or PROBLEMS.values() for check in checks_for(kind))
+    codes = (code for check in checks for code in check.codes)
+    return list(dict.fromkeys((*loading.FINDING_CODES, *study.FINDING_CODES, *codes)))
+
+
+def not_applicable(kind: Problem) -> list[str]:
+    """The codes that only other kinds raise. That they are absent from a run shows nothing."""
+    return sorted(set(finding_codes()) - set(finding_codes(kind)))
 
 
 def check_muted(mute: Sequence[str]) -> None:
     for code in mute:
-        if code not in CODES:
-            raise InputError(f"`mute` names no finding '{code}'. {suggest(code, CODES)}")
+        if code not in (codes := finding_codes()):
+            hint = suggest(code, codes)
+            raise InputError(say("`mute` names no finding '{code}'. {hint}", code=code, hint=hint))
 
 
 def diagnose(facts: RunFacts, mute: Sequence[str]) -> tuple[list[Finding], list[str]]:
     """The findings, the most severe first, and the codes of those that were muted."""
-    checks = CHECKS if len(facts.dataset) else (*deployed.CHECKS, *inputs.CHECKS_WITHOUT_LABELS)
+    checks = checks_for(facts.dataset.target.kind)
+    if not len(facts.dataset):
+        checks = (*deployed.CHECKS, *inputs.CHECKS_WITHOUT_LABELS)
     raised = [
         *facts.dataset.notes.findings,
         *(found for check in checks for found in check.run(facts)),

@@ -46,7 +46,7 @@ class LearningCurve(Stored):
 
 class ValidationCurve(Stored):
     parameter: str
-    values: list[str]  # in order; drawn evenly spaced
+    values: list[Message]  # in order; drawn evenly spaced
     train: list[float | None]
     held_out: list[float | None]
     spread: list[float | None]  # standard deviation of the held-out score across splits

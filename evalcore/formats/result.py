@@ -237,12 +237,13 @@ class Provenance(Stored):
 
 
 class ColumnShift(Stored):
-    column: str
+    column: Message  # its name, or "predictions of linear"
     distance: float  # 0 (alike) to 1 (disjoint)
     message: Message
     chance: float | None = None  # what sampling alone all but never passes, in any column
     p_value: float | None = None  # of this column alone
     rows: Message | None = None  # the rows that were compared with the reference, in words
+    model: str | None = None  # whose predictions moved, where it is not a column
 
     @property
     def beyond_chance(self) -> bool:

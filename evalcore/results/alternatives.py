@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from evalcore.analysis.experiment import from_fits
+from evalcore.core.messages import say
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit
 from evalcore.formats.result import Alternative, Interval
@@ -14,5 +15,6 @@ def score_alternative(plan: Plan, fits: Sequence[Fit]) -> Alternative:
     held_out = experiment.reported
     models = {name: intervals_of(held_out, name, metrics) for name in held_out.models}
     for name, error in experiment.errors.items():
-        models[name] = {m.name: Interval(value=None, reason=f"it failed: {error}") for m in metrics}
+        failed = Interval(value=None, reason=say("it failed: {error}", error=error))
+        models[name] = {metric.name: failed for metric in metrics}
     return Alternative(setting=dict(plan.setting), method=plan.design.description, models=models)

@@ -9,14 +9,13 @@ import numpy as np
 from evalcore.analysis.experiment import Experiment
 from evalcore.checks.fit_quality import FitQuality, judge_fit
 from evalcore.core.disclosure import FEWEST_TO_SHOW
+from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE
 from evalcore.fitting.inputs import columns_of, describe_inputs
 from evalcore.fitting.results import predictions_of
 from evalcore.formats.result import Interval, ModelResult, SplitChoice
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.registry import DEFAULT_RANKING, METRICS
 from evalcore.metrics.scoring import by_split, defined, measure, score_one, score_splits
-from evalcore.problems.classification.curves import per_class
 from evalcore.statistics.intervals import intervals_of
 from evalcore.statistics.leaderboard import Leaderboard
 
@@ -30,7 +29,6 @@ def model_results(
     fit = _judge_fits(experiment, leaderboard, training)
     models = {}
     for name in leaderboard.order:
-        confusion, classes = per_class(experiment.reported.models[name])
         best_split = _best_splits(experiment, name, metrics)
         fits = experiment.fits.get(name)
         folds = fits.of("fold") if fits else []
@@ -38,10 +36,9 @@ def model_results(
         models[name] = ModelResult(
             status="ok",
             **_what_was_fitted(experiment, name),
+            **experiment.dataset.target.kind.examining.model_entries(experiment, name),
             fit=fit[name][0] if name in fit else None,
             fit_evidence=fit[name][1] if name in fit else None,
-            confusion=confusion,
-            per_class=classes,
             metrics={
                 m.name: leaderboard.scores[name][m.name].model_copy(
                     update={
@@ -53,8 +50,6 @@ def model_results(
             },
             answered=experiment.share_answered(name),
             where_answered=_where_answered(experiment, name, metrics),
-            threshold=_threshold(experiment, name),
-            calibration=found.numbers if (found := experiment.reliability.get(name)) else None,
             tuning=[
                 SplitChoice(
                     split=f.job.index,
@@ -100,36 +95,6 @@ def _what_was_fitted(experiment: Experiment, name: str) -> dict[str, Any]:
     }
 
 
-def _threshold(experiment: Experiment, name: str) -> float | None:
-    """The median of those that the splits tuned; or the one that its labels follow."""
-    predictions = experiment.reported.models[name].pooled
-    predictions = predictions.take(experiment.answered(name)[predictions.rows])
-    positive = predictions.target.positive
-    if (
-        name == BASELINE
-        or positive is None
-        or predictions.scores is None
-        or predictions.prediction is None
-    ):
-        return None
-    folds = experiment.fits[name].of("fold") if name in experiment.fits else []
-    if cuts := [fit.result.threshold for fit in folds if fit.result.threshold is not None]:
-        return float(np.median(cuts))
-    estimator = experiment.models[name].estimator if name in experiment.models else None
-    own = getattr(getattr(estimator, "_fitted", estimator), "threshold", None)
-    scores, flagged = predictions.scores[:, positive], predictions.prediction == positive
-    tuned, usual = (
-        getattr(estimator, "best_threshold_", None),
-        0.5 if predictions.probabilistic else 0.0,
-    )
-    for cut in (
-        cut for cut in (own, tuned, experiment.spec.threshold, usual) if isinstance(cut, float)
-    ):
-        if (flagged == (scores > cut))[np.abs(scores - cut) > 1e-9].all():
-            return cut
-    return None
-
-
 def _training_scores(
     experiment: Experiment, model: str, metrics: Sequence[Metric]
 ) -> dict[str, float | None]:
@@ -155,13 +120,13 @@ def _judge_fits(
     experiment: Experiment,
     leaderboard: Leaderboard,
     training: Mapping[str, Mapping[str, float | None]],
-) -> dict[str, tuple[FitQuality, str]]:
-    """For classes, on a standard metric: a constant answer can be perfect on others."""
+) -> dict[str, tuple[FitQuality, Message]]:
+    """On a standard metric, where a constant answer can be perfect on others."""
     if not experiment.fits:
         return {}
     dataset, scores = experiment.dataset, leaderboard.scores
-    metrics = [METRICS[name] for name in DEFAULT_RANKING[dataset.target.problem]]
-    for metric in metrics if dataset.target.classes else [leaderboard.metric]:
+    standard = dataset.target.kind.scoring.featured.judging_fits
+    for metric in [*map(experiment.measures.named, standard)] or [leaderboard.metric]:
         held_out = {model: found[metric.name].value for model, found in scores.items()}
         if dataset.own_baseline:  # a fit is judged against knowing nothing
             guessed = predictions_of(experiment.fits[BASELINE].of("fold"), "test")
@@ -183,11 +148,8 @@ def _best_splits(
 ) -> dict[str, float | None]:
     if experiment.design.method != "exhaustive":
         return {}
-    shown = [
-        m
-        for m in metrics
-        if m.name in ("accuracy", "error_rate", "mae", "mse", "rmse", experiment.spec.metric)
-    ]
+    featured = experiment.dataset.target.kind.scoring.featured
+    shown = [m for m in metrics if m.name in (*featured.with_best_split, experiment.spec.metric)]
     table = by_split(shown, experiment.choosing.models[model].parts)
     return {
         metric.name: defined(metric.sign * np.fmax.reduce(metric.sign * row))

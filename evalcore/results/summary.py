@@ -10,7 +10,7 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.periods import score_periods
 from evalcore.analysis.segments import find_gaps, score_segments
 from evalcore.checks.facts import RunFacts
-from evalcore.checks.registry import diagnose
+from evalcore.checks.registry import diagnose, not_applicable
 from evalcore.core.arrays import digest
 from evalcore.core.dataset import Dataset
 from evalcore.core.notes import Finding
@@ -59,9 +59,7 @@ def summarise(
     spec, design, measures = experiment.spec, experiment.design, experiment.measures
     dataset, focus = experiment.dataset, leaderboard.focus
     segments = score_segments(experiment.reported, measures.metrics)
-    gaps = (
-        find_gaps(segments, focus, leaderboard.metric.name, dataset.target.problem) if focus else []
-    )
+    gaps = find_gaps(segments, focus, leaderboard.metric.name, dataset.target.kind) if focus else []
     facts = RunFacts(
         dataset,
         design,
@@ -90,6 +88,7 @@ def summarise(
         comparisons=list(leaderboard.reported.comparisons),
         findings=findings,
         muted=muted,
+        not_applicable=not_applicable(dataset.target.kind),
         alternatives=list(alternatives),
         segments=segments,
         gaps=gaps,
@@ -169,17 +168,12 @@ def inspect(dataset: Dataset, mute: Sequence[str]) -> Inspection:
 
 def _summarise_data(dataset: Dataset) -> DataSummary:
     target = dataset.target
-    counts = (
-        np.bincount(dataset.y, minlength=len(target.classes)).tolist() if target.classes else []
-    )
     return DataSummary(
         source=dataset.notes.source,
         rows=len(dataset),
         target=target.name,
         problem=target.problem,
-        classes=dict(zip(target.classes, counts, strict=True)),
-        positive=None if target.positive is None else target.classes[target.positive],
-        mean=None if target.classes or not len(dataset) else float(dataset.y.mean()),
+        **target.kind.examining.data_entries(dataset),
         features=dict(dataset.types),
         dropped=dict(dataset.notes.dropped),
         decisions=list(dataset.notes.decisions),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import evalcore
-from evalcore.checks.registry import CODES
+from evalcore.checks.registry import finding_codes
 from evalcore.report import plain
 from evalcore.report.run import summary_html
 from evalcore.statistics.classical import dunnett
@@ -157,4 +157,6 @@ def test_headline_text_listing_and_keys_agree(run, rows, signal, metric, models,
     assert "clearly better" not in text or verdict.clear
     assert not verdict.clear or result.choice
     assert 2 <= len(re.split(r"(?<=\.) (?=[A-Z])", text)) <= 4
-    assert not [code for code in (*CODES, *result.metric_info) if "_" in code and code in text]
+    assert not [
+        code for code in (*finding_codes(), *result.metric_info) if "_" in code and code in text
+    ]

@@ -27,7 +27,7 @@ def shown_classes(predictions: Predictions) -> dict[str, int]:
 
 def roc(held_out: HeldOutSet, held: SplitPredictions, label: int) -> Curve | None:
     """Averaged over splits at each false positive rate, as the AUC is."""
-    binary = held_out.dataset.target.problem == "binary"
+    binary = held_out.dataset.target.positive is not None
     grid = np.linspace(0, 1, 201 if binary else 51)
     parts = [part for part in held.parts if 0 < (part.truth == label).sum() < len(part)]
     if not parts:
@@ -60,7 +60,7 @@ def roc(held_out: HeldOutSet, held: SplitPredictions, label: int) -> Curve | Non
 def precision_recall(predictions: Predictions, label: int) -> Curve:
     hits, false = counts_by_score(predictions, label, np.ones((1, len(predictions))))
     recall, precision = hits[0] / hits[0, -1], hits[0] / (hits[0] + false[0])
-    steps = 101 if predictions.target.problem == "binary" else 41
+    steps = 101 if predictions.target.positive is not None else 41
     grid = np.linspace(0, 1, steps)
     reached = np.minimum(np.searchsorted(recall, np.maximum(grid - 1e-12, 1e-12)), len(recall) - 1)
     return Curve(x=rounded(grid), y=rounded(precision[reached]))
@@ -72,7 +72,7 @@ def per_class(held: SplitPredictions) -> tuple[list[list[int]] | None, dict[str,
     The rates are weighted, and the counts are of rows.
     """
     pooled = held.pooled
-    if not pooled.target.classes or pooled.prediction is None or not len(pooled):
+    if pooled.prediction is None or not len(pooled):
         return None, {}
     sample = Counts.whole(pooled)
     rates = {
@@ -97,10 +97,7 @@ def per_class(held: SplitPredictions) -> tuple[list[list[int]] | None, dict[str,
 
 
 def weighted_confusion(predictions: Predictions) -> list[list[float]]:
-    if (
-        not (predictions.target.weight and predictions.target.classes)
-        or predictions.prediction is None
-    ):
+    if not predictions.target.weight or predictions.prediction is None:
         return []
     sample = Counts.whole(predictions)
     return np.nan_to_num(ratio(sample.confusion[0], sample.support.T)).round(5).tolist()

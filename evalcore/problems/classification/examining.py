@@ -1,19 +1,39 @@
-"""Examining for classification."""
+"""What classification adds to the findings, the result and the figures' tables."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.distances import Move
+from evalcore.analysis.experiment import Experiment
+from evalcore.checks.facts import Check
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import Predictions, outputs_of
+from evalcore.core.messages import say
+from evalcore.core.predictions import BASELINE, Predictions, outputs_of
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
-from evalcore.formats.result import DataSummary
+from evalcore.formats.details import Details
+from evalcore.formats.result import DataSummary, Intervals
+from evalcore.metrics.metric import Metric
+from evalcore.problems.classification import curves, drift, figure_tables
+from evalcore.problems.classification.checks import balance, calibration, positive, thresholds
+from evalcore.problems.classification.probabilities.estimated import Estimates
+from evalcore.problems.classification.probabilities.reliability import reliability_of
+from evalcore.problems.classification.rivals import QuickClassifiers
+from evalcore.results.figure_tables.rows import own_predictions
+
+# AUC within a band of any useful feature is low, as its rows are alike. Each row's own part in
+# the AUC of all rows has no such bias.
+_PLACEMENT = Metric("roc_auc", say("AUC"), lambda sample: sample.mean(sample.scores[:, 0]))
 
 
 class MulticlassExamining(Examining):
+    checks: Sequence[Check] = (*calibration.CHECKS, *balance.CHECKS)
+    rivals = QuickClassifiers()
+
     def readable(self, target: Target, values: Array) -> pd.Series:
         return pd.Series(pd.Categorical.from_codes(values, pd.Index(target.classes)))
 
@@ -47,13 +67,73 @@ class MulticlassExamining(Examining):
         return Predictions(target, table["row"].to_numpy(), truth, outputs)
 
     def data_entries(self, dataset: Dataset) -> dict[str, Any]:
-        classes, positive = dataset.target.classes, dataset.target.positive
+        classes, label = dataset.target.classes, dataset.target.positive
         counts = np.bincount(dataset.y, minlength=len(classes)).tolist()
         return {
             "classes": dict(zip(classes, counts, strict=True)),
-            "positive": None if positive is None else classes[positive],
+            "positive": None if label is None else classes[label],
         }
+
+    def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
+        confusion, per_class = curves.per_class(experiment.reported.models[model])
+        reliability = reliability_of(experiment.reported, model)
+        numbers = reliability.numbers if reliability else None
+        return {"confusion": confusion, "per_class": per_class, "calibration": numbers}
+
+    def with_tables(self, experiment: Experiment, details: Details) -> Details:
+        return figure_tables.with_tables(experiment, details)
+
+    def prediction_move(
+        self, before: Predictions, now: Predictions, fitted: bool, alarms: float
+    ) -> Move:
+        return drift.prediction_move(before, now, fitted, alarms)
+
+    def estimates(self, experiment: Experiment) -> Callable[[Array], Intervals]:
+        return Estimates(experiment).of
 
 
 class BinaryExamining(MulticlassExamining):
-    pass
+    checks = (*positive.CHECKS, *thresholds.CHECKS, *MulticlassExamining.checks)
+
+    def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
+        threshold = None if model == BASELINE else _threshold(experiment, model)
+        return super().model_entries(experiment, model) | {"threshold": threshold}
+
+    def for_slices(
+        self, metric: Metric, predictions: Predictions
+    ) -> tuple[Metric, Predictions] | None:
+        if metric.name != _PLACEMENT.name:
+            return metric, predictions
+        if predictions.scores is None or not np.ptp(predictions.truth):
+            return None
+        return _PLACEMENT, _placed(predictions)
+
+
+def _threshold(experiment: Experiment, model: str) -> float | None:
+    """The median of those that the splits tuned; or the one that its labels follow."""
+    predictions, label = own_predictions(experiment, model), experiment.dataset.target.positive
+    if predictions.scores is None or predictions.prediction is None:
+        return None
+    folds = experiment.fits[model].of("fold") if model in experiment.fits else []
+    if cuts := [fit.result.threshold for fit in folds if fit.result.threshold is not None]:
+        return float(np.median(cuts))
+    estimator = experiment.models[model].estimator if model in experiment.models else None
+    saved = getattr(getattr(estimator, "_fitted", estimator), "threshold", None)
+    tuned = getattr(estimator, "best_threshold_", None)
+    scores, flagged = predictions.scores[:, label], predictions.prediction == label
+    for cut in (saved, tuned, experiment.spec.threshold, 0.5 if predictions.probabilistic else 0.0):
+        if isinstance(cut, float) and (flagged == (scores > cut))[abs(scores - cut) > 1e-9].all():
+            return cut
+    return None
+
+
+def _placed(predictions: Predictions) -> Predictions:
+    """Its scores become the share of the other class that each row is rightly ordered against."""
+    assert predictions.scores is not None
+    rank = np.unique(predictions.scores[:, 1], return_inverse=True)[1]
+    below = []
+    for label in (0, 1):
+        at = np.bincount(rank, predictions.relative_weights * (predictions.truth == label))
+        below.append(((at.cumsum() - at / 2) / at.sum())[rank])
+    right = np.where(predictions.truth == 1, below[0], 1 - below[1])
+    return predictions.with_scores(np.column_stack([right, right]))

@@ -7,13 +7,13 @@ from typing import Literal
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import Predictions
 from evalcore.core.splits import Split
 from evalcore.core.wording import number
 from evalcore.fitting.extras import validation_points
 from evalcore.fitting.results import ModelFits, predictions_of
-from evalcore.formats.details import BiasVariance, Curve, Importance, LearningCurve, ValidationCurve
+from evalcore.formats.details import Curve, Importance, LearningCurve, ValidationCurve
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split, defined, measure, score_one
 from evalcore.statistics.classical import quantile
@@ -24,6 +24,20 @@ from evalcore.statistics.held_out import HeldOutSet
 class _Point:
     value: float
     replicates: Array  # under resampling of the rows; they pair between points on the same rows
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfBag:
+    """The predictions of rows that two or more bootstrap fits left out."""
+
+    truth: Array
+    prediction: Array
+    row_of: Array  # counted from 0
+    shares: Array  # of its row's predictions
+    weights: Array
+
+    def mean(self, losses: Array) -> float:
+        return float(np.average(losses, weights=self.weights))
 
 
 def learning_curve(held_out: HeldOutSet, fits: ModelFits, metric: Metric) -> LearningCurve | None:
@@ -58,7 +72,7 @@ def validation_curves(fits: ModelFits, metric: Metric) -> list[ValidationCurve]:
         curves.append(
             ValidationCurve(
                 parameter=key,
-                values=[str(settings[k][1]) for k in own],
+                values=[verbatim(settings[k][1]) for k in own],
                 train=[_score(metric, predictions_of(point, "train")) for point in own.values()],
                 held_out=[_score(metric, predictions_of(point, "test")) for point in own.values()],
                 spread=[
@@ -71,8 +85,8 @@ def validation_curves(fits: ModelFits, metric: Metric) -> list[ValidationCurve]:
     return curves
 
 
-def bias_variance(dataset: Dataset, fits: ModelFits) -> BiasVariance | None:
-    """Each row's out-of-bag predictions show how far they stray, and how far their centre errs."""
+def out_of_bag(fits: ModelFits) -> OutOfBag | None:
+    """They show how far a row's predictions stray, and how far their centre errs."""
     if not (parts := predictions_of(fits.points("bias_variance").get(0, []), "test")):
         return None
     pooled = Predictions.join(parts)
@@ -80,26 +94,10 @@ def bias_variance(dataset: Dataset, fits: ModelFits) -> BiasVariance | None:
     if not len(pooled) or pooled.prediction is None:
         return None
     row_of = np.unique(pooled.rows, return_inverse=True)[1]
-    weights = 1 / np.bincount(row_of)[row_of]
-    counted = weights * pooled.relative_weights
-    if classes := len(dataset.target.classes):
-        votes = np.zeros((row_of.max() + 1, classes))
-        np.add.at(votes, (row_of, pooled.prediction), 1)
-        centre = votes.argmax(axis=1)[row_of]
-    else:
-        centre = np.bincount(row_of, pooled.prediction * weights)[row_of]
-
-    def loss(a: Array, b: Array) -> float:
-        return float(np.average(a != b if classes else (a - b) ** 2, weights=counted))
-
-    total, bias = loss(pooled.prediction, pooled.truth), loss(centre, pooled.truth)
-    if classes:
-        variance = loss(pooled.prediction, centre)
-        return BiasVariance(loss="zero_one", total=total, bias=bias, variance=variance)
-    # A mean of a few fits strays too, and that part of its error is variance, not bias.
-    stray = np.average((pooled.prediction - centre) ** 2 * weights / (1 - weights), weights=counted)
-    bias = max(0.0, bias - float(stray))
-    return BiasVariance(loss="squared", total=total, bias=bias, variance=total - bias)
+    shares = 1 / np.bincount(row_of)[row_of]
+    return OutOfBag(
+        pooled.truth, pooled.prediction, row_of, shares, shares * pooled.relative_weights
+    )
 
 
 def importance(held_out: HeldOutSet, fits: ModelFits, metric: Metric) -> list[Importance]:
@@ -156,15 +154,19 @@ def _band(metric: Metric, sizes: list[float], points: Sequence[_Point]) -> Curve
 
 def _more_data(
     metric: Metric, sizes: list[float], held: Sequence[_Point]
-) -> tuple[Literal["likely", "unlikely", "unknown"], str]:
+) -> tuple[Literal["likely", "unlikely", "unknown"], Message]:
     gain, reach = _gain(metric, held[-2], held[-1])
-    experiment = (
-        f"from {sizes[-2]:,.0f} to {sizes[-1]:,.0f} training rows, held-out {metric.label} went "
-        f"from {number(held[-2].value)} to {number(held[-1].value)}."
+    step = say(
+        "from {fewer} to {more} training rows, held-out {metric} went from {before} to {after}",
+        fewer=f"{sizes[-2]:,.0f}",
+        more=f"{sizes[-1]:,.0f}",
+        metric=metric.label,
+        before=number(held[-2].value),
+        after=number(held[-1].value),
     )
     small = 0.01 if metric.perfect == 1 else 0.02 * abs(held[-1].value)
     if gain - reach > 0 and gain > small / 2:
-        return "likely", f"More data is likely to help: {experiment}"
+        return "likely", say("More data is likely to help: {step}.", step=step)
     if gain + reach <= 2 * small and gain <= small / 2:
-        return "unlikely", f"More data is unlikely to help much: {experiment}"
-    return "unknown", f"It is unclear whether more data would help: {experiment}"
+        return "unlikely", say("More data is unlikely to help much: {step}.", step=step)
+    return "unknown", say("It is unclear whether more data would help: {step}.", step=step)

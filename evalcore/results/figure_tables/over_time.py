@@ -1,30 +1,32 @@
 """Actual and predicted values along a time series."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
+from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
+from evalcore.core.disclosure import FEWEST_TO_SHOW
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.formats.details import OverTime
-from evalcore.statistics.held_out import HeldOutSet
-
-_POINTS = 400
-_ROWS_FOR_A_SHARE = 50
 
 
-def over_time(held_out: HeldOutSet, fewest: int = 1) -> OverTime | None:
-    """Each point is the mean of at least `fewest` rows."""
-    dataset, positive = held_out.dataset, held_out.dataset.target.positive
-    timed = dataset.roles.times is not None or held_out.chronological
-    if not timed or dataset.target.problem == "multiclass":
+def over_time(
+    experiment: Experiment,
+    actual: Array,
+    predicted: Callable[[Predictions], Array | None],
+    most_points: int,
+) -> OverTime | None:
+    """The means of a number: `actual` has it for each row, and `predicted` gives a model's."""
+    held_out, dataset = experiment.reported, experiment.dataset
+    if dataset.roles.times is None and not held_out.chronological:
         return None
     times = (dataset.rows if dataset.roles.times is None else dataset.roles.times)[held_out.rows]
     steps, step_of = np.unique(times, return_inverse=True)
-    points = min(
-        len(steps), _POINTS if positive is None else min(100, len(times) // _ROWS_FOR_A_SHARE)
-    )
-    if points < 3:
+    if (points := min(len(steps), most_points)) < 3:
         return None
+    fewest = 1 if experiment.spec.show_rows else FEWEST_TO_SHOW
     point_of = step_of * points // len(steps)
     point_of = _merged(np.bincount(point_of, held_out.once), fewest)[point_of]
     if point_of.max() < 2:
@@ -36,17 +38,17 @@ def over_time(held_out: HeldOutSet, fewest: int = 1) -> OverTime | None:
         return (np.bincount(point_of, values * weights) / np.bincount(point_of, weights)).tolist()
 
     predictions = {
-        name: _as_numbers(held.pooled)
+        name: predicted(held.pooled)
         for name, held in held_out.models.items()
         if name != BASELINE or dataset.own_baseline
     }
-    firsts, truth = pd.Series(times).groupby(point_of).idxmin().to_numpy(), dataset.y[held_out.rows]
+    firsts = pd.Series(times).groupby(point_of).idxmin().to_numpy()
     labels = [f"{start:.10g}" for start in times[firsts]]
     if dataset.roles.clock is not None:
         labels = _shown(dataset.roles.clock[dataset.rows[held_out.rows[firsts]]])
     return OverTime(
         times=labels,
-        actual=means(truth if positive is None else truth == positive),
+        actual=means(actual[held_out.rows]),
         predicted={
             name: means(values) for name, values in predictions.items() if values is not None
         },
@@ -61,14 +63,6 @@ def _merged(sizes: Array, fewest: int) -> Array:
         if (rows := rows + size) > fewest - 0.5:
             point, rows = point + 1, 0.0
     return np.minimum(joins, max(point - 1, 0))
-
-
-def _as_numbers(predictions: Predictions) -> Array | None:
-    if (positive := predictions.target.positive) is None:
-        return predictions.prediction
-    if predictions.probabilistic and predictions.scores is not None:
-        return predictions.scores[:, positive]
-    return None if predictions.prediction is None else predictions.prediction == positive
 
 
 def _shown(seconds: Array) -> list[str]:

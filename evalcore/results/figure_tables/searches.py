@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.fitting.results import ModelFits, Trial
 from evalcore.fitting.tuning import as_json
 from evalcore.formats.details import Race, RacedSetting, ValidationCurve
@@ -20,7 +21,7 @@ _SETTINGS_LISTED = 60
 def tuning_curves(fits: ModelFits, metric: Metric) -> Iterator[ValidationCurve]:
     for key, values in fits.model.options.grid.items():
         if isinstance(values, list):
-            points = {str(value): [as_json({key: value})[key]] for value in values}
+            points = {verbatim(value): [as_json({key: value})[key]] for value in values}
         else:
             points = _stretches([as_json(setting)[key] for setting in fits.model.candidates])
         curve = _curve(fits, metric, key, points)
@@ -48,15 +49,16 @@ def race(fits: ModelFits) -> Race | None:
     return Race(tried=len(settings), settings=settings[:_SETTINGS_LISTED])
 
 
-def _stretches(drawn: list[Any]) -> dict[str, list[Any]]:
+def _stretches(drawn: list[Any]) -> dict[Message, list[Any]]:
     if not all(isinstance(value, int | float) for value in drawn):
         return {}
     parts = [part.tolist() for part in np.array_split(np.unique(drawn), _STRETCHES) if len(part)]
-    return {f"{'to ' * bool(part[1:])}{part[-1]:.3g}": part for part in parts}
+    ends = ((f"{part[-1]:.3g}", part) for part in parts)
+    return {say("to {end}", end=end) if part[1:] else verbatim(end): part for end, part in ends}
 
 
 def _curve(
-    fits: ModelFits, metric: Metric, key: str, points: dict[str, list[Any]]
+    fits: ModelFits, metric: Metric, key: str, points: dict[Message, list[Any]]
 ) -> ValidationCurve:
     """At each point, the best trial of each fold, so that the other settings are at their best."""
     train, held_out, spread = [], [], []

@@ -5,12 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.analysis.bands import bands
-from evalcore.core.messages import say
-from evalcore.core.predictions import Predictions
 from evalcore.formats.details import Slice, Slices
 from evalcore.formats.result import Interval
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.registry import METRICS
 from evalcore.metrics.sample import Sample
 from evalcore.metrics.scoring import defined, measure
 from evalcore.statistics.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
@@ -21,25 +18,16 @@ _COLUMNS = 100
 _LEVELS = 30  # the commonest of each column
 _ROWS_SCREENED = 20_000
 _SHOWN = 8
-# AUC within a band of any useful feature is low, as its rows are alike. Each row's own part in
-# the AUC of all rows has no such bias.
-_PLACEMENT = Metric("placement", say("AUC"), lambda s: s.mean(s.scores[:, 0]))
 
 
 def weakest_slices(held_out: HeldOutSet, model: str, metric: Metric) -> Slices | None:
     """Each column puts up its most suspect level or band, and the worst of those are tested."""
-    metric = METRICS["rmse"] if metric.name == "r2" else metric  # R² of a slice has another base
-    held_out, shown_as = held_out.each_once(model), metric.name
-    if metric.name == "roc_auc" and held_out.dataset.target.problem == "binary":
-        if metric.lacks(predictions := held_out.models[model].pooled) or not np.ptp(
-            predictions.truth
-        ):
-            return None
-        metric, held_out = (
-            _PLACEMENT,
-            replace(held_out, models={model: SplitPredictions([_placed(predictions)])}),
-        )
-    dataset, predictions = held_out.dataset, held_out.models[model].pooled
+    held_out, dataset = held_out.each_once(model), held_out.dataset
+    scored = dataset.target.kind.examining.for_slices(metric, held_out.models[model].pooled)
+    if not scored:
+        return None
+    metric, predictions = scored
+    held_out = replace(held_out, models={model: SplitPredictions([predictions])})
     if (overall := defined(measure([metric], predictions)[0, 0])) is None:
         return None
     some = predictions.take(np.random.default_rng(0).permutation(len(predictions))[:_ROWS_SCREENED])
@@ -64,16 +52,4 @@ def weakest_slices(held_out: HeldOutSet, model: str, metric: Metric) -> Slices |
             weakest.append(
                 Slice(column=name, level=level, rows=inside[predictions.rows].sum(), **ends)
             )
-    return Slices(metric=shown_as, overall=overall, weakest=weakest, looked_at=looked_at)
-
-
-def _placed(predictions: Predictions) -> Predictions:
-    """Its scores become the share of the other class that each row is rightly ordered against."""
-    assert predictions.scores is not None
-    rank = np.unique(predictions.scores[:, 1], return_inverse=True)[1]
-    below = []
-    for label in (0, 1):
-        at = np.bincount(rank, predictions.relative_weights * (predictions.truth == label))
-        below.append(((at.cumsum() - at / 2) / at.sum())[rank])
-    right = np.where(predictions.truth == 1, below[0], 1 - below[1])
-    return predictions.with_scores(np.column_stack([right, right]))
+    return Slices(metric=metric.name, overall=overall, weakest=weakest, looked_at=looked_at)

@@ -13,6 +13,7 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.moves import FALSE_ALARMS, column_shift
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset, RowSetName
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions, taken
 from evalcore.core.wording import percent
 from evalcore.formats.result import Interval, Intervals
@@ -22,7 +23,7 @@ from evalcore.problems.classification.probabilities.unlabelled import Estimator
 _MOST_MOVED, _COMMONEST_BANDS = 5, 12
 _FEWEST_KNOWN = 20  # rows, to show what the model has been checked on
 _MOST_UNKNOWN = 0.2  # the share of rows that may be unlike any of those
-_NOTHING_KNOWN = (
+_NOTHING_KNOWN = say(
     "nothing shows that the model suits these rows: give some rows with labels, or `reference_data`"
 )
 
@@ -60,17 +61,16 @@ class Estimates:
         }
 
     @cached_property
-    def _unsteady(self) -> dict[str, str | None]:
-        reasons = {}
+    def _unsteady(self) -> dict[str, Message | None]:
+        reasons: dict[str, Message | None] = dict.fromkeys(self._estimators)
         for model, estimator in self._estimators.items():
             checked = estimator.calibrated_in_order(self._times)
-            off = checked and wandering(*checked)
-            reasons[model] = (
-                f"the meaning of the model's probabilities changes over time: in one "
-                f"stretch of the labelled rows they are off by {off:.2f}, even when calibrated"
-                if off
-                else None
-            )
+            if checked and (off := wandering(*checked)):
+                reasons[model] = say(
+                    "the meaning of the model's probabilities changes over time: in one stretch "
+                    "of the labelled rows they are off by {error:.2f}, even when calibrated",
+                    error=off,
+                )
         return reasons
 
     @property
@@ -79,19 +79,22 @@ class Estimates:
             self._dataset.rows if self._dataset.roles.times is None else self._dataset.roles.times
         )
 
-    def _unlike(self, pending: Array) -> Iterator[str]:
+    def _unlike(self, pending: Array) -> Iterator[Message]:
         parts = self._dataset.row_sets
         if self._known not in parts:
             yield _NOTHING_KNOWN
             return
         known, waiting = parts[self._known].compared, parts["unlabelled"].compared
         assert known is not None and waiting is not None
-        whose = "the reference" if self._known == "reference" else "the labelled rows"
+        whose = say("the reference") if self._known == "reference" else say("the labelled rows")
         for name, checked in self._steady_columns.items():
             if share := _share_unknown(checked, waiting[name][pending]):
-                yield (
-                    f"{percent(share)} of these rows have a value of '{name}' unlike "
-                    f"any in {whose}, so nothing shows how the model does on them"
+                yield say(
+                    "{share} of these rows have a value of '{column}' unlike any in {known}, so "
+                    "nothing shows how the model does on them",
+                    share=percent(share),
+                    column=name,
+                    known=whose,
                 )
 
     @cached_property

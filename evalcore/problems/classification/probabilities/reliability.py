@@ -1,12 +1,14 @@
 """Whether probabilities mean what they say: slope, intercept, and a smooth curve."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import optimize, special
 
 from evalcore.core.arrays import Array
-from evalcore.core.predictions import Predictions
+from evalcore.core.messages import say
+from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.formats.details import Curve
 from evalcore.formats.result import Calibration, Interval
 from evalcore.problems.classification.probabilities.calibration import bends
@@ -16,7 +18,7 @@ from evalcore.statistics.intervals import too_few
 
 _SUREST = 1e-6  # a probability of 0 or 1 has no log-odds
 _CURVE_POINTS = 60
-_NO_SLOPE = "the probabilities are all alike, or part the rows without a mistake"
+_NO_SLOPE = say("the probabilities are all alike, or part the rows without a mistake")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,18 @@ class Reliability:
     noise: float  # ... and its mean standard error
     expected: float  # rows
     observed: float
+
+
+# A check, the result and a figure each ask for it, and it takes several fits.
+_MEASURED: WeakKeyDictionary[HeldOutSet, dict[str, Reliability | None]] = WeakKeyDictionary()
+
+
+def reliability_of(held_out: HeldOutSet, model: str) -> Reliability | None:
+    """None for the baseline, and for a model that gives no probabilities."""
+    measured = _MEASURED.setdefault(held_out, {BASELINE: None})
+    if model not in measured:
+        measured[model] = reliability(held_out, held_out.models[model].pooled)
+    return measured[model]
 
 
 def reliability(held_out: HeldOutSet, predictions: Predictions) -> Reliability | None:
@@ -62,7 +76,7 @@ class _Events:
             scores.argmax(axis=1) if positive is None else positive
         )
         self.odds = special.logit(np.clip(self.chances, _SUREST, 1 - _SUREST))
-        self.weights, self._stage = held_out.once * predictions.relative_weights, held_out
+        self.weights, self._held_out = held_out.once * predictions.relative_weights, held_out
         self.unsound, self.z = too_few(held_out), quantile(max(held_out.units - 1, 1))
 
     def fit(
@@ -87,7 +101,7 @@ class _Events:
 
     def covariance(self, terms: Array) -> Array:
         """Of the weighted sum of each line."""
-        held_out = self._stage
+        held_out = self._held_out
         sums = np.array([np.bincount(held_out.unit_of, self.weights * line) for line in terms])
         return sums @ sums.T * held_out.overlap**2 * held_out.units / max(held_out.units - 1, 1)
 
@@ -97,13 +111,15 @@ class _Events:
 
     def interval(self, value: float, low: float, high: float) -> Interval:
         if self.unsound:
-            return Interval(value=value, reason=f"no sound interval: {self.unsound}")
+            return Interval(
+                value=value, reason=say("no sound interval: {reason}", reason=self.unsound)
+            )
         return Interval(value=value, low=low, high=high)
 
 
 def _ratio(events: _Events, expected: float, observed: float) -> Interval:
     if not expected > 1e-100:
-        return Interval(value=None, reason="every probability is 0")
+        return Interval(value=None, reason=say("every probability is 0"))
     if not (value := observed / expected):
         return events.interval(0.0, 0.0, 3.7 / expected)  # a Poisson count of 0
     spread = np.sqrt(events.covariance((events.happened - value * events.chances)[None])[0, 0])

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.core.arrays import Array
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.formats.result import Interval
 from evalcore.metrics.metric import Metric
@@ -17,7 +18,14 @@ _CALIBRATIONS = 20  # each on a resample of the labelled rows, so that their luc
 _DRAWS_EACH = 10
 _MOST_ROWS = 20_000
 _FEWEST_OF_A_CLASS = 10
-_BLIND = "it cannot see a change in how the target depends on the features"
+_CALIBRATED = say(
+    "an estimate, from probabilities calibrated on the labelled rows: it cannot see a change in "
+    "how the target depends on the features"
+)
+_AT_THEIR_WORD = say(
+    "an estimate, from probabilities taken at their word: it cannot see a change in how the "
+    "target depends on the features"
+)
 
 
 class Estimator:
@@ -27,9 +35,8 @@ class Estimator:
         self._random, self._contexts = np.random.default_rng(seed), contexts
         self._labelled = labelled = self._some(labelled)
         self._calibrators: list[Calibrator] = []
-        if (
-            np.bincount(labelled.truth) >= _FEWEST_OF_A_CLASS
-        ).sum() >= 2 and labelled.probabilistic:
+        common_classes = (np.bincount(labelled.truth) >= _FEWEST_OF_A_CLASS).sum()
+        if common_classes >= 2 and labelled.probabilistic:
             weights = self._random.exponential(size=(_CALIBRATIONS, len(labelled)))
             self._calibrators = [
                 Calibrator(labelled, w, contexts[0][labelled.rows]) for w in weights
@@ -54,8 +61,7 @@ class Estimator:
             np.array([np.bincount(own, minlength=len(cells)) for own in block], float)
             for block in np.split(line_of.reshape(labels.shape), _CALIBRATIONS)
         )
-        how = "calibrated on the labelled rows" if self._calibrators else "taken at their word"
-        reason = f"an estimate, from probabilities {how}: {_BLIND}"
+        reason = _CALIBRATED if self._calibrators else _AT_THEIR_WORD
         drawn = measure(metrics, lines, blocks)
         return {m.name: _summed_up(m, own, reason) for m, own in zip(metrics, drawn, strict=True)}
 
@@ -81,7 +87,7 @@ class Estimator:
         return (self._random.random((len(chances), 1)) > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
 
 
-def _summed_up(metric: Metric, drawn: Array, reason: str) -> Interval:
+def _summed_up(metric: Metric, drawn: Array, reason: Message) -> Interval:
     known = drawn[np.isfinite(drawn)]
     if len(known) < len(drawn) / 2:
         return Interval(value=None, reason=metric.undefined)

@@ -1,0 +1,1 @@
+"""What may fool the user of a classifier."""
