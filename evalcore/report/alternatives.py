@@ -1,43 +1,24 @@
 """What the models score under another split, or without a suspect column: for the first screen."""
 
 from dataclasses import dataclass
+from typing import Literal
 
+from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import number, quoted
+from evalcore.core.wording import number, quoted, sentences
 from evalcore.formats.result import Alternative, Interval, Result
 
+# The first two undo what the run found. The next three ask what only the user can know.
+Form = Literal["subjects", "past", "group", "time", "file", "drop"]
 _FINDINGS = {"group": "repeated_subjects", "time": "time_order", "file": "time_order"}
-_SCORES = {
-    "subjects": "The scores are those of new subjects: each {columns} is kept on one side of every "
-    "split. Shuffled folds would have claimed {metric} {other} for {model}, which scores {own} "
-    "here.",
-    "past": "The scores are those of later rows: each model is trained only on an earlier "
-    "{columns}. Shuffled folds would have claimed {metric} {other} for {model}, which scores "
-    "{own} here.",
-    "group": "The {metric} of {model} is {own} where it knows each {columns}, and {other} on new "
-    "ones.",
-    "time": "The {metric} of {model} is {own} within the known span of {columns}, and {other} when "
-    "it must predict a later one.",
-    "file": "The {metric} of {model} is {own} on shuffled rows, and {other} when it must predict "
-    "those further down the file.",
-    "drop": "Without {columns}, the {metric} of {model} is {other} and not {own}.",
-}
-_TITLES = {
-    "subjects": "If shuffled",
-    "past": "If shuffled",
-    "group": "On new {columns}",
-    "time": "On later {columns}",
-    "file": "In file order",
-    "drop": "Without {columns}",
-}
 
 
 @dataclass(frozen=True)
 class Beside:
-    title: str  # of a column of the leaderboard
+    title: Message  # of a column of the leaderboard
     scores: dict[str, Interval]  # on the ranking metric
-    text: str
+    text: Message
     question: Finding | None = None  # which the text asks, where only the user can know
 
 
@@ -49,30 +30,99 @@ def _told(result: Result, other: Alternative) -> Beside:
     form, columns = _form(result, other)
     scores = {name: found[result.metric] for name, found in other.models.items()}
     model = _leader(result, scores) if form in ("subjects", "past") else str(result.focus)
-    values = {
-        "columns": quoted(columns, most=3),
+    named, asked = quoted(columns, most=3), (_FINDINGS.get(form), columns)
+    question = next((f for f in result.findings if (f.code, [*f.columns]) == asked), None)
+    text = sentences(
+        _how_split(form, named),
+        _both_scores(result, form, named, model, scores[model].value),
+        question.remedy if question else None,
+    )
+    return Beside(_title(form, named), scores, text, question)
+
+
+def _title(form: Form, columns: Message) -> Message:
+    return {
+        "subjects": say("If shuffled"),
+        "past": say("If shuffled"),
+        "group": say("On new {columns}", columns=columns),
+        "time": say("On later {columns}", columns=columns),
+        "file": say("In file order"),
+        "drop": say("Without {columns}", columns=columns),
+    }[form]
+
+
+def _how_split(form: Form, columns: Message) -> Message | None:
+    return {
+        "subjects": say(
+            "The scores are those of new subjects: each {columns} is kept on one side of every "
+            "split.",
+            columns=columns,
+        ),
+        "past": say(
+            "The scores are those of later rows: each model is trained only on an earlier "
+            "{columns}.",
+            columns=columns,
+        ),
+    }.get(form)
+
+
+def _both_scores(
+    result: Result, form: Form, columns: Message, model: str, other: float | None
+) -> Message:
+    scores = {
         "metric": result.metric_info[result.metric].label,
         "model": model,
         "own": number(result.models[model].metrics[result.metric].value),
-        "other": number(scores[model].value),
+        "other": number(other),
     }
-    text, question = _SCORES[form].format(**values), None
-    if code := _FINDINGS.get(form):
-        question = next(f for f in result.findings if (f.code, [*f.columns]) == (code, columns))
-        text = f"{text} {question.remedy}"
-    return Beside(_TITLES[form].format(**values), scores, text, question)
+    match form:
+        case "subjects" | "past":
+            return say(
+                "Shuffled folds would have claimed {metric} {other} for {model}, which scores "
+                "{own} here.",
+                **scores,
+            )
+        case "group":
+            return say(
+                "The {metric} of {model} is {own} where it knows each {columns}, and {other} on "
+                "new ones.",
+                columns=columns,
+                **scores,
+            )
+        case "time":
+            return say(
+                "The {metric} of {model} is {own} within the known span of {columns}, and {other} "
+                "when it must predict a later one.",
+                columns=columns,
+                **scores,
+            )
+        case "file":
+            return say(
+                "The {metric} of {model} is {own} on shuffled rows, and {other} when it must "
+                "predict those further down the file.",
+                **scores,
+            )
+        case "drop":
+            return say(
+                "Without {columns}, the {metric} of {model} is {other} and not {own}.",
+                columns=columns,
+                **scores,
+            )
 
 
-def _form(result: Result, other: Alternative) -> tuple[str, list[str]]:
-    setting = other.setting
-    if "drop" in setting:
-        return "drop", setting["drop"]
-    if setting.get("group") == "none":
-        return "subjects", [str(result.data.group)]
-    if setting.get("time") == "none":
-        return "past", [str(result.data.time)]
-    key = next((key for key in ("group", "time") if key in setting), None)
-    return (key, [setting[key]]) if key else ("file", [])
+def _form(result: Result, other: Alternative) -> tuple[Form, list[str]]:
+    match other.setting:
+        case {"drop": columns}:
+            return "drop", columns
+        case {"group": "none"}:
+            return "subjects", [str(result.data.group)]
+        case {"time": "none"}:
+            return "past", [str(result.data.time)]
+        case {"group": column}:
+            return "group", [column]
+        case {"time": column}:
+            return "time", [column]
+    return "file", []
 
 
 def _leader(result: Result, scores: dict[str, Interval]) -> str:

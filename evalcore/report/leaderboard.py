@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 
+from evalcore.core.messages import Message, say
+from evalcore.core.predictions import BASELINE
+from evalcore.core.seam.registry import problem_named
+from evalcore.core.wording import sentences
 from evalcore.formats.result import Score
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.scales import window
@@ -45,6 +49,32 @@ def companions(run: Run) -> list[str]:
         if metric != run.result.metric
         and any(run.score(model, metric).value is not None for model in run.contenders)
     ][:3]
+
+
+def leaderboard_notes(run: Run) -> Message:
+    result, notes = run.result, []
+    if result.method.final_test:
+        notes.append(
+            say(
+                "Models are ranked on the validation rows, and the scores are those of the test "
+                "rows."
+            )
+        )
+    if result.focus and run.score(result.focus).next_low is not None:
+        notes.append(
+            say("The intervals are of the average over the periods tested, not of the next one.")
+        )
+    notes += problem_named(result.data.problem).presenting.notes(result)
+    if result.method.baseline:
+        notes.append(say("The baseline is {baseline}.", baseline=result.method.baseline))
+    elif BASELINE in result.models:
+        notes.append(
+            say(
+                "The baseline is a plain guess: it ignores the features, and gives every row the "
+                "same answer."
+            )
+        )
+    return sentences(*notes)
 
 
 def bars(run: Run) -> dict[str, Bar]:

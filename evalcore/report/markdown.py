@@ -2,35 +2,55 @@
 
 from collections.abc import Iterable
 
-from evalcore.core.wording import count, markdown
-from evalcore.formats.result import Result
+from evalcore.core.codes import SEVERITIES
+from evalcore.core.messages import Message, say, translate
+from evalcore.core.wording import clauses, markdown, n_rows
+from evalcore.formats.result import GateResult, Result
 from evalcore.report.alternatives import beside
-from evalcore.report.plain import headline, leaderboard, watch_lines
+from evalcore.report.plain import gate_outcome, headline, leaderboard
+from evalcore.report.watch_lines import watch_lines
 
 _MOST_NOTES = 30
 
 
+def written(text: str) -> str:
+    """In the language being spoken, and never read as markup."""
+    return markdown(translate(text))
+
+
 def summary_text(result: Result) -> str:
-    about = f"{count(result.data.rows, 'row')}; {result.method.description}; run {result.run_id}"
-    title = f"### {markdown(result.name)}: {markdown(headline(result))}"
-    parts = [title, markdown(result.verdict.text), *findings_and_scores(result), markdown(about)]
+    run = say("run {id}", id=result.run_id)
+    about = clauses(n_rows(result.data.rows), result.method.description, run)
+    title = f"### {written(result.name)}: {written(headline(result))}"
+    parts = [title, written(result.verdict.text), *findings_and_scores(result), written(about)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
 def findings_and_scores(result: Result) -> list[str]:
-    gates = sorted(result.gates, key=lambda gate: gate.passed)
-    notes = [f"Gate {gate.outcome}: {gate.message}" for gate in gates]
-    notes += [f"{name} failed: {m.error}" for name, m in result.models.items() if m.error]
-    notes += [f"{label}: {text}" for label, text in watch_lines(result)]
+    notes = [*map(_gate, sorted(result.gates, key=lambda gate: gate.passed))]
+    notes += [
+        say("{model} failed: {error}", model=name, error=model.error)
+        for name, model in result.models.items()
+        if model.error
+    ]
     others = beside(result)
     unasked = [f for f in result.findings if f not in (other.question for other in others)]
-    notes += [f"{found.severity.capitalize()}: {found.message}" for found in unasked]
-    if len(notes) > _MOST_NOTES:
-        notes[_MOST_NOTES:] = [f"{len(notes) - _MOST_NOTES:,} more are in the report."]
-    listed = "\n".join(f"- {markdown(note)}" for note in notes)
-    return [*(markdown(other.text) for other in others), table(leaderboard(result)), listed]
+    labelled = [*watch_lines(result), *((SEVERITIES[f.severity], f.message) for f in unasked)]
+    notes += [say("{label}: {text}", label=label, text=text) for label, text in labelled]
+    if (more := len(notes) - _MOST_NOTES) > 0:
+        notes[_MOST_NOTES:] = [say("{more:,} more are in the report.", more=more)]
+    listed = "\n".join(f"- {written(note)}" for note in notes)
+    return [*(written(other.text) for other in others), table(leaderboard(result)), listed]
 
 
 def table(rows: Iterable[list[str]]) -> str:
-    header, *body = ([markdown(cell) for cell in row] for row in rows)
+    header, *body = ([written(cell) for cell in row] for row in rows)
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
+
+
+def _gate(gate: GateResult) -> Message:
+    return {
+        "failed": say("Gate FAILED: {why}", why=gate.message),
+        "unchecked": say("Gate not checked: {why}", why=gate.message),
+        "passed": say("Gate passed: {why}", why=gate.message),
+    }[gate_outcome(gate)]

@@ -1,37 +1,62 @@
-"""What every page shares: the templates, their filters, and the way a page is written."""
+"""What every page shares: the templates, their filters, and the way a page is written.
+
+A template's own words are in `{% trans %}`, or in `_()` where a value is due. A Message is
+translated as it is printed, so nothing may flatten it first: use `commas` and not `join` or `~`.
+"""
 
 import base64
-import shlex
-from datetime import datetime
 from functools import cache
-from pathlib import PurePath
+from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FunctionLoader, StrictUndefined
+from markupsafe import Markup
 
-from evalcore.core import wording
+from evalcore.core import codes, wording
+from evalcore.core.messages import Message, catalogue, say, translate
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import percent
 from evalcore.formats.attempt import Attempt
+from evalcore.report import cells, plain
 from evalcore.report.alternatives import beside
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI
-from evalcore.report.plain import failure, focus_score, headline, inputs, recommendation
-from evalcore.spec.recording import STORED_SPEC
 
 
 def render(template: str, **context: object) -> str:
     return _environment().get_template(template).render(context)
 
 
-def font_notice(pictures: list[Picture]) -> str | None:
+def font_notice(pictures: list[Picture]) -> Message | None:
     missing = sorted({character for picture in pictures for character in picture.missing})
     if not missing:
         return None
-    return (
-        f"No installed font can draw {wording.quoted(missing, most=3)}, so the figures show boxes. "
+    return say(
+        "No installed font can draw {characters}, so the figures show boxes. "
         "Install a font that has them (for Chinese, Noto Sans CJK: apt install fonts-noto-cjk), "
-        "then run foldwise report on the run's folder."
+        "then run foldwise report on the run's folder.",
+        characters=wording.quoted(missing, most=3),
     )
+
+
+def _source(name: str) -> str:
+    package, _, file = name.rpartition(":")
+    return (files(package or __package__) / "templates" / file).read_text("utf-8")
+
+
+def _printed(value: object) -> object:
+    return translate(value) if isinstance(value, Message) else value
+
+
+def _filled(words: str, values: dict[str, object]) -> Markup:
+    """The words are ours and may hold markup. The values are escaped."""
+    return Markup(words) % {name: _printed(value) for name, value in values.items()}
+
+
+def _gettext(words: str, /, **values: object) -> Markup:
+    return _filled(catalogue().gettext(words), values)
+
+
+def _ngettext(one: str, many: str, n: int, /, **values: object) -> Markup:
+    return _filled(catalogue().ngettext(one, many, n), values | {"num": f"{n:,}"})
 
 
 def _data_address(picture: Picture) -> str:
@@ -42,59 +67,52 @@ def _shown_size(picture: Picture) -> list[int]:
     return [round(pixels * PAGE_DPI / DPI) for pixels in picture.pixels]
 
 
-def _moment(created: str) -> str:
-    return datetime.fromisoformat(created).strftime("%Y-%m-%d %H:%M %Z").strip()
-
-
-def _without_folder(source: str) -> str:
-    """A page is passed around, and a path tells of its writer's machine."""
-    is_path = "://" not in source or source.startswith("sqlite:")
-    return PurePath(source).name if is_path else source
-
-
-def _portable(command: str) -> tuple[str, str]:
-    """With no absolute path, and where it must then be run."""
-    words = shlex.split(command)
-    folders = {PurePath(word).parent for word in words if PurePath(word).is_absolute()}
-    if len(folders) > 1 or words[2] == STORED_SPEC or words[2].startswith("sqlite:"):
-        return shlex.join([*words[:2], STORED_SPEC]), "its folder"
-    short = (PurePath(word).name if PurePath(word).is_absolute() else word for word in words)
-    return shlex.join(short), "the table's folder" if folders else "any folder"
-
-
-def _probability(value: float | None) -> str:
-    return "n/a" if value is None else "< 0.001" if value < 0.001 else f"{value:.3f}"
-
-
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("evalcore.report"),
+        loader=FunctionLoader(_source),
+        extensions=["jinja2.ext.i18n"],
+        finalize=_printed,
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
+    environment.policies["ext.i18n.trimmed"] = True
+    environment.newstyle_gettext = True  # type: ignore[attr-defined]
     environment.filters.update(
+        text=translate,  # for an attribute
+        truncate=cells.shortened,
         number=wording.number,
-        counted=wording.count,
         listing=wording.listing,
+        commas=wording.commas,
+        n_rows=wording.n_rows,
+        n_splits=wording.n_splits,
         whole="{:,}".format,
-        percent=percent,
-        probability=_probability,
-        moment=_moment,
-        without_folder=_without_folder,
-        portable=_portable,
-        headline=headline,
+        percent=wording.percent,
+        probability=cells.probability,
+        moment=cells.moment,
+        without_folder=cells.without_folder,
+        portable=cells.portable,
         beside=beside,
-        failure=failure,
-        inputs=inputs,
-        recommendation=recommendation,
-        focus_score=focus_score,
+        headline=plain.headline,
+        failure=plain.failure,
+        inputs=plain.inputs,
+        recommendation=plain.recommendation,
+        focus_score=plain.focus_score,
+        gate_outcome=plain.gate_outcome,
         data_address=_data_address,
         shown_size=_shown_size,
     )
     environment.tests["attempt"] = lambda run: isinstance(run, Attempt)
-    environment.globals.update(span=wording.span, BASELINE=BASELINE)
+    environment.globals.update(
+        gettext=_gettext,
+        ngettext=_ngettext,
+        language=lambda: catalogue().info().get("language", "en").replace("_", "-"),
+        codes=codes,
+        comma=wording.commas(["", ""]),  # between items that hold markup
+        span=wording.span,
+        BASELINE=BASELINE,
+    )
     return environment

@@ -4,6 +4,7 @@ import logging
 from itertools import zip_longest
 from pathlib import Path
 
+from evalcore.core.seam.registry import problem_named
 from evalcore.formats.details import Details
 from evalcore.formats.result import Result
 from evalcore.report.figures.charts import main_charts
@@ -13,6 +14,7 @@ from evalcore.report.leaderboard import Footnotes, bars, companions
 from evalcore.report.markdown import summary_text
 from evalcore.report.pages import font_notice, render
 from evalcore.report.plain import answered_note
+from evalcore.report.sections import sections
 from evalcore.results.withheld.old_runs import as_mailed
 from evalcore.store.files import write_atomically
 from evalcore.store.remote import entries
@@ -43,6 +45,7 @@ def write_report(
         "report.html",
         run,
         charts=list(charts.items()),
+        sections=sections(run, {chart.section for chart in charts}),
         embedded=_within_budget(charts),
         notice=notice,
     )
@@ -68,6 +71,8 @@ def _render(template: str, run: Run, **context: object) -> str:
         run=run,
         result=run.result,
         details=run.details,
+        presenting=problem_named(run.result.data.problem).presenting,
+        leaderboard_notes=leaderboard_notes(run),
         bars=bars(run),
         companions=companions(run),
         Footnotes=Footnotes,

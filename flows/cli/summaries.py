@@ -4,9 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from evalcore.core.codes import COLUMN_TYPES, INGREDIENTS, OUTCOMES, SEVERITIES
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import say, say_counted, translate
+from evalcore.core.seam.registry import problem_named
 from evalcore.core.notes import Finding, ReadingNotes
-from evalcore.core.wording import count, listing, number, span
+from evalcore.core.wording import commas, listing, n_rows, sentences, span
 from evalcore.formats.attempt import Attempt
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import DataSummary, Result
@@ -17,8 +20,10 @@ from evalcore.report.plain import (
     inputs,
     leaderboard,
     recommendation,
-    watch_lines,
+    gate_outcome,
+    labelled_score,
 )
+from evalcore.report.watch_lines import watch_lines
 from evalcore.resampling.design import Design
 from foldwise.flows.cli.terminal import SEVERITY_STYLES, Terminal
 
@@ -32,7 +37,7 @@ def show_dataset(terminal: Terminal, dataset: Dataset) -> None:
 
 
 def show_scored(terminal: Terminal, dataset: Dataset) -> None:
-    terminal.item("Table", f"{dataset.notes.source}: {count(len(dataset), 'row')}")
+    terminal.item("Table", f"{dataset.notes.source}: {n_rows(len(dataset))}")
     _show_choices(terminal, dataset.notes)
     terminal.say()
 
@@ -53,32 +58,31 @@ def show_result(terminal: Terminal, result: Result) -> None:
     terminal.table(rows, range(1, len(rows[0]) - 1), bold=result.choice or "")
     terminal.say()
     for index, line in enumerate(inputs(result)):
-        terminal.item("" if index else "Given", line)
+        terminal.item("" if index else say("Given"), line)
     for name, model in result.models.items():
         if model.status == "failed":
-            terminal.item("Failed", f"{name}: {model.error}", "bold red")
+            terminal.item(say("Failed"), _about(name, model.error), "bold red")
     asked = [other.question for other in others]
     _show_findings(terminal, [found for found in result.findings if found not in asked])
     for label, line in watch_lines(result):
         terminal.item(label, line)
     for gate in result.gates:
         style = "bold red" if not gate.passed else "yellow" if gate.unchecked else "green"
-        terminal.item("Gate", f"{gate.outcome}: {gate.message}", style)
+        terminal.item(say("Gate"), _about(_outcome(gate_outcome(gate)), gate.message), style)
     if result.fits.computed or result.fits.reused:
-        terminal.item("Fits", f"{result.fits.computed:,} computed, {result.fits.reused:,} reused")
+        fits = say("{computed:,} computed, {reused:,} reused", computed=result.fits.computed, reused=result.fits.reused)
+        terminal.item(say("Fits"), fits)
     if result.saved_model:
-        terminal.labelled("Model    ", result.file(result.saved_model))
-    terminal.labelled("Report   ", result.report_page)
+        terminal.aligned(say("Model"), result.file(result.saved_model))
+    terminal.aligned(say("Report"), result.report_page)
 
 
 def show_inspection(terminal: Terminal, data: DataSummary, findings: Sequence[Finding]) -> None:
     _show_table(terminal, data.source, data.rows, data.features.values())
     _show_choices(terminal, data)
-    classes = listing((f"{label} ({rows:,})" for label, rows in data.classes.items()), most=20)
-    about = classes or f"mean {number(data.mean)}"
-    terminal.item("Target", f"{data.target}, {data.problem}: {about}")
+    terminal.item("Target", problem_named(data.problem).presenting.target_in_full(data))
     terminal.say()
-    used = [[column, kind] for column, kind in data.features.items()]
+    used: list[list[str]] = [[column, COLUMN_TYPES[read_as]] for column, read_as in data.features.items()]
     left = [[column, f"left out: {reason}"] for column, reason in data.dropped.items()]
     terminal.table([["Column", "Read as"], *used, *left])
     terminal.say()
@@ -91,8 +95,8 @@ def show_batch(terminal: Terminal, summary: BatchSummary) -> None:
     terminal.table(batch_rows(summary))
     terminal.say()
     if summary.ranking:
-        terminal.item("Ranking", summary.ranking.text)
-    terminal.labelled("Index    ", summary.index)
+        terminal.item(say("Ranking"), summary.ranking.text)
+    terminal.aligned(say("Index"), summary.index)
 
 
 def show_history(terminal: Terminal, runs: Sequence[Result | Attempt], named: bool) -> None:
@@ -114,21 +118,30 @@ def _started(created: str) -> str:
 
 def _history_row(run: Result | Attempt) -> list[str]:
     if isinstance(run, Attempt):
-        return [run.name, run.run_id, _started(run.created), run.outcome.upper(), *[""] * 4]
-    value = interval = ""
-    if found := focus_score(run):
-        value, interval = f"{found[0]} {number(found[1].value)}", span(found[1].low, found[1].high)
+        return [run.name, run.run_id, _started(run.created), _outcome(run.outcome), *[""] * 4]
+    interval = span(found[1].low, found[1].high) if (found := focus_score(run)) else ""
     worst = min(run.gates, key=lambda gate: (gate.passed, not gate.unchecked), default=None)
-    changed = ", ".join(run.changes.changed) if run.changes else ""
-    cells = [recommendation(run), value, interval, worst.outcome if worst else "", changed]
+    gates = _outcome(gate_outcome(worst)) if worst else ""
+    changed = commas(INGREDIENTS[what] for what in run.changes.changed) if run.changes else ""
+    cells = [recommendation(run), labelled_score(run), interval, gates, changed]
     return [run.name, run.run_id, _started(run.provenance.created), *cells]
 
 
-def _show_table(terminal: Terminal, source: str, rows: int, kinds: Iterable[str]) -> None:
-    tally = Counter(kinds)
-    features = count(tally.total(), "feature")
-    mix = listing(f"{amount:,} {kind}" for kind, amount in tally.most_common())
-    terminal.item("Table", f"{source}: {count(rows, 'row')}, {features}{mix and f' ({mix})'}")
+def _outcome(code: str) -> str:
+    """A bad one is in capitals, since a log has no colour."""
+    word = translate(OUTCOMES[code])
+    return word if code in ("passed", "unchecked") else word.upper()
+
+
+def _about(label: str, text: str | None) -> str:
+    return say("{label}: {text}", label=label, text=text)
+
+
+def _show_table(terminal: Terminal, source: str, rows: int, types: Iterable[str]) -> None:
+    tally = Counter(types)
+    features = say_counted("{n:,} feature", "{n:,} features", tally.total())
+    mix = listing(f"{amount:,} {COLUMN_TYPES[each]}" for each, amount in tally.most_common())
+    terminal.item("Table", f"{source}: {n_rows(rows)}, {features}{mix and f' ({mix})'}")
 
 
 def _show_choices(terminal: Terminal, data: ReadingNotes | DataSummary) -> None:
@@ -140,5 +153,5 @@ def _show_choices(terminal: Terminal, data: ReadingNotes | DataSummary) -> None:
 
 def _show_findings(terminal: Terminal, findings: Sequence[Finding]) -> None:
     for finding in findings:
-        text = f"{finding.message} {finding.remedy} [{finding.code}]"
-        terminal.item(finding.severity.capitalize(), text, SEVERITY_STYLES[finding.severity])
+        text = f"{translate(sentences(finding.message, finding.remedy))} [{finding.code}]"
+        terminal.item(SEVERITIES[finding.severity], text, SEVERITY_STYLES[finding.severity])

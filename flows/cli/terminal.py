@@ -1,4 +1,4 @@
-"""Where the command's words go. Users' text is never read as markup or as escape codes."""
+"""Where the command's words go. Messages are translated, and users' text is never read as markup."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ import sys
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from evalcore.core.messages import translate
 from evalcore.core.wording import printable
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ SEVERITY_STYLES: dict[Severity, str] = {"serious": "bold red", "warning": "yello
 
 
 def plain(text: object, style: str = "") -> Text:
-    return Text(printable(text), style)
+    return Text(printable(translate(text) if isinstance(text, str) else text), style)
 
 
 def complain(message: str, prefix: str = "Error: ") -> None:
@@ -58,11 +60,16 @@ class Terminal:
 
     def labelled(self, label: str, value: object, style: str = "bold") -> None:
         """On one line whatever the width, so that a path or an address can be copied."""
-        self._console.print(plain(label, style) + plain(f" {value}"), soft_wrap=True)
+        self._console.print(plain(label, style) + " " + plain(value), soft_wrap=True)
+
+    def aligned(self, label: str, value: object) -> None:
+        """The same, in line with the items."""
+        shown = translate(label)
+        self.labelled(shown + " " * (9 - cell_len(shown)), value)
 
     def item(self, label: str, text: str, style: str = "bold") -> None:
         if not self._console.is_terminal:
-            self.labelled(f"{label:<9}", text)
+            self.aligned(label, text)
             return
         grid = Table.grid()
         grid.add_column(width=10, no_wrap=True)
@@ -82,7 +89,7 @@ class Terminal:
 
 
 class ProgressBar:
-    """On standard error. Without a terminal, a line for each stage and each quarter."""
+    """On standard error. Without a terminal, a line for each step and each quarter."""
 
     def __init__(self) -> None:
         from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -100,7 +107,7 @@ class ProgressBar:
             redirect_stdout=False,
         )
         self._task = self._bar.add_task("starting", total=1.001)  # so that the clock runs on
-        self._predictions = ("", 0)
+        self._shown = ("", 0)
 
     def hide(self) -> None:
         if not self._bar.disable:
@@ -108,9 +115,9 @@ class ProgressBar:
 
     def show(self, doing: str, share: float) -> None:
         self._bar.start()
-        self._bar.update(self._task, description=printable(doing), completed=share)
-        held_out = (doing, min(int(share * 4), 3))
-        if self._bar.disable and held_out != self._predictions:
-            line = f"{doing} {share:.0%}" if doing == self._predictions[0] else doing
+        self._bar.update(self._task, description=printable(translate(doing)), completed=share)
+        quarter = (doing, min(int(share * 4), 3))
+        if self._bar.disable and quarter != self._shown:
+            line = f"{doing} {share:.0%}" if doing == self._shown[0] else doing
             self._bar.console.print(plain(line), soft_wrap=True)
-            self._predictions = held_out
+            self._shown = quarter

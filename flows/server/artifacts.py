@@ -19,11 +19,11 @@ from prefect.artifacts import (
 from prefect.events import emit_event
 
 from evalcore.core.arrays import digest
-from evalcore.core.wording import count, markdown
+from evalcore.core.messages import Message, say, say_counted, translate
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import Result
 from evalcore.pipeline.events import Event, Progress
-from evalcore.report.markdown import findings_and_scores, table
+from evalcore.report.markdown import findings_and_scores, table, written
 from evalcore.report.plain import batch_rows, failed_gates, failure, headline
 from evalcore.report.run import main_figures
 from evalcore.store.remote import ReadError, place, reaching
@@ -32,6 +32,7 @@ from foldwise.tasks import log
 
 GATE_EVENT = "foldwise.gate.failed"
 PROGRESS_SECONDS = 3
+_OPEN = say("Open the report")
 
 
 class ProgressArtifact:
@@ -41,7 +42,7 @@ class ProgressArtifact:
         self._id, self._due = None, time.monotonic() + PROGRESS_SECONDS
         with suppress(httpx.HTTPStatusError):
             self._id = cast(
-                UUID, create_progress_artifact(0, f"{_key(name)}-progress", "0% trained")
+                UUID, create_progress_artifact(0, f"{_key(name)}-progress", _trained(0))
             )
 
     def __call__(self, event: Event) -> None:
@@ -50,7 +51,7 @@ class ProgressArtifact:
         if event.trained > 0.9999 or time.monotonic() > self._due:
             share = event.trained
             with suppress(httpx.HTTPError):  # the fits need no server, and it may come back
-                update_progress_artifact(self._id, round(100 * share, 1), f"{share:.0%} trained")
+                update_progress_artifact(self._id, round(100 * share, 1), _trained(share))
             self._due = time.monotonic() + PROGRESS_SECONDS
 
 
@@ -64,11 +65,11 @@ def show_result(result: Result) -> None:
                 "prefect.resource.id": f"foldwise.evaluation.{result.name}",
                 "prefect.resource.name": result.name,
             },
-            payload={"message": gates, "report": link or str(page), "run_id": result.run_id},
+            payload={"message": translate(gates), "report": link or str(page), "run_id": result.run_id},
         )
-    parts = [f"**{markdown(result.verdict.text)}**", _opener(page, link)]
+    parts = [f"**{written(result.verdict.text)}**", _opener(page, link)]
     if link:
-        parts[-1] += f" · [Its history]({link.rsplit('/', 2)[0]}/history.html)"
+        parts[-1] += f" · [{written(say('Its history'))}]({link.rsplit('/', 2)[0]}/history.html)"
     parts += findings_and_scores(result)
     try:
         with reaching(page.parent):
@@ -81,26 +82,29 @@ def show_result(result: Result) -> None:
 def show_batch(summary: BatchSummary) -> None:
     page = place(str(summary.index))
     link = web_address(page)
-    title = failure(summary) or f"{count(len(summary.entries), 'spec')} done."
+    title = failure(summary) or say_counted("{n:,} spec done.", "{n:,} specs done.", len(summary.entries))
     _publish("batch", title, [_opener(page, link), table(batch_rows(summary))], page, link)
+
+
+def _trained(share: float) -> str:
+    return translate(say("{share:.0%} trained", share=share))
 
 
 def _picture(figure: Path) -> str:
     encoded = b64encode(figure.read_bytes()).decode()
-    return f"![{markdown(figure.stem)}](data:image/png;base64,{encoded})"
+    return f"![{written(figure.stem)}](data:image/png;base64,{encoded})"
 
 
 def _opener(page: Path, link: str | None) -> str:
-    return f"[Open the report]({link})" if link else f"Report: {markdown(str(page))}"
+    return f"[{written(_OPEN)}]({link})" if link else written(say("Report: {page}", page=page))
 
 
-def _publish(name: str, title: str, parts: list[str], page: Path, link: str | None) -> None:
+def _publish(name: str, title: Message, parts: list[str], page: Path, link: str | None) -> None:
     """The report is written by now, so nothing that the server does may change the outcome."""
     try:
         if link:
-            opener = f"[Open the report]({link})"
-            create_link_artifact(link, "Open the report", f"{_key(name)}-report", opener)
-        create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", markdown(title))
+            create_link_artifact(link, translate(_OPEN), f"{_key(name)}-report", _opener(page, link))
+        create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", written(title))
     except httpx.HTTPStatusError as error:
         refusal = f"The Prefect server refused the summary ({error.response.status_code})."
         log(refusal, logging.WARNING)
