@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Three on two cores, since tests of servers spend time waiting.
 PARALLEL := -n 3 --dist loadfile --no-loadscope-reorder
 
-.PHONY: setup demo test quick test-lowest lint lock schema
+.PHONY: setup demo test quick test-lowest lint lock schema messages
 
 setup: .venv/installed
 
@@ -52,3 +52,7 @@ lock:
 
 schema: setup
 	$(BIN)/python -m evalcore.spec.schema > docs/spec.schema.json
+
+messages: setup
+	mkdir -p build
+	$(BIN)/python -m evalcore.locale.extraction build/foldwise.pot

@@ -10,7 +10,7 @@ from evalcore.formats.result import Result
 from evalcore.report.figures.charts import main_charts
 from evalcore.report.figures.definition import Chart, Run
 from evalcore.report.figures.drawing import Map, Picture, draw_run
-from evalcore.report.leaderboard import Footnotes, bars, companions
+from evalcore.report.leaderboard import Footnotes, bars, companions, leaderboard_notes
 from evalcore.report.markdown import summary_text
 from evalcore.report.pages import font_notice, render
 from evalcore.report.plain import answered_note

@@ -7,8 +7,8 @@ from datetime import datetime
 from evalcore.core.codes import COLUMN_TYPES, INGREDIENTS, OUTCOMES, SEVERITIES
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import say, say_counted, translate
-from evalcore.core.seam.registry import problem_named
 from evalcore.core.notes import Finding, ReadingNotes
+from evalcore.core.seam.registry import problem_named
 from evalcore.core.wording import commas, listing, n_rows, sentences, span
 from evalcore.formats.attempt import Attempt
 from evalcore.formats.batch import BatchSummary
@@ -17,11 +17,11 @@ from evalcore.report.alternatives import beside
 from evalcore.report.plain import (
     batch_rows,
     focus_score,
+    gate_outcome,
     inputs,
+    labelled_score,
     leaderboard,
     recommendation,
-    gate_outcome,
-    labelled_score,
 )
 from evalcore.report.watch_lines import watch_lines
 from evalcore.resampling.design import Design
@@ -70,7 +70,11 @@ def show_result(terminal: Terminal, result: Result) -> None:
         style = "bold red" if not gate.passed else "yellow" if gate.unchecked else "green"
         terminal.item(say("Gate"), _about(_outcome(gate_outcome(gate)), gate.message), style)
     if result.fits.computed or result.fits.reused:
-        fits = say("{computed:,} computed, {reused:,} reused", computed=result.fits.computed, reused=result.fits.reused)
+        fits = say(
+            "{computed:,} computed, {reused:,} reused",
+            computed=result.fits.computed,
+            reused=result.fits.reused,
+        )
         terminal.item(say("Fits"), fits)
     if result.saved_model:
         terminal.aligned(say("Model"), result.file(result.saved_model))
@@ -82,7 +86,9 @@ def show_inspection(terminal: Terminal, data: DataSummary, findings: Sequence[Fi
     _show_choices(terminal, data)
     terminal.item("Target", problem_named(data.problem).presenting.target_in_full(data))
     terminal.say()
-    used: list[list[str]] = [[column, COLUMN_TYPES[read_as]] for column, read_as in data.features.items()]
+    used: list[list[str]] = [
+        [column, COLUMN_TYPES[read_as]] for column, read_as in data.features.items()
+    ]
     left = [[column, f"left out: {reason}"] for column, reason in data.dropped.items()]
     terminal.table([["Column", "Read as"], *used, *left])
     terminal.say()

@@ -65,7 +65,11 @@ def show_result(result: Result) -> None:
                 "prefect.resource.id": f"foldwise.evaluation.{result.name}",
                 "prefect.resource.name": result.name,
             },
-            payload={"message": translate(gates), "report": link or str(page), "run_id": result.run_id},
+            payload={
+                "message": translate(gates),
+                "report": link or str(page),
+                "run_id": result.run_id,
+            },
         )
     parts = [f"**{written(result.verdict.text)}**", _opener(page, link)]
     if link:
@@ -82,7 +86,9 @@ def show_result(result: Result) -> None:
 def show_batch(summary: BatchSummary) -> None:
     page = place(str(summary.index))
     link = web_address(page)
-    title = failure(summary) or say_counted("{n:,} spec done.", "{n:,} specs done.", len(summary.entries))
+    title = failure(summary) or say_counted(
+        "{n:,} spec done.", "{n:,} specs done.", len(summary.entries)
+    )
     _publish("batch", title, [_opener(page, link), table(batch_rows(summary))], page, link)
 
 
@@ -103,7 +109,9 @@ def _publish(name: str, title: Message, parts: list[str], page: Path, link: str 
     """The report is written by now, so nothing that the server does may change the outcome."""
     try:
         if link:
-            create_link_artifact(link, translate(_OPEN), f"{_key(name)}-report", _opener(page, link))
+            create_link_artifact(
+                link, translate(_OPEN), f"{_key(name)}-report", _opener(page, link)
+            )
         create_markdown_artifact("\n\n".join(parts), f"{_key(name)}-summary", written(title))
     except httpx.HTTPStatusError as error:
         refusal = f"The Prefect server refused the summary ({error.response.status_code})."

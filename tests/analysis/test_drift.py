@@ -13,7 +13,7 @@ import evalcore
 from evalcore.analysis.distances import of_shares
 from evalcore.analysis.moves import column_shift
 from evalcore.analysis.shifts import profile
-from evalcore.report.plain import watch_lines
+from evalcore.report.watch_lines import watch_lines
 
 GATE = [{"max_shift": 0.2}]
 

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from evalcore.report.plain import watch_lines
+from evalcore.report.watch_lines import watch_lines
 
 LIVE = {"live": {"column": "p"}}
 

@@ -1,0 +1,49 @@
+"""Every sentence can be found by the catalogue, and filled in."""
+
+import ast
+from string import Formatter
+
+import pytest
+
+from evalcore.locale.extraction import source_files
+from tests.locale.pseudo import pseudo_locale
+
+TEMPLATES = {"say": 1, "say_counted": 2}  # how many of its first arguments
+
+
+def faults(source):
+    tree = ast.parse(source)
+    for call in ast.walk(tree):
+        if not isinstance(call, ast.Call) or getattr(call.func, "id", None) not in TEMPLATES:
+            continue
+        templates = [getattr(arg, "value", None) for arg in call.args[: TEMPLATES[call.func.id]]]
+        if not all(isinstance(template, str) for template in templates):
+            yield call.lineno, "not a literal"
+            continue
+        fields = {name for text in templates for _, name, *_ in Formatter().parse(text)} - {None}
+        fields -= {"n"} if call.func.id == "say_counted" else set()
+        named = {keyword.arg for keyword in call.keywords}
+        if unused := named - fields - {None}:
+            yield call.lineno, f"no place for {sorted(unused)}"
+        if None not in named and (unfilled := fields - named):  # ** may fill the rest
+            yield call.lineno, f"no value for {sorted(unfilled)}"
+
+
+def test_every_template_is_a_literal_that_matches_its_keywords():
+    sources = {name: path.read_bytes() for name, path in source_files() if path.suffix == ".py"}
+    assert [(name, *fault) for name, source in sources.items() for fault in faults(source)] == []
+
+
+@pytest.mark.parametrize(
+    "call",
+    ['say(f"{a}")', "say(words)", 'say("{a}")', 'say("a", a=1)', 'say_counted("a", "{b}", 2)'],
+)
+def test_a_planted_fault_is_found(call):
+    assert len([*faults(call)]) == 1
+
+
+def test_the_catalogue_has_the_source_and_the_templates_of_every_kind():
+    language = pseudo_locale()
+    assert language.ngettext("{n:,} row", "{n:,} rows", 2) == "{n:,} ŕóŵš"
+    assert language.gettext("Each class") == "Éáçĥ çłášš"
+    assert language.ngettext("%(num)s run", "%(num)s runs", 1) == "%(num)s ŕúñ"
