@@ -1,4 +1,4 @@
-"""Where the command's words go. Messages are translated, and users' text is never read as markup."""
+"""Where a command's words go, translated. Users' text is never read as markup or escape codes."""
 
 from __future__ import annotations
 
