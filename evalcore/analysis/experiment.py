@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from evalcore.formats.result import FitCounts
 from evalcore.metrics.metric import Metric
 from evalcore.models.building import Model
 from evalcore.models.catalog import CATALOG
-from evalcore.problems.classification.probabilities.reliability import Reliability, reliability
 from evalcore.resampling import given
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures, resolve_measures
@@ -79,17 +77,6 @@ class Experiment:
     def share_answered(self, model: str) -> float:
         tested = np.unique(self.reported.rows)
         return float(self.answered(model)[tested].mean()) if len(tested) else 1.0
-
-    @cached_property
-    def reliability(self) -> dict[str, Reliability]:
-        """Of each model that gives probabilities."""
-        held_out = self.reported
-        models = (name for name in held_out.models if name != BASELINE)
-        return {
-            name: found
-            for name in models
-            if (found := reliability(held_out, held_out.models[name].pooled))
-        }
 
 
 def from_fits(plan: Plan, finished: Sequence[Fit]) -> Experiment:

@@ -12,6 +12,7 @@ from evalcore.core.messages import say
 from evalcore.core.notes import Finding
 from evalcore.core.wording import number, sentences
 from evalcore.fitting.saved import SavedModel
+from evalcore.fitting.unseen import needs_new_groups
 
 _LATER_ROWS = say("Test on rows that came after its training: give them alone, or in `test_data`.")
 
@@ -23,14 +24,7 @@ def seen_rows(facts: RunFacts) -> Iterator[Finding]:
     for name, model in experiment.models.items():
         is_saved = isinstance(model.estimator, SavedModel)
         if met := name in experiment.seen and int(experiment.seen[name][tested].sum()):
-            message = say(
-                "{model} was trained on {seen:,} of the {rows}, and the rest are too few to score "
-                "it on.",
-                model=name,
-                seen=met,
-                rows=n_test_rows(len(tested)),
-            )
-            yield Finding("seen_rows", "serious", (), message, _LATER_ROWS, models=(name,))
+            yield _known_rows(experiment, name, met, len(tested))
         elif name not in experiment.answers or (is_saved and model.estimator._seen):
             continue
         elif found := _too_good(experiment, name):
@@ -58,6 +52,27 @@ def seen_rows(facts: RunFacts) -> Iterator[Finding]:
             )
             remedy = say("Check that these rows came after its training, or save the model again.")
             yield Finding("seen_rows", "warning", (), message, remedy)
+
+
+def _known_rows(experiment: Experiment, model: str, seen: int, tested: int) -> Finding:
+    values = {"model": model, "seen": seen, "rows": n_test_rows(tested)}
+    if needs_new_groups(experiment.spec, experiment.dataset):
+        message = sentences(
+            say("{model} was trained on the groups of {seen:,} of the {rows}.", **values),
+            say("The other models are tested on new groups, and too few are new to it."),
+        )
+        remedy = say(
+            "Test on groups that came after its training; or set `group: none`, if it will only "
+            "ever meet known ones."
+        )
+    else:
+        message = say(
+            "{model} was trained on {seen:,} of the {rows}, and the rest are too few to score it "
+            "on.",
+            **values,
+        )
+        remedy = _LATER_ROWS
+    return Finding("seen_rows", "serious", (), message, remedy, models=(model,))
 
 
 def _too_good(experiment: Experiment, name: str) -> TooGood | None:
