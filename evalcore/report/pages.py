@@ -37,9 +37,10 @@ def font_notice(pictures: list[Picture]) -> Message | None:
     )
 
 
-def _source(name: str) -> str:
+def _source(name: str) -> tuple[str, str, None]:
     package, _, file = name.rpartition(":")
-    return (files(package or __package__) / "templates" / file).read_text("utf-8")
+    path = files(package or __package__) / "templates" / file
+    return path.read_text("utf-8"), str(path), None
 
 
 def _printed(value: object) -> object:
