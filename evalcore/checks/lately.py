@@ -7,7 +7,7 @@ from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import number, span
-from evalcore.verdict.text import FAILING_LATELY, WORSE_LATELY
+from evalcore.verdict.void import FAILING_LATELY, WORSE_LATELY
 
 _SHARE_OF_THE_LEAD, _SHARE_OF_A_LOSS = 0.2, 0.25  # a smaller fall is for a gate to judge
 

@@ -11,17 +11,25 @@ from pydantic import (
     model_validator,
 )
 
+from evalcore.core.choice import choice_of, focus_of
 from evalcore.core.dataset import ColumnType
-from evalcore.core.messages import Message, verbatim
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.notes import Finding, Repair, Unsettled
-from evalcore.core.predictions import BASELINE
+from evalcore.core.seam.registry import problem_named
 from evalcore.core.stored_messages import using_table
 
 FORMAT = 1
 Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
 Ingredient = Literal["data", "spec", "libraries", "model", "code", "split"]
 # These findings qualify a choice. Any other serious one puts the scores themselves in doubt.
-_QUALIFYING = ("few_groups", "no_better_than_baseline", "not_confirmed", "refit_failed")
+_QUALIFYING = (
+    "few_groups",
+    "no_better_than_baseline",
+    "not_confirmed",
+    "refit_failed",
+    "failing_lately",
+    "worse_lately",
+)
 
 
 class Stored(BaseModel):
@@ -186,7 +194,7 @@ class Comparison(Stored):
     high: float | None = None
     p_value: float | None = None
     p_adjusted: float | None = None
-    test: Message
+    test: str
     se: float | None = None
     freedom: float | None = None  # of the t distribution; None for the normal one
     margin: float | None = None
@@ -200,6 +208,7 @@ class Verdict(Stored):
     clear: bool
     recommended: str | None
     text: Message
+    cited: list[int] = []  # places in `findings` of those whose first sentence is in the text
     beats_baseline: bool = False
     max_regret: float | None = None  # the most by which another model may beat `recommended`
     corrected: float | None = None  # the best score, allowing for its having been picked
@@ -340,17 +349,12 @@ class Result(Document):
 
     @property
     def choice(self) -> str | None:
-        """The model to ship."""
-        ships = self.verdict.decision in ("ship", "ship_with_doubts")
-        return self.verdict.recommended if ships else None
+        return choice_of(self.verdict.recommended)
 
     @property
     def focus(self) -> str | None:
-        """The model to ship, or else the one that came closest."""
-        finished = (name for name, model in self.models.items() if model.status == "ok")
-        others = [name for name in finished if name != BASELINE]
-        champion = self.verdict.champion if self.verdict.champion in others else None
-        return self.choice or champion or next(iter(others), None)
+        finished = [name for name, model in self.models.items() if model.status == "ok"]
+        return focus_of(self.verdict.recommended, self.verdict.champion, finished)
 
     @property
     def watched(self) -> str | None:
@@ -378,11 +382,13 @@ class Result(Document):
         failed = any(m.status == "failed" or m.error for m in self.models.values())
         return int(failed) if self.gates_passed else 3
 
-    def label(self, metric: str) -> str:
-        """For a table or an axis, which must say how classes were averaged."""
-        by_class = ("precision", "recall", "f1", "f_beta", "specificity", "fpr", "npv", "roc_auc")
-        is_macro = self.data.problem == "multiclass" and metric in (*by_class, "average_precision")
-        return self.metric_info[metric].label + " (macro)" * is_macro
+    def label(self, metric: str) -> Message:
+        """For a table or an axis, which must say how the metric was averaged."""
+        label = self.metric_info[metric].label
+        built_in = problem_named(self.data.problem).scoring.metrics.get(metric)
+        if built_in and built_in.qualifier:
+            return say("{metric} ({how})", metric=label, how=built_in.qualifier)
+        return label
 
     def file(self, name: str) -> str:
         """The path or address of one of its files."""

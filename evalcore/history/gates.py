@@ -14,7 +14,7 @@ from evalcore.history.drops import Outcome, drops
 from evalcore.history.earlier import History, read_history
 from evalcore.history.lately import failures_lately
 from evalcore.history.levels import level_checks
-from evalcore.results.summary import concluded
+from evalcore.results.conclusion import concluded
 from evalcore.spec.model import Gate, JudgingOptions
 from evalcore.statistics.baseline import compare_with_baseline, guess_proof, with_baseline
 from evalcore.statistics.comparisons import default_margin
@@ -22,9 +22,7 @@ from evalcore.statistics.estimates import estimate
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.statistics.pairwise import PairwiseTests
 from evalcore.store.references import score_of
-from evalcore.verdict.void import void
-
-_FEWEST_ANSWERED = 0.5
+from evalcore.verdict.void import FEWEST_ANSWERED, void
 
 
 def check_named_models(spec: JudgingOptions, models: Sequence[str]) -> None:
@@ -75,7 +73,7 @@ def _check_score(
         checks.append(
             (model in shown, f"{'' if model in shown else 'not '}clearly better than the baseline")
         )
-    if (answered := result.models[model].answered) < _FEWEST_ANSWERED:
+    if (answered := result.models[model].answered) < FEWEST_ANSWERED:
         checks.append(
             (False, f"mostly the baseline's, as it answered {percent(answered)} of the rows")
         )

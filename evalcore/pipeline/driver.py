@@ -40,17 +40,17 @@ def evaluate(
         trained += [fits for other in others for fits in train(other)]
     finally:
         threads.shutdown(wait=False)  # waiting would hold up Ctrl-C
-    return steps.refit(plan, steps.aggregate(plan, trained, others), executor)
+    return steps.gate(steps.refit(plan, steps.aggregate(plan, trained, others), executor), out)
 
 
 def score(spec: ScoreSpec, frames: Frames | None = None, out: Path | None = None) -> Evaluation:
-    return steps.score(spec, steps.load(spec, frames, out))
+    return steps.gate(steps.score(spec, steps.load(spec, frames, out)), out)
 
 
 def run(spec: Spec | ScoreSpec, out: Path, jobs: int | None = None, cache: bool = True) -> Result:
     """All the way to the report."""
     if isinstance(spec, ScoreSpec):
-        return steps.report(steps.gate(score(spec, out=out), out), out)
+        return steps.report(score(spec, out=out), out)
     with workers(jobs, spec.dask) as executor:
         evaluation = evaluate(spec, executor, FoldCache.of(out) if cache else None, out=out)
-        return steps.report(steps.gate(evaluation, out), out, executor)
+        return steps.report(evaluation, out, executor)

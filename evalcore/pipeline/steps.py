@@ -27,13 +27,8 @@ from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.events import SCORING, Progress, tell
 from evalcore.report.publishing import publish
 from evalcore.results.alternatives import score_alternative
-from evalcore.results.summary import (
-    rank_experiment,
-    summarise,
-    with_failed_refit,
-    with_nothing_saved,
-    with_saved_threshold,
-)
+from evalcore.results.conclusion import with_failed_refit, with_nothing_saved, with_saved_threshold
+from evalcore.results.summary import rank_experiment, summarise
 from evalcore.spec.model import ScoreSpec, Spec
 from evalcore.structure import study as structure
 from evalcore.tables.assembly.loading import load_dataset
@@ -154,15 +149,15 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
     [fitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
     counts = result.fits.model_copy(update={"computed": result.fits.computed + 1})
     result = result.model_copy(update={"fits": counts})
-    grounds = evaluation.experiment, evaluation.ranked
     if fitted.error:
-        result = with_failed_refit(result, *grounds, fitted.error)
+        result = with_failed_refit(result, fitted.error)
     elif fitted.threshold is not None:
-        result = with_saved_threshold(result, *grounds, fitted.threshold)
+        result = with_saved_threshold(result, fitted.threshold)
     return replace(evaluation, result=result, pickled_model=fitted.pickled_model)
 
 
-def gate(evaluation: Evaluation, out: Path) -> Evaluation:
+def gate(evaluation: Evaluation, out: Path | None) -> Evaluation:
+    """Check the gates, against the runs in `out` if there is one, and word the verdict."""
     judged = judge(evaluation.result, evaluation.experiment, evaluation.ranked, out)
     return replace(evaluation, result=judged)
 
@@ -178,9 +173,7 @@ def _evaluation(experiment: Experiment, alternatives: Sequence[Alternative] = ()
     result, details = summarise(
         experiment, leaderboard := rank_experiment(experiment), alternatives
     )
-    return Evaluation(
-        judge(result, experiment, leaderboard, None), details, experiment, leaderboard
-    )
+    return Evaluation(result, details, experiment, leaderboard)
 
 
 def _untrained_models(spec: Spec) -> FixedModels:

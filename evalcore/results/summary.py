@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-import numpy as np
-
 from evalcore.analysis.drift import measure_drift
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.periods import score_periods
@@ -13,7 +11,6 @@ from evalcore.checks.facts import RunFacts
 from evalcore.checks.registry import diagnose, not_applicable
 from evalcore.core.arrays import digest
 from evalcore.core.dataset import Dataset
-from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE
 from evalcore.fitting.jobs import library_versions
 from evalcore.formats.details import Details
@@ -34,8 +31,7 @@ from evalcore.statistics import intervals
 from evalcore.statistics.baseline import guess_proof
 from evalcore.statistics.leaderboard import Leaderboard, rank_models
 from evalcore.store.runs import new_run_id
-from evalcore.verdict.decision import decide, with_verdict
-from evalcore.verdict.text import HeldOutRows
+from evalcore.verdict.decision import decide, unless_vetoed
 
 
 def rank_experiment(experiment: Experiment, ranking_only: bool = False) -> Leaderboard:
@@ -109,41 +105,7 @@ def summarise(
             logged=_logged_fingerprint(experiment.dataset),
         ),
     )
-    return concluded(result, experiment, leaderboard), gather_details(experiment, leaderboard)
-
-
-def with_failed_refit(
-    result: Result, experiment: Experiment, leaderboard: Leaderboard, why: str
-) -> Result:
-    name = str(result.choice)
-    message = f"The refit on all rows failed, so no model was saved: {why}"
-    finding = Finding("refit_failed", "serious", (), message, "Its scores are not affected.")
-    model = result.models[name].model_copy(update={"error": message})
-    update = {"models": result.models | {name: model}, "findings": [finding, *result.findings]}
-    return concluded(result.model_copy(update=update), experiment, leaderboard)
-
-
-def with_saved_threshold(
-    result: Result, experiment: Experiment, leaderboard: Leaderboard, threshold: float
-) -> Result:
-    name = str(result.choice)
-    models = result.models | {name: result.models[name].model_copy(update={"threshold": threshold})}
-    return concluded(result.model_copy(update={"models": models}), experiment, leaderboard)
-
-
-def with_nothing_saved(result: Result) -> Result:
-    why = f"{result.choice} was not trained here" if result.choice else "none is recommended"
-    finding = Finding(
-        "not_saved", "info", (), f"No model was saved, since {why}.", "See the verdict."
-    )
-    return result.model_copy(update={"findings": [*result.findings, finding]})
-
-
-def concluded(result: Result, experiment: Experiment, leaderboard: Leaderboard) -> Result:
-    """With the verdict that its findings and gates now call for."""
-    truth = experiment.dataset.y[np.unique(experiment.reported.rows)]
-    rows = HeldOutRows(len(truth), int((truth == experiment.dataset.target.positive).sum()))
-    return with_verdict(as_shown(result, experiment), leaderboard, rows)
+    return unless_vetoed(as_shown(result, experiment)), gather_details(experiment, leaderboard)
 
 
 def _code_fingerprint(experiment: Experiment) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evalcore.core.choice import choice_of, focus_of
 from evalcore.core.predictions import BASELINE
 from evalcore.formats.result import Score
 from evalcore.metrics.metric import Metric
@@ -39,14 +40,11 @@ class Leaderboard:
 
     @property
     def choice(self) -> str | None:
-        """The model to ship."""
-        return None if self.recommended == BASELINE else self.recommended
+        return choice_of(self.recommended)
 
     @property
     def focus(self) -> str | None:
-        """The model that is looked at closely: the one to ship, or else the leading one."""
-        leader = next((name for name in self.order if name != BASELINE), None)
-        return self.choice or self.champion or leader
+        return focus_of(self.recommended, self.champion, self.order)
 
     @property
     def rivals(self) -> list[str]:

@@ -1,1 +1,1 @@
-"""What to ship, decided once and put in words."""
+"""What to ship. `decision` settles it, and `text` puts it in words once the gates are checked."""

@@ -1,9 +1,11 @@
-"""What to do about a run, decided once. Every page, the gates and the saved model read it."""
+"""What to do about a run. The refit, the gates and every page read it."""
 
+from evalcore.core.messages import verbatim
+from evalcore.core.predictions import Predictions
 from evalcore.formats.result import Decision, Result, Verdict
 from evalcore.statistics.leaderboard import Leaderboard
-from evalcore.verdict.text import FAILING_LATELY, HeldOutRows, in_words, raised
-from evalcore.verdict.void import void
+from evalcore.verdict.text import in_words
+from evalcore.verdict.void import FAILING_LATELY, outage, raised, void
 
 _WITHHELD = {
     "decision": "unproven",
@@ -15,15 +17,15 @@ _WITHHELD = {
 }
 
 
-def decide(leaderboard: Leaderboard, champion: str | None, doubted: bool = False) -> Verdict:
-    """All but its text."""
+def decide(leaderboard: Leaderboard, champion: str | None) -> Verdict:
+    """What the scores call for. It has no words until the `final_verdict`."""
     action = "keep" if leaderboard.choice == champion else "replace"
     return Verdict(
-        decision=_decision(leaderboard, doubted),
+        decision=_decision(leaderboard),
         best=leaderboard.best,
         clear=leaderboard.clear,
         recommended=leaderboard.recommended,
-        text="",
+        text=verbatim(""),
         beats_baseline=leaderboard.choice in leaderboard.against.shown,
         max_regret=leaderboard.max_regret,
         corrected=leaderboard.corrected,
@@ -32,19 +34,31 @@ def decide(leaderboard: Leaderboard, champion: str | None, doubted: bool = False
     )
 
 
-def with_verdict(result: Result, leaderboard: Leaderboard, held_out: HeldOutRows) -> Result:
-    """Decided on the result's own findings and gates, and put in words."""
+def unless_vetoed(result: Result) -> Result:
+    """No model is recommended on a score that a finding shows not to hold for the next rows."""
+    if (
+        void(result, result.choice)
+        or outage(result, result.choice)
+        or raised(result, FAILING_LATELY)
+    ):
+        return result.model_copy(update={"verdict": result.verdict.model_copy(update=_WITHHELD)})
+    return result
+
+
+def final_verdict(result: Result, leaderboard: Leaderboard, tested: Predictions) -> Verdict:
+    """With any doubts, and in words. Neither the refit nor a gate changes which model is chosen."""
     doubted = not result.gates_passed or any(f.severity == "serious" for f in result.findings)
-    verdict = decide(leaderboard, result.verdict.champion, doubted)
-    if void(result, leaderboard.choice) or raised(result, FAILING_LATELY):
-        verdict = verdict.model_copy(update=_WITHHELD)
-    text = in_words(result.model_copy(update={"verdict": verdict}), leaderboard, held_out)
-    return result.model_copy(update={"verdict": verdict.model_copy(update={"text": text})})
+    decision = result.verdict.decision
+    if result.choice:
+        decision = "ship_with_doubts" if doubted else "ship"
+    text, cited = in_words(result, leaderboard, tested)
+    places = [at for at, finding in enumerate(result.findings) if finding in cited]
+    return result.verdict.model_copy(update={"decision": decision, "text": text, "cited": places})
 
 
-def _decision(leaderboard: Leaderboard, doubted: bool) -> Decision:
+def _decision(leaderboard: Leaderboard) -> Decision:
     if leaderboard.focus is None or leaderboard.choosing.values[leaderboard.focus] is None:
         return "no_score"
     if leaderboard.choice is None:
         return "ship_none" if leaderboard.against.useless else "unproven"
-    return "ship_with_doubts" if doubted else "ship"
+    return "ship"

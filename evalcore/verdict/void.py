@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 
+from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding
 from evalcore.core.wording import quoted
 from evalcore.formats.result import Result
+
+FAILING_LATELY, WORSE_LATELY = "failing_lately", "worse_lately"
+FEWEST_ANSWERED = 0.5  # below this share of the rows, a model's score is mostly the baseline's
 
 
 @dataclass(frozen=True)
 class Void:
     finding: Finding
-    message: str  # whole sentences: why, and how to settle it
+    message: Message  # why, and how to settle it
 
 
 def void(result: Result, model: str | None) -> Void | None:
@@ -24,24 +28,39 @@ def void(result: Result, model: str | None) -> Void | None:
     return None
 
 
-def _leak(result: Result, model: str, finding: Finding) -> str | None:
+def outage(result: Result, model: str | None) -> Finding | None:
+    if model not in result.models or result.models[model].answered >= FEWEST_ANSWERED:
+        return None
+    return next((f for f in result.findings if f.code == "unanswered" and model in f.models), None)
+
+
+def raised(result: Result, code: str) -> Finding | None:
+    return next((finding for finding in result.findings if finding.code == code), None)
+
+
+def _leak(result: Result, model: str, finding: Finding) -> Message | None:
     given = result.models[model].features or result.data.features
     suspects = [name for name in finding.columns if name in given]
     if not (suspects and _was_trained(result, model)):
         return None
-    return (
-        f"The score of {model} is void: it is trained on {quoted(suspects)}, which may give "
-        f"'{result.data.target}' away. List in `drop` what is only known after the outcome, or "
-        f"else put {finding.code} in `mute`."
+    return say(
+        "The score of {model} is void: it is trained on {columns}, which may give '{target}' "
+        "away. List in `drop` what is only known after the outcome, or else put {code} in `mute`.",
+        model=model,
+        columns=quoted(suspects),
+        target=result.data.target,
+        code=finding.code,
     )
 
 
-def _seen(result: Result, model: str, finding: Finding) -> str | None:
+def _seen(result: Result, model: str, finding: Finding) -> Message | None:
     if model not in finding.models:
         return None
-    return (
-        f"The score of {model} is void: it is tested on rows that it was trained on. Test it on "
-        f"other rows or, if these are new to it, put {finding.code} in `mute`."
+    return say(
+        "The score of {model} is void: it is tested on rows that it was trained on. Test it on "
+        "other rows or, if these are new to it, put {code} in `mute`.",
+        model=model,
+        code=finding.code,
     )
 
 

@@ -12,9 +12,13 @@ from sklearn.linear_model import LogisticRegression
 
 import evalcore
 from evalcore.checks.registry import finding_codes
+from evalcore.core.messages import say
+from evalcore.core.wording import sentences
 from evalcore.report import plain
 from evalcore.report.run import summary_html
 from evalcore.statistics.classical import dunnett
+from evalcore.verdict import decision
+from evalcore.verdict.text import first_sentence, in_words
 from tests import samples
 
 
@@ -99,6 +103,44 @@ def test_a_failed_refit_keeps_the_decision_and_gives_its_own_error(run):
     assert result.verdict.text.startswith("Choose m") and "too big" in result.verdict.text
 
 
+def test_the_verdict_is_worded_once_and_says_which_finding_it_cites(run, monkeypatch):
+    worded = []
+    monkeypatch.setattr(decision, "in_words", lambda *a: worded.append(a) or in_words(*a))
+    result = run(samples.classes(), models={"m": FailsOnAllRows()}, folds=3, save_model=True).result
+    assert len(worded) == 1
+    assert [result.findings[at].code for at in result.verdict.cited] == ["refit_failed"]
+
+
+def test_only_the_first_sentence_of_a_finding_is_cited():
+    first = say("St. Mary's has 3.5 times the rows.")
+    assert (
+        first_sentence(sentences(sentences(first, say("So it counts more.")), say("No."))) == first
+    )
+
+
+def test_a_model_that_answered_few_rows_is_not_recommended_and_the_verdict_leads_with_that(run):
+    frame = samples.classes(600, gap=4)
+    frame["p"] = (1 / (1 + np.exp(frame.x0 - frame.x1))).where(frame.index < 150)
+    keys = {"models": {"live": {"column": "p"}}, "champion": "live", "gates": [{"min": 0.7}]}
+    verdict = run(frame, **keys).result.verdict
+    assert verdict.text.startswith("live has no prediction for 450 test rows of 600.")
+    assert (verdict.decision, verdict.recommended, verdict.action) == ("unproven", None, None)
+    assert "keep" not in verdict.text.lower() and "expect" not in verdict.text
+    assert run(frame, mute="unanswered", **keys).result.choice == "live"
+
+
+@pytest.mark.parametrize(("skill", "choice"), [(0.0, None), (0.5, "p")])
+def test_a_bad_latest_period_is_laid_on_the_model_and_not_on_the_scores(skill, choice):
+    random, share = np.random.default_rng(0), np.repeat([1, skill], [1_000, 700])
+    x, noise = random.normal(size=(2, 1_700))
+    frame = pd.DataFrame({"p": share * x + np.sqrt(1 - share**2) * noise})
+    frame["y"] = 1 * (x + random.normal(size=1_700) > 0)
+    frame["day"] = pd.to_datetime(np.where(share == 1, "2025-01-01", "2025-02-01"))
+    result = evalcore.score(frame, "y", scores="p", time="day", by="month").result
+    assert result.choice == choice and result.distrust is None
+    assert "latest period. In 2025-02" in result.verdict.text and "trust" not in result.verdict.text
+
+
 def test_no_model_is_saved_where_none_should_ship(run):
     noise = run(samples.classes(gap=0), folds=5, save_model=True)
     assert noise.pickled_model is None and "not_saved" in samples.findings(noise)
@@ -156,7 +198,7 @@ def test_headline_text_listing_and_keys_agree(run, rows, signal, metric, models,
     assert headline in summary_html(result)
     assert "clearly better" not in text or verdict.clear
     assert not verdict.clear or result.choice
-    assert 2 <= len(re.split(r"(?<=\.) (?=[A-Z])", text)) <= 4
+    assert len(text.split()) <= 150
     assert not [
         code for code in (*finding_codes(), *result.metric_info) if "_" in code and code in text
     ]
