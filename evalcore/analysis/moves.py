@@ -11,7 +11,9 @@ from evalcore.analysis.distances import Move
 from evalcore.core.arrays import Array
 from evalcore.core.disclosure import FEWEST_TO_SHOW, may_name, on_grid, round_step
 from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.wording import percent
 from evalcore.formats.result import ColumnShift
+from evalcore.tables.assembly.compared import Form
 
 FALSE_ALARMS = 0.002  # of tables that have not moved, the share in which some column seems to have
 _FEW_VALUES = 6  # up to here, testing each cut of a number is sharper than Kolmogorov's bound
@@ -42,7 +44,9 @@ def moves_of(before: pd.Series, now: pd.Series, alarms: float) -> list[Move]:
             )
         moves.append(gaps)
     if len(old) and len(new):
-        compare = _of_levels if isinstance(old.dtype, pd.CategoricalDtype) else _of_numbers
+        compare = _of_numbers
+        if isinstance(old.dtype, pd.CategoricalDtype):
+            compare = _of_forms if isinstance(old.iloc[0], Form) else _of_levels
         moves += compare(FILLED_CELLS if moves else ROWS, old, new, alarms)
     return moves
 
@@ -126,6 +130,21 @@ def _of_levels(what: Message, before: pd.Series, now: pd.Series, alarms: float) 
         which = of_level(what, counts.index[at])
     sizes = old[at], len(before), new[at], len(now)
     yield share_move(which, *sizes, alarms / looks / (1 + bool(together))).one_of(looks)
+
+
+def _of_forms(what: Message, before: pd.Series, now: pd.Series, alarms: float) -> Iterator[Move]:
+    changed = now[now != Form()]
+    sizes = int((before != Form()).sum()), len(before), len(changed), len(now)
+    move = distances.of_shares(*sizes, alarms)
+    if changed.empty:
+        yield move.saying(say("its cells are filled, as before"))
+    elif len(changed) == len(now):
+        yield move.saying(changed.iloc[0].change)
+    else:
+        share, change = percent(len(changed) / len(now)), changed.iloc[0].change
+        yield move.saying(
+            say("{change}, in {share} of its {rows}", change=change, share=share, rows=what)
+        )
 
 
 def _counts(column: pd.Series) -> pd.Series:

@@ -60,6 +60,29 @@ def test_a_column_that_fills_or_empties_has_wholly_moved(values):
         assert drift["c"].distance == 1 and not gate.passed
 
 
+@pytest.mark.parametrize(
+    ("before", "now", "told"),
+    [
+        (["${}"], ["€{}"], "the unit changed from '$' to '€'"),
+        (["{} months"], ["{} years"], "the unit changed from 'months' to 'years'"),
+        (["${}"], ["€{}"] * 49 + ["${}"], "the unit changed from '$' to '€', in 98% of its rows"),
+        (["{}"], ["broken"], "it held numbers, and now holds none"),
+    ],
+)
+def test_a_column_that_is_written_otherwise_says_how(before, now, told):
+    def written(forms):
+        return night(c=[forms[at % len(forms)].format(at % 37) for at in range(400)])
+
+    drift, gate = watched(written(now), written(before))
+    assert drift["c"].message == told and drift["c"].distance > 0.9 and not gate.passed
+
+
+def test_thousands_of_a_currency_are_no_other_unit():
+    amounts = 1 + np.arange(400) % 37
+    before, now = night(c=[f"${n}000" for n in amounts]), night(c=[f"${n}K" for n in amounts])
+    assert watched(now, before)[0]["c"].distance == 0
+
+
 @pytest.mark.parametrize(("count", "missing"), [(200, 0), (1_000, 0), (30, 0.95)])
 def test_every_row_in_a_new_level_has_wholly_moved(count, missing):
     random = np.random.default_rng(0)

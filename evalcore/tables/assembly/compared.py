@@ -1,6 +1,7 @@
 """Two tables' columns, read so that equal values are equal however each table typed them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,16 +9,25 @@ import pandas as pd
 
 from evalcore.core.dataset import ColumnType
 from evalcore.core.marked import holding
+from evalcore.core.messages import Message, say
 from evalcore.tables.assembly.as_written import feature_or_none
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.arrays import filled
 from evalcore.tables.cells.levels import NO, YES, level_key
+from evalcore.tables.cells.numbers import MULTIPLIED
 from evalcore.tables.cells.table import match_name
 from evalcore.tables.columns.conform import LevelRule, NumberRule, Rule
 from evalcore.tables.columns.features import ColumnRequest
 from evalcore.tables.columns.marks import find_marks, stands_out
 from evalcore.tables.columns.source import Source
 from evalcore.tables.options import TableOptions
+
+
+@dataclass(frozen=True)
+class Form:
+    """The category that stands for a filled cell whose value cannot be compared."""
+
+    change: Message | None = None  # in how it is written, since the reference
 
 
 def compared_columns(
@@ -76,15 +86,26 @@ def _alike(before: Source, now: Source, request: ColumnRequest) -> tuple[Any, An
     if not isinstance(old, NumberRule):  # dates always move on, as do texts and identifiers
         return _presence(before), _presence(now)
     numbers = old.read(before.cells)
-    if isinstance(new, NumberRule) and (new.unit == old.unit or not (new.unit and old.unit)):
+    if isinstance(new, NumberRule) and len({_unit(old), _unit(new)} - {""}) < 2:
         return numbers, new.read(now.cells)
     if isinstance(new, LevelRule) and {*map(level_key, new.levels)} <= YES | NO:
         flags = new.read(now.cells)
         meant = [float(level_key(level) in YES) for level in flags.categories]
         return numbers, np.array([*meant, np.nan])[flags.codes]
-    if np.isfinite(others := old.read(now.cells)).any() or not _has_values(now):
+    others = old.read(now.cells)
+    if isinstance(new, NumberRule):
+        change = say("the unit changed from '{old}' to '{new}'", old=_unit(old), new=_unit(new))
+    elif np.isfinite(others).any() or not _has_values(now):
         return numbers, others
-    return _presence(before, "numbers"), _presence(now, "no numbers")
+    else:
+        change = say("it held numbers, and now holds none")
+    changed = np.where(filled(now.text), np.isnan(others), -1)
+    return _presence(before), pd.Categorical.from_codes(changed, pd.Index([Form(), Form(change)]))
+
+
+def _unit(rule: NumberRule) -> str:
+    """$5K is read as 5,000 dollars."""
+    return rule.unit.removeprefix(MULTIPLIED)
 
 
 def _rule(source: Source, request: ColumnRequest) -> Rule | None:
@@ -96,5 +117,5 @@ def _has_values(source: Source) -> bool:
     return source.text.null_count < len(source.cells)
 
 
-def _presence(source: Source, level: str = "filled") -> pd.Categorical:
-    return pd.Categorical.from_codes(filled(source.text).astype(int) - 1, pd.Index([level]))
+def _presence(source: Source) -> pd.Categorical:
+    return pd.Categorical.from_codes(filled(source.text).astype(int) - 1, pd.Index([Form()]))
