@@ -47,6 +47,7 @@ class ReadingNotes:
     source: str = ""  # safe to show: holds no password
     cells_fingerprint: str | None = None  # of the table, whatever the spec makes of it
     offered: tuple[str, ...] = ()  # the columns that may be features, useless ones included
+    taken: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by each fitted model
     dropped: Mapping[str, Message] = field(default_factory=dict)  # column -> reason
     decisions: tuple[Message, ...] = ()  # what was inferred, and how to override it
     repairs: tuple[Repair, ...] = ()

@@ -23,7 +23,6 @@ from evalcore.models.options import ModelOptions
 from evalcore.resampling import given
 from evalcore.resampling.custom import Splitter
 from evalcore.resampling.design import Design
-from evalcore.resampling.folds import first_pass
 from evalcore.resampling.methods import make_design, repeated
 from evalcore.spec.measures import Measures, resolve_measures
 from evalcore.spec.model import Spec
@@ -93,11 +92,10 @@ def finished(plan: Plan) -> Plan:
 def alternative(plan: Plan, spec: Spec, dataset: Dataset, setting: Setting) -> Plan:
     """Its models on other splits or columns: in one pass, and with no curves."""
     design = plan.design
-    if "drop" not in setting:
-        design = make_design(dataset, spec.method, spec, _splitter(spec, dataset), spec.tune)
+    if "drop" not in setting or design.method == "kfold":
+        splitter = _splitter(spec, dataset)
+        design = make_design(dataset, spec.method, spec, splitter, spec.tune, one_pass=True)
         design = testable(spec, dataset, design, plan.fitted)
-    if design.method == "kfold" and not spec.repeats:
-        design = first_pass(design)
     models = tuple(_among_columns(model, dataset) for model in plan.models)
     if not any(model.raw for model in models):
         dataset = _without_user_frame(dataset)

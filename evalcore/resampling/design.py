@@ -26,7 +26,6 @@ class Design:
     skipped: int = 0
     more_repeats: tuple[int, ...] = ()  # what it may grow to, while the choice of a model is open
     unsound: Message | None = None  # why its splits allow no interval
-    one_pass: Message | None = None  # the description of its first repeat alone
 
     @property
     def all_splits(self) -> tuple[Split, ...]:

@@ -1,7 +1,5 @@
 """k-fold, time series and predefined folds, and the inner folds of tuning."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from evalcore.core.arrays import Array
@@ -39,12 +37,7 @@ def kfold(dataset: Dataset, options: SplitOptions) -> Design:
     if stratify:
         once = say("stratified {n}-fold cross-validation", n=folds)
     description = then_test(with_repeats(once, repeats), final)
-    return Design(description, "folds", splits, final, one_pass=then_test(once, final))
-
-
-def first_pass(design: Design) -> Design:
-    splits = tuple(split for split in design.splits if not split.repeat)
-    return replace(design, splits=splits, description=design.one_pass or design.description)
+    return Design(description, "folds", splits, final)
 
 
 def _too_few_units(units: Units, folds: int) -> Message:

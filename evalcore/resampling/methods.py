@@ -44,7 +44,9 @@ def make_design(
     options: SplitOptions,
     splitter: "Splitter | None" = None,
     tune: bool = False,
+    one_pass: bool = False,
 ) -> Design:
+    """With `one_pass`, folds are repeated only as often as the spec itself asks."""
     notes: list[Message] = []
     more_repeats: tuple[int, ...] = ()
     if splitter and method != "auto":
@@ -56,6 +58,8 @@ def make_design(
     elif method == "auto":
         choice = _choose(dataset, options, tune)
         unset = {k: value for k, value in choice.settings.items() if getattr(options, k) is None}
+        if one_pass and choice.method.name == "kfold":
+            unset.pop("repeats", None)
         chosen, more_repeats = choice.method, () if options.repeats else choice.more_repeats
         options = options.model_copy(update=unset)
         notes.append(say("Chosen because {why}; --method overrides it.", why=choice.why))
@@ -71,7 +75,6 @@ def make_design(
         design,
         reason=sentences(*notes) if notes else None,
         description=_with_ties(design.description, dataset),
-        one_pass=design.one_pass and _with_ties(design.one_pass, dataset),
         more_repeats=more_repeats,
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from evalcore.analysis.experiment import from_fits
 from evalcore.core.messages import say
+from evalcore.core.wording import quoted
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit
 from evalcore.formats.result import Alternative, Interval
@@ -14,7 +15,10 @@ def score_alternative(plan: Plan, fits: Sequence[Fit]) -> Alternative:
     experiment, metrics = from_fits(plan, fits), plan.measures.metrics
     held_out = experiment.reported
     models = {name: intervals_of(held_out, name, metrics) for name in held_out.models}
-    for name, error in experiment.errors.items():
-        failed = Interval(value=None, reason=say("it failed: {error}", error=error))
-        models[name] = {metric.name: failed for metric in metrics}
+    unscored = {n: say("it failed: {error}", error=error) for n, error in experiment.errors.items()}
+    for name, taken in plan.dataset.notes.taken.items():
+        if needed := [column for column in plan.setting.get("drop", ()) if column in taken]:
+            unscored[name] = say("it was fitted on {columns}", columns=quoted(needed))
+    for name, reason in unscored.items():
+        models[name] = {metric.name: Interval(value=None, reason=reason) for metric in metrics}
     return Alternative(setting=dict(plan.setting), method=plan.design.description, models=models)

@@ -86,12 +86,13 @@ def _what_was_fitted(experiment: Experiment, name: str) -> dict[str, Any]:
         describe_inputs(model, experiment.dataset),
         columns_of(model, experiment.dataset),
     )
-    own_columns = list(columns) != list(experiment.dataset.types)
+    own_columns = list(columns) if list(columns) != list(experiment.dataset.types) else None
+    taken = experiment.dataset.notes.taken.get(name)
     return {
         "estimator": model.description,
         "preprocess": given and model.preprocess,
         "given": given,
-        "features": list(columns) if own_columns and not model.options.fitted else None,
+        "features": own_columns if taken is None else list(taken),
     }
 
 

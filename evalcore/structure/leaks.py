@@ -1,6 +1,7 @@
 """Columns that give the target away. The kind of problem knows what to try."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import say
@@ -9,14 +10,16 @@ from evalcore.core.seam.splitting import Leak
 from evalcore.core.wording import sentences
 
 
-def find_leaks(dataset: Dataset) -> Sequence[Leak] | None:
-    """None where the kind of problem has no search for them."""
-    if len(dataset.types) < 2:  # with one feature, a close fit is the point of the table
+def find_leaks(dataset: Dataset, trains: bool) -> Sequence[Leak] | None:
+    """Among the columns that some model gets. None where the kind of problem has no search."""
+    in_use = _with_columns_in_use(dataset, trains)
+    # With one feature, a close fit is the point of the table.
+    if not in_use.types or len({*dataset.types, *in_use.types}) < 2:
         return ()
-    return dataset.target.kind.splitting.leaks(dataset)
+    return dataset.target.kind.splitting.leaks(in_use)
 
 
-def about_leaks(leaks: Sequence[Leak]) -> Finding:
+def about_leaks(leaks: Sequence[Leak], dataset: Dataset) -> Finding:
     columns: list[str] = []
     evidence = []
     for leak in leaks:
@@ -27,4 +30,34 @@ def about_leaks(leaks: Sequence[Leak]) -> Finding:
         "If that is only known after the outcome, leave it out with --drop. If it really is "
         "known beforehand, turn this finding off with --mute target_leak."
     )
+    if any(name in taken for taken in dataset.notes.taken.values() for name in columns):
+        remedy = say(
+            "If that is only known after the outcome, leave it out with --drop, and fit again any "
+            "model that was fitted on it. If it really is known beforehand, turn this finding off "
+            "with --mute target_leak."
+        )
     return Finding("target_leak", "serious", tuple(columns), sentences(*evidence[:3]), remedy)
+
+
+def _with_columns_in_use(dataset: Dataset, trains: bool) -> Dataset:
+    """A fitted model takes its own columns, even those that the spec drops."""
+    taken = dict.fromkeys(name for own in dataset.notes.taken.values() for name in own)
+    if trains and not taken:
+        return dataset
+    types = {name: type_ for name, type_ in dataset.types.items() if trains or name in taken}
+    features, roles = dataset.features[list(types)], dataset.roles
+    spoken_for = {
+        *dataset.notes.offered,
+        dataset.target.name,
+        roles.group_column,
+        roles.time_column,
+    }
+    for name in (name for name in taken if name not in spoken_for):
+        table = dataset.row_sets["labelled"].columns
+        assert table
+        cells = table.features.iloc[:, table.names.index(name)].set_axis(features.index)
+        if cells.dtype.kind in "iufb":
+            features[name], types[name] = cells.astype(float), "numeric"
+        else:
+            features[name], types[name] = cells.astype("str").astype("category"), "categorical"
+    return replace(dataset, features=features, types=types)

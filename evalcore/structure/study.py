@@ -32,7 +32,8 @@ Lead = Subjects | Timeline
 def study(spec: Spec, dataset: Dataset) -> Dataset:
     """The table as it must be split, with what was decided and what only the user can know."""
     if not spec.trains:
-        return dataset
+        searched = dataset.notes.taken and len(dataset) >= _FEWEST_ROWS
+        return _with_leaks(spec, dataset) if searched else dataset
     if dataset.target.kind.splitting.signal(dataset.y[:1]):
         dataset = _with_ties(spec, dataset)
     else:
@@ -63,12 +64,13 @@ def _with_ties(spec: Spec, dataset: Dataset) -> Dataset:
 
 
 def _with_leaks(spec: Spec, dataset: Dataset) -> Dataset:
-    if (leaks := find_leaks(dataset)) is None:
+    if (leaks := find_leaks(dataset, spec.trains)) is None:
         return _deciding(dataset, telling.NO_SEARCH_FOR_LEAKS)
     if not leaks:
         return dataset
-    columns = (finding := about_leaks(leaks)).columns
-    setting = {"drop": [*columns]} if len(columns) < len(dataset.types) else {}
+    columns = (finding := about_leaks(leaks, dataset)).columns
+    features = [name for name in columns if name in dataset.types]
+    setting = {"drop": features} if spec.trains and 0 < len(features) < len(dataset.types) else {}
     return _asking(spec, dataset, finding, Unsettled("drop", columns), setting)
 
 

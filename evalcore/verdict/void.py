@@ -39,17 +39,24 @@ def raised(result: Result, code: str) -> Finding | None:
 
 
 def _leak(result: Result, model: str, finding: Finding) -> Message | None:
-    given = result.models[model].features or result.data.features
-    suspects = [name for name in finding.columns if name in given]
-    if not (suspects and _was_trained(result, model)):
+    """A logged model's columns are not known. A fitted one's are its `features`."""
+    trained = _was_trained(result, model)
+    given = result.models[model].features or (result.data.features if trained else ())
+    if not (suspects := [name for name in finding.columns if name in given]):
         return None
+    values = {"model": model, "columns": quoted(suspects), "target": result.data.target}
+    if trained:
+        return say(
+            "The score of {model} is void: it is trained on {columns}, which may give '{target}' "
+            "away. List in `drop` what is only known after the outcome, or else put target_leak in "
+            "`mute`.",
+            **values,
+        )
     return say(
-        "The score of {model} is void: it is trained on {columns}, which may give '{target}' "
-        "away. List in `drop` what is only known after the outcome, or else put {code} in `mute`.",
-        model=model,
-        columns=quoted(suspects),
-        target=result.data.target,
-        code=finding.code,
+        "The score of {model} is void: it was fitted on {columns}, which may give '{target}' away. "
+        "Fit it again without what is only known after the outcome, or else put target_leak in "
+        "`mute`.",
+        **values,
     )
 
 

@@ -44,7 +44,7 @@ def question_for(model: Any, columns: UserFrame, dataset: Dataset) -> Question:
     signed = mlflow_models.signed_columns(model) if mlflow_models.is_pyfunc(model) else []
     estimator = mlflow_models.unwrapped(model) if mlflow_models.is_pyfunc(model) else model
     specs = {s.name: s for s in signed if s.required or match_name(str(s.name), columns.names)}
-    names = _feature_names(estimator) or list(specs)
+    names = feature_names(estimator) or list(specs)
     places = _places(names or _unnamed_features(estimator, dataset), columns, dataset)
     frame = as_pandas_reads(columns).iloc[:, places]
     frame = frame.set_axis(names, axis=1) if names else frame
@@ -54,7 +54,7 @@ def question_for(model: Any, columns: UserFrame, dataset: Dataset) -> Question:
             written = columns.features.iloc[:, places[at]]
             frame[name] = mlflow_models.as_signed(frame[name], written, specs[name])
     reads_text = any(hasattr(part, "build_analyzer") for part in parts_of([estimator]))
-    if reads_text and frame.shape[1] == 1 and not _feature_names(estimator):
+    if reads_text and frame.shape[1] == 1 and not feature_names(estimator):
         return Question(estimator, frame.iloc[:, 0])  # a vectoriser takes the texts themselves
     unfamiliar = [*new_levels(encoded_levels(estimator), frame)]
     inputs, prepared = in_container(frame, columns.container), runs_own_code(estimator)
@@ -112,7 +112,7 @@ def _facing_booster(estimator: Any) -> Any:
     return next((found for one in inner if (found := _facing_booster(one)) is not None), None)
 
 
-def _feature_names(estimator: Any) -> list[Any]:
+def feature_names(estimator: Any) -> list[Any]:
     for key in _FEATURE_NAMES:
         names = getattr(estimator, key, None)
         if (names := names() if callable(names) else names) is not None:
