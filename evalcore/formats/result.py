@@ -319,6 +319,7 @@ class Alternative(Stored):
     setting: dict[str, Any]
     method: Message  # in words
     models: Intervals
+    copies_together: bool = False  # as in the run's own `method`
 
 
 class Result(Document):

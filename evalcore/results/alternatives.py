@@ -21,4 +21,9 @@ def score_alternative(plan: Plan, fits: Sequence[Fit]) -> Alternative:
             unscored[name] = say("it was fitted on {columns}", columns=quoted(needed))
     for name, reason in unscored.items():
         models[name] = {metric.name: Interval(value=None, reason=reason) for metric in metrics}
-    return Alternative(setting=dict(plan.setting), method=plan.design.description, models=models)
+    return Alternative(
+        setting=dict(plan.setting),
+        method=plan.design.description,
+        models=models,
+        copies_together=plan.dataset.roles.copies is not None,
+    )
