@@ -58,6 +58,17 @@ def test_a_history_with_groups_carries_on(reports, run):
     assert [gate.outcome for gate in result.gates] == ["passed", "passed"]
 
 
+def test_a_spec_with_keys_that_are_gone_gives_its_scores(reports, run):
+    """Its metric has a name that is now ours, and its pipeline fell back on our preprocessing."""
+    then = open_run(folder := next((reports / "retired").iterdir()))[0]
+    now = run(folder / "spec.yaml").result
+    assert (now.metric, now.gates[0].metric, now.exit_status) == ("own_pinball", "own_pinball", 0)
+    before = then.models["piped"].metrics["pinball"].value
+    assert now.models["piped"].metrics["own_pinball"].value == pytest.approx(before)
+    with pytest.raises(evalcore.InputError, match="built-in metric"):
+        run(Path(shutil.copy(folder / "spec.yaml", folder / "edited.yaml")))
+
+
 @pytest.mark.parametrize("name", EXPECTED)
 def test_each_sort_of_saved_model_predicts_what_it_did(name):
     model = pickle.loads((STORED / "models" / f"{name}.pkl").read_bytes())

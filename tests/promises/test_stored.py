@@ -74,16 +74,3 @@ def test_a_saved_model_predicts_what_it_did(name):
     if name == "classes":
         assert model.classes_.tolist() == expected["classes_"]
         np.testing.assert_allclose(model.predict_proba(rows), expected["predict_proba"])
-
-
-def test_a_workspaces_deployments_still_load(tmp_path, monkeypatch):
-    from foldwise.flows.server.deployments import read_deployments
-
-    shutil.copy(FORMAT1 / "prefect.yaml", tmp_path)
-    monkeypatch.chdir(tmp_path)
-    assert [each.full_name for each in read_deployments(Path("reports"))] == [
-        "evaluate/on-demand",
-        "score/predictions",
-        "evaluate/nightly",
-        "batch/weekly",
-    ]

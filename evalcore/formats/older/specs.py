@@ -40,7 +40,7 @@ def _with_preprocessing(keys: dict[str, Any], result: dict[str, Any]) -> dict[st
     given = {name: model.get("preprocess") for name, model in result["models"].items()}
     models = {
         name: {"preprocess": given[name]} | entry
-        if entry and given.get(name) in ("scaled", "unscaled")
+        if entry and given.get(name) in ("scaled", "unscaled", "none")
         else entry
         for name, entry in keys["models"].items()
     }
