@@ -13,6 +13,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.core.messages import say
+from evalcore.core.wording import sentences
 from evalcore.store.remote import is_remote, read_file, upload
 
 UNFINISHED = ".unfinished-"
@@ -25,15 +27,18 @@ def writing_to(place: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        fault = say("Cannot write to {place}: {why}.", place=place, why=error.strerror or error)
         remedy = (
-            "The disk is full or over a limit. Free some space"
+            say(
+                "The disk is full or over a limit. Free some space, or choose another --out, and "
+                "run again."
+            )
             if error.errno in _NO_ROOM
-            else "Make it a folder that you can write to"
+            else say(
+                "Make it a folder that you can write to, or choose another --out, and run again."
+            )
         )
-        raise FoldwiseError(
-            f"Cannot write to {place}: {error.strerror or error}. {remedy}, or choose another "
-            "--out, and run again. Earlier runs are unharmed."
-        ) from error
+        raise FoldwiseError(sentences(fault, remedy, say("Earlier runs are unharmed."))) from error
 
 
 def replace_file(path: Path, data: bytes, *, scratch: Path, durable: bool) -> None:
@@ -73,14 +78,22 @@ def check_writable(out: Path) -> None:
             out.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=out).close()
     except FoldwiseError as error:
-        raise InputError(str(error)) from None
+        raise InputError(error.message) from None
     except OSError as error:
         raise InputError(
-            f"Reports cannot be written to {out}: {error.strerror}. Choose another --out."
+            say(
+                "Reports cannot be written to {out}: {why}. Choose another --out.",
+                out=out,
+                why=error.strerror,
+            )
         ) from None
     page = read_file(index := out / "index.html")
     if page is not None and b"foldwise" not in page:
-        raise InputError(f"{index} is not foldwise's, and would be replaced. Choose another --out.")
+        raise InputError(
+            say(
+                "{file} is not foldwise's, and would be replaced. Choose another --out.", file=index
+            )
+        )
 
 
 def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.core.messages import say
 from evalcore.formats.result import Result
 from evalcore.spec.model import Gate
 from evalcore.store.attempts import attempt_file, list_attempts
@@ -37,7 +38,7 @@ def prune(out: Path, name: str | None, keep: int) -> list[Result]:
     with. Failed attempts go with the runs of their time. All is read before anything is deleted.
     """
     if keep < 0:
-        raise InputError(f"Cannot keep {keep} runs. Give 0 or more.")
+        raise InputError(say("Cannot keep {keep} runs. Give 0 or more.", keep=keep))
     if not (is_remote(out) or exists(out)):
         return []
     with reaching(out), locked(out):
@@ -49,7 +50,7 @@ def prune(out: Path, name: str | None, keep: int) -> list[Result]:
                 doomed += [run for run in runs if run.run_id not in needed]
             cut_off = _cut_off_uploads(out, name, {r.run_id for rs in by_name.values() for r in rs})
         except FoldwiseError as error:
-            raise type(error)(f"Nothing was deleted. {error}") from error
+            raise type(error)(say("Nothing was deleted. {why}", why=error.message)) from error
         remove(*(place(str(run.run_dir)) for run in doomed), *cut_off)
         for attempt in attempts:
             if sum(run.run_id > attempt.run_id for run in by_name[attempt.name]) >= keep:
@@ -101,8 +102,11 @@ def _gates(run: Result, keys: dict[str, Any]) -> list[Gate]:
         return _GATES.validate_python(keys.get("gates", []))
     except ValidationError:
         raise InputError(
-            f"The gates in the spec of {run.run_dir} are not understood. Restore that file, or "
-            "upgrade foldwise if a newer one wrote it."
+            say(
+                "The gates in the spec of {run} are not understood. Restore that file, or "
+                "upgrade foldwise if a newer one wrote it.",
+                run=run.run_dir,
+            )
         ) from None
 
 

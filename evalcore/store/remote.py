@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 from evalcore.core.addresses import hide_password, safe_cause
 from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.core.messages import say
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -33,7 +34,10 @@ def place(given: str | os.PathLike[str]) -> Path:
         return Path(address.removeprefix("file://"))
     if (shown := hide_password(address)) != address:
         raise InputError(
-            f"Every run would record the secret in {shown}. Put it in the environment."
+            say(
+                "Every run would record the secret in {address}. Put it in the environment.",
+                address=shown,
+            )
         )
     from upath import UPath
 
@@ -42,7 +46,9 @@ def place(given: str | os.PathLike[str]) -> Path:
         folder = UPath(address.rstrip("/"), use_listings_cache=False)
         folder.fs  # noqa: B018 - imports its library
     except (ImportError, ValueError) as error:
-        raise InputError(f"{address} cannot be used: {error}.") from None
+        raise InputError(
+            say("{address} cannot be used: {why}.", address=address, why=error)
+        ) from None
     return cast(Path, folder)
 
 
@@ -60,14 +66,21 @@ def reaching(path: Path) -> Iterator[None]:
     except Exception as error:
         if is_remote(path):
             raise ReadError(
-                f"{path} cannot be reached: {safe_cause(error, str(path))}. Try again, or check "
-                "the address, and the credentials in the environment."
+                say(
+                    "{path} cannot be reached: {why}. Try again, or check the address, and the "
+                    "credentials in the environment.",
+                    path=path,
+                    why=safe_cause(error, str(path)),
+                )
             ) from None
         if not isinstance(error, OSError):
             raise
         raise ReadError(
-            f"{error.filename or path} cannot be read: {error.strerror or error}. Check its "
-            "permissions and its disk."
+            say(
+                "{path} cannot be read: {why}. Check its permissions and its disk.",
+                path=error.filename or path,
+                why=error.strerror or error,
+            )
         ) from error
 
 

@@ -20,6 +20,7 @@ from pydantic import ValidationError
 
 from evalcore.core.arrays import digest
 from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.core.messages import Message, say
 from evalcore.formats.details import Details
 from evalcore.formats.older.runs import upgraded_details, upgraded_result
 from evalcore.formats.result import FORMAT, Result, Stored
@@ -130,7 +131,9 @@ def stored_spec(run: Result) -> dict[str, Any]:
         # foldwise wrote it, and quoted all that versions of YAML read differently.
         if isinstance(keys := yaml.safe_load(content or b""), dict):
             return keys
-    raise InputError(f"{file} is missing or damaged. Restore it, or delete the run's folder.")
+    raise InputError(
+        say("{file} is missing or damaged. Restore it, or delete the run's folder.", file=file)
+    )
 
 
 def list_runs(out: Path, name: str | None = None) -> list[Result]:
@@ -221,7 +224,11 @@ def read_document(
 ) -> Document:
     if (raw := read_file(path)) is None:
         raise MissingError(
-            f"{path.parent} has no {path.name}. A run's folder looks like reports/NAME/RUN_ID."
+            say(
+                "{folder} has no {file}. A run's folder looks like reports/NAME/RUN_ID.",
+                folder=path.parent,
+                file=path.name,
+            )
         )
     try:
         content = json.loads(raw)
@@ -230,19 +237,29 @@ def read_document(
             return document.model_validate(upgrade(content) if upgrade else content)
     except (ValueError, RecursionError) as error:
         raise InputError(
-            f"{path} is damaged ({_fault(error)}). Restore it, or delete the run's folder."
+            say(
+                "{file} is damaged ({fault}). Restore it, or delete the run's folder.",
+                file=path,
+                fault=_fault(error),
+            )
         ) from error
     raise InputError(
-        f"{path.parent} is in format {written}, and this foldwise reads up to {FORMAT}. "
-        "Upgrade foldwise to open it."
+        say(
+            "{folder} is in format {written}, and this foldwise reads up to {known}. "
+            "Upgrade foldwise to open it.",
+            folder=path.parent,
+            written=written,
+            known=FORMAT,
+        )
     )
 
 
-def _fault(error: Exception) -> str:
+def _fault(error: Exception) -> Message:
     if not isinstance(error, ValidationError):
-        return "it is not JSON"
+        return say("it is not JSON")
     first = error.errors()[0]
-    return f"{'.'.join(map(str, first['loc'])) or 'top level'}: {first['msg']}"
+    key = ".".join(map(str, first["loc"])) or say("top level")
+    return say("{key}: {fault}", key=key, fault=first["msg"])
 
 
 @cache

@@ -7,7 +7,7 @@ import pandas as pd
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.disclosure import MASK, may_name, quoted_in, without_quoted
-from evalcore.core.messages import Message, verbatim
+from evalcore.core.messages import Message
 from evalcore.formats.result import Result
 from evalcore.results.withheld.rewording import reworded
 
@@ -35,7 +35,7 @@ def _texts_in(message: Message) -> list[str]:
         texts.append(text)
         return text
 
-    verbatim(message).with_texts(noted)
+    message.with_texts(noted)
     return texts
 
 
