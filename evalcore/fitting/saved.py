@@ -18,6 +18,7 @@ from evalcore.fitting.unfamiliar import (
     lost_in_reading,
     new_levels,
     unlike_training,
+    usual_in,
 )
 from evalcore.formats.model_file import packed
 from evalcore.formats.older.models import upgraded_model
@@ -41,8 +42,7 @@ class SavedModel:
     ) -> Self:
         frame = feature_rows(dataset, rows, columns, raw)
         seen = Seen.of(frame).with_subjects(dataset.roles)
-        usual = {label: Usual.of(column) for label, column in frame.items()}
-        return cls(row_reader(dataset, columns, raw), fitted, seen, usual)
+        return cls(row_reader(dataset, columns, raw), fitted, seen, usual_in(frame))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return packed(self)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -23,6 +24,7 @@ from evalcore.tables.columns.usual import Usual, numbers_in
 Cause = Literal["new_level", "unreadable", "rescaled", "emptied", "mark"]
 
 _NOTABLE = 0.1  # of the rows; most tables have a few new levels and stray cells
+_COLUMNS = 200  # or a wide matrix would take longer to look over than to predict
 
 
 @dataclass(frozen=True)
@@ -98,9 +100,13 @@ def lost_in_reading(conform: Conform, rows: Any, read: pd.DataFrame) -> Iterator
             yield Unfamiliar(name, "unreadable", cells, len(read))
 
 
+def usual_in(frame: pd.DataFrame) -> dict[Any, Usual]:
+    return {label: Usual.of(column) for label, column in islice(frame.items(), _COLUMNS)}
+
+
 def unlike_training(usual: Mapping[Any, Usual], frame: pd.DataFrame) -> Iterator[Unfamiliar]:
     """`frame` is what the model gets. Of a column with no record, only marks can be told."""
-    for label, column in frame.items():
+    for label, column in islice(frame.items(), _COLUMNS):
         name, numbers, known = str(label), numbers_in(column), usual.get(label)
         if known:
             marks = [

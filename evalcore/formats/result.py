@@ -261,7 +261,7 @@ class ColumnShift(Stored):
 
     @property
     def may_be_luck(self) -> bool:
-        """Runs that stored no p-value have only the gate's far stricter bound."""
+        """With no p-value, there is only the gate's far stricter bound."""
         return not self.beyond_chance if self.p_value is None else self.p_value >= 0.05
 
 

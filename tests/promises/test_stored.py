@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evalcore.formats.older.runs import upgraded_result
 from evalcore.pipeline import steps
 from evalcore.store.runs import open_run
 from tests import samples
@@ -38,6 +39,20 @@ def test_a_format_1_run_opens_whole(old_run):
         stored.pop("run_dir", None)
         assert holds(document.model_dump(mode="json"), stored)
         assert not holds(document.model_dump(mode="json"), stored | {"lost": 1})
+
+
+def test_what_its_result_lacks_is_made_up(old_run):
+    result, details = open_run(old_run)
+    assert (result.verdict.decision, details.tested) == ("ship", [*result.data.classes.values()])
+    keys = {
+        "verdict": {"best": "m", "recommended": "baseline", "text": "First, rows repeat; so."},
+        "models": {"m": {"status": "ok"}},
+        "findings": [{"message": "Few rows."}, {"message": "Rows repeat."}],
+        "drift": [{"column": "predictions of m"}, {"column": "age"}],
+    }
+    verdict, drift = (upgraded_result(keys)[key] for key in ("verdict", "drift"))
+    assert (verdict["decision"], verdict["cited"]) == ("unproven", [1])
+    assert [shift.get("model") for shift in drift] == ["m", None]
 
 
 def test_report_and_history_open_it(old_run, capfd):

@@ -1,5 +1,6 @@
 """What the runs of earlier releases lack. A key that is not made up here has its default."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,14 +10,25 @@ from evalcore.formats.details import Details
 from evalcore.formats.result import DataSummary, Decision, Result
 
 ColumnNamed = Callable[[str, Sequence[str]], str | None]
+_OF_A_MODEL = re.compile("predictions of (.+)")
 
 
 def upgraded_result(keys: Any) -> Any:
-    """The content of `result.json`. Any damage stays, to be named when it is validated."""
+    """The content of `result.json`, in place. Damage stays, to be named when it is validated."""
     with suppress(AttributeError, KeyError, TypeError):
         if "decision" not in (verdict := keys["verdict"]):
-            return keys | {"verdict": verdict | {"decision": _decision(keys)}}
+            verdict["decision"] = _decision(keys)
+        if "cited" not in verdict:
+            verdict["cited"] = _cited(keys["findings"], verdict["text"])
+        for shift in keys.get("drift", []):
+            if "model" not in shift and (found := _OF_A_MODEL.fullmatch(shift["column"])):
+                shift["model"] = found[1] if found[1] in keys["models"] else None
     return keys
+
+
+def _cited(findings: list[dict[str, Any]], text: str) -> list[int]:
+    """The verdict repeated a message but for its capital and its full stop."""
+    return [at for at, finding in enumerate(findings) if finding["message"][1:-1] in text]
 
 
 def _decision(keys: dict[str, Any]) -> Decision:
