@@ -1,13 +1,23 @@
 """The spec keys that say how to read a table. Light to import, because --help reads them."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, PlainSerializer, WrapValidator, field_validator, model_validator
 
 from evalcore.core.dataset import ColumnType
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.options import ColumnOrNone, Label, Names, Options
-from evalcore.core.target import ProblemName
-from evalcore.core.wording import count
+from evalcore.core.seam.registry import PROBLEMS
+
+if TYPE_CHECKING:
+    KindName = str
+else:
+    # The schema and the flag list the built-in kinds. One that is registered later is taken too.
+    KindName = Annotated[
+        Literal[tuple(PROBLEMS)],
+        WrapValidator(lambda name, listed: name if name in [*PROBLEMS] else listed(name)),
+        PlainSerializer(str, str),
+    ]
 
 
 class FileOptions(Options):
@@ -44,16 +54,20 @@ class BaselineOptions(Options):
     )
 
     @model_validator(mode="after")
-    def _is_one_kind(self) -> Self:
+    def _is_a_column_or_a_lag(self) -> Self:
         if (self.column is None) == (self.lag is None) or (self.within and not self.lag):
-            raise ValueError("write {lag: 7} or {column: last_year}")
+            raise ValueError(say("write {{lag: 7}} or {{column: last_year}}"))
         return self
 
     @property
-    def description(self) -> str:
-        if self.lag:
-            return f"repeating the target of {count(self.lag, 'time')} earlier"
-        return f"the column '{self.column}'"
+    def description(self) -> Message:
+        if not self.lag:
+            return say("the column '{name}'", name=self.column)
+        return say_counted(
+            "repeating the target of {n:,} time earlier",
+            "repeating the target of {n:,} times earlier",
+            self.lag,
+        )
 
 
 Price = Annotated[float | str, Field(union_mode="left_to_right")]
@@ -67,7 +81,7 @@ class Costs(Options):
     @classmethod
     def _is_a_cost(cls, price: float | str) -> float | str:
         if not isinstance(price, str) and price <= 0:
-            raise ValueError("a cost must be greater than 0")
+            raise ValueError(say("a cost must be greater than 0"))
         return price
 
     @property
@@ -76,7 +90,7 @@ class Costs(Options):
 
 
 class OutcomeOptions(FileOptions):
-    problem: ProblemName | None = Field(None, description="The kind of problem. Default: inferred.")
+    problem: KindName | None = Field(None, description="The kind of problem. Default: inferred.")
     positive: Label | None = Field(
         None, description="The positive class. Default: 1, true, yes ...; else the rarer class."
     )
@@ -130,7 +144,7 @@ class TableOptions(OutcomeOptions):
     features: Names = Field([], description="The only columns to use. Default: all.")
     test_data: str | None = Field(None, description="A separate table of test rows.")
     types: dict[str, ColumnType] = Field(
-        {}, description="The kind of a column, where inference errs."
+        {}, description="The type of a column, where inference errs."
     )
     missing: Literal["impute", "drop"] = Field(
         "impute", description="Fill missing feature cells in each fold, or drop their rows."
@@ -143,17 +157,3 @@ class TableOptions(OutcomeOptions):
 
     def named_columns(self) -> list[str]:
         return [self.target, *super().named_columns(), *self.drop, *self.features, *self.types]
-
-
-class PredictionOptions(OutcomeOptions):
-    truth: str = Field(description="The column of true labels or numbers.")
-    scores: Names = Field([], description="Columns of scores for the positive class, one a model.")
-    predictions: Names = Field([], description="Columns of predicted labels or numbers.")
-    probabilities: Names = Field(
-        [],
-        description="Class probabilities: one column for each class, or one prefix for each "
-        "model whose columns are named PREFIX + LABEL.",
-    )
-
-    def named_columns(self) -> list[str]:
-        return [self.truth, *super().named_columns(), *self.scores, *self.predictions]

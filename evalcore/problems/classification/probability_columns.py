@@ -7,7 +7,8 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
-from evalcore.core.wording import count, quoted
+from evalcore.core.messages import say
+from evalcore.core.wording import n_rows, quoted
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.arrays import loose_key
 from evalcore.tables.cells.levels import matcher
@@ -32,8 +33,12 @@ def find_probabilities(
             if set(labels) <= found.keys() and len(found) == len(named):
                 return {shared[:size].strip(_JOINERS + "-") or "model": found}
         raise InputError(
-            f"The columns {quoted(named)} do not name the classes {quoted(labels)}. "
-            "Name each as its class, with one prefix before them all if you like."
+            say(
+                "The columns {columns} do not name the classes {classes}. Name each as its class, "
+                "with one prefix before them all if you like.",
+                columns=quoted(named),
+                classes=quoted(labels),
+            )
         )
     models = {}
     for prefix in given:
@@ -41,8 +46,12 @@ def find_probabilities(
         found = _by_label(starting, len(prefix), labels)
         if lacking := [label for label in labels if label not in found]:
             raise InputError(
-                f"{draft.table.name} has no column {quoted(prefix + label for label in lacking)}. "
-                "--probabilities takes one column for each class, or prefixes of such columns."
+                say(
+                    "{table} has no column {columns}. --probabilities takes one column for each "
+                    "class, or prefixes of such columns.",
+                    table=draft.table.name,
+                    columns=quoted(prefix + label for label in lacking),
+                )
             )
         known = {label: found[label] for label in labels}
         # Other columns with the prefix are classes only if the known ones leave room for them.
@@ -84,7 +93,11 @@ def without_overshoot(draft: Draft, model: str, values: Array) -> Array:
     if (overshoot > _ROUNDING * min(1, np.abs(values).max(initial=0))).any():
         return values
     amount = int(overshoot.any(axis=1).sum())
-    message = f"In {count(amount, 'row')}, rounding left '{model}' just outside 0 to 1: clipped."
+    message = say(
+        "In {rows}, rounding left '{model}' just outside 0 to 1: clipped.",
+        rows=n_rows(amount),
+        model=model,
+    )
     draft.notes.repair("clipped", None, amount, message)
     return clipped
 
@@ -98,12 +111,20 @@ def check_probabilities(draft: Draft, model: str, spread: Array, rows: Array) ->
     totals, wrong = spread.sum(axis=1), ~sum_to_one(spread)
     if wrong.any():
         raise InputError(
-            f"The probabilities of '{model}' should be from 0 to 1 and sum to 1, but sum to "
-            f"{totals[wrong][0]:.4g} at {draft.table.where(draft.rows[rows][wrong][:1])}. "
-            "Give a column for every class, as fractions."
+            say(
+                "The probabilities of '{model}' should be from 0 to 1 and sum to 1, but sum to "
+                "{total:.4g} at {where}. Give a column for every class, as fractions.",
+                model=model,
+                total=totals[wrong][0],
+                where=draft.table.where(draft.rows[rows][wrong][:1]),
+            )
         )
     rounded = np.abs(totals - 1) > 1e-9
     amount = int(rounded.sum())
-    message = f"{count(amount, 'row')} of rounded probabilities of '{model}' scaled to sum to 1."
+    message = say(
+        "{rows} of rounded probabilities of '{model}' scaled to sum to 1.",
+        rows=n_rows(amount),
+        model=model,
+    )
     draft.notes.repair("rescaled", None, amount, message)
     return np.where(rounded[:, None], spread / totals[:, None], spread)

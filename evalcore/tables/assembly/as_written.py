@@ -46,11 +46,11 @@ def _is_read(source: Source, feature: Feature, told: bool) -> bool:
     return feature.rule.kind == "numeric" and not (numbers.unit or few_levels)
 
 
-def _plain(source: Source, kind: ColumnType | None) -> Any:
+def _plain(source: Source, told: ColumnType | None) -> Any:
     if not source.is_nested and source.text.null_count == len(source.cells):
         return np.full(len(source.cells), np.nan)
-    feature = feature_or_none(source, ColumnRequest(kind, listed=True))
-    if feature and _is_read(source, feature, told=bool(kind)):
+    feature = feature_or_none(source, ColumnRequest(told, listed=True))
+    if feature and _is_read(source, feature, told=bool(told)):
         return feature.values.astype(feature.plain_dtype or feature.values.dtype)
     column = source.cells.to_pandas()
     if is_text(source.cells):

@@ -1,8 +1,8 @@
 """A Dataset in the making: columns are read, and rows left out, until it is finished."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,11 @@ from evalcore.core.addresses import hide_password
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset, RawForm, Roles
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say
 from evalcore.core.notes import ReadingNotes
-from evalcore.core.predictions import PRICES, WEIGHTS
-from evalcore.core.target import Target
-from evalcore.core.wording import count
+from evalcore.core.predictions import Context
+from evalcore.core.seam.reading import Clues, Truth
+from evalcore.core.wording import n_rows
 from evalcore.tables.cells.fingerprint import cells_fingerprint
 from evalcore.tables.cells.notes import Notes
 from evalcore.tables.cells.numbers import Conventions
@@ -25,16 +26,30 @@ from evalcore.tables.columns.conform import Conform, LevelRule, feature_frame
 from evalcore.tables.columns.features import ColumnRequest, Feature, read_feature, why_useless
 from evalcore.tables.columns.roles import read_names, read_times
 from evalcore.tables.columns.source import Source, find_conventions
-from evalcore.tables.options import OutcomeOptions
+from evalcore.tables.options import TableOptions
 
 _THREADS = min(pa.cpu_count(), 4)
+_COLUMN_OF = {
+    "id": say("the id column"),
+    "group": say("the group column"),
+    "fold": say("the fold column"),
+    "time": say("the time column"),
+    "weight": say("the weight column"),
+}
+
+
+@dataclass(frozen=True)
+class _Context:
+    """The key of some context among a draft's arrays."""
+
+    name: str
 
 
 class Draft:
     def __init__(
         self,
         table: Table,
-        options: OutcomeOptions,
+        options: TableOptions,
         target: str,
         conventions: Conventions | None = None,
         fingerprint: str | None = None,
@@ -50,6 +65,18 @@ class Draft:
         self.steering: dict[str, str] = {}  # the column of each role
         self.series: tuple[str, ...] = ()
 
+    @property
+    def truth(self) -> Any:
+        """As its kind of problem read it, for the rows that are left."""
+        return self.arrays["truth"]
+
+    @property
+    def context(self) -> Context:
+        return {key.name: own for key, own in self.arrays.items() if isinstance(key, _Context)}
+
+    def add_context(self, context: Context) -> None:
+        self.arrays |= {_Context(name): values for name, values in context.items()}
+
     def aside(self, rows: Array | None = None) -> "Draft":
         """Another look at the table, which leaves no notes and keeps its cells."""
         table = replace(self.table, columns=dict(self.table.columns), notes=Notes())
@@ -63,13 +90,24 @@ class Draft:
             cells = cells.take(self.rows)
         return Source(name, cells, self.rows, self.table, self.conventions, self.notes)
 
-    def leave_out(self, mask: Array, code: str, column: str | None, why: str) -> None:
+    def leave_out(self, mask: Array, code: str, column: str | None, fault: Message) -> None:
+        """`fault` is what such a row has, such as "a weight of 0"."""
         if not (amount := int(mask.sum())):
             return
         if amount == len(self.rows):
-            raise InputError(f"No row of {self.table.name} can be used: each has {why}.")
-        where = self.table.where(self.rows[mask])
-        message = f"Left out {count(amount, 'row')} with {why}: {where}."
+            raise InputError(
+                say(
+                    "No row of {table} can be used: each has {fault}.",
+                    table=self.table.name,
+                    fault=fault,
+                )
+            )
+        message = say(
+            "Left out {rows} with {fault}: {where}.",
+            rows=n_rows(amount),
+            fault=fault,
+            where=self.table.where(self.rows[mask]),
+        )
         self.notes.repair(code, column, amount, message)
         self.rows = self.rows[~mask]
         self.arrays = {key: values[~mask] for key, values in self.arrays.items()}
@@ -79,38 +117,51 @@ class Draft:
     def require(self, key: Hashable, column: str, values: Any, code: str) -> None:
         """Keep an array, and only the rows that have a value in it."""
         self.arrays[key] = values
-        self.leave_out(pd.isna(values), code, column, f"no usable '{column}'")
+        self.leave_out(_gaps(values), code, column, say("no usable '{name}'", name=column))
 
-    def require_target(self, outcome: Any, keep_unlabelled: bool) -> None:
-        if not keep_unlabelled:
-            self.require("target", self.target, outcome, "missing_target")
+    def require_truth(self, truth: Any, clues: Clues) -> None:
+        """Rows without one are kept aside, where a model that is never trained can answer them."""
+        gaps = _gaps(truth)
+        if not clues.has_untrained or (clues.trains and gaps.all()):
+            self.require("truth", self.target, truth, "missing_target")
             return
-        gaps = pd.isna(outcome)
         self.unlabelled, self.rows = self.rows[gaps], self.rows[~gaps]
-        self.arrays["target"] = outcome[~gaps]
-        message = (
-            f"No '{self.target}' is known for {count(len(self.unlabelled), 'row')}, which no "
-            f"measured score includes: {self.table.where(self.unlabelled)}."
+        self.arrays["truth"] = truth[~gaps]
+        message = say(
+            "No '{target}' is known for {rows}, which no measured score includes: {where}.",
+            target=self.target,
+            rows=n_rows(len(self.unlabelled)),
+            where=self.table.where(self.unlabelled),
         )
         self.notes.repair("missing_target", self.target, len(self.unlabelled), message)
+
+    def take_for(self, role: str, written: str) -> str:
+        """The column's own name. It is then no feature."""
+        name = self.steering[role] = self.table.find(written)
+        if name == self.target:
+            raise InputError(
+                say(
+                    "'{name}' cannot be both the target and {role}.",
+                    name=name,
+                    role=_COLUMN_OF[role],
+                )
+            )
+        self.notes.dropped[name] = _COLUMN_OF[role]
+        return name
 
     def read_roles(self) -> None:
         self.series = tuple(map(self.table.find, self.options.series))
         for role, written in self.options.roles.items():
             if written is None:
                 continue
-            name = self.steering[role] = self.table.find(written)
-            if name == self.target:
-                raise InputError(f"'{name}' cannot be both the target and the {role} column.")
-            read = read_times if role == "time" else read_names
+            name, read = self.take_for(role, written), read_times if role == "time" else read_names
             if len(self.rows):
                 self.require(role, name, read(self.source(name)), f"missing_{role}")
-            self.notes.dropped[name] = f"the {role} column"
 
     def read_features(self, requests: Mapping[str, ColumnRequest]) -> None:
         large, requests = len(self.rows) > 100_000, requests if len(self.rows) else {}
 
-        def read(name: str) -> tuple[Feature | str, Notes]:
+        def read(name: str) -> tuple[Feature | Message, Notes]:
             source = self.source(name).quietly()
             # The text of a large table outweighs its numbers, so it goes as soon as it is read.
             del self.table.columns[name]
@@ -120,7 +171,7 @@ class Draft:
             readings = threads.map(read, requests) if large else map(read, requests)
             for name, (feature, notes) in zip(requests, readings, strict=True):
                 self.notes.add(notes)
-                if isinstance(feature, str):
+                if isinstance(feature, Message):
                     self.notes.dropped[name] = feature
                 elif why := why_useless(feature.values):
                     self.notes.dropped[name] = why
@@ -130,8 +181,8 @@ class Draft:
         if large:
             pa.default_memory_pool().release_unused()
 
-    def finish(self, target: Target, y: Array) -> Dataset:
-        columns = {}
+    def finish(self, truth: Truth, offered: Sequence[str]) -> Dataset:
+        columns, y, context = {}, truth.y, self.context
         for name, feature in self.features.items():
             values = feature.values
             is_category = isinstance(values, pd.Categorical)
@@ -141,7 +192,6 @@ class Draft:
             if isinstance(rule, LevelRule):
                 rules[name] = replace(rule, levels=tuple(columns[name].categories.tolist()))
         groups, times = self.arrays.get("group"), self.arrays.get("time")
-        context = {key: self.arrays[key] for key in (WEIGHTS, PRICES) if key in self.arrays}
         with ThreadPoolExecutor(_THREADS) as threads:
             arrays = (*columns.values(), y, groups, times, *context.values())
             contents = list(threads.map(lambda values: digest(*_hashable(values)), arrays))
@@ -159,24 +209,31 @@ class Draft:
         notes = ReadingNotes(
             source=hide_password(self.options.data),
             cells_fingerprint=self._fingerprint,
+            offered=tuple(offered),
             dropped=self.notes.dropped,
             decisions=tuple(self.notes.decisions),
             repairs=self.notes.summed_repairs(),
             findings=tuple(self.notes.findings),
+            **truth.notes,
         )
         plain_dtypes = {n: f.plain_dtype for n, f in self.features.items() if f.plain_dtype}
         return Dataset(
-            target=target,
+            target=truth.target,
             y=y,
             features=feature_frame(columns, len(y)),
             types={name: rule.kind for name, rule in rules.items()},
             rows=self.rows,
-            fingerprint=digest(list(columns), target.classes, *contents),
+            fingerprint=digest(list(columns), truth.legend, *contents),
             context=context,
             roles=roles,
             notes=notes,
             raw=RawForm(Conform(rules, self.table.has_header), plain_dtypes=plain_dtypes),
         )
+
+
+def _gaps(values: Any) -> Array:
+    gaps = pd.isna(values)
+    return gaps.any(axis=1) if gaps.ndim > 1 else gaps
 
 
 def _without_unused(values: pd.Categorical) -> pd.Categorical:
@@ -192,5 +249,5 @@ def _hashable(values: Any) -> tuple[object, ...]:
     if isinstance(values.dtype, pd.DatetimeTZDtype):
         return values.asi8, values.tz_localize(None).asi8
     if isinstance(values, np.ndarray) and values.dtype.kind != "O":
-        return (values.dtype.kind, values.view(np.int64))
+        return (values.dtype.kind, values.view(f"i{values.itemsize}"))
     return (pd.util.hash_array(np.asarray(values, dtype=object)),)

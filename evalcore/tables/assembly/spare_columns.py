@@ -26,6 +26,8 @@ class SpareColumns:
         self._whole.table.columns = {name: draft.table.columns[name] for name in names[:_MOST]}
 
     def read(self, draft: Draft) -> dict[str, pd.Series]:
+        if not len(draft.rows):
+            return {}
         columns, own = {}, self._whole.aside(draft.rows)
         for name in (name for name in own.table.columns if name not in draft.features):
             source = own.source(name)

@@ -1,0 +1,40 @@
+"""Which kind of problem a table poses. Every registered kind is asked."""
+
+from evalcore.core.errors import InputError
+from evalcore.core.messages import say
+from evalcore.core.seam.problem import Problem
+from evalcore.core.seam.reading import Clues
+from evalcore.core.seam.registry import PROBLEMS, problem_named
+from evalcore.core.wording import sentences
+from evalcore.tables.assembly.draft import Draft
+from evalcore.tables.options import TableOptions
+
+
+def kind_given(options: TableOptions, clues: Clues) -> Problem | None:
+    """By `problem`, by a key that poses one, or by what a fitted model predicts."""
+    if options.problem:
+        return problem_named(options.problem)
+    posed = [kind for kind in PROBLEMS.values() if kind.reading.is_posed_by(options)]
+    return next(iter([*posed, *(target.kind for target in clues.fitted_targets)]), None)
+
+
+def kind_guessed(draft: Draft, clues: Clues) -> Problem:
+    asked = ((kind, kind.reading.claim(draft, clues)) for kind in PROBLEMS.values())
+    claims = [(kind, claim) for kind, claim in asked if claim]
+    kind, claim = min(claims, key=lambda pair: pair[1].last_resort)
+    if claim.why:
+        draft.notes.decide(claim.why)
+    return kind
+
+
+def refuse_foreign_keys(options: TableOptions, kind: Problem) -> None:
+    given = {key for key in options.model_fields_set if getattr(options, key) is not None}
+    for other in PROBLEMS.values():
+        for key, why in other.reading.keys.items():
+            if key in given and key not in kind.reading.keys:
+                remedy = say(
+                    "This problem is {problem}. Leave out `{key}`, or set --problem.",
+                    problem=kind.name,
+                    key=key,
+                )
+                raise InputError(sentences(why, remedy))
