@@ -1,5 +1,7 @@
 """Evaluating from Python, with no Prefect and no files."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -7,12 +9,15 @@ from typing import Any
 import pandas as pd
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.execution.cache import FoldCache
+from evalcore.execution.executor import Executor
 from evalcore.execution.local.kept import kept_workers
 from evalcore.execution.opening import open_executor, worker_count
 from evalcore.pipeline import driver
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.progress_line import progress_line
+from evalcore.pipeline.workers import NoWorkers, needs_workers
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
 from evalcore.spec.model import Spec
 from evalcore.tables.cells.frames import Frames, check_same_order, to_frame, with_column
@@ -37,39 +42,49 @@ def evaluate(
     """
     spec, frames = spec_and_frames(data, keys | {"target": target})
     folder = Path("reports/.cache" if cache is True else cache or "").expanduser()
-    executing = open_executor(jobs, spec.dask) if spec.dask else kept_workers(worker_count(jobs))
-    with executing as executor, progress_line(progress):
+    with _executor(spec, jobs) as executor, progress_line(progress):
         return driver.evaluate(spec, executor, FoldCache(folder) if cache else None, frames)
 
 
 def score(data: Any, truth: str | None = None, **keys: Any) -> Evaluation:
     """Judge predictions made elsewhere, named by `scores`, `predictions` or `probabilities`."""
-    frame = None if _is_path(data) else to_frame(data)[0]
-    keys, reference = _with_reference(keys | {"truth": truth})
-    spec = build_score_spec(str(data) if frame is None else FRAME, keys)
-    return driver.score(spec, Frames(frame, reference=reference))
+    spec, frames = spec_and_frames(data, keys | {"truth": truth}, build_score_spec)
+    return driver.evaluate(spec, NoWorkers(), frames=frames)
 
 
-def spec_and_frames(data: Any, keys: dict[str, Any]) -> tuple[Spec, Frames]:
+def spec_and_frames(
+    data: Any, keys: dict[str, Any], build: Callable[[str, dict[str, Any]], Spec] = build_spec
+) -> tuple[Spec, Frames]:
     """Values given in place of a column's name become columns."""
     (keys, reference), test = _with_reference(keys), keys.get("test_data")
     frame, container = (None, "pandas") if _is_path(data) else to_frame(data)
     for role in ("target", "group", "time", "weight"):
         if hasattr(values := keys.get(role), "__len__") and not isinstance(values, str):
             if frame is None:
-                raise InputError(f"With a file, `{role}` must be the name of one of its columns.")
+                raise InputError(
+                    say("With a file, `{key}` must be the name of one of its columns.", key=role)
+                )
             check_same_order(data, role, values)
             keys[role] = _free_name(frame, getattr(values, "name", None), role)
             frame = with_column(frame, keys[role], values)
     test_frame = None
     if isinstance(test, tuple) and len(test) == 2:
         check_same_order(test[0], "test_data", test[1])
-        test_frame = with_column(to_frame(test[0])[0], str(keys["target"]), test[1])
+        test_frame = with_column(
+            to_frame(test[0])[0], str(keys.get("truth") or keys["target"]), test[1]
+        )
     elif test is not None and not _is_path(test):
         test_frame = to_frame(test)[0]
     keys["test_data"] = test if test_frame is None else FRAME
-    spec = build_spec(str(data) if frame is None else FRAME, keys)
+    spec = build(str(data) if frame is None else FRAME, keys)
     return spec, Frames(frame, test_frame, container, reference)  # type: ignore[arg-type]
+
+
+def _executor(spec: Spec, jobs: int | None) -> AbstractContextManager[Executor]:
+    count = worker_count(jobs)
+    if not needs_workers(spec):
+        return NoWorkers()
+    return open_executor(count, spec.dask) if spec.dask else kept_workers(count)
 
 
 def _with_reference(keys: dict[str, Any]) -> tuple[dict[str, Any], pd.DataFrame | None]:

@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.core.messages import say, verbatim
 from evalcore.formats.batch import BatchEntry, BatchSummary
 from evalcore.formats.result import Result
 from evalcore.pipeline.events import tell
@@ -30,7 +31,7 @@ def find_specs(paths: Iterable[str | Path]) -> list[Path]:
     for spec in (spec for path in paths for spec in _specs_at(Path(path))):
         found.setdefault(spec.resolve(), spec)
     if not found:
-        raise InputError("A batch needs specs. Name .yaml files, or a folder of them.")
+        raise InputError(say("A batch needs specs. Name .yaml files, or a folder of them."))
     return list(found.values())
 
 
@@ -41,9 +42,8 @@ def run_batch(specs: Iterable[Path], evaluate: Callable[[Path], Result], out: Pa
             entries.append(BatchEntry(spec=str(path), result=evaluate(path)))
         except Exception as error:  # noqa: BLE001 - reported, and must not cost the other specs
             expected = isinstance(error, FoldwiseError) and error.mailed
-            entries.append(
-                BatchEntry(spec=str(path), error=expected or f"{type(error).__name__}: {error}")
-            )
+            why = expected or verbatim(f"{type(error).__name__}: {error}")
+            entries.append(BatchEntry(spec=str(path), error=why))
     return publish_batch(entries, out)
 
 
@@ -74,12 +74,16 @@ def _specs_at(path: Path) -> list[Path]:
             if is_spec_file(file) and file.name not in _NOT_SPECS and file.is_file()
         ]
         if not specs:
-            raise InputError(f"There is no spec in {path}. Put .yaml files directly inside it.")
+            raise InputError(
+                say("There is no spec in {path}. Put .yaml files directly inside it.", path=path)
+            )
         return specs
     if not path.exists():
-        raise InputError(f"There is no file or folder {path}. Check the path.")
+        raise InputError(say("There is no file or folder {path}. Check the path.", path=path))
     if not is_spec_file(path):
-        raise InputError(f"{path} is not a spec. A batch takes .yaml files, or folders of them.")
+        raise InputError(
+            say("{path} is not a spec. A batch takes .yaml files, or folders of them.", path=path)
+        )
     return [path]
 
 

@@ -1,15 +1,18 @@
 """The `evaluate` flow. Its signature and docstring are the run form in the Prefect UI."""
 
+from pathlib import Path
 from typing import Any
 
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit
+from evalcore.formats.result import Result
 from evalcore.pipeline.events import listening
 from evalcore.pipeline.steps import train_each
-from evalcore.pipeline.workers import workers
+from evalcore.pipeline.workers import workers_for
 from evalcore.spec.loading import build_spec
+from evalcore.spec.model import Spec
 from evalcore.store.remote import place
 from foldwise.flows.form import MethodMenu, MetricMenu, ModelMenu, ProblemMenu, chosen, filled
 from foldwise.flows.server.artifacts import ProgressArtifact
@@ -75,23 +78,24 @@ def evaluate(
     reports = place(out)
     with attempt(source, overrides, reports):
         spec = build_spec(source.strip(), overrides)
-        fold_cache = FoldCache.of(reports) if cache else None
-        with workers(jobs or None, spec.dask) as executor:
-            as_read = load(spec, reports)
-            plan = split(spec, study(spec, as_read))
-            with listening(ProgressArtifact(spec.name)):
-                trained = _train(plan, executor, fold_cache)
-                while plan.provisional:  # the fits so far may call for more
-                    plan = revise(plan, trained)
-                    trained += _train(plan, executor, fold_cache)
-                others = [
-                    vary(plan, as_read, setting) for setting in plan.dataset.notes.alternatives
-                ]
-                for other in others:  # such as shuffled folds, to show what those would claim
-                    trained += _train(other, executor, fold_cache)
-            evaluation = refit(plan, aggregate(plan, trained, others), executor)
-            result = report(gate(evaluation, reports), reports, executor)
+        result = run_tasks(spec, reports, jobs, FoldCache.of(reports) if cache else None)
     return conclude(result)
+
+
+def run_tasks(spec: Spec, reports: Path, jobs: int = 0, cache: FoldCache | None = None) -> Result:
+    with workers_for(spec, jobs or None) as executor:
+        as_read = load(spec, reports)
+        plan = split(spec, study(spec, as_read))
+        with listening(ProgressArtifact(spec.name)):
+            trained = _train(plan, executor, cache)
+            while plan.provisional:  # the fits so far may call for more
+                plan = revise(plan, trained)
+                trained += _train(plan, executor, cache)
+            others = [vary(plan, as_read, setting) for setting in plan.dataset.notes.alternatives]
+            for other in others:  # such as shuffled folds, to show what those would claim
+                trained += _train(other, executor, cache)
+        evaluation = refit(plan, aggregate(plan, trained, others), executor)
+        return report(gate(evaluation, reports), reports, executor)
 
 
 def _train(plan: Plan, executor: Executor, cache: FoldCache | None) -> list[list[Fit]]:

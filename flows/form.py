@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Literal
 
-from evalcore.core.target import ProblemName
-from evalcore.spec.model import MethodName, MetricName, ModelName, ScoreSpec, Spec
+from evalcore.core.seam.registry import PROBLEMS
+from evalcore.spec.model import MethodName, MetricName, ModelName, Spec
+from evalcore.spec.shorthand import SCORE_KEYS
 
 if TYPE_CHECKING:
     MethodMenu = str
@@ -16,7 +17,7 @@ else:
     MethodMenu = Literal["default", MethodName]
     MetricMenu = Literal["default", MetricName]
     ModelMenu = ModelName
-    ProblemMenu = Literal["default", ProblemName]
+    ProblemMenu = Literal[("default", *PROBLEMS)]
 
 
 def filled(**fields: Any) -> dict[str, Any]:
@@ -43,7 +44,7 @@ def in_form_terms(message: str, fields: Collection[str]) -> str:
     def field(flag: re.Match[str]) -> str:
         if (key := flag[1].replace("-", "_")) in fields:
             return f"`{key}`"
-        is_key = key in Spec.model_fields or key in ScoreSpec.model_fields
+        is_key = key in Spec.model_fields or key in SCORE_KEYS
         return f"`{key}` (in `options`)" if is_key else flag[0]
 
     return re.sub(r"(?<![\w'/-])--([a-z][a-z-]*)", field, message)

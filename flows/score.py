@@ -4,11 +4,9 @@ from typing import Any
 
 from evalcore.spec.loading import build_score_spec
 from evalcore.store.remote import place
+from foldwise.flows.evaluate import run_tasks
 from foldwise.flows.form import MetricMenu, ProblemMenu, chosen, filled
 from foldwise.flows.server.recording import attempt, conclude, flow
-from foldwise.tasks import aggregate
-from foldwise.tasks.report import gate, report
-from foldwise.tasks.split import load
 
 
 @flow
@@ -48,6 +46,5 @@ def score(
     )
     reports = place(out)
     with attempt(source, overrides, reports):
-        spec = build_score_spec(source.strip(), overrides)
-        result = report(gate(aggregate.score(spec, load(spec, reports)), reports), reports)
+        result = run_tasks(build_score_spec(source.strip(), overrides), reports)
     return conclude(result)

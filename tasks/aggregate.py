@@ -4,4 +4,3 @@ from evalcore.pipeline import steps
 from foldwise.tasks import step
 
 aggregate = step("aggregate")(steps.aggregate)
-score = step("score")(steps.score)

@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from evalcore.core.dataset import Dataset
-from evalcore.core.wording import count
+from evalcore.core.wording import n_rows
 from evalcore.fitting.plan import Plan
 from evalcore.pipeline import steps
-from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.spec.model import Spec
 from foldwise.tasks import log, step
 
 
 @step("load")
-def load(spec: Spec | ScoreSpec, out: Path) -> Dataset:
+def load(spec: Spec, out: Path) -> Dataset:
     dataset = steps.load(spec, out=out)
-    log(f"Read {count(len(dataset), 'row')} from {dataset.notes.source}.")
+    log(f"Read {n_rows(len(dataset))} from {dataset.notes.source}.")
     for line in (*dataset.notes.decisions, *(repair.message for repair in dataset.notes.repairs)):
         log(line)
     return dataset

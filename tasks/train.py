@@ -3,7 +3,7 @@
 import logging
 from datetime import UTC, datetime
 
-from evalcore.core.wording import count, listing
+from evalcore.core.wording import listing
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Bundle, Plan
@@ -19,7 +19,8 @@ def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | Non
     reused = sum(fit.result.reused for fit in fits)
     processes = sorted({fit.result.process for fit in fits if fit.result.process})
     where = f" in process {listing(processes)}" if processes else ""
-    log(f"{count(len(fits) - reused, 'fit')} from {started} to {_now()}{where}; {reused} reused.")
+    computed = "1 fit" if len(fits) - reused == 1 else f"{len(fits) - reused:,} fits"
+    log(f"{computed} from {started} to {_now()}{where}; {reused} reused.")
     for model, error in {f.job.model.name: f.result.error for f in fits if f.result.error}.items():
         log(f"{model} failed: {error}", logging.WARNING)
     return fits

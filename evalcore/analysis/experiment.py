@@ -9,6 +9,7 @@ import numpy as np
 from evalcore.analysis.unanswered import answering_every_row
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset, RowSetName
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit, ModelFits, predictions_of
@@ -18,28 +19,27 @@ from evalcore.formats.result import FitCounts
 from evalcore.metrics.metric import Metric
 from evalcore.models.building import Model
 from evalcore.models.catalog import CATALOG
-from evalcore.resampling import given
 from evalcore.resampling.design import Design
-from evalcore.spec.measures import Measures, resolve_measures
-from evalcore.spec.model import JudgingOptions, ScoreSpec, Spec
+from evalcore.spec.measures import Measures
+from evalcore.spec.model import Spec
 from evalcore.statistics.baseline import with_baseline
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
 
-_NOTHING_NEW = "too few of these rows are new to it, so it has no score"
+_NOTHING_NEW = say("too few of these rows are new to it, so it has no score")
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    spec: Spec | ScoreSpec
+    spec: Spec
     design: Design
     measures: Measures
     choosing: HeldOutSet
     final: HeldOutSet | None = None
     fits: Mapping[str, ModelFits] = field(default_factory=dict)  # of the models that finished
-    errors: Mapping[str, str] = field(default_factory=dict)
+    errors: Mapping[str, Message] = field(default_factory=dict)
     counts: FitCounts = field(default_factory=FitCounts)
     models: Mapping[str, Model] = field(default_factory=dict)  # failed ones too
-    # What fitted and logged models said of each part of the rows.
+    # What fitted and logged models predict for each set of rows.
     answers: Mapping[str, Mapping[RowSetName, Predictions]] = field(default_factory=dict)
     seen: Mapping[str, Array] = field(default_factory=dict)  # rows that they cannot be tested on
     unfamiliar: Mapping[str, Sequence[Unfamiliar]] = field(default_factory=dict)
@@ -71,7 +71,7 @@ class Experiment:
         )
 
     def on_new_rows(self, model: str) -> Predictions:
-        """What an untrained model said of the labelled rows that it is not known to have seen."""
+        """What an untrained model predicts for the labelled rows that it is not known to have seen."""
         return _on_new_rows(self.spec, self.answers[model], self.seen.get(model))
 
     def share_answered(self, model: str) -> float:
@@ -92,7 +92,12 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Experiment:
         needed = own.of("fold") + (own.of("whole") if design.family == "bootstrap" else [])
         # Averaging the splits that happened to work would flatter the model.
         if failed := [fit.result.error for fit in needed if fit.result.error]:
-            errors[model.name] = f"{failed[0]} (in {len(failed):,} of {len(needed):,} fits)"
+            errors[model.name] = say(
+                "{error} (in {failed:,} of {fits:,} fits)",
+                error=failed[0],
+                failed=len(failed),
+                fits=len(needed),
+            )
             if model.raw_fault:
                 errors[model.name] = _failed_twice(model.raw_fault, failed[0])
         elif model.error:
@@ -125,10 +130,12 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Experiment:
             )
             for name, own in fits.items()
         }
-        return _stage(plan.spec, plan.dataset, own_design, plan.measures, models, scored)
+        return _held_out_set(plan.spec, plan.dataset, own_design, plan.measures, models, scored)
 
     total = len(design.splits)
-    last = design.final and Design("", "rows", (design.final,), chronological=design.chronological)
+    last = design.final and Design(
+        design.description, "rows", (design.final,), chronological=design.chronological
+    )
     reused = [fit.result.reused for fit in finished if fit.job.model in plan.models]
     return Experiment(
         plan.spec,
@@ -147,7 +154,7 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Experiment:
 
 
 def _on_new_rows(
-    spec: JudgingOptions, predictions: Mapping[RowSetName, Predictions], seen: Array | None
+    spec: Spec, predictions: Mapping[RowSetName, Predictions], seen: Array | None
 ) -> Predictions:
     labelled = predictions["labelled"]
     return labelled if seen is None or "seen_rows" in spec.mute else labelled.take(~seen)
@@ -159,17 +166,7 @@ def _failed_twice(as_given: str, preprocessed: str) -> str:
     return f"{as_given} (With foldwise's preprocessing it fails too: {preprocessed:.200})"
 
 
-def from_predictions(spec: ScoreSpec, dataset: Dataset) -> Experiment:
-    dataset = _at_threshold(spec, dataset)
-    measures, answers = resolve_measures(spec, dataset), _logged(dataset)
-    design = given.as_scored(dataset, ordered=spec.by is not None)
-    design = given.where_logged(dataset, design, spec.unanswered)
-    labelled = {name: predictions["labelled"] for name, predictions in answers.items()}
-    held_out = _stage(spec, dataset, design, measures, {}, labelled)
-    return Experiment(spec, design, measures, held_out, answers=answers)
-
-
-def _at_threshold(spec: JudgingOptions, dataset: Dataset) -> Dataset:
+def _at_threshold(spec: Spec, dataset: Dataset) -> Dataset:
     """A fixed one cuts every logged column, the baseline's too."""
     if not (dataset.row_sets and isinstance(threshold := spec.threshold, float)):
         return dataset
@@ -194,8 +191,8 @@ def _logged(dataset: Dataset) -> dict[str, Mapping[RowSetName, Predictions]]:
     return {name: parts for name, parts in answers.items() if name != BASELINE}
 
 
-def _stage(
-    spec: Spec | ScoreSpec,
+def _held_out_set(
+    spec: Spec,
     dataset: Dataset,
     design: Design,
     measures: Measures,

@@ -9,6 +9,7 @@ from typing import Any
 
 from evalcore.core.addresses import safe_cause
 from evalcore.core.errors import FoldwiseError, InputError, Terminated
+from evalcore.core.messages import say, verbatim
 from evalcore.execution.executor import Stopped
 from evalcore.formats.attempt import Attempt
 from evalcore.formats.result import Result
@@ -18,8 +19,8 @@ from evalcore.store.attempts import under_way, write_attempt
 from evalcore.store.files import check_writable
 from evalcore.store.runs import new_run_id, stored_entries
 
-_KILLED = "Its process was killed, perhaps for lack of memory, or the machine went down."
-_TERMINATED = "It was stopped by SIGTERM, as a time limit or a shutdown sends."
+_KILLED = say("Its process was killed, perhaps for lack of memory, or the machine went down.")
+_TERMINATED = say("It was stopped by SIGTERM, as a time limit or a shutdown sends.")
 _inside = ContextVar("inside an attempt", default=False)
 
 
@@ -65,7 +66,7 @@ def attempting(
 def _record(attempt: Attempt, error: BaseException, source: str, out: Path) -> None:
     from evalcore.report.listings import write_listings  # late, as it imports SciPy
 
-    text = f"{type(error).__name__}: {safe_cause(error, source)}"
+    text = verbatim(f"{type(error).__name__}: {safe_cause(error, source)}")
     text = error.mailed if isinstance(error, FoldwiseError) else text
     text = _TERMINATED if isinstance(error, Terminated) else text
     outcome = "refused" if isinstance(error, InputError) else "failed"

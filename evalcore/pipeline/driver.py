@@ -10,8 +10,8 @@ from evalcore.fitting.results import Fit
 from evalcore.formats.result import Result
 from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation
-from evalcore.pipeline.workers import workers
-from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.pipeline.workers import workers_for
+from evalcore.spec.model import Spec
 from evalcore.tables.cells.frames import Frames
 
 
@@ -43,14 +43,8 @@ def evaluate(
     return steps.gate(steps.refit(plan, steps.aggregate(plan, trained, others), executor), out)
 
 
-def score(spec: ScoreSpec, frames: Frames | None = None, out: Path | None = None) -> Evaluation:
-    return steps.gate(steps.score(spec, steps.load(spec, frames, out)), out)
-
-
-def run(spec: Spec | ScoreSpec, out: Path, jobs: int | None = None, cache: bool = True) -> Result:
+def run(spec: Spec, out: Path, jobs: int | None = None, cache: bool = True) -> Result:
     """All the way to the report."""
-    if isinstance(spec, ScoreSpec):
-        return steps.report(score(spec, out=out), out)
-    with workers(jobs, spec.dask) as executor:
+    with workers_for(spec, jobs) as executor:
         evaluation = evaluate(spec, executor, FoldCache.of(out) if cache else None, out=out)
         return steps.report(evaluation, out, executor)

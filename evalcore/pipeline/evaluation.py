@@ -1,6 +1,7 @@
 """What `evaluate` and `score` return."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,12 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.row_tables import predictions_table
 from evalcore.formats.details import Details
 from evalcore.formats.result import Result
-from evalcore.history.direction import check_direction
 from evalcore.history.gates import judge
 from evalcore.report.publishing import publish
 from evalcore.report.run import summary_html
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.store.remote import place
+from evalcore.store.runs import survey
 
 
 @dataclass(eq=False, repr=False)
@@ -43,7 +44,8 @@ class Evaluation:
 
     def save(self, out: str | Path = "reports") -> Path:
         """Compare with earlier runs in `out`, write the run and its report, and give its folder."""
-        check_direction(self.experiment, folder := place(out))
+        folder, dataset, name = place(out), self.experiment.dataset, self.result.name
+        dataset.target.kind.reading.check_earlier_runs(dataset, name, partial(survey, folder, name))
         judged = judge(self.result, self.experiment, self.ranked, folder)
         self.result = publish(judged, self.details, self.experiment, self.pickled_model, folder)
         return place(str(self.result.run_dir))

@@ -8,11 +8,13 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
-from evalcore.analysis.experiment import Experiment, from_fits, from_predictions
+from evalcore.analysis.experiment import Experiment, from_fits
 from evalcore.analysis.periods import calendar
 from evalcore.checks.registry import check_muted
 from evalcore.core.dataset import Dataset
 from evalcore.core.notes import Setting
+from evalcore.core.predictions import BASELINE
+from evalcore.core.seam.reading import Clues, GivenColumns
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.execution.running import run_jobs
@@ -21,7 +23,6 @@ from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.pretrained.opening import open_fitted, own_target
 from evalcore.fitting.results import Fit
 from evalcore.formats.result import Alternative, FitCounts, Result
-from evalcore.history.direction import earlier_positive
 from evalcore.history.gates import check_named_models, judge
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.events import SCORING, Progress, tell
@@ -29,11 +30,10 @@ from evalcore.report.publishing import publish
 from evalcore.results.alternatives import score_alternative
 from evalcore.results.conclusion import with_failed_refit, with_nothing_saved, with_saved_threshold
 from evalcore.results.summary import rank_experiment, summarise
-from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.spec.model import Spec
+from evalcore.store.runs import survey
 from evalcore.structure import study as structure
 from evalcore.tables.assembly.loading import load_dataset
-from evalcore.tables.assembly.parts import FixedModels
-from evalcore.tables.assembly.predictions import read_predictions
 from evalcore.tables.cells.frames import Frames
 
 _PROGRESS_SECONDS = 0.5
@@ -46,17 +46,12 @@ class Pending(Protocol):
     def add_done_callback(self, fn: Callable[[Any], None], /) -> None: ...
 
 
-def load(spec: Spec | ScoreSpec, frames: Frames | None = None, out: Path | None = None) -> Dataset:
+def load(spec: Spec, frames: Frames | None = None, out: Path | None = None) -> Dataset:
     check_muted(spec.mute)
-    earlier = partial(earlier_positive, out, spec.name) if out else None
-    if isinstance(spec, ScoreSpec):
-        dataset = read_predictions(spec, frames, earlier)
-        check_named_models(spec, list(dataset.row_sets["labelled"].logged))
-    else:
-        check_named_models(spec, list(spec.models))
-        dataset = load_dataset(
-            spec, frames, replace(_untrained_models(spec), earlier_positive=earlier)
-        )
+    dataset = load_dataset(spec, frames, _clues(spec, out))
+    logged = dataset.row_sets["labelled"].logged if dataset.row_sets else {}
+    others = [name for name, entry in spec.models.items() if not entry.column]
+    check_named_models(spec, [*others, *(name for name in logged if name != BASELINE)])
     calendar(spec, dataset)  # periods that cannot be made are refused before any fit
     return dataset
 
@@ -133,11 +128,6 @@ def aggregate(plan: Plan, trained: Sequence[list[Fit]], others: Sequence[Plan] =
     return _evaluation(experiment, [score_alternative(other, fits) for other in others])
 
 
-def score(spec: ScoreSpec, dataset: Dataset) -> Evaluation:
-    tell(dataset)
-    return _evaluation(from_predictions(spec, dataset))
-
-
 def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
     """Fit the model to ship on all rows. If that fails, the evaluation is still kept."""
     result = evaluation.result
@@ -176,7 +166,12 @@ def _evaluation(experiment: Experiment, alternatives: Sequence[Alternative] = ()
     return Evaluation(result, details, experiment, leaderboard)
 
 
-def _untrained_models(spec: Spec) -> FixedModels:
-    columns = {name: entry.column for name, entry in spec.models.items() if entry.column}
+def _clues(spec: Spec, out: Path | None) -> Clues:
+    logged = {
+        name: GivenColumns((own,) if isinstance(own, str) else tuple(own), entry.holds)
+        for name, entry in spec.models.items()
+        if (own := entry.column)
+    }
     fitted = [open_fitted(name, e) for name, e in spec.models.items() if e.fitted is not None]
-    return FixedModels(columns, [own_target(m.estimator) for m in fitted], only=not spec.trains)
+    targets = [own_target(model.estimator) for model in fitted]
+    return Clues(spec.trains, logged, targets, partial(survey, out, spec.name) if out else None)

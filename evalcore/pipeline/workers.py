@@ -1,19 +1,49 @@
 """One set of workers for the command, the flow that it calls, and that flow's subflows."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from threading import Thread
+from typing import Any
 
+from evalcore.core.dataset import Dataset
 from evalcore.core.errors import FoldwiseError
-from evalcore.execution.executor import Executor
+from evalcore.execution.executor import Done, Executor
 from evalcore.execution.opening import open_executor
+from evalcore.fitting.jobs import FitJob
 from evalcore.pipeline.events import SCORING, Event, Progress, listening
 from evalcore.report.figures import load_drawing_code
+from evalcore.spec.model import Spec
 
 _open: ContextVar[dict[tuple[int | None, str | None], Executor]] = ContextVar("executors")
 _DRAWING = 4  # workers that a usual report keeps busy
+
+
+class NoWorkers(Executor):
+    """For a run with no model to train or to ask, which is over before workers could start."""
+
+    workers = 1
+
+    def fit(
+        self, dataset: Dataset, jobs: Sequence[FitJob], timeout: float | None, done: Done
+    ) -> None:
+        assert not jobs
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+        return [*map(function, items)]
+
+    def close(self) -> None:
+        pass
+
+
+def needs_workers(spec: Spec) -> bool:
+    return spec.trains or any(entry.fitted is not None for entry in spec.models.values())
+
+
+def workers_for(spec: Spec, jobs: int | None) -> AbstractContextManager[Executor]:
+    at_hand = (jobs, spec.dask) in _open.get({})
+    return workers(jobs, spec.dask) if at_hand or needs_workers(spec) else NoWorkers()
 
 
 @contextmanager

@@ -8,49 +8,63 @@ import pandas as pd
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.predictions import BASELINE
 from evalcore.core.splits import Split
-from evalcore.core.wording import count, listing, quoted
+from evalcore.core.wording import listing, n_rows, quoted, sentences
 from evalcore.resampling.design import Design
 from evalcore.resampling.folds import TRAIN_MARKS, predefined
 from evalcore.resampling.holdout import final_test
 from evalcore.resampling.methods import check_groups
 from evalcore.resampling.options import SplitOptions
 
-_NO_ROWS = np.empty(0, int)
-
-
-def as_scored(dataset: Dataset, ordered: bool) -> Design:
-    """For `score`: every row, in its fold if it has one; but none that is marked as training."""
-    description = "predictions made elsewhere"
-    if dataset.roles.folds is None or len(names := pd.unique(dataset.roles.folds)) < 2:
-        return _every_row(dataset, description, ordered)
-    if TRAIN_MARKS & {str(name).casefold() for name in names}:
-        return untrained(dataset, SplitOptions(), ordered)
-    splits = tuple(
-        Split(np.flatnonzero(dataset.roles.folds == name), len(dataset)) for name in names
-    )
-    check_groups(dataset, splits)
-    return Design(f"{description}, in {len(splits):,} folds", "folds", splits, method="given")
-
 
 def untrained(dataset: Dataset, options: SplitOptions, ordered: bool) -> Design:
     """Every row, unless the spec marks some as the test rows."""
-    design = _every_row(dataset, "nothing is trained, so every labelled row is tested", ordered)
-    if len(dataset) and dataset.roles.folds is not None:
+    description, splits = _tested(dataset, options)
+    keys = [key for key in SplitOptions.model_fields if key not in ("seed", "test_size")]
+    unused = [key for key in keys if getattr(options, key) is not None]
+    return Design(
+        description,
+        "folds" if splits[1:] else "rows",
+        splits or (Split(np.arange(len(dataset)), np.empty(0, int)),),
+        chronological=ordered and not splits,
+        method="given",
+        reason=say("It does not use {keys}.", keys=quoted(unused)) if unused else None,
+    )
+
+
+def _tested(dataset: Dataset, options: SplitOptions) -> tuple[Message, tuple[Split, ...]]:
+    """No splits stand for every row."""
+    folds, asks_a_model = dataset.roles.folds, dataset.row_sets["labelled"].columns is not None
+    if folds is None:
+        final = final_test(dataset, options) if len(dataset) else None
+        splits = (final,) if final else ()
+    elif not len(dataset):
+        splits = ()
+    elif asks_a_model or dataset.roles.in_test_file is not None or _marks_training_rows(folds):
         marked = predefined(dataset, options)
         splits = (marked.final,) if marked.final else marked.splits
-    elif len(dataset) and (final := final_test(dataset, options)):
-        splits = (final,)
+    elif len(names := pd.unique(folds)) > 1:  # of a cross-validation that was run elsewhere
+        splits = tuple(Split(np.flatnonzero(folds == name), len(dataset)) for name in names)
+        check_groups(dataset, splits)
+        return say("predictions made elsewhere, in {n:,} folds", n=len(splits)), splits
     else:
         splits = ()
     if splits:
-        rows = count(sum(len(split.test) for split in splits), "row")
-        description = f"nothing is trained, and the {rows} set aside are tested"
-        design = Design(description, "folds" if splits[1:] else "rows", splits, method="given")
-    keys = [key for key in SplitOptions.model_fields if key not in ("seed", "test_size")]
-    unused = [key for key in keys if getattr(options, key) is not None]
-    return replace(design, reason=f"It does not use {quoted(unused)}." if unused else None)
+        return say_counted(
+            "nothing is trained, and the {n:,} row set aside is tested",
+            "nothing is trained, and the {n:,} rows set aside are tested",
+            sum(len(split.test) for split in splits),
+        ), splits
+    if asks_a_model:
+        return say("nothing is trained, so every labelled row is tested"), ()
+    return say("predictions made elsewhere"), ()
+
+
+def _marks_training_rows(folds: Array) -> bool:
+    names = pd.unique(folds)
+    return len(names) > 1 and any(str(name).casefold() in TRAIN_MARKS for name in names)
 
 
 def where_logged(dataset: Dataset, design: Design, unanswered: str) -> Design:
@@ -65,17 +79,22 @@ def where_logged(dataset: Dataset, design: Design, unanswered: str) -> Design:
     known = np.ones(len(dataset), bool)
     for name in lacking:
         known &= np.isin(np.arange(len(dataset)), logged[name].rows)
-    whose = listing("the baseline" if name == BASELINE else name for name in lacking)
+    whose = listing(say("the baseline") if name == BASELINE else name for name in lacking)
     if not known[tested].all():
         design = testing_only(design, known)
-        lost = count((~known[tested]).sum(), "row")
-        note = f"Not tested: {lost} with no prediction from {whose}."
-        design = replace(design, reason=f"{design.reason or ''} {note}".strip())
+        lost = n_rows((~known[tested]).sum())
+        note = say("Not tested: {rows} with no prediction from {models}.", rows=lost, models=whose)
+        design = replace(design, reason=sentences(design.reason, note))
     silent = [n for n in gappy if not np.isin(tested[known[tested]], logged[n].rows).any()]
     emptied = not design.splits or (design.final and not len(design.final.test))
     if len(tested) and (emptied or silent):
         whose = whose if emptied else listing(silent)
-        raise InputError(f"No test row has a prediction from {whose}. Check its column or its lag.")
+        raise InputError(
+            say(
+                "No test row has a prediction from {models}. Check its column or its lag.",
+                models=whose,
+            )
+        )
     return design
 
 
@@ -92,8 +111,3 @@ def testing_only(design: Design, kept: Array) -> Design:
         final=design.final and narrowed(design.final),
         family=design.family if splits[1:] else "rows",
     )
-
-
-def _every_row(dataset: Dataset, description: str, ordered: bool) -> Design:
-    split = Split(np.arange(len(dataset)), _NO_ROWS)
-    return Design(description, "rows", (split,), chronological=ordered, method="given")

@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from evalcore.core.addresses import hide_password, is_address, stem_of
-from evalcore.core.errors import InputError, suggest
+from evalcore.core.errors import InputError, message_of, suggest
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.options import Options, split_commas
+from evalcore.core.wording import sentences
+from evalcore.formats.older.specs import upgraded_spec
+from evalcore.metrics.registry import built_in_metrics
 from evalcore.models.options import ModelOptions, Range, StepOptions, is_model_file
 from evalcore.resampling.options import SplitterOptions
-from evalcore.spec.model import CustomMetric, Gate, ScoreSpec, Spec
+from evalcore.spec.model import CustomMetric, Gate, Spec
+from evalcore.spec.shorthand import in_full
 from evalcore.spec.yaml_file import name_in, read_yaml
 from evalcore.tables.options import BaselineOptions, Costs
 from evalcore.usercode.finding import file_reference
-
-AnySpec = TypeVar("AnySpec", Spec, ScoreSpec)
 
 FRAME = "DataFrame"  # stands in for `data` when the table is in memory
 TABLES = ("data", "test_data", "reference_data")
@@ -34,11 +37,12 @@ _NESTED: dict[str, type[Options]] = {
 
 
 def build_spec(source: str | Path, overrides: Mapping[str, Any]) -> Spec:
-    return _build(Spec, source, overrides)
+    keys = _keys(source, overrides)
+    return _validated(keys, shorthand="truth" in keys)
 
 
-def build_score_spec(source: str | Path, overrides: Mapping[str, Any]) -> ScoreSpec:
-    return _build(ScoreSpec, source, overrides)
+def build_score_spec(source: str | Path, overrides: Mapping[str, Any]) -> Spec:
+    return _validated(_keys(source, overrides), shorthand=True)
 
 
 def is_spec_file(source: str | Path) -> bool:
@@ -55,13 +59,15 @@ def _as_text(path: str) -> str:
     return path.encode(errors="replace").decode()
 
 
-def _build(kind: type[AnySpec], source: str | Path, overrides: Mapping[str, Any]) -> AnySpec:
+def _keys(source: str | Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
     given = _anchored({k: v for k, v in overrides.items() if v is not None}, Path.cwd())
     if is_spec_file(source):
         if "://" in str(source):
-            raise InputError(f"A spec must be a local file. Download {hide_password(str(source))}.")
+            address = hide_password(str(source))
+            raise InputError(say("A spec must be a local file. Download {spec}.", spec=address))
         path = Path(source).expanduser()
         keys = {k: v for k, v in read_yaml(path).items() if v is not None}
+        keys = upgraded_spec(keys, path, built_in_metrics())
         keys, stem = _anchored(keys, path.absolute().parent), path.stem
         if isinstance(keys.get("models"), dict) and "models" in given:
             given["models"] = _picked(given["models"], keys["models"])
@@ -69,12 +75,16 @@ def _build(kind: type[AnySpec], source: str | Path, overrides: Mapping[str, Any]
         keys = {"data": FRAME} if source == FRAME else _anchored({"data": source}, Path.cwd())
         stem = stem_of(str(source))
     keys |= given
+    return keys | {"name": keys.get("name") or stem or "table"}
+
+
+def _validated(keys: dict[str, Any], shorthand: bool) -> Spec:
     try:
-        return kind.model_validate(keys | {"name": keys.get("name") or stem or "table"})
+        return Spec.model_validate(in_full(keys) if shorthand else keys)
     except ValidationError as error:
         # An unknown key is often the misspelling that made another key missing.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        raise InputError(_explain(kind, first)) from None
+        raise InputError(_explain(first)) from None
 
 
 def _picked(names: Any, defined: dict[str, Any]) -> Any:
@@ -107,7 +117,9 @@ def _location(location: str, folder: Path) -> str:
     file = folder / Path(location).expanduser()
     whole = str(file.parent.resolve() / file.name)  # a link named "latest" must stay that link
     if (shown := _as_text(whole)) != whole:
-        raise InputError(f"The path {shown} is not UTF-8 text. Rename the file or its folder.")
+        raise InputError(
+            say("The path {path} is not UTF-8 text. Rename the file or its folder.", path=shown)
+        )
     return whole
 
 
@@ -133,21 +145,33 @@ def _code_anchored(value: Any, folder: Path, key: object = None) -> Any:
     return value
 
 
-def _explain(kind: type[Options], error: ErrorDetails) -> str:
+def _explain(error: ErrorDetails) -> Message:
     path = [str(part) for part in error["loc"]]
-    where, given = ".".join(path), error["input"]
-    if error["type"] == "extra_forbidden":
-        owner = next((owner for key, owner in _NESTED.items() if key in path[:-1]), kind)
-        inside = f" in {'.'.join(path[:-1])}" if path[1:] else ""
-        return f"Unknown key '{path[-1]}'{inside}. {suggest(path[-1], owner.model_fields)}"
-    if error["type"] == "missing":
-        flag = f", or pass --{where}" if len(path) == 1 else ""
-        return f"'{where}' is required. Set it in the spec{flag}."
-    if error["type"] == "literal_error":
-        choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-        return f"Unknown {where} '{given}'. {suggest(str(given), choices)}"
-    message = error["msg"].removeprefix("Value error, ")
-    message += "" if message.endswith((".", "?")) else "."
-    if error["type"] == "value_error":
-        return f"{where}: {message}" if where else message
-    return f"'{where}' cannot be {hide_password(repr(given)):.80}. {message.replace('Input', 'It')}"
+    key, given = ".".join(path), error["input"]
+    match error["type"]:
+        case "extra_forbidden":
+            return _unknown_key(path[-1], path[:-1])
+        case "missing" if path[1:]:
+            return say("'{key}' is required. Set it in the spec.", key=key)
+        case "missing":
+            return say("'{key}' is required. Set it in the spec, or pass --{key}.", key=key)
+        case "literal_error":
+            choices = error["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            unknown = say("Unknown {key} '{value}'.", key=key, value=given)
+            return sentences(unknown, suggest(str(given), choices))
+        case "value_error":  # ours: a clause for one key, and whole sentences for the whole spec
+            problem = message_of(error["ctx"]["error"])
+            return say("{key}: {problem}.", key=key, problem=problem) if key else problem
+    return say(
+        "'{key}' cannot be {value}. {why}.",
+        key=key,
+        value=hide_password(repr(given))[:80],
+        why=verbatim(error["msg"].replace("Input", "It")),
+    )
+
+
+def _unknown_key(key: str, parents: list[str]) -> Message:
+    owner = next((owner for name, owner in _NESTED.items() if name in parents), Spec)
+    inside = say("Unknown key '{key}' in {parent}.", key=key, parent=".".join(parents))
+    unknown = inside if parents else say("Unknown key '{key}'.", key=key)
+    return sentences(unknown, suggest(key, owner.model_fields))

@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from evalcore.core.errors import suggest
+from evalcore.core.messages import say
 from evalcore.core.options import Names, Options, split_commas
 from evalcore.core.predictions import BASELINE
+from evalcore.core.seam.registry import PROBLEMS
+from evalcore.core.wording import commas, listing, sentences
 from evalcore.metrics.metric import Needs
-from evalcore.metrics.registry import METRICS
+from evalcore.metrics.registry import built_in_metrics, ranking_names
 from evalcore.models.catalog import CATALOG, DEFAULT_MODELS
 from evalcore.models.options import ModelOptions, is_model_file
-from evalcore.problems.classification.metrics.labels import SELECTION_RATE
 from evalcore.resampling.methods import METHODS
 from evalcore.resampling.options import SplitOptions
 from evalcore.spec.scorers import as_custom_metric, is_scorer
-from evalcore.tables.options import OutcomeOptions, PredictionOptions, TableOptions
+from evalcore.tables.options import OutcomeOptions, TableOptions
 
 if TYPE_CHECKING:
     MethodName = str
@@ -25,10 +27,11 @@ if TYPE_CHECKING:
     ModelName = str
 else:
     MethodName = Literal[("auto", *METHODS)]
-    MetricName = Literal[tuple(METRICS)]
+    MetricName = Literal[tuple(ranking_names())]
     ModelName = Literal[tuple(name for name in CATALOG if name != BASELINE)]
 
-MAX_MODELS = 50
+MAX_MODELS = 50  # logged ones aside
+_DEFAULT_METRICS = [kind.scoring.featured.ranking[0] for kind in PROBLEMS.values()]
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 ANCHOR_RUNS = 5  # the earliest that passed, with which `max_drop` also compares
@@ -74,19 +77,21 @@ class Gate(Options):
     def _checks_something(self) -> Self:
         if not self.checks_a_score and self.max_shift is None:
             raise ValueError(
-                "a gate needs min, max, max_drop, beats_baseline, beats, no_worse_than, max_shift "
-                "or max_gap"
+                say(
+                    "a gate needs min, max, max_drop, beats_baseline, beats, no_worse_than, "
+                    "max_shift or max_gap"
+                )
             )
         if self.max_gap is not None and not self.segment:
-            raise ValueError("max_gap needs a column. Name it in `segment`")
+            raise ValueError(say("max_gap needs a column. Name it in `segment`"))
         if self.segment and (self.compares_models or not self.checks_a_score):
-            raise ValueError("`segment` goes with min, max and max_gap alone")
+            raise ValueError(say("`segment` goes with min, max and max_gap alone"))
         if self.within is not None and not self.no_worse_than:
-            raise ValueError("`within` goes with no_worse_than")
+            raise ValueError(say("`within` goes with no_worse_than"))
         if self.model and self.model in (self.beats, self.no_worse_than):
-            raise ValueError(f"'{self.model}' is compared with itself")
+            raise ValueError(say("'{name}' is compared with itself", name=self.model))
         if self.reference and self.max_drop is None:
-            raise ValueError("`reference` goes with max_drop")
+            raise ValueError(say("`reference` goes with max_drop"))
         return self
 
 
@@ -99,17 +104,21 @@ class CustomMetric(Options):
 def _period(by: Any) -> Any:
     if by is None or by in get_args(Period) or (str(by).isdecimal() and int(by)):
         return by
-    raise ValueError(f"'{by}' is no period. Give {', '.join(get_args(Period))} or a number of rows")
+    periods = commas(get_args(Period))
+    raise ValueError(
+        say("'{by}' is no period. Give {periods} or a number of rows", by=by, periods=periods)
+    )
 
 
 class JudgingOptions(OutcomeOptions):
-    """The keys that `run` and `score` share."""
+    """The keys that apply whether or not anything is trained."""
 
     name: str = Field("", max_length=200, description="The run's name. Default: the file's stem.")
     metric: str | None = Field(
         None,
-        description="The metric that ranks models. Default: roc_auc, balanced_accuracy or rmse, "
-        f"by problem. One of {', '.join(METRICS)}, cost, saving, or a custom metric.",
+        description="The metric that ranks models. Default: "
+        f"{listing(_DEFAULT_METRICS, last='or')}, by problem. "
+        f"One of {', '.join(ranking_names())}, cost, saving, or a custom metric.",
     )
     custom_metrics: dict[str, CustomMetric] = Field({}, description="Your own metrics, by name.")
     beta: float = Field(2.0, gt=0, le=1000, description="How much more recall counts, in f_beta.")
@@ -133,10 +142,6 @@ class JudgingOptions(OutcomeOptions):
     gates: list[Gate] = Field([], description="Checks that fail the run, with exit status 3.")
 
     @property
-    def trains(self) -> bool:
-        return False
-
-    @property
     def segment_columns(self) -> list[str]:
         return [*self.segments, *(gate.segment for gate in self.gates if gate.segment)]
 
@@ -151,39 +156,59 @@ class JudgingOptions(OutcomeOptions):
         if not (isinstance(keys, dict) and callable(scorer := keys.get("metric"))):
             return keys
         if not is_scorer(scorer):
-            raise ValueError("A function as `metric` needs its direction. Wrap it in make_scorer")
+            raise ValueError(
+                say("A function as `metric` needs its direction. Wrap it in make_scorer.")
+            )
         name, entry = as_custom_metric(scorer)
-        name += "_scorer" if name in (*METRICS, "cost") else ""
+        name += "_scorer" if name in built_in_metrics() else ""
         customs = {**keys.get("custom_metrics", {}), name: entry}
         return keys | {"metric": name, "custom_metrics": customs}
 
     @model_validator(mode="after")
     def _names_known_metrics(self) -> Self:
-        # Specs of the first release may have metrics of their own under the later names.
-        reserved = {"cost", *(name for name, metric in METRICS.items() if not metric.loss)}
-        if taken := set(self.custom_metrics) & reserved:
-            raise ValueError(f"'{min(taken)}' is a built-in metric. Give yours another name")
-        known = [*METRICS, *self.custom_metrics, *(["cost", "saving"] if self.costs else [])]
-        known += [SELECTION_RATE.name] * (SELECTION_RATE.name not in (self.metric, self.threshold))
+        built_in = built_in_metrics()
+        if taken := self.custom_metrics.keys() & built_in.keys():
+            raise ValueError(
+                say("'{name}' is a built-in metric. Give yours another name.", name=min(taken))
+            )
+        known = [
+            name
+            for name, metric in built_in.items()
+            if self.costs or not metric.prices
+            if not (metric.neutral and name in (self.metric, self.threshold))
+        ] + [*self.custom_metrics]
         for name in (name for name in self.named_metrics if name not in known):
-            if name in ("cost", "saving"):
-                raise ValueError(f"The metric {name} needs prices, such as costs: {{fp: 1, fn: 5}}")
-            raise ValueError(f"Unknown metric '{name}'. {suggest(name, known)}")
+            if name in built_in and built_in[name].prices:
+                raise ValueError(
+                    say(
+                        "The metric {name} needs prices, such as costs: {{fp: 1, fn: 5}}.",
+                        name=name,
+                    )
+                )
+            unknown = say("Unknown metric '{name}'.", name=name)
+            raise ValueError(sentences(unknown, suggest(name, known)))
         return self
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
         if isinstance(self.by, str) and not self.time:
-            raise ValueError(f"`by: {self.by}` needs a column of dates. Name it in `time`")
+            raise ValueError(
+                say("`by: {by}` needs a column of dates. Name it in `time`.", by=self.by)
+            )
         if self.series and not (self.time or self.baseline):
-            raise ValueError("`series` needs a column of times. Name it in `time`")
+            raise ValueError(say("`series` needs a column of times. Name it in `time`."))
         if self.group in self.series:
             raise ValueError(
-                f"'{self.group}' is both `group` and `series`. Keep `group` to test on new ones, "
-                "or `series` to follow the known ones"
+                say(
+                    "'{name}' is both `group` and `series`. Keep `group` to test on new ones, "
+                    "or `series` to follow the known ones.",
+                    name=self.group,
+                )
             )
         if not self.reference_data and any(gate.max_shift is not None for gate in self.gates):
-            raise ValueError("max_shift needs a table to measure from. Name it in `reference_data`")
+            raise ValueError(
+                say("max_shift needs a table to measure from. Name it in `reference_data`.")
+            )
         return self
 
 
@@ -206,7 +231,7 @@ def _models_by_name(value: Any) -> Any:
             pairs.append((next(n for n in names if n not in dict(pairs)), item))
     if len({str(name) for name, _ in pairs}) < len(pairs):
         raise ValueError(
-            "two models have the same name. Give each its own, as name: {estimator: ...}"
+            say("two models have the same name. Give each its own, as name: {{estimator: ...}}")
         )
     return {
         str(name): entry
@@ -246,17 +271,20 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
     @field_validator("models")
     @classmethod
     def _some_models(cls, models: dict[str, ModelOptions]) -> dict[str, ModelOptions]:
-        if not 1 <= len(models) <= MAX_MODELS:
-            raise ValueError(f"name 1 to {MAX_MODELS} models, such as [linear, forest]")
+        if not models or sum(not entry.column for entry in models.values()) > MAX_MODELS:
+            raise ValueError(
+                say("name 1 to {most} models, such as [linear, forest]", most=MAX_MODELS)
+            )
         if models.get(BASELINE, ModelOptions()) != ModelOptions():
-            raise ValueError(f"'{BASELINE}' is the built-in baseline. Give yours another name")
+            raise ValueError(say("'baseline' is the built-in baseline. Give yours another name"))
         return models
 
     @property
     def trains(self) -> bool:
+        """False if every model is logged, or fitted already."""
         untrained = [entry.untrained for name, entry in self.models.items() if name != BASELINE]
         return not (untrained and all(untrained))
 
-
-class ScoreSpec(JudgingOptions, PredictionOptions):
-    seed: int = Field(0, ge=0, lt=2**32, description="Fixes the resampling behind intervals.")
+    def named_columns(self) -> list[str]:
+        whole = (e.column for e in self.models.values() if e.holds not in (None, "probabilities"))
+        return [*super().named_columns(), *(name for name in whole if isinstance(name, str))]

@@ -8,44 +8,44 @@ import yaml
 from evalcore.core.addresses import hide_password
 from evalcore.core.arrays import digest
 from evalcore.spec.loading import FRAME, TABLES
-from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.spec.model import Spec
+from evalcore.spec.shorthand import shortened
 
 STORED_SPEC = "spec.yaml"
 # These change where a run happens or what is checked, and no score.
 _INCIDENTAL = ("name", *TABLES, "gates", "mute", "dask", "timeout", "save_model")
 
 
-def spec_keys(spec: Spec | ScoreSpec) -> dict[str, Any]:
+def spec_keys(spec: Spec) -> dict[str, Any]:
     """Plain data with no password. An object given from Python is recorded by its repr."""
     keys = spec.model_dump(exclude_defaults=True, mode="json", fallback=_describe_object)
     if isinstance(pairs := keys.get("cv"), list) and len(repr(pairs)) > 100_000:
         keys["cv"] = f"<{len(pairs):,} splits, {digest(pairs)}>"  # too long to load again
     keys |= {key: hide_password(keys[key]) for key in TABLES if key in keys}
-    if isinstance(spec, Spec):
-        for entry in keys.setdefault("models", {name: {} for name in spec.models}).values():
-            if "fitted" in entry:
-                entry["fitted"] = hide_password(str(entry["fitted"]))
-    return {"name": spec.name} | keys | {"seed": spec.seed}
+    for entry in keys.setdefault("models", {name: {} for name in spec.models}).values():
+        if "fitted" in entry:
+            entry["fitted"] = hide_password(str(entry["fitted"]))
+    return shortened({"name": spec.name} | keys | {"seed": spec.seed})
 
 
-def spec_yaml(spec: Spec | ScoreSpec) -> str:
+def spec_yaml(spec: Spec) -> str:
     return yaml.dump(spec_keys(spec), Dumper=_Dumper, allow_unicode=True, sort_keys=False)
 
 
-def spec_fingerprint(spec: Spec | ScoreSpec) -> str:
+def spec_fingerprint(spec: Spec) -> str:
     return digest(sorted(item for item in spec_keys(spec).items() if item[0] not in _INCIDENTAL))
 
 
-def command_line(spec: Spec | ScoreSpec) -> str | None:
+def command_line(spec: Spec) -> str | None:
     """With flags where they can say it all, and else through the spec in the run's folder."""
     keys = spec_keys(spec)
     objects: list[Any] = []
     spec.model_dump(mode="json", fallback=objects.append)
     if FRAME in map(keys.get, TABLES) or not all(hasattr(value, "tolist") for value in objects):
         return None
-    words = ["foldwise", "run" if isinstance(spec, Spec) else "score", keys.pop("data")]
-    if not any(keys.get("models", {}).values()):
-        keys |= {"models": list(keys["models"])} if "models" in keys else {}
+    words = ["foldwise", "score" if "truth" in keys else "run", keys.pop("data")]
+    if "models" in keys and not any(keys["models"].values()):
+        keys["models"] = list(keys["models"])
     for key, value in keys.items():
         flag = key.replace("_", "-")
         if isinstance(value, bool):

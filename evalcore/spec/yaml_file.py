@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 import yaml
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.wording import sentences
 from evalcore.tables.files.decoding import encoding_of
 
 MAX_BYTES = 1_000_000
@@ -24,16 +26,15 @@ class _Loader(yaml.SafeLoader):
         try:
             return super().construct_object(node, deep)
         except (ValueError, LookupError, AttributeError, TypeError, OverflowError):
-            problem = f"the value is no {node.tag.rpartition(':')[2]}, as its tag says"
+            problem = say("the value is no {tag}, as its tag says", tag=node.tag.rpartition(":")[2])
             raise yaml.MarkedYAMLError(None, None, problem, node.start_mark) from None
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value if isinstance(node, yaml.MappingNode) else ():
             if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(
-                    None, None, f"'{key.value}' is given twice", key.start_mark
-                )
+                problem = say("'{key}' is given twice", key=key.value)
+                raise yaml.MarkedYAMLError(None, None, problem, key.start_mark)
             seen.add(str(key.value))
         return super().construct_mapping(node, deep)
 
@@ -55,37 +56,53 @@ def read_yaml(path: Path) -> dict[str, Any]:
             raw = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(
-            f"The spec {path} cannot be read: {error.strerror}. Check the path."
+            say(
+                "The spec {path} cannot be read: {why}. Check the path.",
+                path=path,
+                why=error.strerror,
+            )
         ) from error
     if len(raw) > MAX_BYTES:
-        raise InputError(f"{path.name} is over {MAX_BYTES:,} bytes, the limit for a spec.")
+        raise InputError(
+            say(
+                "{file} is over {most:,} bytes, the limit for a spec.",
+                file=path.name,
+                most=MAX_BYTES,
+            )
+        )
     try:
         _check_size(path, text := raw.decode(encoding_of(raw)))
         content = yaml.load(text, _Loader)
     except UnicodeError:
-        raise InputError(f"{path.name} is not text. Save it as UTF-8.") from None
+        raise InputError(say("{file} is not text. Save it as UTF-8.", file=path.name)) from None
     except yaml.YAMLError as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", error)
-        raise InputError(
-            f"{path.name}{f', line {mark.line + 1}' if mark else ''}: {problem}. "
-            "Write `key: value`, indent with spaces, and quote values that hold : or #."
-        ) from error
+        raise InputError(_explain(path.name, error)) from error
     if not isinstance(content, dict):
         raise InputError(
-            f"{path.name} holds no keys. A spec needs `data: FILE` and `target: COLUMN`."
+            say(
+                "{file} holds no keys. A spec needs `data: FILE` and `target: COLUMN`.",
+                file=path.name,
+            )
         )
     return {str(key): value for key, value in content.items()}
 
 
 def name_in(path: Path) -> object:
-    """Where another line is broken, that of the name may still be sound."""
     with suppress(InputError):
         return read_yaml(path).get("name")
-    with suppress(OSError, UnicodeError, TypeError, yaml.YAMLError), path.open("rb") as file:
-        raw = file.read(MAX_BYTES)
-        if line := re.search(r"(?m)^name *: .{1,300}", raw.decode(encoding_of(raw))):
-            return yaml.load(line[0], yaml.BaseLoader)["name"]
     return None
+
+
+def _explain(file: str, error: yaml.YAMLError) -> Message:
+    problem = verbatim(getattr(error, "problem", error))
+    told = say("{file}: {problem}.", file=file, problem=problem)
+    if mark := getattr(error, "problem_mark", None):
+        told = say(
+            "{file}, line {line}: {problem}.", file=file, line=mark.line + 1, problem=problem
+        )
+    return sentences(
+        told, say("Write `key: value`, indent with spaces, and quote values that hold : or #.")
+    )
 
 
 def _check_size(path: Path, text: str) -> None:
@@ -106,6 +123,11 @@ def _check_size(path: Path, text: str) -> None:
         total, deepest[-1] = total + size, max(deepest[-1], depth)
         if len(opened) + depth > MAX_DEPTH or total > MAX_VALUES:
             raise InputError(
-                f"{path.name} is past the limits for a spec: {MAX_DEPTH} levels of nesting and "
-                f"{MAX_VALUES:,} values. Simplify it."
+                say(
+                    "{file} is past the limits for a spec: {depth} levels of nesting and "
+                    "{values:,} values. Simplify it.",
+                    file=path.name,
+                    depth=MAX_DEPTH,
+                    values=MAX_VALUES,
+                )
             )

@@ -1,20 +1,19 @@
 """The commands that read a table: run, score, inspect and batch."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import click
 
 from evalcore.spec.loading import build_score_spec, build_spec
-from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.spec.model import Spec
+from evalcore.spec.shorthand import SCORE_KEYS
 from evalcore.tables.options import TableOptions
 from foldwise.flows.cli.flags import (
     Common,
     Sectioned,
     common_options,
-    ignored_options,
     json_option,
     spec_flags,
 )
@@ -23,27 +22,26 @@ from foldwise.flows.cli.terminal import Terminal
 
 @click.command(cls=Sectioned, short_help="Evaluate models and write the report.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
-@spec_flags(Spec)
+@spec_flags(Spec.model_fields)
 @common_options
 def run(source: str, common: Common, **keys: Any) -> None:
     """Evaluate models and write the report. A flag overrides the spec."""
-    _evaluate(build_spec, source, keys, common)
+    _evaluate("run", source, keys, common)
 
 
 @click.command(cls=Sectioned, short_help="Score predictions that were made elsewhere.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
-@spec_flags(ScoreSpec)
+@spec_flags(SCORE_KEYS)
 @common_options
 def score(source: str, common: Common, **keys: Any) -> None:
     """Score predictions that were made elsewhere. Each column named is a model."""
-    _evaluate(build_score_spec, source, keys, common)
+    _evaluate("score", source, keys, common)
 
 
 @click.command(cls=Sectioned, short_help="Show how a table is read. Fits nothing.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
-@spec_flags(Spec, only=TableOptions)
+@spec_flags(TableOptions.model_fields)
 @json_option
-@ignored_options
 def inspect(source: str, as_json: bool, **keys: Any) -> None:
     """Show how a table is read, and what in it may fool a model. Fits nothing."""
     terminal, spec = Terminal(as_json), build_spec(source, keys)
@@ -94,7 +92,7 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
 
 
 def _evaluate(
-    build: Callable[..., Spec | ScoreSpec], source: str, keys: dict[str, Any], common: Common
+    command: Literal["run", "score"], source: str, keys: dict[str, Any], common: Common
 ) -> None:
     from foldwise.flows.server.connection import starting_server
 
@@ -103,17 +101,17 @@ def _evaluate(
         from evalcore.pipeline.attempting import attempting
 
         stack.enter_context(attempting(source, keys, common.out))
-        spec = build(source, keys)
+        spec = (build_spec if command == "run" else build_score_spec)(source, keys)
         options = {k: value for k, value in keys.items() if value is not None} | {"name": spec.name}
         from evalcore.pipeline import driver, preflight, workers
         from foldwise.flows.cli.watching import watching
 
         preflight.check_early(spec)
-        with watching(terminal, "run" if isinstance(spec, Spec) else "score"):
+        with watching(terminal, command):
             if server is None:
                 driver.run(spec, common.out, common.jobs, not common.no_cache)
-            elif isinstance(spec, Spec):
-                with workers.workers(common.jobs, spec.dask):  # they start while Prefect does
+            elif command == "run":
+                with workers.workers_for(spec, common.jobs):  # they start while Prefect does
                     from foldwise.flows.evaluate import evaluate
 
                     server.run(evaluate, source, options=options, **_how(common))

@@ -1,6 +1,6 @@
 """Flags made from the fields of a spec, and the options that commands share."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -37,7 +37,7 @@ _SECTIONS: dict[str, Collection[str]] = {
     "Judging the models": {*Spec.model_fields} - {"name", "timeout", "dask", "save_model"},
     "Running": (),
 }
-_PAIRS = {"types": "COLUMN=KIND,..", "baseline": "lag=N|column=NAME", "costs": "fp=N,fn=N"}
+_PAIRS = {"types": "COLUMN=TYPE,..", "baseline": "lag=N|column=NAME", "costs": "fp=N,fn=N"}
 
 out_option = click.option(
     "--out",
@@ -93,18 +93,8 @@ def common_options(command: Callable[..., None]) -> Callable[..., None]:
     return out_option(json_option(jobs_option(cache_option(prefect_option(gathered)))))
 
 
-def ignored_options(command: Command) -> Command:
-    """A script may pass the common options to every command, whether or not they apply."""
-    taken = {flag for option in getattr(command, "__click_params__", []) for flag in option.opts}
-    for flag in sorted({"--out", "--jobs", "--no-cache", "--no-prefect"} - taken):
-        switch = flag.startswith("--no-")
-        command = click.option(flag, is_flag=switch, hidden=True, expose_value=False)(command)
-    return command
-
-
-def spec_flags(spec: type[BaseModel], only: type[BaseModel] | None = None) -> Callable[..., Any]:
+def spec_flags(keys: Mapping[str, FieldInfo]) -> Callable[..., Any]:
     """Values stay text, and None when not given: the spec checks them and words the errors."""
-    keys = {k: v for k, v in spec.model_fields.items() if k in (only or spec).model_fields}
     order = [key for key in dict.fromkeys((*_FIRST, "method", "folds", *keys)) if key in keys]
 
     def decorate(command: Command) -> Command:
@@ -118,21 +108,21 @@ def spec_flags(spec: type[BaseModel], only: type[BaseModel] | None = None) -> Ca
 
 def _flag(key: str, field: FieldInfo) -> Callable[[Command], Command] | None:
     name, text = key.replace("_", "-"), field.description or ""
-    kinds = list(_kinds(field.annotation))
-    choices = [kind for kind in kinds if isinstance(kind, str)]
-    text += f" One of: {', '.join(choices)}{', or a number' * (int in kinds)}." if choices else ""
+    named = list(_named_in(field.annotation))
+    choices = [one for one in named if isinstance(one, str)]
+    text += f" One of: {', '.join(choices)}{', or a number' * (int in named)}." if choices else ""
     if key in _PAIRS:
         return click.option(f"--{name}", metavar=_PAIRS[key], callback=_pairs, help=text)
-    if key != "models" and any(isinstance(k, type) and issubclass(k, BaseModel) for k in kinds):
+    if key != "models" and any(isinstance(k, type) and issubclass(k, BaseModel) for k in named):
         return None
-    if bool in kinds:
+    if bool in named:
         return click.option(f"--{name}/--no-{name}", default=None, help=text)
-    many = key == "models" or list in kinds
-    metavar = "A,B,.." if many else "TEXT" if choices or str in kinds else "N"
+    many = key == "models" or list in named
+    metavar = "A,B,.." if many else "TEXT" if choices or str in named else "N"
     return click.option(f"--{name}", metavar=metavar, help=text)
 
 
-def _kinds(annotation: Any) -> Iterator[Any]:
+def _named_in(annotation: Any) -> Iterator[Any]:
     """Every type and literal value that an annotation names."""
     origin, args = get_origin(annotation), get_args(annotation)
     if origin is Literal:
@@ -140,7 +130,7 @@ def _kinds(annotation: Any) -> Iterator[Any]:
         return
     yield origin or annotation
     for arg in args[:1] if origin is Annotated else args:
-        yield from _kinds(arg)
+        yield from _named_in(arg)
 
 
 def _pairs(context: click.Context, flag: click.Parameter, text: str | None) -> Any:
@@ -149,4 +139,4 @@ def _pairs(context: click.Context, flag: click.Parameter, text: str | None) -> A
     pairs = [item.rpartition("=") for item in split_commas(text)]
     if not all(column for column, _, _ in pairs):
         raise click.BadParameter(f"Write {flag.metavar}.")
-    return {column.strip(): kind.strip() for column, _, kind in pairs}
+    return {column.strip(): value.strip() for column, _, value in pairs}

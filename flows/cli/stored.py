@@ -8,7 +8,7 @@ import click
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.wording import count
 from evalcore.store.remote import place
-from foldwise.flows.cli.flags import ignored_options, json_option, out_option
+from foldwise.flows.cli.flags import json_option, out_option
 from foldwise.flows.cli.terminal import Terminal, complain
 
 
@@ -21,7 +21,6 @@ from foldwise.flows.cli.terminal import Terminal, complain
     help="Delete all but the newest N runs of NAME (of each name, if none is given).",
 )
 @click.option("--clear-cache", is_flag=True, help="Delete the fold cache, which all names share.")
-@ignored_options
 @out_option
 @json_option
 def history(
@@ -88,7 +87,6 @@ def history(
     help="For a run from before `show_rows`: show cells of single rows.",
 )
 @json_option
-@ignored_options
 def report(folder: Path, show_rows: bool, as_json: bool) -> None:
     """Rebuild report.html and the figures from what the run stored. Fits nothing."""
     from evalcore.store.runs import open_run

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 import evalcore
 from evalcore import InputError
-from evalcore.analysis.experiment import from_predictions
+from evalcore.analysis.experiment import from_fits
 from evalcore.pipeline import steps
 from evalcore.report.markdown import summary_text
 from evalcore.report.plain import headline
@@ -55,7 +55,7 @@ def test_a_challenger_that_leads_by_luck_does_not_replace_it():
         frame, rng = logged(300, seed), np.random.default_rng(seed + 100)
         frame = frame.assign(**{name: frame.x + rng.normal(size=300) for name in "abcd"})
         spec = build_score_spec(FRAME, {"truth": "y", "scores": "a,b,c,d", "champion": "a"})
-        experiment = from_predictions(spec, steps.load(spec, Frames(frame)))
+        experiment = from_fits(steps.split(spec, steps.load(spec, Frames(frame))), [])
         choices.append(rank_experiment(experiment, ranking_only=True).choice)
     assert choices.count("a") >= 38
 

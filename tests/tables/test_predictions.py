@@ -4,14 +4,14 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from evalcore.core.errors import InputError
-from evalcore.tables.assembly.predictions import read_predictions
+from evalcore.pipeline import steps
+from evalcore.spec.loading import FRAME, build_score_spec
 from evalcore.tables.cells.frames import Frames
-from evalcore.tables.options import PredictionOptions
 
 
 def score(columns, **keys):
-    options = PredictionOptions(data="frame", truth="y", **keys)
-    dataset = read_predictions(options, Frames(pd.DataFrame(columns)))
+    spec = build_score_spec(FRAME, keys | {"truth": "y"})
+    dataset = steps.load(spec, Frames(pd.DataFrame(columns)))
     return dataset, dataset.row_sets["labelled"].logged
 
 
@@ -27,7 +27,7 @@ def test_scores_are_for_the_positive_class():
 
 
 @pytest.mark.parametrize(
-    ("truth", "said"),
+    ("truth", "predicted"),
     [
         (["Yes", "No"], [" yes", "NO"]),
         (["Yes", "No"], [1, 0]),
@@ -37,8 +37,8 @@ def test_scores_are_for_the_positive_class():
         (["None", "Mild"], ["None", "mild"]),
     ],
 )
-def test_predicted_labels_are_matched_forgivingly(truth, said):
-    dataset, models = score({"y": truth, "m": said}, predictions="m")
+def test_predicted_labels_are_matched_forgivingly(truth, predicted):
+    dataset, models = score({"y": truth, "m": predicted}, predictions="m")
     assert models["m"].prediction.tolist() == dataset.y.tolist() == [1, 0]
 
 
@@ -116,13 +116,8 @@ def test_bad_input(columns, keys, cause):
 
 
 def test_yardstick_example(shared):
-    options = PredictionOptions(
-        data=str(shared / "published" / "two_class_example.csv"),
-        truth="truth",
-        probabilities="Class2,Class1",
-        predictions="predicted",
-    )
-    dataset = read_predictions(options)
+    keys = {"truth": "truth", "probabilities": "Class2,Class1", "predictions": "predicted"}
+    dataset = steps.load(build_score_spec(shared / "published" / "two_class_example.csv", keys))
     models = dataset.row_sets["labelled"].logged
     assert np.mean(models["predicted"].prediction == dataset.y) == 0.838
     auc = roc_auc_score(dataset.y == 0, models["model"].scores[:, 0])

@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from evalcore.core.errors import InputError
-from evalcore.core.messages import say
+from evalcore.core.messages import say, say_counted
 from evalcore.core.predictions import WEIGHTS
 from evalcore.core.wording import listing, sentences
-from evalcore.core.messages import say_counted
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.columns.conform import feature_frame
 from evalcore.tables.columns.features import ColumnRequest, why_useless

@@ -85,7 +85,9 @@ def _segment(source: Source) -> Any:
         feature = read_feature(source, ColumnRequest("categorical", listed=True))
     if isinstance(feature, Message):
         raise InputError(
-            say("The segment '{name}' cannot be used ({why}). Leave it out.", name=name, why=feature)
+            say(
+                "The segment '{name}' cannot be used ({why}). Leave it out.", name=name, why=feature
+            )
         )
     if (levels := len(getattr(feature.values, "categories", ()))) > MAX_SEGMENT_LEVELS:
         raise InputError(

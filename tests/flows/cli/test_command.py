@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from evalcore.spec.model import ScoreSpec, Spec
+from evalcore.spec.model import Spec
+from evalcore.spec.shorthand import SCORE_KEYS
 from foldwise.flows.cli import main
 from tests import commands
 from tests.flows.harness import QUICK
@@ -42,10 +43,10 @@ def test_help_imports_nothing_heavy(shared_workspace):
     assert not imported(done) & {"prefect", "pandas", "sklearn", "scipy", "matplotlib"}
 
 
-@pytest.mark.parametrize(("command", "spec"), [("run", Spec), ("score", ScoreSpec)])
-def test_every_scalar_and_list_key_is_a_flag(command, spec):
+@pytest.mark.parametrize(("command", "keys"), [("run", Spec.model_fields), ("score", SCORE_KEYS)])
+def test_every_scalar_and_list_key_is_a_flag(command, keys):
     flags = {parameter.name for parameter in main.commands[command].params}
-    assert set(spec.model_fields) - flags == {"gates", "custom_metrics"}
+    assert set(keys) - flags == {"gates", "custom_metrics"}
 
 
 def test_json_is_alone_on_standard_output_when_a_model_prints(first_run):
