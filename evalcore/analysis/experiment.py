@@ -71,7 +71,7 @@ class Experiment:
         )
 
     def on_new_rows(self, model: str) -> Predictions:
-        """What an untrained model predicts for the labelled rows that it is not known to have seen."""
+        """An untrained model's, for the labelled rows that it is not known to have seen."""
         return _on_new_rows(self.spec, self.answers[model], self.seen.get(model))
 
     def share_answered(self, model: str) -> float:

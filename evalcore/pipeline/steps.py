@@ -21,6 +21,7 @@ from evalcore.execution.running import run_jobs
 from evalcore.fitting import planning
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.pretrained.opening import open_fitted, own_target
+from evalcore.fitting.pretrained.taken import with_columns_taken
 from evalcore.fitting.results import Fit
 from evalcore.formats.result import Alternative, FitCounts, Result
 from evalcore.history.gates import check_named_models, judge
@@ -58,7 +59,7 @@ def load(spec: Spec, frames: Frames | None = None, out: Path | None = None) -> D
 
 def study(spec: Spec, dataset: Dataset) -> Dataset:
     """Subjects, time and copies decide how the rows must be split, so they are sought first."""
-    tell(dataset := structure.study(spec, dataset))
+    tell(dataset := structure.study(spec, with_columns_taken(spec, dataset)))
     return dataset
 
 

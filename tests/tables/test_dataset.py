@@ -228,7 +228,9 @@ def test_a_large_table_reads_as_pandas_reads_it(load):
 
 
 def test_every_finding_code_is_declared():
-    source = "".join(p.read_text("utf-8") for p in Path(tables.__file__).parent.glob("*.py"))
+    folder = Path(tables.__file__).parent
+    files = [*folder.rglob("*.py"), *folder.with_name("problems").rglob("*.py")]
+    source = "".join(file.read_text("utf-8") for file in files)
     assert set(re.findall(r'warn\(\s*"(\w+)"', source)) == set(FINDING_CODES)
 
 
