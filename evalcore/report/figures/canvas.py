@@ -1,60 +1,30 @@
-"""One plot with its title, axes and legend. Users' text reaches matplotlib only through here.
+"""One plot: its marks and its axes. Every text is translated here, and drawn as it is written."""
 
-Margins come from the measured widths of the labels, so a figure is rendered once: matplotlib's
-layout engines would render it twice.
-"""
-
-import io
 import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.transforms import offset_copy
-from PIL import Image
 
-from evalcore.core.messages import Message, say, translate, verbatim
+from evalcore.core.messages import Message, say, translate
 from evalcore.formats.details import Curve
 from evalcore.report.figures import fonts
+from evalcore.report.figures.frame import GAP, LINE, SIZE, Frame
 from evalcore.report.figures.palette import GREY, GRID, INK, MUTED, Look
-from evalcore.report.figures.scales import DPI, tick_labels
+from evalcore.report.figures.scales import tick_labels
 
-SIZE = 9.0  # points
-TITLE_SIZE = 10.0
-LINE = 0.165  # inches, as are the lengths below
-EDGE = 0.08
-GAP = 0.06
+X_GAP = 0.085  # inches from the plot to the labels of x, which clears the lowest label of y
 
 
-class Canvas:
+class Canvas(Frame):
     def __init__(self, width: float) -> None:
-        self.width = width
-        self.plot_height = min(0.62 * width, 2.6)
-        self.figure = Figure(dpi=DPI, facecolor="white")
-        self.figure.set_layout_engine("none")
-        self._agg = FigureCanvasAgg(self.figure)
-        self.axes = self.figure.add_axes((0, 0, 1, 1), facecolor="white", axisbelow=True)
-        self.axes.spines[:].set_visible(False)
-        self.axes.tick_params(length=0, pad=GAP * 72, labelsize=SIZE, labelcolor=MUTED)
-        self.axes.tick_params(axis="x", pad=6)  # clear of the lowest label of the y axis
-        self.axes.grid(False)
-        self.title = verbatim("")
-        self.note: Message | None = None  # for the page, under the panel
-        self.missing: set[str] = set()  # characters that no installed font has
-        self._left, self._right, self._bottom = EDGE, 0.25, EDGE
-        self._x_label = self._y_label = ""
-        self._legend: list[tuple[str, Line2D]] = []
-
-    @property
-    def plot_width(self) -> float:
-        return self.width - self._left - self._right
+        super().__init__(width)
+        self._beside = 0.3  # about the width that words and margins take from the plot
 
     def text(
         self,
@@ -69,7 +39,7 @@ class Canvas:
         shown, font = self._literal(translate(text), size)
         if shift:
             style["transform"] = offset_copy(self.axes.transData, self.figure, shift, 0, "points")
-        self.axes.text(x, y, shown, color=colour, va="center", **font, **style)
+        self.axes.text(x, y, shown, color=colour, va="center", in_layout=False, **font, **style)
 
     def line(self, x: Sequence[Any], y: Sequence[Any], look: Look, **style: Any) -> None:
         self.axes.plot(x, y, **_stroke(look, **style))
@@ -119,14 +89,12 @@ class Canvas:
         for bins in range(6, 0, -1):
             ticks = _round_values(low, high, bins, whole)
             labels = tick_labels(ticks)
-            widest = max((fonts.width(text, SIZE) for text in labels), default=0)
+            widest = fonts.width(_widest(labels), SIZE)
             step = (ticks[1] - ticks[0]) / (high - low) if len(ticks) > 1 else 1
-            self._right = max(self._right, widest / 2 + EDGE)
-            if widest + 0.15 < step * self.plot_width:
+            if widest + 0.15 < step * (self.width - self._beside - widest / 2):
                 break
-        self._left = max(self._left, widest / 2 + EDGE)
         self._ticks(self.axes.xaxis, ticks, labels, grid=True)
-        self._bottom += LINE + GAP
+        self._below = X_GAP + 0.8 * LINE
         self._x_label = translate(label)
 
     def y_axis(
@@ -173,15 +141,15 @@ class Canvas:
             at: translate(name) for at, name in enumerate(names) if name
         }  # the rest are not labelled
         apart = min((b - a for a, b in pairwise(named)), default=len(names))
-        room = self.plot_width * apart / len(names) - GAP
+        room = (self.width - self._beside) * apart / len(names) - GAP
         names = list(named.values())
         shown = [fonts.fitted(name, room, size, 2) for name in names]
         upright = all(fonts.width(name, size) <= room for name in names) or room > 0.8
         if upright:
-            self._bottom += LINE * (2 if "\n" in "".join(shown) else 1) + GAP
+            self._below = X_GAP + LINE * (1.8 if "\n" in "".join(shown) else 0.8)
         else:
             shown = [fonts.fitted(name, 1.4, size) for name in names]
-            self._bottom += max(fonts.width(text, size) for text in shown) + GAP
+            self._below = X_GAP + fonts.width(_widest(shown), size)
         turn = 0 if upright else 90
         self._ticks(self.axes.xaxis, list(named), shown, size=size, color=INK, rotation=turn)
         self._x_label = translate(label)
@@ -189,99 +157,20 @@ class Canvas:
     def row_values(self, values: Sequence[str]) -> None:
         """A column of text to the right of the rows."""
         values = [*map(translate, values)]
-        self._right = max(fonts.width(value, SIZE) for value in values) + 0.22 + EDGE
-        place = self.figure.dpi_scale_trans
+        widest = _widest(values)
+        column = fonts.width(widest, SIZE) + 0.22
+        self._beside += column
+        place = offset_copy(self.axes.get_yaxis_transform(), self.figure, column)
         for row, value in enumerate(values):
-            shown, font = self._literal(value, SIZE)
-            self.axes.annotate(
-                shown,
-                (self.width - EDGE, row),
-                xycoords=(place, "data"),
-                annotation_clip=False,
-                ha="right",
-                va="center",
-                color=INK,
-                **font,
-            )
-
-    def finish(self) -> Figure:
-        """Size the figure around the plot, and set the words that surround it."""
-        inner = self.width - 2 * EDGE
-        title = fonts.fitted(translate(self.title), inner, TITLE_SIZE, 2)
-        top = EDGE + 0.19 * (title.count("\n") + 1) + 0.12
-        under = self._place_legend(inner)
-        if self._x_label:
-            middle = self._left + self.plot_width / 2
-            label = fonts.fitted(self._x_label, inner, SIZE)
-            middle = min(middle, self.width - EDGE - fonts.width(label, SIZE) / 2)
-            middle = max(middle, EDGE + fonts.width(label, SIZE) / 2)
-            self._place(middle, under + EDGE, label, ha="center", va="bottom")
-            under += LINE + GAP
-        bottom = under + self._bottom
-        height = bottom + self.plot_height + top
-        if self._y_label:
-            label = fonts.fitted(self._y_label, self.plot_height + 0.2, SIZE)
-            self._place(EDGE, bottom + self.plot_height / 2, label, rotation=90, va="center")
-        self._place(EDGE, height - EDGE, title, TITLE_SIZE, va="top", color=INK)
-        self.figure.set_size_inches(self.width, height)
-        across, up = 1 / self.width, 1 / height
-        self.axes.set_position(
-            (self._left * across, bottom * up, self.plot_width * across, self.plot_height * up)
-        )
-        # Left to itself, matplotlib measures every tick again to place its own, empty labels.
-        self.axes.set_title("", y=1)
-        for axis in (self.axes.xaxis, self.axes.yaxis):
-            axis.set_label_coords(0, 0)
-        return self.figure
-
-    def texts(self) -> list[str]:
-        """Every text that the finished figure holds, as it is drawn."""
-        held = self.figure.findobj(Text)
-        return [text.get_text() for text in held if text.get_visible() and text.get_text()]
-
-    def png(self) -> bytes:
-        """With a palette, for a third of the size. Tints lighter than #f0f0f0 turn white."""
-        self.finish()
-        self._agg.draw()
-        size = self._agg.get_width_height()
-        pixels = Image.frombuffer("RGBA", size, bytes(self._agg.buffer_rgba())).convert("RGB")
-        image = pixels.quantize(method=Image.Quantize.FASTOCTREE)
-        palette, paper = image.getpalette() or [], 3 * image.tobytes()[0]
-        palette[paper : paper + 3] = [255, 255, 255]  # averaging leaves the paper off-white
-        image.putpalette(palette)
-        stream = io.BytesIO()
-        image.save(stream, "png", compress_level=4, dpi=(DPI, DPI))
-        return stream.getvalue()
-
-    def _place_legend(self, room: float) -> float:
-        """Under the plot, in as many columns as fit. Returns the height it takes."""
-        if not self._legend:
-            return 0
-        handle = 0.55
-        labels = [fonts.fitted(label, room - handle, SIZE) for label, _ in self._legend]
-        widest = max(fonts.width(label, SIZE) for label in labels) + handle
-        across = max(1, min(len(labels), int(room / widest)))
-        down = math.ceil(len(labels) / across)
-        start = min(self._left, EDGE + room - across * widest)
-        for at, (label, (_, line)) in enumerate(zip(labels, self._legend, strict=True)):
-            x = start + widest * (at % across)
-            y = EDGE + (down - at // across - 0.5) * 0.2
-            line.set(data=([x, x + 0.14, x + 0.28], [y] * 3), markevery=[1])
-            line.set_transform(self.figure.dpi_scale_trans)
-            self.figure.add_artist(line)
-            self._place(x + 0.36, y, label, va="center", color=INK)
-        return down * 0.2 + GAP
-
-    def _place(self, x: float, y: float, text: str, size: float = SIZE, **style: Any) -> None:
-        shown, font = self._literal(text, size)
-        inches = self.figure.dpi_scale_trans
-        style.setdefault("color", MUTED)
-        self.figure.text(x, y, shown, transform=inches, **font, **style)
+            text = self.axes.text(1, row, "", ha="right", va="center", transform=place)
+            text.set_in_layout(value == widest)  # they all end at one edge
+            self._write(text, value, colour=INK)
 
     def _name_y(self, at: Sequence[float], names: list[str], label: str, **style: Any) -> None:
         self._ticks(self.axes.yaxis, at, names, **style)
-        widest = max((fonts.width(name, style.get("size", SIZE)) for name in names), default=0)
-        self._left = EDGE + widest + GAP + (LINE + GAP if label else 0)
+        widest = fonts.width(_widest(names), style.get("size", SIZE))
+        self._left = GAP + widest
+        self._beside += widest + (LINE + GAP if label else 0)
         self._y_label = label
 
     def _ticks(
@@ -293,24 +182,23 @@ class Canvas:
         size: float = SIZE,
         **style: Any,
     ) -> None:
+        pad = 72 * (X_GAP if axis is self.axes.xaxis else GAP)
+        lines = {"grid_color": GRID, "grid_linewidth": 0.8, "grid_linestyle": "-"}
+        axis.set_tick_params(length=0, pad=pad, gridOn=grid, **lines)
         shown, font = self._literal("\t".join(names), size)
-        axis.set_ticks(at, shown.split("\t") if names else [], **(font | style))
-        if grid:
-            axis.grid(True, color=GRID, linewidth=0.8, linestyle="-")
+        labels = shown.split("\t") if names else []
+        ticks = axis.set_ticks(at, labels, **({"color": MUTED} | font | style))
+        # The layout measures each label four times, so it is shown only those that stick out.
+        outermost = {_widest(labels)}
+        if axis is self.axes.xaxis:
+            tallest = max(labels, key=lambda label: label.count("\n"), default="")
+            outermost |= {tallest, *labels[:1], *labels[-1:]}
+        for tick, label in zip(ticks, labels, strict=False):
+            tick.label1.set_in_layout(label in outermost)
 
-    def _literal(self, text: str, size: float) -> tuple[str, dict[str, Any]]:
-        """The text, and the properties under which matplotlib draws it as it is written."""
-        families = {fonts.BUNDLED: None}
-        for character in sorted(set(text) - {"\n", "\t"}):
-            if family := fonts.family_of(character):
-                families[family] = None
-            elif character.isprintable():
-                self.missing.add(character)
-                text = text.replace(character, "□")
-            else:
-                text = text.replace(character, " ")
-        font = {"family": list(families), "size": size, "weight": "normal", "style": "normal"}
-        return text, font | {"parse_math": False, "usetex": False}
+
+def _widest(texts: Sequence[str]) -> str:
+    return max(texts, key=lambda text: fonts.width(text, SIZE), default="")
 
 
 def _stroke(look: Look, **style: Any) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from evalcore.report.figures.definition import Run
 
 def confusion_counts(run: Run, model: str) -> list[list[int]]:
     matrix = run.result.models[model].confusion or []
-    tested = run.details.tested or [*run.result.data.classes.values()]
-    if sum(map(sum, matrix)) <= sum(tested):
+    tested = run.details.tested
+    if not tested or sum(map(sum, matrix)) <= sum(tested):
         return matrix
     return [_shared_out(rows, row) for rows, row in zip(tested, matrix, strict=True)]
 
