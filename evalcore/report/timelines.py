@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import get_args
 
+from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE
 from evalcore.formats.result import Ingredient, Result, Score
 from evalcore.report.figures.palette import Look
@@ -29,7 +30,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Timeline:
-    label: str
+    label: Message
     higher_is_better: bool
     ticks: list[tuple[int, str]]
     series: list[Series]

@@ -135,11 +135,9 @@ class Canvas(Frame):
         self._name_y(range(len(names)), shown, translate(label or ""), size=size, color=INK)
 
     def columns(self, names: Sequence[str], label: Message, size: float = SIZE) -> None:
-        """A named column at x = 0, 1, 2 ...; names that do not fit side by side are stood up."""
+        """A column at x = 0, 1, 2 ..., named unless blank. Names too wide for that are stood up."""
         self.axes.set_xlim(-0.5, len(names) - 0.5)
-        named = {
-            at: translate(name) for at, name in enumerate(names) if name
-        }  # the rest are not labelled
+        named = {at: translate(name) for at, name in enumerate(names) if name}
         apart = min((b - a for a, b in pairwise(named)), default=len(names))
         room = (self.width - self._beside) * apart / len(names) - GAP
         names = list(named.values())
@@ -188,7 +186,7 @@ class Canvas(Frame):
         shown, font = self._literal("\t".join(names), size)
         labels = shown.split("\t") if names else []
         ticks = axis.set_ticks(at, labels, **({"color": MUTED} | font | style))
-        # The layout measures each label four times, so it is shown only those that stick out.
+        # The layout is slow to measure labels, so it is given only those that stick out.
         outermost = {_widest(labels)}
         if axis is self.axes.xaxis:
             tallest = max(labels, key=lambda label: label.count("\n"), default="")

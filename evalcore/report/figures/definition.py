@@ -35,24 +35,6 @@ class Run:
     def metric_label(self) -> Message:
         return self.label(self.result.metric)
 
-    def confusion(self, model: str) -> list[list[int]]:
-        """Where rows were held out several times, scaled so that each counts once."""
-        matrix = self.result.models[model].confusion or []
-        tested = self.details.tested or [*self.result.data.classes.values()]
-        if sum(map(sum, matrix)) <= sum(tested):
-            return matrix
-        return [_shared_out(rows, row) for rows, row in zip(tested, matrix, strict=True)]
-
-    def class_counts(self, model: str) -> dict[str, tuple[int, int, int, int]]:
-        """The true and false positives, then the false and true negatives, of that matrix."""
-        matrix = self.confusion(model)
-        total, counts = sum(map(sum, matrix)), {}
-        for at, (label, row) in enumerate(zip(self.result.data.classes, matrix, strict=True)):
-            called = sum(other[at] for other in matrix)
-            hits, misses = row[at], sum(row) - row[at]
-            counts[label] = hits, called - hits, misses, total - called - misses
-        return counts
-
     def label(self, metric: str) -> Message:
         return self.result.label(metric) if metric in self.result.metric_info else verbatim(metric)
 
@@ -122,13 +104,3 @@ def once(applies: object) -> list[Subject]:
 
 def each(names: Sequence[str]) -> list[Subject]:
     return [(name,) for name in names]
-
-
-def _shared_out(total: int, amounts: list[int]) -> list[int]:
-    """Whole numbers in the same proportions. The largest remainders are rounded up."""
-    if not (whole := sum(amounts)):
-        return amounts
-    parts = [divmod(total * amount, whole) for amount in amounts]
-    short = total - sum(part for part, _ in parts)
-    raised = set(sorted(range(len(parts)), key=lambda at: -parts[at][1])[:short])
-    return [part + (at in raised) for at, (part, _) in enumerate(parts)]

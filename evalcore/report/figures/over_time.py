@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.messages import Message, say, translate, verbatim
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import listing, number
 from evalcore.formats.result import Interval, Intervals
@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
 
 MOST_MODELS = 4
-MOST_LABELS = 4
 NO_SCORE = Interval(value=None)
 
 
@@ -32,7 +31,8 @@ def _along(run: Run, model: str, tables: Sequence[Intervals]) -> list[Interval]:
 
 def _time_axis(canvas: Canvas, names: Sequence[str], label: Message) -> None:
     """Labels stay clear of the ends, where half of one would be cut off."""
-    every = math.ceil(len(names) / MOST_LABELS)
+    most = 4 if max(len(translate(name)) for name in names) <= 20 else 3
+    every = math.ceil(len(names) / most)
     shown = range(every // 2, len(names) - every // 3, every)
     canvas.columns([name if at in shown else "" for at, name in enumerate(names)], label)
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evalcore.core.messages import say
 from evalcore.core.wording import percent
 from evalcore.formats.result import Score
 from evalcore.report.figures.canvas import Canvas
@@ -106,7 +107,7 @@ def test_the_window_always_shows_the_leader(values):
 def test_tick_labels_read_back_as_their_values(start, power):
     canvas = Canvas(HALF)
     low, high = padded([start, start + 10.0**power])
-    canvas.y_axis("", (low, high))
+    canvas.y_axis(say("y"), (low, high))
     ticks = canvas.axes.get_yticks()
     read = [float(text.replace("−", "-").replace(",", "")) for text in tick_labels(ticks)]
     assert read == pytest.approx(ticks, rel=0, abs=(high - low) / 1000)

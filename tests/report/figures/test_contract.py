@@ -2,21 +2,23 @@
 
 import io
 import warnings
+from concurrent.futures import ThreadPoolExecutor
+from gettext import NullTranslations
 from itertools import combinations
 
 import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from evalcore.core.messages import Message
+from evalcore.core.messages import Message, say, speaking
 from evalcore.core.seam.registry import PROBLEMS
 from evalcore.formats.details import Details
 from evalcore.formats.result import Score
 from evalcore.report.figures.canvas import Canvas
 from evalcore.report.figures.charts import SHARED, charts_of
 from evalcore.report.figures.definition import Run
-from evalcore.report.figures.drawing import HALF, THIRD, Panel, plan_panels
-from tests.report.figures.samples import AWKWARD, sample_run, with_score
+from evalcore.report.figures.drawing import HALF, THIRD, Panel, draw_run, plan_panels
+from tests.report.figures.samples import AWKWARD, changed, sample_run, with_score
 
 TWELVE = [f"model {n}" for n in range(12)]
 RUNS = {
@@ -74,13 +76,47 @@ def test_a_kinds_figures_have_names_of_their_own(problem):
     assert set(drawing.main_charts) <= set(drawing.charts)
 
 
+def legible(run, name, *subject):
+    canvas = Canvas(HALF)
+    charts_of(run.result.data.problem)[name].draw(canvas, run, *subject)
+    canvas.png()
+    assert misplaced_text(canvas) == []
+    return canvas.texts()
+
+
+@pytest.mark.parametrize("name", ["week of 2030-01-07", "rows 1,100,001 to 1,150,000"])
+def test_a_periods_name_is_drawn_whole(name):
+    run = sample_run()
+    periods = [period.model_copy(update={"period": name}) for period in run.result.periods]
+    texts = legible(changed(run, periods=periods), "periods")
+    assert name in [text.replace("\n", " ") for text in texts]
+
+
+class Wordy(NullTranslations):
+    def gettext(self, message):
+        return f"{message} and then a great many more words"
+
+
+def test_a_translation_is_what_is_wrapped_and_shortened():
+    with speaking(Wordy()):
+        assert any(text.endswith("more words") for text in legible(sample_run(), "differences"))
+
+
+def test_the_language_travels_with_the_job():
+    run = Run(changed(sample_run(classes=()), periods=[], gaps=[]).result, Details())
+    with ThreadPoolExecutor(1) as pool, speaking(Wordy()):  # its thread has a context of its own
+        there = draw_run(run, pool.map)
+    for chart, pictures in draw_run(run).items():
+        assert pictures[0].png != there[chart][0].png
+
+
 def test_the_legibility_check_sees_clipping_and_overlap():
     canvas = Canvas(THIRD)
-    canvas.y_axis("y", (0, 1))
-    canvas.x_axis("x", (0, 1))
-    canvas.text(0.5, 0.5, "over")
-    canvas.text(0.5, 0.5, "under")
-    canvas.text(0.99, 0.2, "out of the picture")
+    canvas.y_axis(say("y"), (0, 1))
+    canvas.x_axis(say("x"), (0, 1))
+    canvas.text(0.5, 0.5, say("over"))
+    canvas.text(0.5, 0.5, say("under"))
+    canvas.text(0.99, 0.2, say("out of the picture"))
     canvas.png()
     assert misplaced_text(canvas) == ["out of the picture", ("over", "under")]
 
