@@ -23,7 +23,7 @@ def by_subject(dataset: Dataset, name: str, as_feature: bool) -> Dataset:
     if frame := dataset.raw.user_frame:
         dataset = dataset.with_user_frame(replace(frame, groups=groups))
     dataset = dataset.with_roles(groups=groups, group_column=name)
-    dataset = with_copies(dataset, dataset.roles.copies)
+    dataset = _not_compared(with_copies(dataset, dataset.roles.copies), name)
     return dataset if as_feature else without(dataset, [name], say("the group column"))
 
 
@@ -34,7 +34,7 @@ def by_time(dataset: Dataset, name: str, as_feature: bool) -> Dataset:
     if column.dtype.kind == "M":
         clock = np.full(dataset.rows[-1] + 1, np.nan)
         clock[dataset.rows] = as_times(column.dt.tz_localize(None))
-    dataset = dataset.with_roles(
+    dataset = _not_compared(dataset, name).with_roles(
         times=np.nan_to_num(times, nan=np.nanmin(times)),
         clock=clock if clock is None else np.nan_to_num(clock, nan=np.nanmin(clock)),
         time_column=name,
@@ -67,6 +67,16 @@ def without(dataset: Dataset, names: Sequence[str], why: Message) -> Dataset:
     raw = replace(dataset.raw, conform=conform, user_frame=user_frame)
     dataset = dataset.with_notes(dropped={**dataset.notes.dropped, **dict.fromkeys(names, why)})
     return replace(dataset, features=dataset.features[list(types)], types=types, raw=raw)
+
+
+def _not_compared(dataset: Dataset, name: str) -> Dataset:
+    """New subjects and later times are no drift."""
+    row_sets = {
+        part: replace(rows, compared=rows.compared.drop(columns=name, errors="ignore"))
+        for part, rows in dataset.row_sets.items()
+        if rows.compared is not None
+    }
+    return replace(dataset, row_sets={**dataset.row_sets, **row_sets})
 
 
 def _column(dataset: Dataset, name: str) -> pd.Series:

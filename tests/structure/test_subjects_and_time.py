@@ -236,3 +236,10 @@ def test_parkinsons_scores_below_zero_on_new_patients(shared, run):
     evaluation = run(shared / "data" / "parkinsons_updrs.data", **keys, **TREE)
     assert r2(evaluation) < 0 and other_r2(evaluation)[1] > 0.9
     assert evaluation.pickled_model is None and "not_saved" in findings(evaluation)
+
+
+def test_new_subjects_are_no_drift(run):
+    then = tables.patients()
+    now = then.assign(patient_id=then.patient_id + 1_000)
+    result = run(now, reference_data=then, gates=[{"max_shift": 0.2}], folds=3).result
+    assert result.data.group == "patient_id" and result.gates_passed
