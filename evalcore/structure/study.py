@@ -31,13 +31,14 @@ Lead = Subjects | Timeline
 
 def study(spec: Spec, dataset: Dataset) -> Dataset:
     """The table as it must be split, with what was decided and what only the user can know."""
-    if not spec.trains:
-        searched = dataset.notes.taken and len(dataset) >= _FEWEST_ROWS
-        return _with_leaks(spec, dataset) if searched else dataset
-    if dataset.target.kind.splitting.signal(dataset.y[:1]):
+    if not spec.trains and len(dataset) < _FEWEST_ROWS:
+        return dataset.with_roles(spare_columns={})
+    if not dataset.target.kind.splitting.signal(dataset.y[:1]):
+        dataset = _deciding(dataset, telling.NO_SEARCH)
+    elif spec.trains:
         dataset = _with_ties(spec, dataset)
     else:
-        dataset = _deciding(dataset, telling.NO_SEARCH)
+        dataset = _with_subjects_to_resample(spec, dataset)
     return _with_leaks(spec, dataset).with_roles(spare_columns={})
 
 
@@ -61,6 +62,20 @@ def _with_ties(spec: Spec, dataset: Dataset) -> Dataset:
         dataset = _with_subjects_or_time(spec, dataset, shapes)
     findings = telling.about_copies(dataset, copies, spec.duplicates == "keep") if copies else ()
     return dataset.with_notes(findings=(*dataset.notes.findings, *findings))
+
+
+def _with_subjects_to_resample(spec: Spec, dataset: Dataset) -> Dataset:
+    """Where nothing is trained, no split can flatter. But a subject's rows go wrong together."""
+    if spec.group is not None or not (subjects := find_subjects(dataset, Shapes(dataset))):
+        return dataset
+    every_row_alike = _is_shuffled(spec, dataset) and not spec.test_size
+    if subjects.sure and every_row_alike:
+        dataset = arranging.by_subject(dataset, subjects.column, as_feature=True)
+        return _deciding(dataset, telling.resampled(subjects))
+    if not (every_row_alike or subjects.individuals):
+        return dataset
+    question = Unsettled("group", (subjects.column,))
+    return _asking(spec, dataset, telling.question(subjects), question, {})
 
 
 def _with_leaks(spec: Spec, dataset: Dataset) -> Dataset:

@@ -55,6 +55,15 @@ def decision(lead: Subjects | Timeline) -> Message:
     )
 
 
+def resampled(subjects: Subjects) -> Message:
+    return say(
+        "'{column}' names {n:,} subjects whose rows are alike, so the intervals resample whole "
+        "subjects. Override with --group none.",
+        column=subjects.column,
+        n=subjects.count,
+    )
+
+
 def question(lead: Subjects | Timeline) -> Finding:
     values = {"column": lead.column, "typed": shlex.quote(lead.column)}
     if isinstance(lead, Subjects):

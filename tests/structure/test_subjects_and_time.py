@@ -243,3 +243,18 @@ def test_new_subjects_are_no_drift(run):
     now = then.assign(patient_id=then.patient_id + 1_000)
     result = run(now, reference_data=then, gates=[{"max_shift": 0.2}], folds=3).result
     assert result.data.group == "patient_id" and result.gates_passed
+
+
+def test_with_nothing_trained_intervals_still_count_subjects(run):
+    frame = tables.patients().assign(p=lambda f: f.x / 10)
+    keys = {"models": {"live": {"column": "p"}}}
+    found, named, rows = (
+        run(frame, group=group, **keys).result for group in (None, "patient_id", "none")
+    )
+    scores = [result.models["live"].metrics["rmse"] for result in (found, named, rows)]
+    assert found.data.group == "patient_id" and scores[0] == scores[1]
+    assert scores[0].high - scores[0].low > 1.5 * (scores[2].high - scores[2].low)
+    assert any("resample whole subjects" in decision for decision in found.data.decisions)
+    asked = run(tables.stores().assign(p=lambda f: f.x), **keys).result
+    assert [own.columns for own in asked.data.unsettled] == [("store_id",)]
+    assert asked.data.group is None and not asked.alternatives
