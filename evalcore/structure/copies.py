@@ -14,6 +14,9 @@ from evalcore.tables.columns import names
 _FEWEST = 3
 _SHARE = 0.02  # of the rows, or of a stratum such as a class: fewer move no score
 _AGREEMENT = 0.75
+_CLOSE_AGREEMENT = 0.95  # of rows that differ in a column which may be a true feature
+_FINE = 30  # levels
+_COLUMNS = 60  # among which a stamp with no telling name is sought
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +37,17 @@ def find_copies(dataset: Dataset, shapes: Shapes) -> Copies | None:
         for name in features
         if dataset.types[name] == "datetime" or names.names_a_code(name) or _is_a_moment(name)
     ]
-    for ignored in (stamps, []) if stamps else ([],):
+    rest = [name for name in features if name not in stamps][:_COLUMNS]
+    fine = [name for name in rest if levels.get(name, 0) >= _FINE]
+    tried = [stamps, []] if stamps else [stamps]
+    if len(fine) >= 2 and (odd := _odd_one_out(dataset, rest)) and len({*fine} - {odd}) >= 2:
+        tried.insert(0, [*stamps, odd])
+    for ignored in tried:
         columns = [dataset.features[name] for name in features if name not in ignored]
         if columns and _are_copies(original := _first_alike(columns), columns, dataset):
             rows = np.flatnonzero(original != np.arange(len(original)))
-            frame = dataset.features[ignored]
             differ = (
-                n for n in ignored if not _same(frame[n].take(rows), frame[n][original[rows]])
+                n for n in ignored if _differs(dataset.features[n], rows, original[rows]).any()
             )
             return Copies(original, tuple(differ))
     return None
@@ -55,8 +62,35 @@ def _is_a_moment(name: str) -> bool:
     return names.names_the_rows_time(name) or name.casefold().endswith(("_at", "_on", "stamp"))
 
 
-def _same(a: pd.Series, b: pd.Series) -> bool:
-    return a.reset_index(drop=True).equals(b.reset_index(drop=True))
+def _odd_one_out(dataset: Dataset, features: Sequence[str]) -> str | None:
+    """The one column in which many rows differ from a twin, as the number of a batch does.
+
+    Such twins are equal in one half of the columns, whichever that column is.
+    """
+    frame, twins = dataset.features, dict[str, tuple[Array, Array]]()
+    for half, others in ((features[::2], features[1::2]), (features[1::2], features[::2])):
+        original = _first_alike([frame[name] for name in half])
+        rows = np.flatnonzero(original != np.arange(len(original)))
+        differs = np.array([_differs(frame[name], rows, original[rows]) for name in others])
+        for name, alone in zip(others, differs & (differs.sum(axis=0) == 1), strict=True):
+            twins[name] = rows[alone], original[rows[alone]]
+    name = max(twins, key=lambda name: len(twins[name][0]))
+    if len(twins[name][0]) < max(_FEWEST, _SHARE * len(dataset)):
+        return None
+    y = truth_codes(dataset)
+    later, first = (y[rows] for rows in twins[name])
+    return name if _agree(later == first, y, _CLOSE_AGREEMENT) else None
+
+
+def _agree(equal: Array, y: Array, needed: float) -> bool:
+    """Whether twins share their truth, by so much of the way from chance to always."""
+    blind = float((pd.Series(y).value_counts(normalize=True) ** 2).sum())
+    return bool(equal.mean() - blind >= needed * (1 - blind))
+
+
+def _differs(column: pd.Series, rows: Array, others: Array) -> Array:
+    codes = pd.factorize(column.take(np.append(rows, others)))[0]
+    return codes[: len(rows)] != codes[len(rows) :]
 
 
 def _first_alike(
@@ -85,9 +119,8 @@ def _are_copies(original: Array, columns: list[pd.Series], dataset: Dataset) -> 
     of_stratum = np.bincount(strata, later) / np.maximum(np.bincount(strata), 1)
     if later.sum() < _FEWEST or of_stratum.max() < _SHARE:
         return False
-    blind = float((pd.Series(y).value_counts(normalize=True) ** 2).sum())
     agree = y[later] == y[original[later]]
-    if agree.mean() - blind >= _AGREEMENT * (1 - blind):
+    if _agree(agree, y, _AGREEMENT):
         return _beyond_chance(int(agree.sum()), [*columns, pd.Series(y)])
     distinct = len(y) - later.sum()
     measured = sum(column.nunique() >= distinct / 2 for column in columns[:2]) == 2

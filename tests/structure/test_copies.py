@@ -107,3 +107,17 @@ def test_coarse_columns_repeat_by_chance():
 def test_a_row_that_recurs_at_a_later_time_is_still_tested():
     frame = stamped(noise_thrice()).rename(columns={"loaded": "month_end"})
     assert studied(frame, time="month_end").roles.copies is None
+
+
+@pytest.mark.parametrize("levels", [7, 10_000])
+def test_copies_may_differ_in_one_column_of_any_name(levels):
+    frame = noise_thrice().assign(batch=np.random.default_rng(0).integers(levels, size=360) / 2)
+    dataset = studied(frame)
+    assert len(np.unique(dataset.roles.copies)) == 120
+    assert "apart from 'batch'" in dataset.notes.findings[-1].message
+
+
+def test_rows_that_differ_in_a_column_that_matters_are_no_copies():
+    doses = noise_thrice().sort_values(FEATURES).assign(dose=[0, 1, 2] * 120)
+    frame = doses.assign(y=1 * (doses.x0 + doses.dose > 1)).sample(frac=1, random_state=0)
+    assert studied(frame, group="none").roles.copies is None
