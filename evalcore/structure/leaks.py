@@ -9,6 +9,8 @@ from evalcore.core.notes import Finding
 from evalcore.core.seam.splitting import Leak
 from evalcore.core.wording import sentences
 
+_MOST_SEARCHES = 10
+
 
 def find_leaks(dataset: Dataset, trains: bool) -> Sequence[Leak] | None:
     """Among the columns that some model gets. None where the kind of problem has no search."""
@@ -16,7 +18,17 @@ def find_leaks(dataset: Dataset, trains: bool) -> Sequence[Leak] | None:
     # With one feature, a close fit is the point of the table.
     if not in_use.types or len({*dataset.types, *in_use.types}) < 2:
         return ()
-    return dataset.target.kind.splitting.leaks(in_use)
+    search, leaks = dataset.target.kind.splitting.leaks, list[Leak]()
+    found = search(in_use)
+    for _ in range(_MOST_SEARCHES):  # a plain leak hides a subtler one
+        if not found:
+            break
+        leaks += found
+        named = {name for leak in leaks for name in leak.columns}
+        rest = {name: type_ for name, type_ in in_use.types.items() if name not in named}
+        without = replace(in_use, features=in_use.features[list(rest)], types=rest)
+        found = search(without) if len(rest) >= 2 else ()
+    return None if found is None else leaks
 
 
 def about_leaks(leaks: Sequence[Leak], dataset: Dataset) -> Finding:

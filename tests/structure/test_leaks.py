@@ -87,3 +87,9 @@ def test_yesterdays_value_is_no_leak_and_todays_is():
     frame = days(400).assign(y=lambda f: f.x.cumsum() + f.index / 2, x=LUCK[200:])
     assert not suspects(frame.assign(before=frame.y.shift().fillna(0)))
     assert suspects(frame.assign(gross=1.2 * frame.y + LUCK[:400] / 10)) == [("gross",)]
+
+
+def test_one_leak_does_not_hide_another():
+    frame = with_refunds().assign(billed=10 + 90 * LUCK[:300])
+    frame["paid"] = frame.billed + np.where(frame.y == "yes", -1, 1) * (1 + 8 * LUCK[300:])
+    assert suspects(frame) == [("refund", "billed", "paid")]
