@@ -1,21 +1,18 @@
 """What the result says of each model."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from evalcore.analysis.experiment import Experiment
-from evalcore.checks.fit_quality import FitQuality, judge_fit
 from evalcore.core.disclosure import FEWEST_TO_SHOW
-from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE
 from evalcore.fitting.inputs import columns_of, describe_inputs
 from evalcore.fitting.results import predictions_of
 from evalcore.formats.result import Interval, ModelResult, SplitChoice
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.scoring import by_split, defined, measure, score_one, score_splits
+from evalcore.metrics.scoring import by_split, defined, score_splits
 from evalcore.statistics.intervals import intervals_of
 from evalcore.statistics.leaderboard import Leaderboard
 
@@ -25,10 +22,9 @@ _CHOICES_LISTED = 200
 def model_results(
     experiment: Experiment, leaderboard: Leaderboard, metrics: Sequence[Metric]
 ) -> dict[str, ModelResult]:
-    training = {name: _training_scores(experiment, name, metrics) for name in leaderboard.order}
-    fit = _judge_fits(experiment, leaderboard, training)
     models = {}
     for name in leaderboard.order:
+        training = _training_scores(experiment, name, metrics)
         best_split = _best_splits(experiment, name, metrics)
         fits = experiment.fits.get(name)
         folds = fits.of("fold") if fits else []
@@ -37,14 +33,9 @@ def model_results(
             status="ok",
             **_what_was_fitted(experiment, name),
             **experiment.dataset.target.kind.examining.model_entries(experiment, name),
-            fit=fit[name][0] if name in fit else None,
-            fit_evidence=fit[name][1] if name in fit else None,
             metrics={
                 m.name: leaderboard.scores[name][m.name].model_copy(
-                    update={
-                        "train": training[name].get(m.name),
-                        "best_split": best_split.get(m.name),
-                    }
+                    update={"train": training.get(m.name), "best_split": best_split.get(m.name)}
                 )
                 for m in metrics
             },
@@ -115,33 +106,6 @@ def _training_scores(
         parts = [own.with_outputs_of(answer.first()) for answer, own in pairs if own][::-1]
     values = score_splits(metrics, parts, range(len(parts))).values
     return {metric.name: defined(value) for metric, value in zip(metrics, values, strict=True)}
-
-
-def _judge_fits(
-    experiment: Experiment,
-    leaderboard: Leaderboard,
-    training: Mapping[str, Mapping[str, float | None]],
-) -> dict[str, tuple[FitQuality, Message]]:
-    """On a standard metric, where a constant answer can be perfect on others."""
-    if not experiment.fits:
-        return {}
-    dataset, scores = experiment.dataset, leaderboard.scores
-    standard = dataset.target.kind.scoring.featured.judging_fits
-    for metric in [*map(experiment.measures.named, standard)] or [leaderboard.metric]:
-        held_out = {model: found[metric.name].value for model, found in scores.items()}
-        if dataset.own_baseline:  # a fit is judged against knowing nothing
-            guessed = predictions_of(experiment.fits[BASELINE].of("fold"), "test")
-            held_out[BASELINE] = score_one(metric, guessed[-1:] if experiment.final else guessed)
-        if None not in (held_out[model] for model in experiment.fits):
-            train = {model: training[model].get(metric.name) for model in scores}
-            perfect = metric.perfect
-            if not math.isfinite(perfect):  # the user's own
-                right = dataset.outcomes().with_prediction(dataset.y)
-                perfect = float(measure([metric], right)[0, 0])
-            beats, tunable = leaderboard.reported.beats, experiment.tunable
-            judged = judge_fit(metric.label, perfect, train, held_out, beats, tunable)
-            return {n: f for n, f in judged.items() if n != BASELINE or not dataset.own_baseline}
-    return {}
 
 
 def _best_splits(

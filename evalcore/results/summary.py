@@ -24,6 +24,7 @@ from evalcore.formats.result import (
     Result,
 )
 from evalcore.results.figure_tables.gathering import gather_details
+from evalcore.results.fit_verdicts import with_fits_judged
 from evalcore.results.model_results import model_results
 from evalcore.results.withheld.result import as_shown
 from evalcore.spec.recording import command_line, spec_fingerprint
@@ -105,6 +106,7 @@ def summarise(
             logged=_logged_fingerprint(experiment.dataset),
         ),
     )
+    result = with_fits_judged(result, experiment, leaderboard)
     return unless_vetoed(as_shown(result, experiment)), gather_details(experiment, leaderboard)
 
 

@@ -32,7 +32,8 @@ def test_rare_events_whose_probabilities_are_four_times_too_high():
 
 
 def test_a_model_that_another_outdoes_is_told_so(run):
-    models = run(samples.numbers(400, 0.01), models=["linear", "forest"], folds=3).result.models
+    exact = samples.numbers(400, 0.01)  # so exact that it looks like a leak
+    models = run(exact, models=["linear", "forest"], folds=3, mute="target_leak").result.models
     assert "no other model" in models["linear"].fit_evidence
     assert "while linear reaches" in models["forest"].fit_evidence
 

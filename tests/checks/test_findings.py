@@ -138,3 +138,15 @@ def test_a_forest_that_memorises_but_wins_is_good(run):
     models = run(frame, models=["forest", "linear"], folds=3).result.models
     assert models["forest"].metrics["roc_auc"].train == 1
     assert (models["forest"].fit, models["linear"].fit) == ("good", "underfit")
+
+
+def test_a_void_score_has_no_good_fit_and_shames_no_other_model(run):
+    frame = samples.classes(300, gap=2)
+    frame = frame.assign(refund=np.where(frame.y == "yes", 50 + frame.x3, 0.0))
+    models = {
+        "leaky": {"estimator": "linear"},
+        "honest": {"estimator": "linear", "drop": ["refund"]},
+    }
+    leaky, honest = map(run(frame, models=models, folds=3).result.models.get, models)
+    assert leaky.fit is None and "void" in leaky.fit_evidence
+    assert honest.fit == "good" and "leaky" not in honest.fit_evidence
