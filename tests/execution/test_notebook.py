@@ -22,7 +22,7 @@ def call(label, model, **keys):
     found = evalcore.evaluate(X, y, models={"m": model}, folds=2, curves=False, jobs=1, **keys)
     seen[label] = {
         "said": found.predictions().query("model == 'm'").prediction.iloc[0],
-        "worker": found.evidence.fits["m"].fits[0].result.process,
+        "worker": found.experiment.fits["m"].fits[0].result.process,
     }
 
 SOURCE = '''

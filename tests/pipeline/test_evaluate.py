@@ -116,7 +116,8 @@ def test_grouping_by_subject_shows_that_the_forest_only_recognised_them(run, sha
     )
     keys = {"target": "total_UPDRS", "drop": "motor_UPDRS", "models": forest, "folds": 5}
     shuffled, grouped = (
-        run(file, group=g, **keys).result.models["forest"].metrics["r2"] for g in (None, "subject#")
+        run(file, group=g, **keys).result.models["forest"].metrics["r2"]
+        for g in ("none", "subject#")
     )
     assert shuffled.value > 0.9 and grouped.value < 0.2
 

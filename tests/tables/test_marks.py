@@ -83,7 +83,7 @@ def test_marks_become_missing(load, values, marks):
 def test_real_values_stay_and_raise_no_alarm(load, values):
     feature, target = load({"x": values, "y": OTHER}), load({"x": OTHER, "y": values})
     assert feature.features["x"].tolist() == values.tolist()
-    assert len(target) == ROWS and not (feature.findings or target.findings)
+    assert len(target) == ROWS and not (feature.notes.findings or target.notes.findings)
 
 
 def test_a_price_stays_beside_a_column_with_the_same_mark(load):
@@ -138,7 +138,7 @@ def test_a_doubtful_target_is_asked_about(load):
     for key, rows in (("na_values", 270), ("keep_values", ROWS)):
         assert f"--{key.replace('_', '-')}=-200" in finding.remedy
         settled = load(table, **{key: [-200]})
-        assert (len(settled), settled.findings) == (rows, ())
+        assert (len(settled), settled.notes.findings) == (rows, ())
     with pytest.raises(InputError, match="takes numbers"):
         load(table, keep_values=["y"])
 

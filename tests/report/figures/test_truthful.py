@@ -25,7 +25,7 @@ def test_the_legend_gives_the_area_of_the_drawn_curve(run):
 
 
 def test_the_largest_error_of_any_repeat_is_drawn(run, examples):
-    evaluation = run(examples / "sine.yaml")
+    evaluation = run(examples / "sine.yaml", show_rows=True)
     rows = evaluation.predictions().query("model == 'degree 15'")
     points = to_draw(evaluation).tables("degree 15").predicted
     drawn_errors = np.abs(np.subtract(points.x, points.y))
