@@ -18,4 +18,3 @@ def ranking_names() -> list[str]:
 
 
 METRICS = {name: built_in_metrics()[name] for name in ranking_names()}
-DEFAULT_RANKING = {name: kind.scoring.featured.ranking for name, kind in PROBLEMS.items()}

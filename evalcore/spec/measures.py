@@ -11,8 +11,7 @@ from evalcore.core.target import Target
 from evalcore.core.wording import commas
 from evalcore.metrics.custom import custom_metric, takes_weights
 from evalcore.metrics.metric import Metric
-from evalcore.problems.classification.metrics.money import Prices
-from evalcore.spec.model import CustomMetric, JudgingOptions
+from evalcore.spec.model import CustomMetric, Spec
 from evalcore.spec.scorers import is_scorer, scorer_metric
 from evalcore.usercode.finding import UserCode
 from evalcore.usercode.fingerprints import code_fingerprint
@@ -23,13 +22,12 @@ class Measures:
     metrics: tuple[Metric, ...]
     rankings: tuple[Metric, ...]  # the user's choice, or the defaults in order of preference
     threshold: float | Metric | None
-    prices: Prices | None = None
 
     def named(self, name: str) -> Metric:
         return next(metric for metric in self.metrics if metric.name == name)
 
 
-def resolve_measures(spec: JudgingOptions, dataset: Dataset) -> Measures:
+def resolve_measures(spec: Spec, dataset: Dataset) -> Measures:
     _check_threshold_and_costs(spec, dataset.target)
     usable = _usable(spec, dataset)
     threshold = usable[spec.threshold] if isinstance(spec.threshold, str) else spec.threshold
@@ -43,10 +41,10 @@ def resolve_measures(spec: JudgingOptions, dataset: Dataset) -> Measures:
         )
     rankings = (spec.metric,) if spec.metric else dataset.target.kind.scoring.featured.ranking
     ranked = tuple(usable[name] for name in rankings)
-    return Measures(tuple(usable.values()), ranked, threshold, Prices.of(spec))
+    return Measures(tuple(usable.values()), ranked, threshold)
 
 
-def _check_threshold_and_costs(spec: JudgingOptions, target: Target) -> None:
+def _check_threshold_and_costs(spec: Spec, target: Target) -> None:
     if isinstance(spec.threshold, str) and not spec.trains:
         raise InputError(
             say(
@@ -64,7 +62,7 @@ def _check_threshold_and_costs(spec: JudgingOptions, target: Target) -> None:
         )
 
 
-def _usable(spec: JudgingOptions, dataset: Dataset) -> dict[str, Metric]:
+def _usable(spec: Spec, dataset: Dataset) -> dict[str, Metric]:
     """A metric that does not suit the target is left out; or refused, if the spec names it."""
     target, usable = dataset.target, {}
     customs = (_custom(name, options, target) for name, options in spec.custom_metrics.items())

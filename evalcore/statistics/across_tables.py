@@ -6,8 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import count, listing, number, quoted
+from evalcore.core.wording import listing, number, quoted, sentences
 from evalcore.formats.batch import RankedPair, Ranking
 from evalcore.formats.result import Result
 from evalcore.statistics import friedman as nonparametric
@@ -56,20 +57,37 @@ def _same_table(a: Result, b: Result) -> bool:
     return a.data.fingerprint == b.data.fingerprint or place_a == place_b
 
 
-def _notes(runs: Sequence[Result], models: list[str], used: list[Result]) -> list[str]:
+def _notes(runs: Sequence[Result], models: list[str], used: list[Result]) -> list[Message]:
     notes = []
     for run in runs:
         if missing := [model for model in models if model not in _scores(run)]:
-            notes.append(f"'{run.name}' is left out: it has no score for {quoted(missing)}.")
+            notes.append(
+                say(
+                    "'{run}' is left out: it has no score for {models}.",
+                    run=run.name,
+                    models=quoted(missing),
+                )
+            )
         elif not any(run is other for other in used):
             twin = next(other for other in used if _same_table(run, other))
-            notes.append(f"'{run.name}' is left out: it uses the same table as '{twin.name}'.")
+            notes.append(
+                say(
+                    "'{run}' is left out: it uses the same table as '{other}'.",
+                    run=run.name,
+                    other=twin.name,
+                )
+            )
     if others := sorted({name for run in used for name in run.models} - {BASELINE, *models}):
-        notes.append(f"Not ranked, for want of a score on each of these tables: {quoted(others)}.")
+        notes.append(
+            say(
+                "Not ranked, for want of a score on each of these tables: {models}.",
+                models=quoted(others),
+            )
+        )
     return notes
 
 
-def _ranking(models: list[str], used: list[Result], notes: list[str]) -> Ranking:
+def _ranking(models: list[str], used: list[Result], notes: list[Message]) -> Ranking:
     ranks = nonparametric.rank_models(np.array([[_scores(r)[m] for m in models] for r in used]))
     means = zip(models, ranks.mean(axis=0).tolist(), strict=True)
     mean_ranks = dict(sorted(means, key=lambda item: item[1]))
@@ -99,21 +117,24 @@ def _ranking(models: list[str], used: list[Result], notes: list[str]) -> Ranking
         critical_difference=critical,
         pairs=pairs,
         groups=[[order[position] for position in group] for group in groups],
-        text=_text(mean_ranks, len(used), friedman.p_value, pairs),
+        text=sentences(_leaders(mean_ranks, len(used)), _differences(friedman.p_value, pairs)),
         notes=notes,
     )
 
 
-def _text(mean_ranks: dict[str, float], tables: int, p: float, pairs: list[RankedPair]) -> str:
+def _leaders(mean_ranks: dict[str, float], tables: int) -> Message:
     best = min(mean_ranks.values())
     leaders = [name for name, rank in mean_ranks.items() if rank == best]
-    lead = (
-        f"Over {count(tables, 'table')}, {quoted(leaders)} "
-        f"{'has' if len(leaders) == 1 else 'share'} the best mean rank, {best:.2f}."
-    )
-    evidence = f"p = {number(p)}"
-    if p >= _ALPHA:
-        return f"{lead} These tables cannot tell the models apart ({evidence})."
-    if gaps := [f"'{pair.a}' ranks above '{pair.b}'" for pair in pairs if pair.differs]:
-        return f"{lead} The models differ ({evidence}): {listing(gaps)}."
-    return f"{lead} The models differ ({evidence}), but these tables cannot tell which two do."
+    values = {"tables": tables, "models": quoted(leaders), "rank": f"{best:.2f}"}
+    if len(leaders) == 1:
+        return say("Over {tables:,} tables, {models} has the best mean rank, {rank}.", **values)
+    return say("Over {tables:,} tables, {models} share the best mean rank, {rank}.", **values)
+
+
+def _differences(p_value: float, pairs: list[RankedPair]) -> Message:
+    p = number(p_value)
+    if p_value >= _ALPHA:
+        return say("These tables cannot tell the models apart (p = {p}).", p=p)
+    if gaps := [say("'{a}' ranks above '{b}'", a=two.a, b=two.b) for two in pairs if two.differs]:
+        return say("The models differ (p = {p}): {gaps}.", p=p, gaps=listing(gaps))
+    return say("The models differ (p = {p}), but these tables cannot tell which two do.", p=p)

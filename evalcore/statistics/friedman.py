@@ -8,6 +8,7 @@ import numpy as np
 from scipy import stats
 
 from evalcore.core.arrays import Array
+from evalcore.core.messages import Message, say
 
 # With fewer tables the F distribution is too bold: two tables that agree would give p = 0.
 _TABLES_FOR_F = 10
@@ -19,7 +20,7 @@ class Friedman:
     chi2: float  # with no correction for ties
     f: float | None  # Iman and Davenport's; None when every table gives the same strict order
     p_value: float
-    test: str
+    test: Message
 
 
 def rank_models(scores: Array) -> Array:
@@ -35,7 +36,8 @@ def friedman(ranks: Array) -> Friedman:
     f = None if math.isclose(chi2, most) else (tables - 1) * chi2 / (most - chi2)
     if f is not None and tables >= _TABLES_FOR_F:
         p_value = stats.f.sf(f, models - 1, (models - 1) * (tables - 1))
-        return Friedman(chi2, f, float(p_value), "Friedman's test with Iman and Davenport's F")
+        test = say("Friedman's test with Iman and Davenport's F")
+        return Friedman(chi2, f, float(p_value), test)
     shuffled = stats.permutation_test(
         tuple(ranks.T),
         lambda *columns, axis: _chi2(np.stack(columns).mean(axis=axis), tables),
@@ -46,7 +48,7 @@ def friedman(ranks: Array) -> Friedman:
         alternative="greater",
         rng=0,
     )
-    return Friedman(chi2, f, float(shuffled.pvalue), "Friedman's test by permutation")
+    return Friedman(chi2, f, float(shuffled.pvalue), say("Friedman's test by permutation"))
 
 
 def critical_difference(tables: int, models: int, alpha: float = 0.05) -> float:

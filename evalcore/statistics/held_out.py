@@ -28,7 +28,7 @@ class SplitPredictions:
 
     @staticmethod
     def of(predictions: Predictions, splits: Sequence[Split]) -> "SplitPredictions":
-        """Of a model that is never trained, and so says the same in every split."""
+        """Of a model that is never trained, and so predicts the same in every split."""
         return SplitPredictions([predictions.of_rows(split.test) for split in splits], predictions)
 
     @cached_property

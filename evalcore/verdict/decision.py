@@ -1,5 +1,7 @@
 """What to do about a run. The refit, the gates and every page read it."""
 
+from typing import Literal
+
 from evalcore.core.messages import verbatim
 from evalcore.core.predictions import Predictions
 from evalcore.formats.result import Decision, Result, Verdict
@@ -19,7 +21,7 @@ _WITHHELD = {
 
 def decide(leaderboard: Leaderboard, champion: str | None) -> Verdict:
     """What the scores call for. It has no words until the `final_verdict`."""
-    action = "keep" if leaderboard.choice == champion else "replace"
+    action: Literal["keep", "replace"] = "keep" if leaderboard.choice == champion else "replace"
     return Verdict(
         decision=_decision(leaderboard),
         best=leaderboard.best,

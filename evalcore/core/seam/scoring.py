@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from evalcore.core.target import Target
     from evalcore.formats.result import Result
     from evalcore.metrics.metric import Metric
-    from evalcore.spec.model import JudgingOptions
+    from evalcore.spec.model import Spec
 
     Baseline = Callable[[Predictions, Predictions], Outputs]  # (training rows, rows to answer)
 
@@ -61,7 +61,7 @@ class Scoring(ABC):
     def row_loss(self, predictions: Predictions) -> Array:
         """How wrong each row's prediction is, from 0 for not at all."""
 
-    def metrics_for(self, spec: JudgingOptions) -> Iterable[Metric]:
+    def metrics_for(self, spec: Spec) -> Iterable[Metric]:
         """Those that a run measures, with the spec's settings."""
         return self.metrics.values()
 

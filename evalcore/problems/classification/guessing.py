@@ -15,7 +15,7 @@ def usual_guess(known: Predictions) -> Predictions:
     """One row's worth: the commonest class, and each class's share as its probability."""
     classes = len(known.target.classes)
     shares = np.bincount(known.truth, known.relative_weights, classes) / len(known)
-    outputs = outputs_of(shares.argmax(keepdims=True), shares[None], probabilistic=True)
+    outputs = outputs_of(np.array([shares.argmax()]), shares[None], probabilistic=True)
     return replace(known.first(), outputs=outputs)
 
 

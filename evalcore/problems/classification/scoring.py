@@ -23,7 +23,7 @@ from evalcore.problems.classification.metrics.scores import score_metrics
 if TYPE_CHECKING:
     from evalcore.core.seam.scoring import Baseline
     from evalcore.formats.result import Result
-    from evalcore.spec.model import JudgingOptions
+    from evalcore.spec.model import Spec
 
 _OF_TWO = by_name(*label_metrics(binary=True), *score_metrics(binary=True))
 _OF_MANY = by_name(*label_metrics(binary=False), *score_metrics(binary=False))
@@ -98,7 +98,7 @@ class BinaryScoring(_ClassScoring):
     )
     at_threshold = staticmethod(_flagged_from)
 
-    def metrics_for(self, spec: JudgingOptions) -> Iterator[Metric]:
+    def metrics_for(self, spec: Spec) -> Iterator[Metric]:
         yield from (_OF_TWO | by_name(f_beta(spec.beta, binary=True))).values()
         if spec.segment_columns or SELECTION_RATE.name in spec.named_metrics:
             yield SELECTION_RATE
@@ -120,7 +120,7 @@ class MulticlassScoring(_ClassScoring):
         with_best_split=("accuracy", "error_rate"),
     )
 
-    def metrics_for(self, spec: JudgingOptions) -> Iterator[Metric]:
+    def metrics_for(self, spec: Spec) -> Iterator[Metric]:
         yield from (_OF_MANY | by_name(f_beta(spec.beta, binary=False))).values()
 
 

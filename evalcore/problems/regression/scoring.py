@@ -19,7 +19,7 @@ from evalcore.problems.regression.metrics import amounts, numbers
 if TYPE_CHECKING:
     from evalcore.core.seam.scoring import Baseline
     from evalcore.formats.result import Result
-    from evalcore.spec.model import JudgingOptions
+    from evalcore.spec.model import Spec
 
 _ROWS_SEARCHED = 50_000
 _ALWAYS = (*numbers.METRICS, *amounts.METRICS)
@@ -36,7 +36,7 @@ class RegressionScoring(Scoring):
         with_best_split=("rmse", "mae", "mse"),
     )
 
-    def metrics_for(self, spec: JudgingOptions) -> Iterator[Metric]:
+    def metrics_for(self, spec: Spec) -> Iterator[Metric]:
         """One that has a setting is there when it is named, or when that is set."""
         yield from _ALWAYS
         if spec.power or _TWEEDIE.name in spec.named_metrics:

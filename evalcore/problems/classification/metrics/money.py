@@ -13,7 +13,7 @@ from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.sample import Sample
 
 if TYPE_CHECKING:
-    from evalcore.spec.model import JudgingOptions
+    from evalcore.spec.model import Spec
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Prices:
     miss: float | str
 
     @staticmethod
-    def of(spec: "JudgingOptions") -> "Prices | None":
+    def of(spec: "Spec") -> "Prices | None":
         return Prices(spec.costs.fp, spec.costs.fn) if spec.costs else None
 
     def at_stake(self, predictions: Predictions) -> Array:
