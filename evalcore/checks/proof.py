@@ -21,7 +21,7 @@ def no_better_than_baseline(facts: RunFacts) -> Iterator[Finding]:
         "metric": leaderboard.metric.label,
         "baseline": own.description if own else say("giving every row the same answer"),
     }
-    if leaderboard.against.useless:
+    if leaderboard.against_baseline.useless:
         message = say("On {metric}, no model does usefully better than {baseline}.", **values)
         remedy = say("Look for better features, or try other kinds of model.")
     else:
@@ -35,7 +35,7 @@ def no_better_than_baseline(facts: RunFacts) -> Iterator[Finding]:
 
 def few_groups(facts: RunFacts) -> Iterator[Finding]:
     leaderboard = facts.leaderboard
-    if leaderboard and leaderboard.choice in leaderboard.against.only_in_their_groups:
+    if leaderboard and leaderboard.choice in leaderboard.against_baseline.only_in_their_groups:
         message = say(
             "{model} beats {baseline} in each group that was tested, but the table's {groups} are "
             "too few to vouch for another.",
@@ -65,7 +65,7 @@ def not_confirmed(facts: RunFacts) -> Iterator[Finding]:
             rival=better[0],
             **values,
         )
-    elif model not in leaderboard.against.shown:
+    elif model not in leaderboard.against_baseline.shown:
         message = say(
             "The {rows} do not confirm that {model} beats {baseline}.",
             baseline=facts.guessing,

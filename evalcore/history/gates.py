@@ -167,7 +167,7 @@ def _against_models(
 def _beat_the_baseline(experiment: Experiment, leaderboard: Leaderboard, name: str) -> list[str]:
     """By the verdict's own rule, on the gate's metric."""
     if (metric := experiment.measures.named(name)) is leaderboard.metric:
-        return leaderboard.against.shown
+        return leaderboard.against_baseline.shown
     held_out = with_baseline(experiment.reported, metric)
     metrics = [*filter(None, dict.fromkeys((metric, guess_proof(metric, held_out))))]
     estimates = {each: estimate(held_out, each, metrics) for each in held_out.models}

@@ -28,7 +28,7 @@ class Leaderboard:
     scores: Mapping[str, Mapping[str, Score]]
     choosing: PairwiseTests
     reported: PairwiseTests  # the final test where there is one, and else the same as `choosing`
-    against: BaselineTests  # the baseline, on the reported rows
+    against_baseline: BaselineTests  # on the reported rows
     best: str | None
     recommended: str | None  # the baseline, where no model is shown to beat it
     clear: bool
@@ -55,7 +55,7 @@ class Leaderboard:
     @property
     def settled(self) -> bool:
         """Whether more fits could not change the choice by enough to matter."""
-        if self.max_regret is None or self.against.useless:
+        if self.max_regret is None or self.against_baseline.useless:
             return True
         if self.clear:
             best = str(self.best)

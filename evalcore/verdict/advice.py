@@ -73,7 +73,7 @@ def _why_keep(result: Result, leaderboard: Leaderboard, model: str) -> Message:
 
 def _why_choose(result: Result, leaderboard: Leaderboard, model: str) -> Message:
     tests, rivals = leaderboard.reported, leaderboard.rivals
-    if not rivals and model in leaderboard.against.shown:
+    if not rivals and model in leaderboard.against_baseline.shown:
         return say("it beats {baseline}", baseline=guessing(result))
     if not rivals:
         return say("it beats {baseline} on the validation rows", baseline=guessing(result))
@@ -120,7 +120,7 @@ def _close_call(result: Result, leaderboard: Leaderboard, model: str) -> Message
         why = say("it and {others} are as good as each other, it scores best", others=others)
     elif leader in equals:
         why = say("it and {others} are as good as each other, it is the simpler", others=others)
-    elif model != leader and leader in leaderboard.against.shown:
+    elif model != leader and leader in leaderboard.against_baseline.shown:
         why = say("it is simpler than {leader}", leader=leader)
     elif model != leader:
         why = say(

@@ -28,7 +28,7 @@ def decide(leaderboard: Leaderboard, champion: str | None) -> Verdict:
         clear=leaderboard.clear,
         recommended=leaderboard.recommended,
         text=verbatim(""),
-        beats_baseline=leaderboard.choice in leaderboard.against.shown,
+        beats_baseline=leaderboard.choice in leaderboard.against_baseline.shown,
         max_regret=leaderboard.max_regret,
         corrected=leaderboard.corrected,
         champion=champion,
@@ -62,5 +62,5 @@ def _decision(leaderboard: Leaderboard) -> Decision:
     if leaderboard.focus is None or leaderboard.choosing.values[leaderboard.focus] is None:
         return "no_score"
     if leaderboard.choice is None:
-        return "ship_none" if leaderboard.against.useless else "unproven"
+        return "ship_none" if leaderboard.against_baseline.useless else "unproven"
     return "ship"

@@ -13,8 +13,13 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 import evalcore
+from evalcore.core.messages import say
 from evalcore.core.predictions import WEIGHTS, Predictions, outputs_of
+from evalcore.core.seam.problem import Problem
+from evalcore.core.seam.registry import PROBLEMS
 from evalcore.core.target import Target
+from evalcore.metrics.metric import Metric, by_name
+from evalcore.metrics.registry import built_in_metrics
 from evalcore.metrics.scoring import measure, score_splits
 from evalcore.problems.classification.metrics.money import Prices
 from evalcore.problems.regression.metrics import amounts
@@ -192,6 +197,20 @@ def test_counts_are_pooled_in_a_repeat_and_auc_is_averaged_by_split():
     assert scored.values[0] == pytest.approx(reference("f1", p))
     assert scored.values[1] == pytest.approx(np.mean([reference("roc_auc", f) for f in folds]))
     assert scored.splits[2] == pytest.approx([reference("accuracy", f) for f in folds])
+
+
+def test_a_new_kind_brings_its_metrics_and_they_may_need_new_outputs(monkeypatch):
+    def width(s):
+        return s.mean(s.predictions.outputs["high"] - s.predictions.outputs["low"])
+
+    class Intervals:
+        metrics = by_name(Metric("width", say("width"), width, needs=("low", "high")))
+
+    monkeypatch.setitem(PROBLEMS, "intervals", Problem("intervals", {"scoring": Intervals}))
+    metric, p = built_in_metrics()["width"], predictions("regression", 0)
+    assert metric.lacks(p) == "the model gives no 'low'" and np.isnan(measure([metric], p))
+    p = replace(p, outputs={"low": p.truth, "high": p.truth + 0.5})
+    assert measure([metric], p)[0, 0] == pytest.approx(0.5)
 
 
 def test_many_classes_need_no_matrix_for_each_resample():
