@@ -9,7 +9,7 @@ import pandas as pd
 from evalcore.api import spec_and_frames
 from evalcore.core.dataset import Dataset
 from evalcore.execution.executor import Done, Executor
-from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.jobs import Job
 from evalcore.fitting.worker import run_job
 from evalcore.pipeline import driver
 from evalcore.pipeline.evaluation import Evaluation
@@ -21,9 +21,7 @@ class Inline(Executor):
     def __init__(self) -> None:
         self._lock = Lock()
 
-    def fit(
-        self, dataset: Dataset, jobs: Sequence[FitJob], timeout: float | None, done: Done
-    ) -> None:
+    def fit(self, dataset: Dataset, jobs: Sequence[Job], timeout: float | None, done: Done) -> None:
         with self._lock:
             for job in jobs:
                 done(job, run_job(dataset, job))

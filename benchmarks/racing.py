@@ -12,7 +12,7 @@ import yaml
 from harness import WORKLOAD, need_workload
 
 import evalcore
-from evalcore.models.catalog import CATALOG
+from evalcore.core.seam.registry import problem_named
 
 DATA = WORKLOAD.parent / "data"
 TABLES = {
@@ -47,12 +47,10 @@ def race(path: Path, keys: dict) -> list[dict]:
 
 def tune(path: Path, keys: dict) -> list[dict]:
     names = sys.argv[2:] or ["linear", "tree", "knn", "forest", "boosting"]
-    kind = "regressor" if keys["target"] in ("mpg", "cnt", "quality") else "classifier"
+    kind = "regression" if keys["target"] in ("mpg", "cnt", "quality") else "binary"
+    known = problem_named(kind).learning.short_names()
     # By its import path a model keeps its defaults, so one run pairs it with the tuned one.
-    usual = {
-        f"{n} 0": {"estimator": f"sklearn.{getattr(CATALOG[n], kind)}", "params": CATALOG[n].params}
-        for n in names
-    }
+    usual = {f"{n} 0": {"estimator": known[n].path, "params": known[n].params} for n in names}
     result = evalcore.evaluate(
         path, models=dict.fromkeys(names) | usual, tune=True, **keys
     ).to_dict()

@@ -15,7 +15,7 @@ import yaml
 
 from evalcore.checks.registry import finding_codes
 from evalcore.metrics.registry import METRICS
-from evalcore.models.catalog import CATALOG
+from evalcore.models.catalog import all_short_names
 from evalcore.pipeline.workers import workers
 from evalcore.resampling.methods import METHODS
 from evalcore.spec.model import Spec
@@ -102,7 +102,7 @@ def test_the_published_schema_is_current():
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("spec", [*Spec.model_fields, *CATALOG]),
+        ("spec", [*Spec.model_fields, *all_short_names()]),
         ("metrics", METRICS),
         ("methods", METHODS),
         ("findings", finding_codes()),

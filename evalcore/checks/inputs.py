@@ -7,6 +7,7 @@ import pandas as pd
 
 from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import say
 from evalcore.core.notes import Finding
 from evalcore.core.wording import quoted
 from evalcore.fitting.inputs import columns_of
@@ -20,9 +21,15 @@ def refitted(facts: RunFacts) -> Iterator[Finding]:
                 "refitted",
                 "warning",
                 (),
-                f"{name} was already fitted. It was fitted afresh on each split, so the scores are "
-                "those of its settings, and say nothing of what it had learnt.",
-                "To score it as it is, give it as {'fitted': model}, on rows that it has not seen.",
+                say(
+                    "{model} was already fitted. It was fitted afresh on each split, so the scores "
+                    "are those of its settings, and say nothing of what it had learnt.",
+                    model=name,
+                ),
+                say(
+                    "To score it as it is, give it as {{'fitted': model}}, on rows that it has "
+                    "not seen."
+                ),
             )
 
 
@@ -33,24 +40,12 @@ def weights_unused(facts: RunFacts) -> Iterator[Finding]:
                 "weights_unused",
                 "warning",
                 (str(facts.dataset.target.weight),),
-                f"{name} cannot take weights, so it was fitted as if all rows counted alike. Its "
-                "scores are weighted all the same.",
-                "Use an estimator whose `fit` has `sample_weight`, with no sampler before it.",
-            )
-
-
-def preprocessed(facts: RunFacts) -> Iterator[Finding]:
-    for name, fits in facts.fits.items():
-        if fault := fits.model.raw_fault:
-            preprocess = fits.model.preprocess
-            yield Finding(
-                "preprocessed",
-                "warning",
-                (),
-                f"{name} cannot take the table as given ({fault.splitlines()[0]:.160}), so it was "
-                f"scored behind foldwise's preprocessing.",
-                f"To keep that, set its `preprocess: {preprocess}`, and ship it with --save-model. "
-                "Otherwise give the pipeline an imputer and an encoder of its own.",
+                say(
+                    "{model} cannot take weights, so it was fitted as if all rows counted alike. "
+                    "Its scores are weighted all the same.",
+                    model=name,
+                ),
+                say("Use an estimator whose `fit` has `sample_weight`, with no sampler before it."),
             )
 
 
@@ -65,13 +60,22 @@ def unused_columns(facts: RunFacts) -> Iterator[Finding]:
                 # A list of names leaves columns out on purpose more often than a selector does.
                 "warning" if selectors_of(fits.model.estimator) else "info",
                 tuple(unused),
-                f"{name} never uses {quoted(unused)}: its column transformer selects none of them.",
-                "If that is not meant, widen the selection, or set remainder='passthrough'.",
+                say(
+                    "{model} never uses {columns}: its column transformer selects none of them.",
+                    model=name,
+                    columns=quoted(unused),
+                ),
+                say("If that is not meant, widen the selection, or set remainder='passthrough'."),
             )
 
 
 def identifiers_given(facts: RunFacts) -> Iterator[Finding]:
-    left_out = [name for name, why in facts.dataset.notes.dropped.items() if why == "identifier"]
+    left_out = [
+        name
+        for found in facts.dataset.notes.findings
+        if found.code == "identifier"
+        for name in found.columns
+    ]
     for name, fits in facts.fits.items():
         used = set(columns_of(fits.model, facts.dataset)) - set(fits.of("fold")[0].result.unused)
         given = [column for column in left_out if column in used]
@@ -80,18 +84,27 @@ def identifiers_given(facts: RunFacts) -> Iterator[Finding]:
                 "target_leak",
                 "serious",
                 tuple(leaking),
-                f"{name} gets {quoted(leaking)}, which numbers the rows in an order that gives "
-                f"'{facts.dataset.target.name}' away.",
-                "Leave it out with `drop`.",
+                say(
+                    "{model} gets {columns}, which numbers the rows in an order that gives "
+                    "'{target}' away.",
+                    model=name,
+                    columns=quoted(leaking),
+                    target=facts.dataset.target.name,
+                ),
+                say("Leave it out with `drop`."),
             )
         elif given:
             yield Finding(
                 "identifier",
                 "warning",
                 tuple(given),
-                f"{name} gets the table as given, and so also {quoted(given)}, which names or "
-                "numbers the rows. It can only memorise that, or learn the rows' order.",
-                "Leave it out with `drop`.",
+                say(
+                    "{model} gets the table as given, and so also {columns}, which names or "
+                    "numbers the rows. It can only memorise that, or learn the rows' order.",
+                    model=name,
+                    columns=quoted(given),
+                ),
+                say("Leave it out with `drop`."),
             )
 
 
@@ -101,8 +114,8 @@ def _orders_the_target(dataset: Dataset, column: str) -> bool:
     numbers = dataset.raw.user_frame.features.iloc[:, dataset.raw.user_frame.names.index(column)]
     if numbers.dtype.kind not in "iuf" or dataset.roles.times is not None:
         return False
-    y = pd.Series(dataset.y[np.argsort(numbers.to_numpy(float, na_value=np.nan))]).rank()
-    return y.autocorr() > max(0.3, 4 / np.sqrt(len(y)))
+    y = pd.DataFrame(dataset.y[np.argsort(numbers.to_numpy(float, na_value=np.nan))]).rank()
+    return any(y[part].autocorr() > max(0.3, 4 / np.sqrt(len(y))) for part in y)
 
 
 def unfamiliar_values(facts: RunFacts) -> Iterator[Finding]:
@@ -113,8 +126,10 @@ def unfamiliar_values(facts: RunFacts) -> Iterator[Finding]:
                 "warning" if cells.notable else "info",
                 (cells.column,),
                 cells.sentence(name),
-                "If only the spelling has changed, write the column as it was. Otherwise train "
-                "the model again, on rows that have these values.",
+                say(
+                    "If only the spelling has changed, write the column as it was. Otherwise train "
+                    "the model again, on rows that have these values."
+                ),
                 (name,),
             )
 
@@ -124,7 +139,6 @@ CHECKS = (
     *CHECKS_WITHOUT_LABELS,
     Check(("refitted",), refitted),
     Check(("weights_unused",), weights_unused),
-    Check(("preprocessed",), preprocessed),
     Check(("unused_columns",), unused_columns),
     Check((), identifiers_given),
 )

@@ -20,3 +20,8 @@ def digest(*parts: object) -> str:
             hasher.update(part if isinstance(part, bytes) else repr(part).encode())
         hasher.update(b"\0")
     return hasher.hexdigest()[:32]
+
+
+def evenly(total: int, most: int) -> Array:
+    """At most `most` positions, spread over `total`."""
+    return np.linspace(0, total - 1, min(total, most)).round().astype(int)

@@ -18,16 +18,18 @@ from typing import Any
 import numpy as np
 
 from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
+from evalcore.core.stored_messages import described, rebuilt
 from evalcore.core.target import Target
 from evalcore.fitting.results import FitWarning, FoldResult, Trial
 from evalcore.store.files import replace_file, writing_to
 from evalcore.store.remote import is_remote
 from evalcore.usercode.imports import file_fingerprint
 
-_RECORDS = {kind.__name__: kind for kind in (FoldResult, Predictions, Trial, FitWarning)}
+_RECORDS = {record.__name__: record for record in (FoldResult, Predictions, Trial, FitWarning)}
 SIZE_VARIABLE = "FOLDWISE_CACHE_MB"
-_KIND = ""  # the key that tells a record from a dict: no column or setting has an empty name
+_TYPE = ""  # the key that tells a record from a dict: no column or setting has an empty name
 _ABANDONED_AFTER = 3600  # seconds; a write takes milliseconds
 
 
@@ -101,7 +103,13 @@ def _files(folder: Path, pattern: str) -> Iterator[tuple[float, int, Path]]:
 
 def _most_bytes() -> int:
     if not (given := os.environ.get(SIZE_VARIABLE) or "1000").isdecimal():
-        raise InputError(f"{SIZE_VARIABLE} is '{given}'. Give a whole number of megabytes.")
+        raise InputError(
+            say(
+                "{variable} is '{given}'. Give a whole number of megabytes.",
+                variable=SIZE_VARIABLE,
+                given=given,
+            )
+        )
     return int(given) * 1_000_000
 
 
@@ -116,19 +124,31 @@ def _encode(result: FoldResult) -> bytes:
         if isinstance(value, np.ndarray):
             np.save(arrays, value, allow_pickle=False)
         own = () if isinstance(value, np.ndarray | Target) else fields(value)
-        return {_KIND: type(value).__name__} | {f.name: getattr(value, f.name) for f in own}
+        return {_TYPE: type(value).__name__} | {f.name: _kept(getattr(value, f.name)) for f in own}
 
     header = json.dumps(replace(result, process=None, reused=True), default=describe)
     return b"\n".join([header.encode(), arrays.getvalue()])
 
 
+def _kept(value: Any) -> Any:
+    """JSON would take a Message for its English text."""
+    return {_TYPE: "Message"} | described(value) if isinstance(value, Message) else value
+
+
 def _decode(body: bytes, target: Target) -> FoldResult:
     stream = io.BytesIO(body)
 
-    def rebuild(described: dict[str, Any]) -> Any:
-        kind = described.pop(_KIND, None)
-        if kind in _RECORDS:
-            return _RECORDS[kind](**described)
-        return described if kind is None else target if kind == "Target" else np.load(stream)
+    def rebuild(keys: dict[str, Any]) -> Any:
+        match keys.pop(_TYPE, None):
+            case None:
+                return keys
+            case "Target":
+                return target
+            case "Message":
+                return rebuilt(keys)
+            case "ndarray":
+                return np.load(stream)
+            case record:
+                return _RECORDS[record](**keys)
 
     return json.loads(stream.readline(), object_hook=rebuild)

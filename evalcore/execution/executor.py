@@ -5,17 +5,18 @@ from typing import Any, Protocol, Self
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import FoldwiseError
-from evalcore.fitting.jobs import FitJob
+from evalcore.core.messages import Message, say
+from evalcore.fitting.jobs import Job
 from evalcore.fitting.results import FoldResult
 
-Done = Callable[[FitJob, FoldResult], None]
+Done = Callable[[Job, FoldResult], None]
 
 
 class Stopped(FoldwiseError):
     """The executor was closed while there was work to do."""
 
-    def __init__(self, message: str = "The run was stopped before its work was done.") -> None:
-        super().__init__(message)
+    def __init__(self, message: Message | None = None) -> None:
+        super().__init__(message or say("The run was stopped before its work was done."))
 
 
 class Executor(Protocol):
@@ -23,9 +24,7 @@ class Executor(Protocol):
 
     workers: int
 
-    def fit(
-        self, dataset: Dataset, jobs: Sequence[FitJob], timeout: float | None, done: Done
-    ) -> None:
+    def fit(self, dataset: Dataset, jobs: Sequence[Job], timeout: float | None, done: Done) -> None:
         """Block until the jobs have ended, calling `done` in this thread as each one does.
 
         A job that kills its worker twice, or passes `timeout`, gives a result with an error.

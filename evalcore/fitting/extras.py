@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from evalcore.core.arrays import evenly
 from evalcore.core.dataset import Dataset
 from evalcore.core.splits import Split
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.plan import Bundle, Plan
-from evalcore.fitting.tuning import evenly
-from evalcore.models.building import Model
+from evalcore.models.model import TrainedModel
 from evalcore.resampling.bootstrap import resample
 from evalcore.resampling.design import Design
 from evalcore.resampling.methods import can_train
@@ -45,11 +45,8 @@ def whole_bundles(plan: Plan) -> Iterator[Bundle]:
 
 
 def _whole_jobs(plan: Plan) -> Iterator[list[FitJob]]:
-    """Fits on all rows: the bootstrap's apparent error, and the curves drawn over one feature."""
-    probe = None
-    if feature := one_feature(plan.dataset):
-        column = plan.dataset.features[feature]
-        probe = pd.DataFrame({feature: np.linspace(column.min(), column.max(), 200)})
+    """Fits on all rows: the bootstrap's apparent error, and the kind's probe."""
+    probe = plan.dataset.target.kind.learning.probe(plan.dataset)
     if probe is not None or plan.design.family == "bootstrap":
         yield [
             replace(plan.whole_job(m), probe=_probe_for(m, plan.dataset, probe))
@@ -57,11 +54,13 @@ def _whole_jobs(plan: Plan) -> Iterator[list[FitJob]]:
         ]
 
 
-def _probe_for(model: Model, dataset: Dataset, probe: pd.DataFrame | None) -> pd.DataFrame | None:
+def _probe_for(
+    model: TrainedModel, dataset: Dataset, probe: pd.DataFrame | None
+) -> pd.DataFrame | None:
     if probe is None or not (model.raw and dataset.raw.user_frame):
         return probe
     own = dataset.raw.user_frame.features.columns
-    return probe.set_axis(own, axis=1) if len(own) == 1 else None
+    return probe.set_axis(own, axis=1) if len(own) == probe.shape[1] else None
 
 
 def _learning_jobs(plan: Plan) -> Iterator[list[FitJob]]:
@@ -96,7 +95,7 @@ def _part_of(plan: Plan, rows: np.ndarray, share: float, draw: int) -> np.ndarra
     return units.rows_of(order[((np.arange(count) + 0.5) * len(units) / count).astype(int)])
 
 
-def validation_points(model: Model) -> list[tuple[str, object]]:
+def validation_points(model: TrainedModel) -> list[tuple[str, object]]:
     return [
         (key, value) for key, values in model.options.validation_curve.items() for value in values
     ]
@@ -130,7 +129,7 @@ def _bias_variance_jobs(plan: Plan) -> Iterator[list[FitJob]]:
 
 
 def enough_splits(design: Design, wanted: int, most: int | None = None) -> Sequence[int]:
-    """The first splits; more of them when they are so small that a few would hold no evidence."""
+    """The first splits; more of them when they are so small that a few would show nothing."""
     total = len(design.splits)
     if design.chronological:
         return range(total - min(max(wanted, 1), total), total)  # the latest know the most
@@ -138,9 +137,3 @@ def enough_splits(design: Design, wanted: int, most: int | None = None) -> Seque
         wanted = max(wanted, 200 // len(design.splits[0].test))
         return evenly(total, max(1, min(wanted, total if most is None else most))).tolist()
     return range(max(1, min(wanted, total)))
-
-
-def one_feature(dataset: Dataset) -> str | None:
-    """The feature's name, in a regression on one number."""
-    alone = not dataset.target.classes and list(dataset.types.values()) == ["numeric"]
-    return next(iter(dataset.types)) if alone else None

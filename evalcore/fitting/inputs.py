@@ -5,71 +5,86 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
+from sklearn.frozen import FrozenEstimator
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.marked import are_marked
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import listing, quoted
-from evalcore.models.anatomy import selectors_of
+from evalcore.models.anatomy import parts_of, selectors_of
 from evalcore.models.boosters import booster_of
-from evalcore.models.building import Model
+from evalcore.models.building import about_model
+from evalcore.models.model import Model, TrainedModel
 from evalcore.models.positions import ColumnSetting
 from evalcore.tables.cells.table import match_name
 from evalcore.tables.columns.as_given import column_names, feature_rows
 
 _FORMS = {
-    "raw": "the table as given",
-    "none": "typed columns, not encoded",
-    "scaled": "columns filled in, encoded and scaled",
-    "unscaled": "columns filled in and encoded",
+    "raw": say("the table as given"),
+    "none": say("typed columns, not encoded"),
+    "scaled": say("columns filled in, encoded and scaled"),
+    "unscaled": say("columns filled in and encoded"),
 }
 
 
-def with_inputs(model: Model, dataset: Dataset) -> Model:
+def with_inputs(model: TrainedModel, dataset: Dataset) -> TrainedModel:
     if model.error:
         return model
     model = _with_columns(model, dataset)
-    if fault := _first_misplaced(model, dataset):
-        raise InputError(f"Model '{model.name}': {fault}")
-    if model.fallback and any(setting.reach for setting in model.column_settings):
-        second = fall_back(model, dataset, "a trial")
-        if _first_misplaced(second, dataset):
-            model = replace(model, fallback=None)
-    if model.fallback and _needs_categories(model, dataset):
-        return fall_back(model, dataset, "it selects `category` columns, and the table has none")
+    for setting in model.inputs.settings:
+        if fault := _misplaced(setting, model, dataset):
+            raise about_model(model.name, fault)
+    if _is_raw_unasked(model) and _needs_categories(model, dataset):
+        fault = say(
+            "it selects `category` columns, and the table as given has none. Set its "
+            "`preprocess: none`, which makes categories of words."
+        )
+        raise about_model(model.name, fault)
     return model
 
 
-def fall_back(model: Model, dataset: Dataset, fault: str) -> Model:
-    assert model.fallback
-    labelling = "sorted" if model.labelling == "written" else model.labelling
-    model = replace(model, preprocess=model.fallback, fallback=None, labelling=labelling)
-    return _with_columns(replace(model, raw_fault=fault), dataset)
+def remedy_for(model: Model, error: BaseException) -> Message | None:
+    """Where the form of its columns may be why a fit failed."""
+    if model.inputs.preprocess == "scaled" and "negative" in str(error).lower():
+        return say("Its columns were scaled to a mean of 0: set `preprocess: unscaled`.")
+    if isinstance(model, TrainedModel) and _is_raw_unasked(model):
+        return say(
+            "It was given the table as it is. If it cannot take that, set its `preprocess` to "
+            "`scaled` (filled in and encoded) or `none` (typed columns)."
+        )
+    return None
 
 
 def columns_of(model: Model, dataset: Dataset) -> Sequence[str]:
-    return model.columns or column_names(dataset, model.raw)
+    return model.inputs.columns or column_names(dataset, model.raw)
 
 
-def describe_inputs(model: Model, dataset: Dataset) -> str | None:
+def describe_inputs(model: Model, dataset: Dataset) -> Message | None:
+    if not isinstance(model, TrainedModel):
+        return say("its own columns of the table as given; it was not refitted")
     if model.name == BASELINE or model.error:
         return None
-    if model.options.fitted:
-        return "its own columns of the table as given; it was not refitted"
-    text, names = _FORMS[model.preprocess], columns_of(model, dataset)
+    form, names = _FORMS[model.inputs.preprocess], columns_of(model, dataset)
     if model.raw and not dataset.raw.user_frame:
-        text = "the kept columns in pandas' own types, not filled in or encoded"
+        form = say("the kept columns in pandas' own types, not filled in or encoded")
     if model.options.features:
-        return f"{text}: only {quoted(names)}"
+        return say("{inputs}: only {columns}", inputs=form, columns=quoted(names))
     if left_out := [name for name in column_names(dataset, model.raw) if name not in names]:
-        text += f", without {quoted(left_out)}"
+        form = say("{inputs}, without {columns}", inputs=form, columns=quoted(left_out))
     if more := [name for name in names if name not in dataset.types]:
-        text += f", including {quoted(more)}"
-    return text
+        form = say("{inputs}, including {columns}", inputs=form, columns=quoted(more))
+    return form
 
 
-def _with_columns(model: Model, dataset: Dataset) -> Model:
+def _is_raw_unasked(model: TrainedModel) -> bool:
+    """Whether `preprocess` could give it another form. A frozen part knows only its own."""
+    frozen = any(isinstance(part, FrozenEstimator) for part in parts_of(model.estimator))
+    return model.raw and not (model.options.preprocess or frozen)
+
+
+def _with_columns(model: TrainedModel, dataset: Dataset) -> TrainedModel:
     options, available = model.options, column_names(dataset, model.raw)
     if not (options.features or options.drop):
         return model
@@ -78,32 +93,38 @@ def _with_columns(model: Model, dataset: Dataset) -> Model:
     def find(wanted: str) -> str:
         if not (name := match_name(wanted, known)):
             raise InputError(
-                f"Model '{model.name}' names '{wanted}', which is not a feature. "
-                f"{suggest(wanted, available)}"
+                say(
+                    "Model '{model}' names '{column}', which is not a feature. {hint}",
+                    model=model.name,
+                    column=wanted,
+                    hint=suggest(wanted, available),
+                )
             )
         return name
 
     listed, unwanted = ([*map(find, names)] for names in (options.features, options.drop))
-    for name in (name for name in listed if name not in available and not model.raw_fault):
+    for name in (name for name in listed if name not in available):
         raise InputError(
-            f"Model '{model.name}' asks for '{name}', which is left out of the run "
-            f"({dataset.notes.dropped[name]}). List it in the spec's own `features`, or take it "
-            "out."
+            say(
+                "Model '{model}' asks for '{column}', which is left out of the run ({reason}). "
+                "List it in the spec's own `features`, or take it out.",
+                model=model.name,
+                column=name,
+                reason=dataset.notes.dropped[name],
+            )
         )
     columns = [name for name in available if name in (listed or available) and name not in unwanted]
     if not columns:
-        raise InputError(f"Model '{model.name}' is left with no column. Shorten its `drop`.")
+        raise InputError(
+            say("Model '{model}' is left with no column. Shorten its `drop`.", model=model.name)
+        )
     # Of two models that do equally well, the one that needs fewer columns is simpler.
-    spared = 0.0 if model.columns else 0.05 * (1 - len(columns) / len(available))
-    return replace(model, columns=tuple(columns), complexity=model.complexity - spared)
+    spared = 0.05 * (1 - len(columns) / len(available))
+    inputs = replace(model.inputs, columns=tuple(columns))
+    return replace(model, inputs=inputs, complexity=model.complexity - spared)
 
 
-def _first_misplaced(model: Model, dataset: Dataset) -> str | None:
-    faults = (_misplaced(setting, model, dataset) for setting in model.column_settings)
-    return next(filter(None, faults), None)
-
-
-def _misplaced(setting: ColumnSetting, model: Model, dataset: Dataset) -> str | None:
+def _misplaced(setting: ColumnSetting, model: TrainedModel, dataset: Dataset) -> Message | None:
     """Why the setting would fall on other columns here than in the user's own script."""
     given, key = columns_of(model, dataset), setting.key
     unwanted = {match_name(name, dataset.notes.offered) for name in model.options.drop}
@@ -112,29 +133,38 @@ def _misplaced(setting: ColumnSetting, model: Model, dataset: Dataset) -> str | 
     )
     counted = [] if setting.one_for_each and setting.reach == len(given) else meant[: setting.reach]
     if lost := [name for name in counted if name not in given]:
-        return (
-            f"`{key}` counts columns by position, and foldwise leaves out "
-            f"{_with_reasons(lost, dataset)}. List that in `drop` and count without it."
+        return say(
+            "`{key}` counts columns by position, and foldwise leaves out {columns}. List that in "
+            "`drop` and count without it.",
+            key=key,
+            columns=_with_reasons(lost, dataset),
         )
     if lost := [name for name in setting.names if name in meant and name not in given]:
-        return (
-            f"`{key}` names {_with_reasons(lost, dataset)}, which foldwise leaves out. Take it out "
-            "of the model; an identifier is kept if the spec's `features` lists it."
+        return say(
+            "`{key}` names {columns}, which foldwise leaves out. Take it out of the model; an "
+            "identifier is kept if the spec's `features` lists it.",
+            key=key,
+            columns=_with_reasons(lost, dataset),
         )
-    kinds = {name: dataset.types.get(name) for name in given}
-    if model.preprocess in ("scaled", "unscaled"):
+    types = {name: dataset.types.get(name) for name in given}
+    if model.inputs.preprocess in ("scaled", "unscaled"):
         if setting.reach and (moved := [n for n in given if not _stays_one_column(n, dataset)]):
-            return (
-                f"`{key}` counts columns by position, and `preprocess: {model.preprocess}` encodes "
-                f"and moves {quoted(moved)}. Leave `preprocess` out."
+            return say(
+                "`{key}` counts columns by position, and `preprocess: {form}` encodes and moves "
+                "{columns}. Leave `preprocess` out.",
+                key=key,
+                form=model.inputs.preprocess,
+                columns=quoted(moved),
             )
     elif booster_of(model.estimator) and not setting.lists_categories:
-        listed = {name for other in model.column_settings for name in other.names}
-        encoded = [n for n in given[: setting.reach] if kinds[n] in ("datetime", "text")]
+        listed = {name for other in model.inputs.settings for name in other.names}
+        encoded = [n for n in given[: setting.reach] if types[n] in ("datetime", "text")]
         if moved := [name for name in encoded if name not in listed]:
-            return (
-                f"`{key}` counts columns by position, and {quoted(moved)} must be encoded as "
-                "several. List that in the model's `drop` and count without it."
+            return say(
+                "`{key}` counts columns by position, and {columns} must be encoded as several. "
+                "List that in the model's `drop` and count without it.",
+                key=key,
+                columns=quoted(moved),
             )
     return None
 
@@ -144,13 +174,12 @@ def _stays_one_column(name: str, dataset: Dataset) -> bool:
     return is_number and not are_marked(dataset.features[name].to_numpy()).any()
 
 
-def _with_reasons(names: Sequence[str], dataset: Dataset) -> str:
-    return listing(
-        f"'{name}' ({dataset.notes.dropped.get(name, 'not a feature')})" for name in names
-    )
+def _with_reasons(names: Sequence[str], dataset: Dataset) -> Message:
+    reasons = {name: dataset.notes.dropped.get(name, say("not a feature")) for name in names}
+    return listing(say("'{name}' ({reason})", name=name, reason=reasons[name]) for name in names)
 
 
-def _needs_categories(model: Model, dataset: Dataset) -> bool:
+def _needs_categories(model: TrainedModel, dataset: Dataset) -> bool:
     """A selector that finds nothing raises no error: the model would just do without."""
     some, typed = np.arange(min(len(dataset), 1_000)), dataset.features
     for selector in selectors_of(model.estimator):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from evalcore.core.arrays import digest
 from evalcore.core.dataset import Dataset
@@ -17,9 +17,9 @@ from evalcore.metrics.metric import Metric
 if TYPE_CHECKING:
     import pandas as pd
 
-    from evalcore.models.building import Model
+    from evalcore.models.model import FittedModel, TrainedModel
 
-Role = Literal["fold", "whole", "learning", "validation", "bias_variance", "answer", "trial"]
+Role = Literal["fold", "whole", "learning", "validation", "bias_variance", "trial"]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Tuning:
 
 @dataclass(frozen=True, eq=False)
 class FitJob:
-    model: Model
+    model: TrainedModel
     split: Split
     seed: int
     tuning: Tuning
@@ -50,7 +50,7 @@ class FitJob:
 
     @property
     def searches(self) -> bool:
-        return bool(self.model.candidates) and not self.params
+        return bool(self.model.search.candidates) and not self.params
 
     @property
     def tuned_for(self) -> list[Metric]:
@@ -62,14 +62,14 @@ class FitJob:
     @property
     def entrants(self) -> list[int]:
         """How many settings run each inner fold. A race keeps a third, and then a ninth."""
-        count = len(self.model.candidates) if self.searches else 1
+        count = len(self.model.search.candidates) if self.searches else 1
         kept = [count, max(4, math.ceil(count / 3)), max(3, math.ceil(count / 9))]
         racing = [min(count, kept[min(fold, 2)]) for fold in range(self.tuning.folds)]
-        return racing if self.model.races else [count] * self.tuning.folds
+        return racing if self.model.search.races else [count] * self.tuning.folds
 
     @property
     def runs_user_code(self) -> bool:
-        return not self.model.only_sklearn or any(m.whole_weights for m in self.tuned_for)
+        return not self.model.runtime.only_sklearn or any(m.whole_weights for m in self.tuned_for)
 
     @property
     def cost(self) -> float:
@@ -78,28 +78,33 @@ class FitJob:
         fits = 1 + len(self.fewer_rounds) + (sum(self.entrants) if self.tuned_for else 0)
         return self.model.cost * fits * (rows + 500)
 
-    def give_up(self) -> None:
-        """After a timeout. A model that lacks one split has no score, so the rest are no use."""
-        if self.role == "fold":
-            self.model.timed_out.append(self.index)
+
+@dataclass(frozen=True, eq=False)
+class AskJob:
+    """A model that was fitted elsewhere is asked about every set of rows."""
+
+    model: FittedModel
+    cost: float
+    runs_user_code: ClassVar[bool] = False  # that the cache must know of: it keeps no answers
 
 
-def job_key(dataset: Dataset, job: FitJob) -> str | None:
+Job = FitJob | AskJob
+
+
+def job_key(dataset: Dataset, job: Job) -> str | None:
     """Equal keys mean equal results. None means that the job must not be cached."""
+    if isinstance(job, AskJob):
+        return None
     model, threshold, metrics = job.model, job.tuning.threshold, job.tuned_for
     if job.keep_model or None in (job.model.fingerprint, *(m.fingerprint for m in metrics)):
         return None
-    renumbered = model.labelling == "positive_last"
+    inputs, chooses = model.inputs, bool(metrics) or threshold is not None
     return digest(
         _code_state(),
         dataset.fingerprint,
         dataset.arrangement,
-        dataset.target.problem,
-        dataset.target.classes,
-        dataset.target.labels,
-        # Which class is positive changes a fit only through a threshold, a metric or its labels.
-        dataset.target.positive if metrics or threshold is not None or renumbered else None,
-        (model.fingerprint, model.preprocess, model.columns, model.labelling, model.stops_early),
+        inputs.coding.depends_on(dataset.target, chooses),
+        (model.fingerprint, inputs.preprocess, inputs.columns, inputs.coding, model.stops_early),
         (dataset.raw.plain_dtypes, dataset.raw.user_frame and dataset.raw.user_frame.fingerprint)
         if model.raw
         else None,

@@ -8,8 +8,8 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.notes import Setting
 from evalcore.core.predictions import BASELINE
 from evalcore.core.splits import Split
-from evalcore.fitting.jobs import FitJob, Tuning
-from evalcore.models.building import Model
+from evalcore.fitting.jobs import FitJob, Job, Tuning
+from evalcore.models.model import FittedModel, TrainedModel
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures
 from evalcore.spec.model import Spec
@@ -20,7 +20,7 @@ class Bundle:
     """The jobs of one `train` task."""
 
     label: str
-    jobs: tuple[FitJob, ...]
+    jobs: tuple[Job, ...]
     spent: list[float] = field(default_factory=list)  # the cost of each fit so far, for progress
 
     @property
@@ -34,34 +34,35 @@ class Plan:
     dataset: Dataset
     design: Design
     measures: Measures
-    models: tuple[Model, ...]  # those that are trained
-    fitted: tuple[Model, ...] = ()
+    models: tuple[TrainedModel, ...]  # those that are trained
+    fitted: tuple[FittedModel, ...] = ()
     bundles: tuple[Bundle, ...] = ()  # those that are yet to be trained
-    tries_raw: bool = False  # whether some model is yet to show that it can take the raw table
     setting: Setting = field(default_factory=dict)  # of an alternative to the run itself
+
+    tries_raw = False  # TEMPORARY
 
     @property
     def provisional(self) -> bool:
         """Whether its fits may show that more are needed."""
-        return self.tries_raw or bool(self.design.more_repeats)
+        return bool(self.design.more_repeats)
 
-    def job(self, model: Model, split: Split) -> FitJob:
+    def job(self, model: TrainedModel, split: Split) -> FitJob:
         threshold = self.measures.threshold
         if model.name == BASELINE and isinstance(threshold, float):
-            threshold = None  # it stays the majority class; a tuned one finds the best constant
+            threshold = None  # it keeps its one answer; a tuned threshold finds the best one
         timed = self.design.chronological or self.dataset.roles.times is not None
         gap = (self.spec.gap or 0) if timed else None
         tuning = Tuning(self.measures.rankings, self.spec.inner_folds, gap, threshold)
         return FitJob(model, split, self.spec.seed, tuning)
 
-    def whole_job(self, model: Model) -> FitJob:
+    def whole_job(self, model: TrainedModel) -> FitJob:
         return replace(self.job(model, Split(np.empty(0, int), len(self.dataset))), role="whole")
 
     @property
-    def working(self) -> list[Model]:
+    def working(self) -> list[TrainedModel]:
         """The costliest first, so that a bundle never ends on its longest fit."""
         return sorted((m for m in self.models if m.error is None), key=lambda m: -m.cost)
 
     @property
-    def rivals(self) -> list[Model]:
+    def rivals(self) -> list[TrainedModel]:
         return [model for model in self.working if model.name != BASELINE]

@@ -1,24 +1,26 @@
 """A spec and a table become a Plan, which its first fits may revise."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from evalcore.core.arrays import evenly
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.core.notes import Setting
 from evalcore.core.predictions import BASELINE
 from evalcore.fitting.extras import SPLITS_FOR_EXTRAS, enough_splits, extra_bundles, whole_bundles
-from evalcore.fitting.inputs import fall_back, with_inputs
-from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.inputs import with_inputs
+from evalcore.fitting.jobs import AskJob, FitJob
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.pretrained.opening import open_fitted
-from evalcore.fitting.results import Fit
-from evalcore.fitting.tuning import evenly
 from evalcore.fitting.unseen import testable
-from evalcore.models.building import Model, build_model
+from evalcore.models.building import build_model
+from evalcore.models.catalog import default_models
+from evalcore.models.model import TrainedModel
 from evalcore.models.options import ModelOptions
 from evalcore.resampling import given
 from evalcore.resampling.custom import Splitter
@@ -26,7 +28,7 @@ from evalcore.resampling.design import Design
 from evalcore.resampling.methods import make_design, repeated
 from evalcore.spec.measures import Measures, resolve_measures
 from evalcore.spec.model import Spec
-from evalcore.tables.columns.as_given import column_names, groups_given, labels_given
+from evalcore.tables.columns.as_given import column_names, groups_given
 
 _MOST_FOLD_BUNDLES = 100  # past this, splits are so small that a task for each would cost more
 _SHARED_BUNDLES = 20
@@ -34,6 +36,7 @@ _SPLITS_WITH_TRAINING_SCORES = 100
 
 
 def make_plan(spec: Spec, dataset: Dataset) -> Plan:
+    spec = _with_default_models(spec, dataset)
     measures = resolve_measures(spec, dataset)
     entries = {name: entry for name, entry in spec.models.items() if not entry.untrained}
     entries = entries | {BASELINE: ModelOptions()} if spec.trains else {}
@@ -53,29 +56,11 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
         dataset = _without_user_frame(dataset)
     plan = Plan(spec, dataset, design, measures, models, tuple(fitted))
     asked = [
-        Bundle(f"nothing, and ask {m.name}", (replace(plan.whole_job(m), role="answer"),))
+        Bundle(f"nothing, and ask {m.name}", (AskJob(m, 10.0 * (len(dataset) + 500)),))
         for m in fitted
     ]
     bundles = (*asked, *(_bundles(plan) if spec.trains else ()))
-    return replace(plan, bundles=bundles, tries_raw=any(model.fallback for model in models))
-
-
-def with_fallbacks(plan: Plan, fits: Sequence[Fit]) -> Plan:
-    """A pipeline that cannot take the table as given is fitted again, behind our preprocessing."""
-    needed = [fit for fit in fits if fit.job.role in ("fold", "whole") and fit.result.raised]
-    faults = {fit.job.model: str(fit.result.error) for fit in reversed(needed)}
-    again = {
-        model: fall_back(model, plan.dataset, faults[model])
-        for model in plan.models
-        if model.fallback and model in faults
-    }
-    bundles = _bundles(replace(plan, models=tuple(again.values()))) if again else ()
-    return replace(
-        plan,
-        tries_raw=False,
-        models=tuple(again.get(model, model) for model in plan.models),
-        bundles=tuple(replace(bundle, label=f"{bundle.label}, again") for bundle in bundles),
-    )
+    return replace(plan, bundles=bundles)
 
 
 def with_more_repeats(plan: Plan) -> Plan:
@@ -106,12 +91,20 @@ def alternative(plan: Plan, spec: Spec, dataset: Dataset, setting: Setting) -> P
     return replace(other, bundles=tuple(replace(b, label=f"{b.label} ({words})") for b in bundles))
 
 
-def _among_columns(model: Model, dataset: Dataset) -> Model:
+def _with_default_models(spec: Spec, dataset: Dataset) -> Spec:
+    """The spec's own default cannot know the kind of problem."""
+    names = default_models(dataset.target.kind.learning.short_names())
+    if "models" in spec.model_fields_set or names == list(spec.models):
+        return spec
+    return spec.model_copy(update={"models": dict.fromkeys(names, ModelOptions())})
+
+
+def _among_columns(model: TrainedModel, dataset: Dataset) -> TrainedModel:
     """Always a new Model, since fits are told apart by theirs."""
-    offered = column_names(dataset, model.raw)
-    columns = model.columns and tuple(name for name in model.columns if name in offered)
-    error = "it is left with no column" if columns == () else model.error
-    return replace(model, columns=columns, error=error, timed_out=[])
+    offered, own = column_names(dataset, model.raw), model.inputs.columns
+    columns = own and tuple(name for name in own if name in offered)
+    error = say("it is left with no column") if columns == () else model.error
+    return replace(model, inputs=replace(model.inputs, columns=columns), error=error)
 
 
 def _without_user_frame(dataset: Dataset) -> Dataset:
@@ -132,16 +125,25 @@ def _splitter(spec: Spec, dataset: Dataset) -> Splitter | None:
     if spec.cv is None:
         return None
     features = dataset.raw.user_frame.features if dataset.raw.user_frame else dataset.features
-    return Splitter(spec.cv, features, labels_given(dataset), groups_given(dataset))
+    truth = dataset.target.kind.learning.as_written(dataset.target, dataset.y)
+    return Splitter(spec.cv, features, truth, groups_given(dataset))
 
 
 def _rankable(measures: Measures, dataset: Dataset, design: Design) -> Measures:
-    if any(np.ptp(dataset.y[split.test]) for split in design.splits):
+    """Without the metrics that compare rows, if no test set has two that differ."""
+    truths = (dataset.y[split.test] for split in design.splits)
+    if any((truth != truth[:1]).any() for truth in truths):
         return measures
     rankings = tuple(metric for metric in measures.rankings if metric.shape != "rank")
     if not rankings:
         metric = measures.rankings[0]
-        raise InputError(f"{metric.name} cannot rank models here: {metric.undefined}.")
+        raise InputError(
+            say(
+                "{metric} cannot rank models here: {reason}.",
+                metric=metric.name,
+                reason=metric.undefined,
+            )
+        )
     return replace(measures, rankings=rankings)
 
 

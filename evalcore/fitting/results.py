@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import RowSetName
+from evalcore.core.errors import message_of
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import Predictions
 from evalcore.fitting.jobs import FitJob, Role
 
 if TYPE_CHECKING:
     from evalcore.fitting.unfamiliar import Unfamiliar
-    from evalcore.models.building import Model
+    from evalcore.models.model import TrainedModel
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Trial:
 @dataclass(frozen=True)
 class FitWarning:
     code: Literal["convergence", "setting_failed"]  # of the finding that it becomes
-    message: str
+    message: Message
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,8 @@ class FoldResult:
     unfamiliar: Sequence[Unfamiliar] = ()  # cells that a fitted model could make nothing of
     code: Mapping[str, str] = field(default_factory=dict)  # files that ran -> their fingerprints
     seconds: float = 0.0
-    error: str | None = None
+    error: Message | None = None
+    timed_out: bool = False
     pickled_model: bytes | None = None  # only for the refit that is saved; never cached
     process: int | None = None  # the worker's pid; None when reused from the cache
     reused: bool = False
@@ -75,7 +78,7 @@ class Fit:
 class ModelFits:
     """Every fit of one model, in the order of their splits."""
 
-    model: Model
+    model: TrainedModel
     fits: Sequence[Fit]
 
     def of(self, role: Role) -> list[Fit]:
@@ -89,6 +92,14 @@ class ModelFits:
         return {
             k: fits for k, fits in sorted(points.items()) if not any(f.result.error for f in fits)
         }
+
+
+def with_its_type(error: BaseException) -> Message:
+    """An error as a model's failure shows it."""
+    name, words = type(error).__name__, message_of(error)
+    if words is next(iter(error.args), None):
+        return say("{type}: {error}", type=name, error=words)
+    return verbatim(f"{name}: {error}"[:1000])
 
 
 def predictions_of(

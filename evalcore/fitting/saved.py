@@ -52,12 +52,13 @@ class SavedModel:
 
     @property
     def classes_(self) -> Array:
-        return self._fitted.target.label_array
+        target = self._fitted.target
+        return target.kind.learning.score_labels(target)
 
     def predict(self, rows: pd.DataFrame) -> Array:
-        prediction = self._predictions(rows).prediction
+        prediction, target = self._predictions(rows).prediction, self._fitted.target
         assert prediction is not None
-        return self.classes_[prediction] if self._fitted.target.classes else prediction
+        return target.kind.learning.as_written(target, prediction)
 
     def predict_proba(self, rows: pd.DataFrame) -> Array:
         predictions = self._predictions(rows)

@@ -19,13 +19,12 @@ from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.models.anatomy import last_step, parts_of, unfitted_copy
 from evalcore.models.boosters import Labelled, any_booster_of, booster_of
-from evalcore.models.building import Model
+from evalcore.models.model import TrainedModel
 from evalcore.models.native import NativeRecipe
 from evalcore.models.recipe import Recipe
 from evalcore.models.weights import KEY, is_search, needs_routing, open_to_weights, request_weights
-from evalcore.problems.classification.label_settings import translate_settings
 from evalcore.resampling.folds import inner_splits
-from evalcore.tables.columns.as_given import InContainer, feature_rows, groups_given, labels_given
+from evalcore.tables.columns.as_given import InContainer, feature_rows, groups_given
 
 
 @dataclass(eq=False)
@@ -33,9 +32,9 @@ class Training:
     """Models of a fold that take the same form share one."""
 
     dataset: Dataset
-    model: Model  # the first of them
+    model: TrainedModel  # the first of them
     rows: Array
-    present: Array  # the classes among those rows, in the order that the estimator numbers them
+    present: Array  # what the model's Coding noted of their truth
     watched: Array | None  # rows held out for early stopping
     recipe: Any = None
     inputs: Any = None
@@ -43,15 +42,13 @@ class Training:
 
     @staticmethod
     def prepare(dataset: Dataset, rows: Array, job: FitJob) -> "Training":
-        model, watched, target = job.model, None, dataset.target
+        model, watched, coding = job.model, None, job.model.inputs.coding
         if model.stops_early:
             inner = inner_splits(dataset, rows, job.tuning.folds, job.seed, job.tuning.gap)[-1]
             rows, watched = inner.train, inner.test
-        present = np.unique(dataset.y[rows]) if target.classes else np.empty(0, int)
-        if watched is not None and target.classes:
-            watched = watched[np.isin(dataset.y[watched], present)]
-        if model.labelling == "positive_last" and target.positive == 0:
-            present = present[::-1]
+        present = coding.present(dataset.target, dataset.y[rows])
+        if watched is not None:
+            watched = watched[coding.known(dataset.y[watched], present)]
         training = Training(dataset, model, rows, present, watched)
         training._fit_recipe(job.seed)
         return training
@@ -71,15 +68,16 @@ class Training:
         return self._encoded[key]
 
     def labels(self, rows: Array) -> Any:
-        """Classes are renumbered from 0 without gaps, as some libraries demand, unless written."""
-        if self.model.labelling != "written":
-            y = self.dataset.y[rows]
-            return pd.Index(self.present).get_indexer(y) if len(self.present) else y
-        y, user_frame = labels_given(self.dataset)[rows], self.dataset.raw.user_frame
-        if not self.model.raw or self.recipe:
+        """Beside the table as given, the truth as written has that table's index."""
+        dataset, coding = self.dataset, self.model.inputs.coding
+        y = coding.for_fit(dataset.target, dataset.y[rows], self.present)
+        if not (coding.written and self.model.raw) or self.recipe:
             return y
+        user_frame = dataset.raw.user_frame
         index = user_frame.features.index[rows] if user_frame else rows
-        return pd.Series(y, index, name=self.dataset.target.name)
+        return (
+            pd.DataFrame(y, index) if y.ndim > 1 else pd.Series(y, index, name=dataset.target.name)
+        )
 
     def predict(self, fitted: Fitted, rows: Array) -> Predictions:
         predictions = fitted.predict_inputs(self.encode(rows), len(rows))
@@ -96,10 +94,11 @@ class Training:
         container = (
             dataset.raw.user_frame.container if model.raw and dataset.raw.user_frame else "pandas"
         )
+        y, target_type = model.inputs.coding.for_encoder(dataset.y[self.rows], self.present)
         if model.name == BASELINE:
             pass
-        elif model.preprocess in ("scaled", "unscaled"):
-            self.recipe = Recipe(model.preprocess == "scaled", bool(dataset.target.classes), seed)
+        elif model.inputs.preprocess in ("scaled", "unscaled"):
+            self.recipe = Recipe(model.inputs.preprocess == "scaled", seed, target_type)
         elif container != "pandas":
             self.recipe = InContainer(container)
         elif booster_of(model.estimator):
@@ -109,8 +108,6 @@ class Training:
         if not hasattr(self.recipe, "fit_transform"):
             self.inputs = self.encode(self.rows)
             return
-        y = dataset.y[self.rows]
-        y = np.searchsorted(np.sort(self.present), y) if len(self.present) else y
         weights = None if dataset.weights is None else dataset.weights[self.rows]
         self.inputs = self._shared(self.recipe.fit_transform(self.frame(self.rows), y, weights))
         # Cross-fitted target encodings are for fitting only; any other matrix also scores the rows.
@@ -124,23 +121,23 @@ class Training:
         return inputs
 
 
-def fit(model: Model, params: dict[str, Any], training: Training) -> Fitted:
+def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Fitted:
     estimator, target = unfitted_copy(model.estimator), training.dataset.target
     if params:
-        chosen = {model.paths[key]: clone(value, safe=False) for key, value in params.items()}
+        chosen = {
+            model.search.paths[key]: clone(value, safe=False) for key, value in params.items()
+        }
         estimator.set_params(**chosen)
-    written = model.labelling == "written"
-    if present := training.present.tolist():
-        seen_as = {k: target.labels[k] if written else n for n, k in enumerate(present)}
-        translate_settings(estimator, target, seen_as)
+    coding, config = model.inputs.coding, model.runtime.config
+    coding.adapt(estimator, target, training.present)
     if isinstance(training.recipe, NativeRecipe) and (booster := booster_of(estimator)):
         booster.meet(estimator, training.inputs)
     fitted = Fitted(
-        target, training.recipe, estimator, training.present, written=written, config=model.config
+        target, training.recipe, estimator, training.present, written=coding.written, config=config
     )
     own = training.labelled(training.inputs, training.rows)
     own = own._replace(weights=None) if model.unweighted else own
-    with sklearn.config_context(**model.config):
+    with sklearn.config_context(**config):
         if training.watched is not None:
             watched = training.labelled(training.encode(training.watched), training.watched)
             return replace(fitted, rounds=_fit_watching(estimator, own, watched))

@@ -11,22 +11,20 @@ from typing import Any
 
 import numpy as np
 
-from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.errors import InputError
+from evalcore.core.errors import message_of
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.splits import Split
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.results import FitWarning, FoldResult, Trial
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.scoring import measure, score_one
+from evalcore.metrics.scoring import score_one
 from evalcore.models.searching import all_but
 from evalcore.resampling.folds import inner_splits
 from evalcore.resampling.methods import can_train
 
 FitAll = Callable[[Sequence[FitJob]], list[FoldResult]]
-
-_THRESHOLDS_TRIED = 100
 
 
 @dataclass(eq=False)
@@ -34,11 +32,14 @@ class _Attempt:
     params: dict[str, Any]
     held_out: list[Predictions] = field(default_factory=list)
     training: list[Predictions] = field(default_factory=list)
-    error: str | None = None
+    error: Message | None = None
 
 
+@dataclass
 class _LostFitError(Exception):
     """Killed or timed out. To go on without it would let luck choose the setting."""
+
+    result: FoldResult
 
 
 def fit_tuned(dataset: Dataset, job: FitJob, fit_all: FitAll) -> FoldResult:
@@ -47,7 +48,7 @@ def fit_tuned(dataset: Dataset, job: FitJob, fit_all: FitAll) -> FoldResult:
     def run(jobs: Sequence[FitJob]) -> list[FoldResult]:
         for result in (results := fit_all(jobs)):
             if result.error and not result.raised:
-                raise _LostFitError(result.error)
+                raise _LostFitError(FoldResult(error=result.error, timed_out=result.timed_out))
             spent.append(replace(result, test=None, train=None, shorter=()))
         return results
 
@@ -56,15 +57,19 @@ def fit_tuned(dataset: Dataset, job: FitJob, fit_all: FitAll) -> FoldResult:
         best = _winner(job, attempts)
         threshold = job.tuning.threshold
         if isinstance(threshold, Metric):
-            threshold = best_threshold(threshold, Predictions.join(best.held_out))
+            held_out = Predictions.join(best.held_out)
+            threshold = dataset.target.kind.learning.best_threshold(threshold, held_out)
         tuning = replace(job.tuning, threshold=threshold)
         [result] = run([replace(job, params=best.params, tuning=tuning)])
-    except _LostFitError as error:
-        return FoldResult(error=str(error))
-    except (ValueError, InputError) as error:
-        return FoldResult(error=str(error), process=os.getpid())
-    failed = (a for a in attempts if a.error and not job.model.built_in_grid)
-    warnings = [FitWarning("setting_failed", f"{a.params}: {a.error}") for a in failed]
+    except _LostFitError as lost:
+        return lost.result
+    except ValueError as error:
+        return FoldResult(error=message_of(error), process=os.getpid())
+    failed = (a for a in attempts if a.error and not job.model.search.built_in)
+    warnings = [
+        FitWarning("setting_failed", say("{settings}: {error}", settings=a.params, error=a.error))
+        for a in failed
+    ]
     return replace(
         result,
         chosen=as_json(best.params) if job.searches else {},
@@ -73,33 +78,6 @@ def fit_tuned(dataset: Dataset, job: FitJob, fit_all: FitAll) -> FoldResult:
         code={file: state for part in spent for file, state in part.code.items()},
         seconds=sum(part.seconds for part in spent),
     )
-
-
-def best_threshold(metric: Metric, predictions: Predictions) -> float:
-    positive = predictions.target.positive
-    if predictions.scores is None:
-        raise ValueError("a threshold needs predict_proba or decision_function")
-    scores = np.unique(predictions.scores[:, positive])
-    between = np.concatenate(
-        [[scores[0] - 1e-9], (scores[:-1] + scores[1:]) / 2, [scores[-1] + 1e-9]]
-    )
-    # Cuts spread evenly over all rows would step over a rare class, so it gets its own.
-    rare = predictions.truth == np.bincount(predictions.truth, minlength=2).argmin()
-    own = np.searchsorted(scores, np.unique(predictions.scores[rare, positive]))
-    cuts = [evenly(len(between), _THRESHOLDS_TRIED), own[evenly(len(own), _THRESHOLDS_TRIED)]]
-    tried = between[np.unique(np.concatenate([*cuts, cuts[1] + 1]))]
-    values = metric.sign * np.array(
-        [measure([metric], predictions.at_threshold(t))[0, 0] for t in tried]
-    )
-    if np.isnan(values).all():
-        raise ValueError(f"{metric.name} is undefined at every threshold: {metric.undefined}")
-    tied = tried[values == np.nanmax(values)]
-    return float(tied[len(tied) // 2])
-
-
-def evenly(total: int, most: int) -> Array:
-    """At most `most` positions, spread over `total`."""
-    return np.linspace(0, total - 1, min(total, most)).round().astype(int)
 
 
 def as_json(params: dict[str, Any]) -> dict[str, Any]:
@@ -113,9 +91,12 @@ def _plain(value: Any) -> Any:
 
 
 def _attempt_all(dataset: Dataset, job: FitJob, fit_all: FitAll) -> list[_Attempt]:
-    attempts = [_Attempt(p) for p in (job.model.candidates if job.searches else [job.params])]
+    attempts = [
+        _Attempt(p) for p in (job.model.search.candidates if job.searches else [job.params])
+    ]
     threshold = None if isinstance(job.tuning.threshold, Metric) else job.tuning.threshold
-    model, tuning = replace(job.model, candidates=()), replace(job.tuning, threshold=threshold)
+    model = replace(job.model, search=replace(job.model.search, candidates=()))
+    tuning = replace(job.tuning, threshold=threshold)
     running = attempts
     for split, room in zip(_inner_splits(dataset, job), job.entrants, strict=False):
         running = [attempt for attempt in running if not attempt.error]
@@ -135,14 +116,14 @@ def _inner_splits(dataset: Dataset, job: FitJob) -> list[Split]:
         else inner_splits(dataset, job.split.train, tuning.folds, job.seed, tuning.gap)
     )
     if not (usable := [split for split in splits if can_train(dataset, split)]):
-        raise ValueError("the training fold is too small to tune in")
+        raise ValueError(say("the training fold is too small to tune in"))
     # In time, the earliest has so few training rows that it would drop the larger models.
-    return usable[::-1] if job.model.races and tuning.gap is not None else usable
+    return usable[::-1] if job.model.search.races and tuning.gap is not None else usable
 
 
 def _run_once(trial: FitJob, attempts: list[_Attempt], fit_all: FitAll) -> None:
     """Settings that differ only in the number of trees come from one fit."""
-    key, fits = trial.model.rounds or "", defaultdict[object, list[_Attempt]](list)
+    key, fits = trial.model.search.rounds or "", defaultdict[object, list[_Attempt]](list)
     for attempt in attempts:
         trees = attempt.params.get(key)
         shares = isinstance(trees, int | np.integer) and trees > 0
@@ -174,14 +155,16 @@ def _ranked(metrics: tuple[Metric, ...], attempts: list[_Attempt]) -> list[_Atte
 
 def _winner(job: FitJob, attempts: list[_Attempt]) -> _Attempt:
     if not (working := [attempt for attempt in attempts if not attempt.error]):
-        raise ValueError(f"{'every setting failed in tuning: ' * job.searches}{attempts[0].error}")
+        error = attempts[0].error
+        every = say("every setting failed in tuning: {error}", error=error)
+        raise ValueError(every if job.searches else error)
     furthest = max(len(attempt.held_out) for attempt in working)
     finishers = [attempt for attempt in working if len(attempt.held_out) == furthest]
     if ranked := _ranked(job.tuning.metrics, finishers) if job.searches else finishers:
         return ranked[0]
     metric = job.tuning.metrics[0]
     reason = metric.lacks(finishers[0].held_out[0]) or metric.undefined
-    raise ValueError(f"cannot tune for {metric.name}: {reason}")
+    raise ValueError(say("cannot tune for {metric}: {reason}", metric=metric.name, reason=reason))
 
 
 def _trials(metric: Metric, attempts: list[_Attempt]) -> tuple[Trial, ...]:

@@ -11,18 +11,20 @@ from dataclasses import replace
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from evalcore.core.arrays import Array, digest
+from evalcore.core.arrays import Array, digest, evenly
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import verbatim
 from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import sentences
 from evalcore.fitting.fitted import Fitted
-from evalcore.fitting.inputs import columns_of
-from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.inputs import columns_of, remedy_for
+from evalcore.fitting.jobs import AskJob, FitJob, Job
 from evalcore.fitting.permuting import some, with_permuted
 from evalcore.fitting.pretrained.asking import answer
-from evalcore.fitting.results import FitWarning, FoldResult
+from evalcore.fitting.results import FitWarning, FoldResult, with_its_type
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.training import Training, fit
-from evalcore.fitting.tuning import evenly, fit_tuned
+from evalcore.fitting.tuning import fit_tuned
 from evalcore.metrics.metric import Metric
 from evalcore.models.anatomy import dropped_columns
 from evalcore.models.rounds import keep_first
@@ -34,19 +36,28 @@ _SCORED_IN_A_TRIAL = 500
 _last_training: dict[str, Training] = {}
 
 
-def run_job(dataset: Dataset, job: FitJob) -> FoldResult:
+def run_job(dataset: Dataset, job: Job) -> FoldResult:
     started = time.perf_counter()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("ignore")
         warnings.simplefilter("always", ConvergenceWarning)
         try:
-            result = _attempt(dataset, job)
+            folders = [*job.model.runtime.folders]
+            with importing_from(folders) if folders else nullcontext():
+                result = (
+                    answer(dataset, job.model)
+                    if isinstance(job, AskJob)
+                    else _attempt(dataset, job)
+                )
         except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as the model's failure
-            result = FoldResult(error=_explained(error, job))
+            result = FoldResult(error=sentences(with_its_type(error), remedy_for(job.model, error)))
     unconverged = sorted({str(warning.message).partition("\n")[0] for warning in caught})
     return replace(
         result,
-        warnings=(*result.warnings, *(FitWarning("convergence", text) for text in unconverged)),
+        warnings=(
+            *result.warnings,
+            *(FitWarning("convergence", verbatim(text)) for text in unconverged),
+        ),
         seconds=time.perf_counter() - started,
         process=os.getpid(),
     )
@@ -54,33 +65,24 @@ def run_job(dataset: Dataset, job: FitJob) -> FoldResult:
 
 def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
     model = job.model
-    with importing_from([*model.folders]) if model.folders else nullcontext():
-        if job.role == "answer":
-            return answer(dataset, model)
-        if job.tuned_for:
-            return fit_tuned(dataset, job, lambda jobs: [run_job(dataset, own) for own in jobs])
+    if job.tuned_for:
+        return fit_tuned(dataset, job, lambda jobs: [run_job(dataset, own) for own in jobs])
+    try:
+        result, fitted = _fit_and_predict(dataset, job)
+    except Exception as error:
+        if not model.inputs.coding.written:
+            raise
+        # It may need numbers, as a step that averages the target does.
+        inputs = replace(model.inputs, coding=replace(model.inputs.coding, written=False))
+        numbered = replace(job, model=replace(model, inputs=inputs))
         try:
-            result, fitted = _fit_and_predict(dataset, job)
-        except Exception as error:
-            if model.labelling != "written":
-                raise
-            # It may need numbers, as a step that averages the target does.
-            numbered = replace(job, model=replace(model, labelling="sorted"))
-            try:
-                result, fitted = _fit_and_predict(dataset, numbered)
-            except Exception:  # noqa: BLE001 - the first error is the one that the user would see
-                raise error from None
+            result, fitted = _fit_and_predict(dataset, numbered)
+        except Exception:  # noqa: BLE001 - the first error is the one that the user would see
+            raise error from None
     if not job.keep_model:
         return result
     saved = SavedModel.of(dataset, job.split.train, columns_of(model, dataset), model.raw, fitted)
     return replace(result, pickled_model=pickle.dumps(saved))
-
-
-def _explained(error: BaseException, job: FitJob) -> str:
-    text = f"{type(error).__name__}: {error}"[:1000]
-    if job.model.preprocess == "scaled" and "negative" in text.lower():
-        text += " Its columns were scaled to a mean of 0: set `preprocess: unscaled`."
-    return text
 
 
 def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Fitted]:
@@ -108,7 +110,9 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Fitted]
         probe=None if job.probe is None else fitted.predict_frame(job.probe),
         threshold=threshold,
         rounds=fitted.rounds,
-        unused=dropped_columns(fitted.estimator) if job.model.preprocess in ("raw", "none") else (),
+        unused=dropped_columns(fitted.estimator)
+        if job.model.inputs.preprocess in ("raw", "none")
+        else (),
     )
     return with_permuted(result, training, fitted, job) if job.permute else result, fitted
 
@@ -116,10 +120,10 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Fitted]
 def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:
     """The models or settings of a fold arrive one after another, so the last one is kept."""
     model = job.model
-    is_shared = not (model.stops_early or model.preprocess in ("none", "raw"))
+    is_shared = not (model.stops_early or model.inputs.preprocess in ("none", "raw"))
     if model.name == BASELINE or not (is_shared or job.role == "trial"):
         return Training.prepare(dataset, rows, job)
-    form = model.preprocess, model.columns, model.labelling
+    form = model.inputs.preprocess, model.inputs.columns, model.inputs.coding
     key = digest(rows, form, job.seed, is_shared or (model.name, model.fingerprint))
     if (training := _last_training.get(key)) is None or training.dataset is not dataset:
         forget_rows()

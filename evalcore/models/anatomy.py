@@ -1,6 +1,6 @@
 """Looking inside an estimator, which may hold others at any depth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from copy import deepcopy
 from typing import Any
 
@@ -11,9 +11,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import get_tags
 from sklearn.utils.validation import check_is_fitted
 
 LIBRARIES = {"sklearn", "lightgbm", "xgboost", "catboost"}  # whose ways are known here
+GRIDS = ("param_grid", "param_distributions", "search_spaces")  # settings of a search
 
 
 def parts_of(value: Any, fitted: bool = False) -> Iterator[Any]:
@@ -31,6 +33,23 @@ def parts_of(value: Any, fitted: bool = False) -> Iterator[Any]:
                 waiting.append(dict(getattr(value, "__dict__", {})))
             elif not isinstance(value, FrozenEstimator):
                 waiting.append(value.get_params(deep=False))
+
+
+def settings_in(params: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Each bare name and value, those in a search's grid included."""
+    for key, value in params.items():
+        if key not in GRIDS:
+            yield key, value
+            continue
+        for grid in value if isinstance(value, list) else [value]:
+            for path, values in dict(grid).items():
+                listed = values if isinstance(values, list | tuple) else [values]
+                yield from ((path.rpartition("__")[2], item) for item in listed)
+
+
+def declared_type(estimator: Any) -> str | None:
+    """What its tags call it, if it has any."""
+    return get_tags(estimator).estimator_type if hasattr(estimator, "__sklearn_tags__") else None
 
 
 def library_of(value: Any) -> set[str]:

@@ -4,7 +4,7 @@ import inspect
 import re
 import sys
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ import pandas as pd
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError, suggest
+from evalcore.core.messages import say
 from evalcore.models.anatomy import library_of
 
 # Settings of earlier versions, which scripts still pass and which never changed a fit.
@@ -146,8 +147,8 @@ class CatBoost(_Library):
             estimator.set_params(cat_features=columns)
 
     def fit_watching(self, estimator: Any, own: Labelled, watched: Labelled) -> int:
-        kinds = {key: estimator.get_params().get(key) for key in self.categories}
-        held = sys.modules["catboost"].Pool(*watched[:2], weight=watched.weights, **kinds)
+        special = {key: estimator.get_params().get(key) for key in self.categories}
+        held = sys.modules["catboost"].Pool(*watched[:2], weight=watched.weights, **special)
         estimator.fit(own.inputs, own.y, eval_set=held, **own.weighing())
         return int(estimator.tree_count_)
 
@@ -173,9 +174,18 @@ def wants_categories(estimator: Any) -> bool:
 def check_settings(estimator: Any, known: Mapping[str, str]) -> None:
     """These libraries take any name, and ignore one that they do not know."""
     for key in estimator.get_params().keys() - known.keys() - _OBSOLETE:
-        raise InputError(
-            f"{type(estimator).__name__} has no parameter '{key}'. {suggest(key, sorted(known))}"
+        raise unknown_parameter(type(estimator), key, sorted(known))
+
+
+def unknown_parameter(owner: type, key: str, known: Iterable[str]) -> InputError:
+    return InputError(
+        say(
+            "{owner} has no parameter '{key}'. {hint}",
+            owner=owner.__name__,
+            key=key,
+            hint=suggest(key, known),
         )
+    )
 
 
 def named_columns(estimator: Any, keys: Sequence[str], frame: pd.DataFrame) -> list[Any]:
@@ -184,7 +194,8 @@ def named_columns(estimator: Any, keys: Sequence[str], frame: pd.DataFrame) -> l
     named = [item for value in lists if isinstance(value, list | tuple) for item in value]
     columns = [frame.columns[item] if isinstance(item, int) else item for item in named]
     for name in (name for name in columns if name not in frame.columns):
-        raise ValueError(f"it is given no column '{name}'. {suggest(name, map(str, frame))}")
+        hint = suggest(name, map(str, frame))
+        raise ValueError(say("it is given no column '{name}'. {hint}", name=name, hint=hint))
     return columns
 
 

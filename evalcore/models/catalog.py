@@ -1,38 +1,77 @@
-"""The short names of models, from the simplest to the most complex."""
+"""The short names of models: what the kinds of problem share of them, and the list of them all."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import replace
 
 from evalcore.core.predictions import BASELINE
+from evalcore.core.seam.learning import ShortName
+from evalcore.core.seam.registry import PROBLEMS
 
+STRANGER = ShortName("", complexity=10, cost=10.0)  # an estimator of no family here
 
-@dataclass(frozen=True)
-class Entry:
-    classifier: str
-    regressor: str | None
-    params: dict[str, Any] = field(default_factory=dict)  # set where the estimator has them
-    cost: float = 1.0  # of a fit, roughly, so that long ones start first
-    scale_target: bool = False  # its default settings assume a target of unit size
-
-
-CATALOG = {
-    BASELINE: Entry("dummy.DummyClassifier", "dummy.DummyRegressor", cost=0.1),
-    "linear": Entry("linear_model.LogisticRegression", "linear_model.Ridge", {"max_iter": 1000}),
-    "lda": Entry("discriminant_analysis.LinearDiscriminantAnalysis", None),
-    "naive_bayes": Entry("naive_bayes.GaussianNB", None),
-    "tree": Entry("tree.DecisionTreeClassifier", "tree.DecisionTreeRegressor", cost=2),
-    "knn": Entry("neighbors.KNeighborsClassifier", "neighbors.KNeighborsRegressor", cost=3),
-    "svm": Entry("svm.SVC", "svm.SVR", cost=40, scale_target=True),
-    "forest": Entry("ensemble.RandomForestClassifier", "ensemble.RandomForestRegressor", cost=30),
-    "boosting": Entry(
-        "ensemble.HistGradientBoostingClassifier", "ensemble.HistGradientBoostingRegressor", cost=10
+_BOOSTING = {
+    "learning_rate": [0.05],
+    "max_leaf_nodes": [4, 10, 31],
+    "min_samples_leaf": [5, 20],
+    "max_features": [0.3, 1.0],
+    "max_iter": [25, 50, 100, 200, 400],
+}
+_FAMILIES = {
+    BASELINE: ShortName("", cost=0.1),
+    "linear": ShortName("", {"max_iter": 1000}, complexity=1, default=True),
+    "tree": ShortName(
+        "",
+        grid={"max_depth": [3, 5, 8, None], "min_samples_leaf": [1, 5, 20, 50]},
+        complexity=4,
+        cost=2,
     ),
-    "mlp": Entry(
-        "neural_network.MLPClassifier",
-        "neural_network.MLPRegressor",
+    "knn": ShortName(
+        "",
+        grid={"n_neighbors": [3, 5, 10, 20, 40, 80], "weights": ["uniform", "distance"]},
+        complexity=5,
+        cost=3,
+    ),
+    "svm": ShortName(
+        "",
+        grid={"C": [0.1, 1.0, 10.0, 100.0], "gamma": ["scale", 1e-3, 0.01, 0.1]},
+        complexity=6,
+        cost=40,
+    ),
+    "forest": ShortName(
+        "",
+        grid={"min_samples_leaf": [1, 3, 10, 30], "max_features": ["sqrt", 0.6]},
+        complexity=7,
+        cost=30,
+        default=True,
+    ),
+    "boosting": ShortName("", grid=_BOOSTING, complexity=8, cost=10, default=True),
+    "mlp": ShortName(
+        "",
         {"max_iter": 500},
+        {"alpha": [1e-4, 0.01, 1.0, 10.0], "hidden_layer_sizes": [(32,), (100,), (64, 64)]},
+        complexity=9,
         cost=60,
-        scale_target=True,
     ),
 }
-DEFAULT_MODELS = ("linear", "forest", "boosting")
+
+
+def of_sklearn(**classes: str) -> dict[str, ShortName]:
+    """These families, each with a kind's own class, such as `svm="svm.SVC"`."""
+    return {name: replace(_FAMILIES[name], path=f"sklearn.{own}") for name, own in classes.items()}
+
+
+def all_short_names() -> list[str]:
+    """Of every kind of problem, for use before the table has shown its kind."""
+    return list({name: None for kind in PROBLEMS.values() for name in kind.learning.short_names()})
+
+
+def default_models(short_names: Mapping[str, ShortName] | None = None) -> list[str]:
+    """Of one kind; or else those of the first, which the spec shows."""
+    entries = short_names or next(iter(PROBLEMS.values())).learning.short_names()
+    return [name for name, entry in entries.items() if entry.default]
+
+
+def __getattr__(name: str) -> list[str]:  # TEMPORARY
+    if name not in ("CATALOG", "DEFAULT_MODELS"):
+        raise AttributeError(name)
+    return all_short_names() if name == "CATALOG" else default_models()

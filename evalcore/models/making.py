@@ -1,14 +1,16 @@
 """A name and its `params` become an estimator. Nothing is called before it has been checked."""
 
 import inspect
+from collections.abc import Mapping
 from typing import Any
 
-from evalcore.core.errors import InputError, suggest
-from evalcore.core.target import Loss, ProblemName
+from evalcore.core.errors import InputError, message_of, suggest
+from evalcore.core.messages import say
+from evalcore.core.seam.learning import ShortName
+from evalcore.core.wording import sentences
 from evalcore.models import boosters
 from evalcore.models.anatomy import loses_fit, unfitted_copy
-from evalcore.models.catalog import CATALOG
-from evalcore.problems.regression.losses import entry_for
+from evalcore.models.catalog import all_short_names
 from evalcore.usercode.finding import UserCode, file_reference
 
 
@@ -17,23 +19,28 @@ class FactoryError(Exception):
 
 
 class Maker:
-    def __init__(self, code: UserCode, problem: ProblemName, loss: Loss | None = None) -> None:
-        self._code, self._problem, self._loss = code, problem, loss
+    def __init__(self, code: UserCode, short_names: Mapping[str, ShortName]) -> None:
+        self._code, self._short_names = code, short_names
         self.was_fitted = False
 
     def estimator(self, given: Any, params: dict[str, Any], method: str = "predict") -> Any:
         if not isinstance(given, str) or "." in given:
             return self._make(given, params, method)
-        if given not in CATALOG:
+        if entry := self._short_names.get(given):
+            return self._make(entry.path, {**entry.params, **params}, method)
+        hint = suggest(given, self._short_names)
+        if given in all_short_names():
             raise InputError(
-                f"'{given}' is not a short name. {suggest(given, CATALOG)} Any other estimator "
-                "goes by its import path, such as sklearn.svm.SVC."
+                say("{name} is for another kind of problem. {hint}", name=given, hint=hint)
             )
-        entry = entry_for(given, self._loss)
-        path = entry.regressor if self._problem == "regression" else entry.classifier
-        if path is None:
-            raise InputError(f"{given} predicts classes, and the target is a number. Try linear.")
-        return self._make(f"sklearn.{path}", entry.params | params, method)
+        raise InputError(
+            say(
+                "'{name}' is not a short name. {hint} Any other estimator goes by its import "
+                "path, such as sklearn.svm.SVC.",
+                name=given,
+                hint=hint,
+            )
+        )
 
     def step(self, given: Any, params: dict[str, Any]) -> Any:
         return self._make(given, params, "transform")
@@ -46,9 +53,9 @@ class Maker:
             return tuple(items) if names_a_step or isinstance(default, tuple) else items
         if type(value) is not dict:
             return value
-        kind = next(iter(value.keys() & {"estimator", "transformer"}), None)
-        if kind and value.keys() <= {kind, "params"}:
-            return self.estimator(value[kind], value.get("params") or {}, "fit")
+        role = next(iter(value.keys() & {"estimator", "transformer"}), None)
+        if role and value.keys() <= {role, "params"}:
+            return self.estimator(value[role], value.get("params") or {}, "fit")
         if value.keys() == {"function"}:
             return self._code.find(str(value["function"]))
         return {key: self.value(item) for key, item in value.items()}
@@ -63,14 +70,13 @@ class Maker:
                 found, params = found(**arguments), {}
             except Exception as error:
                 raise FactoryError(f"{type(error).__name__}: {error}") from error
-        _check_kind(given, found, method)
+        _check_interface(given, found, method)
         is_class = inspect.isclass(found)
         known = _defaults(found) if is_class else found.get_params()
         params = self._values(params, known)
         if not (_takes_any(found) if is_class else boosters.booster_of(found)):
             for key in params.keys() - known.keys():
-                owner = found.__name__ if is_class else type(found).__name__
-                raise InputError(f"{owner} has no parameter '{key}'. {suggest(key, known)}")
+                raise boosters.unknown_parameter(found if is_class else type(found), key, known)
         try:
             instance = found(**params) if is_class else found
             made = unfitted_copy(instance)
@@ -79,7 +85,13 @@ class Maker:
                 made.set_params(**params)
             return made
         except (TypeError, ValueError, RuntimeError, AttributeError) as error:
-            raise InputError(f"'{given}' cannot be built: {error}. Check its `params`.") from error
+            raise InputError(
+                say(
+                    "'{given}' cannot be built: {error}. Check its `params`.",
+                    given=given,
+                    error=message_of(error),
+                )
+            ) from error
 
     def _values(self, params: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
         values = {key: self.value(value, defaults.get(key)) for key, value in params.items()}
@@ -104,12 +116,25 @@ def _takes_any(kind: type) -> bool:
     return any(p.kind is p.VAR_KEYWORD for p in inspect.signature(kind).parameters.values())
 
 
-def _check_kind(given: Any, found: Any, method: str) -> None:
+def _check_interface(given: Any, found: Any, method: str) -> None:
     does_it = hasattr(found, method) or (method == "transform" and hasattr(found, "fit_resample"))
-    if not (does_it and hasattr(found, "fit") and hasattr(found, "get_params")):
-        raise InputError(
-            f"'{given}' is not a scikit-learn-compatible "
-            f"{'transformer' if method == 'transform' else 'estimator'}: it needs fit, {method} "
-            "and get_params. Name such a class (deriving from BaseEstimator gives get_params), "
-            "or a function in your own file that returns one."
+    if does_it and hasattr(found, "fit") and hasattr(found, "get_params"):
+        return
+    if method == "transform":
+        lacks = say(
+            "'{given}' is not a scikit-learn-compatible transformer: it needs fit, transform "
+            "and get_params.",
+            given=given,
         )
+    else:
+        lacks = say(
+            "'{given}' is not a scikit-learn-compatible estimator: it needs fit, {method} "
+            "and get_params.",
+            given=given,
+            method=method,
+        )
+    remedy = say(
+        "Name such a class (deriving from BaseEstimator gives get_params), or a function in your "
+        "own file that returns one."
+    )
+    raise InputError(sentences(lacks, remedy))

@@ -46,7 +46,7 @@ class NativeRecipe:
         self.ordered = {
             name for name in self.levels if getattr(frame[name].dtype, "ordered", False)
         }
-        self.rest = Recipe(scale=False, classify=False, seed=self._seed)
+        self.rest = Recipe(scale=False, seed=self._seed)
         if self.dates or self.texts:
             self.rest.fit_transform(frame[self.dates + self.texts], y, weights)
         return self.transform(frame)

@@ -32,14 +32,14 @@ class Range(Options):
     @model_validator(mode="after")
     def _has_room(self) -> Self:
         if self.low >= self.high:
-            raise ValueError("`low` must be below `high`")
+            raise ValueError(say("`low` must be below `high`"))
         if self.log and self.low <= 0:
-            raise ValueError("on a log scale, `low` must be above 0")
+            raise ValueError(say("on a log scale, `low` must be above 0"))
         return self
 
 
-def _one_kind(value: Any, as_list: ValidatorFunctionWrapHandler) -> Any:
-    """Told apart here, so that a mistake gets one message and not one for each kind."""
+def _list_or_range(value: Any, as_list: ValidatorFunctionWrapHandler) -> Any:
+    """Told apart here, so that a mistake gets one message and not one for each form."""
     if isinstance(value, dict | Range):
         return Range.model_validate(value)
     return value if hasattr(value, "rvs") else as_list(value)
@@ -48,7 +48,7 @@ def _one_kind(value: Any, as_list: ValidatorFunctionWrapHandler) -> Any:
 # A list, a Range or a SciPy distribution.
 Tried = Annotated[
     Values,
-    WrapValidator(_one_kind, json_schema_input_type=list[Any] | Range),
+    WrapValidator(_list_or_range, json_schema_input_type=list[Any] | Range),
     PlainSerializer(lambda value: value, Any),
 ]
 
@@ -120,7 +120,13 @@ class ModelOptions(Options):
             raise ValueError(say("`holds` goes with `column`"))
         for own in {"fitted", "column"}.intersection(given) if given[1:] else ():
             other = next(key for key in given if key != own)
-            raise ValueError(f"a model with `{own}` is never trained, so it takes no `{other}`")
+            raise ValueError(
+                say(
+                    "a model with `{own}` is never trained, so it takes no `{other}`",
+                    own=own,
+                    other=other,
+                )
+            )
         return self
 
     @property

@@ -11,9 +11,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from evalcore.models.anatomy import LIBRARIES, parts_of
+from evalcore.models.anatomy import LIBRARIES, parts_of, settings_in
 from evalcore.models.boosters import booster_of
-from evalcore.problems.classification.label_settings import settings_in
 
 # Of scikit-learn, LightGBM (with its aliases), XGBoost and CatBoost.
 _ONE_FOR_EACH = {

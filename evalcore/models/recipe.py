@@ -29,25 +29,25 @@ class Recipe:
     # The place among `numeric` and the mark, such as -999, that each flag stands for.
     flags: tuple[tuple[int, float], ...] = ()
 
-    def __init__(self, scale: bool, classify: bool, seed: int) -> None:
-        self.scale, self.classify, self.seed = scale, classify, seed
+    def __init__(self, scale: bool, seed: int, target_type: str = "continuous") -> None:
+        self.scale, self.seed, self.target_type = scale, seed, target_type
 
     def fit_transform(self, frame: pd.DataFrame, y: Array, weights: Array | None = None) -> Array:
-        kinds = {
+        types = {
             name: dtype.kind if dtype.kind in "fM" else dtype.name
             for name, dtype in frame.dtypes.items()
         }
-        self.numeric = [name for name, kind in kinds.items() if kind == "f"]
-        self.dates = [name for name, kind in kinds.items() if kind == "M"]
+        self.numeric = [name for name, own in types.items() if own == "f"]
+        self.dates = [name for name, own in types.items() if own == "M"]
         self.flags = _flags_for(self._plain(frame))
         self.one_hot: dict[str, Levels] = {}
         self.many: dict[str, Levels] = {}
         self.texts: dict[str, TfidfVectorizer] = {}
-        for name, kind in kinds.items():
-            if kind == "category":
+        for name, own in types.items():
+            if own == "category":
                 levels = Levels(frame[name])
                 (self.one_hot if len(levels) <= MAX_ONE_HOT else self.many)[name] = levels
-            elif kind not in ("f", "M") and any(map(_WORD.search, frame[name].dropna())):
+            elif own not in ("f", "M") and any(map(_WORD.search, frame[name].dropna())):
                 words = TfidfVectorizer(max_features=MAX_WORDS, token_pattern=_WORD.pattern)
                 self.texts[name] = words.fit(frame[name].fillna(""))
         numbers = self._numbers(frame, self._fit_target_encoder(frame, y, weights))
@@ -76,9 +76,8 @@ class Recipe:
         """Cross-fitted, so that a row's own target is not in its encoding."""
         if not self.many:
             return []
-        kind = "continuous" if not self.classify else "binary" if y.max() == 1 else "multiclass"
         folds = KFold(5, shuffle=True, random_state=self.seed)
-        self.target_encoder = TargetEncoder(target_type=kind, cv=folds)
+        self.target_encoder = TargetEncoder(target_type=self.target_type, cv=folds)
         codes = self._many_codes(frame)
         if weights is None:
             return [self.target_encoder.fit_transform(codes, y)]

@@ -9,14 +9,14 @@ from evalcore.core.arrays import Array
 def fit_transform_weighted(encoder: TargetEncoder, codes: Array, y: Array, weights: Array) -> Array:
     """As `encoder.fit_transform`, which it equals when the weights are all alike."""
     encoder.fit(codes, y)
-    multiclass = encoder.target_type_ == "multiclass"
-    targets = [y == label for label in encoder.classes_] if multiclass else [y]
+    for_each_label = np.ndim(encoder.target_mean_) > 0
+    targets = [y == label for label in encoder.classes_] if for_each_label else [y]
     columns = zip(encoder.categories_, codes.T, strict=True)
     levels = [(np.searchsorted(known, column), len(known)) for known, column in columns]
     pairs = [(level, count, target.astype(float)) for level, count in levels for target in targets]
     encoder.encodings_ = [_means(level, count, target, weights) for level, count, target in pairs]
     overall = np.average(targets, axis=1, weights=weights)
-    encoder.target_mean_ = overall if multiclass else overall[0]
+    encoder.target_mean_ = overall if for_each_label else overall[0]
     encoded = np.empty((len(y), len(pairs)))
     for train, test in encoder.cv.split(codes):
         for at, (level, count, target) in enumerate(pairs):

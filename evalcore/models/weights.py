@@ -17,6 +17,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
+from evalcore.core.messages import say
 from evalcore.models.anatomy import parts_of
 
 KEY = "sample_weight"
@@ -80,9 +81,12 @@ def request_weights(estimator: Any) -> None:
         wanted = id(part) in learners
         if wanted and has_fit_parameter(part, KEY) and not hasattr(part, "get_metadata_routing"):
             raise ValueError(
-                f"its wrapper hands on weights only by scikit-learn's metadata routing, which "
-                f"{type(part).__name__} does not support. Give the model without the wrapper; "
-                "the spec's `threshold` sets or tunes a threshold with the weights."
+                say(
+                    "its wrapper hands on weights only by scikit-learn's metadata routing, which "
+                    "{part} does not support. Give the model without the wrapper; the spec's "
+                    "`threshold` sets or tunes a threshold with the weights.",
+                    part=type(part).__name__,
+                )
             )
         if has_fit_parameter(part, KEY) and hasattr(part, "set_fit_request"):
             part.set_fit_request(sample_weight=wanted)

@@ -7,7 +7,7 @@ from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding, Setting, Unsettled
 from evalcore.core.options import NO_COLUMN
-from evalcore.models.catalog import CATALOG
+from evalcore.models.catalog import all_short_names
 from evalcore.resampling.methods import make_design
 from evalcore.resampling.options import SplitOptions
 from evalcore.spec.model import Spec
@@ -195,7 +195,7 @@ def _is_expected(spec: Spec, column: str) -> bool:
         for entry in spec.models.values()
     ) or any(
         not isinstance(given := name if entry.estimator is None else entry.estimator, str)
-        or given not in CATALOG
+        or given not in all_short_names()
         for name, entry in spec.models.items()
         if not entry.untrained
     )

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import pytest
 
+from evalcore.core.messages import say, verbatim
 from evalcore.core.predictions import Predictions, outputs_of
 from evalcore.core.target import Target
 from evalcore.execution.cache import FoldCache
@@ -29,7 +30,7 @@ RESULT = FoldResult(
     chosen={"C": 0.1, "核": None},
     trials=[Trial({"C": 0.1}, 0.9, None)],
     threshold=0.3,
-    warnings=[FitWarning("convergence", "slow")],
+    warnings=[FitWarning("convergence", verbatim("slow"))],
     seconds=1.5,
 )
 
@@ -42,6 +43,14 @@ def cache(tmp_path):
 def refitted(plan, executor, cache):
     results = run(plan, executor, cache)
     return {job.model.name for job, r in zip(jobs_of(plan), results, strict=True) if not r.reused}
+
+
+def test_a_message_comes_back_with_its_id_and_values(cache):
+    message = say("{settings}: {error}", settings="{'C': 1}", error=say("{n:,} rows", n=1200))
+    cache.put("key", FoldResult(warnings=[FitWarning("setting_failed", message)]))
+    found = cache.get("key", TARGET).warnings[0].message
+    assert (found, found.id) == (message, message.id)
+    assert (found.values["error"].id, found.values["error"].values) == ("{n:,} rows", {"n": 1200})
 
 
 def test_an_entry_comes_back_as_it_went_in(cache):

@@ -11,7 +11,7 @@ import evalcore
 from evalcore.execution import running
 from evalcore.fitting import worker
 from evalcore.models import building
-from evalcore.models.catalog import CATALOG
+from evalcore.models.catalog import all_short_names
 from evalcore.pipeline import steps
 from evalcore.pipeline.events import Progress, listening
 from evalcore.spec.recording import spec_yaml
@@ -112,8 +112,8 @@ def test_ranges_are_covered_evenly_and_raced(plan_for):
     }
     plan = plan_for(samples.classes(), target="y", models={"boosting": {"grid": grid}})
     model = plan.models[0]
-    drawn = {key: [setting[key] for setting in model.candidates[::2]] for key in grid}
-    assert model.races and len(model.candidates) == 60
+    drawn = {key: [setting[key] for setting in model.search.candidates[::2]] for key in grid}
+    assert model.search.races and len(model.search.candidates) == 60
     assert np.histogram(drawn["learning_rate"], [0.001, 0.01, 0.1, 1])[0].tolist() == [10] * 3
     assert np.bincount(drawn["max_leaf_nodes"]).tolist() == [0, 0, 10, 10, 10]
     assert len(set(drawn["max_features"])) == 30
@@ -144,19 +144,23 @@ def test_a_bad_range_is_refused(run, given, told):
         run(samples.classes(), models={"linear": {"grid": {"C": given}}})
 
 
-@pytest.mark.parametrize("name", [name for name in CATALOG if name != "baseline"])
+@pytest.mark.parametrize("name", [name for name in all_short_names() if name != "baseline"])
 @pytest.mark.parametrize(
     "frame", [samples.classes(), samples.numbers()], ids=["classes", "numbers"]
 )
 def test_every_built_in_setting_is_valid_and_the_defaults_come_first(plan_for, name, frame):
-    if frame.y.dtype == float and not CATALOG[name].regressor:
+    if frame.y.dtype == float and name in ("lda", "naive_bayes"):
         name = "linear"
     model = plan_for(frame, target="y", models=[name], tune=True).models[0]
     usual = model.estimator.get_params()
-    assert model.races and len(model.candidates) > 3
-    assert model.candidates[0] == {key: usual[path] for key, path in model.paths.items()}
-    for setting in model.candidates:
-        model.estimator.set_params(**{model.paths[key]: value for key, value in setting.items()})
+    assert model.search.races and len(model.search.candidates) > 3
+    assert model.search.candidates[0] == {
+        key: usual[path] for key, path in model.search.paths.items()
+    }
+    for setting in model.search.candidates:
+        model.estimator.set_params(
+            **{model.search.paths[key]: value for key, value in setting.items()}
+        )
         getattr(model.estimator, "regressor", model.estimator)._validate_params()
 
 
@@ -164,7 +168,7 @@ def test_every_built_in_setting_is_valid_and_the_defaults_come_first(plan_for, n
 def test_tune_moves_the_logistic_penalty_under_one_name(plan_for, params, settings):
     models = {"linear": {"params": params}}
     model = plan_for(samples.classes(), target="y", models=models, tune=True).models[0]
-    assert [len(setting) for setting in model.candidates] == [1] * settings
+    assert [len(setting) for setting in model.search.candidates] == [1] * settings
 
 
 def test_tune_mends_the_overfit_that_names_it_and_spares_what_was_set(run):

@@ -68,14 +68,14 @@ def test_tuning_under_the_bootstrap_does_not_favour_one_neighbour(run, monkeypat
 def test_a_budget_draws_that_many_settings(plan_for):
     entry = {"grid": {"C": [1, 2, 3, 4], "gamma": [1, 2, 3, 4]}, "budget": 5}
     model = plan_for(samples.classes(), target="y", models={"svm": entry}).models[0]
-    assert len({tuple(sorted(c.items())) for c in model.candidates}) == 5
+    assert len({tuple(sorted(c.items())) for c in model.search.candidates}) == 5
 
 
 def test_a_budget_draws_from_a_grid_too_large_to_count(plan_for):
     keys = ("C", "gamma", "tol", "coef0", "degree", "cache_size", "max_iter", "verbose")
     grid = {key: list(range(1, 301)) for key in keys}
     plan = plan_for(samples.classes(), target="y", models={"svm": {"grid": grid, "budget": 5}})
-    assert len(plan.models[0].candidates) == 5
+    assert len(plan.models[0].search.candidates) == 5
 
 
 def test_a_setting_that_fails_is_reported_and_the_rest_are_tried(run):

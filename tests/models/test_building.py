@@ -4,13 +4,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from evalcore.core.errors import InputError
-from evalcore.models.catalog import CATALOG
+from evalcore.core.seam.registry import problem_named
 from tests import samples
 
 
 @pytest.mark.parametrize("problem", ["classes", "numbers"])
 def test_every_short_name_learns(run, problem):
-    names = [n for n, entry in CATALOG.items() if problem == "classes" or entry.regressor]
+    names = [
+        *problem_named("binary" if problem == "classes" else "regression").learning.short_names()
+    ]
     frame = samples.classes(150, gap=3) if problem == "classes" else samples.numbers(150, noise=0.3)
     if problem == "numbers":
         frame["y"] *= 10_000  # far from the unit size that svm and mlp assume
@@ -23,7 +25,7 @@ def test_every_short_name_learns(run, problem):
 
 
 @pytest.mark.parametrize(
-    ("entry", "said"),
+    ("entry", "told"),
     [
         ("forrest", "Did you mean 'forest'"),
         ("sklearn.svm.SVM", "Did you mean"),
@@ -36,8 +38,8 @@ def test_every_short_name_learns(run, problem):
         ({"estimator": "svm", "grid": {"C": list(range(50)), "gamma": list(range(50))}}, "budget"),
     ],
 )
-def test_a_bad_model_is_refused_before_any_fit(plan_for, entry, said):
-    with pytest.raises(InputError, match=said):
+def test_a_bad_model_is_refused_before_any_fit(plan_for, entry, told):
+    with pytest.raises(InputError, match=told):
         plan_for(samples.classes(), target="y", models={"mine": entry})
 
 

@@ -18,7 +18,6 @@ from xgboost import XGBClassifier
 from evalcore.core.errors import InputError
 from tests import samples
 from tests.models.pipelines import assert_as_in_scikit_learn, mixed, splits_of, usual
-from tests.samples import findings
 
 LIGHT, XG, CAT = "lightgbm.LGBMClassifier", "xgboost.XGBClassifier", "catboost.CatBoostClassifier"
 FEW = {"n_estimators": 10}
@@ -174,7 +173,6 @@ def test_a_sampler_under_steps_resamples_training_rows_only(run):
     smote = SMOTE(sampling_strategy={"yes": 200}, random_state=0)
     theirs = sampled(StandardScaler(), smote, LogisticRegression(max_iter=1000))
     assert_as_in_scikit_learn(evaluation, theirs, frame.drop(columns="y"), frame.y)
-    assert "preprocessed" not in findings(evaluation)
 
 
 @pytest.mark.slow

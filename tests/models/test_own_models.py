@@ -31,42 +31,30 @@ def scores(evaluation, name):
     return evaluation.predictions().query("model == @name")["p:yes"].tolist()
 
 
-@pytest.mark.parametrize(
-    ("estimator", "before"),
-    [
-        (chain(StandardScaler(), LogisticRegression()), "scaled"),
-        (
-            chain(by_column((one_hot(), select(dtype_include="category"))), LogisticRegression()),
-            "none",
-        ),
-    ],
-)
-def test_a_pipeline_that_needs_our_preprocessing_gets_it_and_that_is_said(run, estimator, before):
-    frame = mixed()[["small", "city", "y"]]
-    models = {"mine": estimator, "told": {"estimator": estimator, "preprocess": before}}
-    evaluation = run(frame, models=models, folds=3, curves=True)
-    assert scores(evaluation, "mine") == scores(evaluation, "told")
-    assert evaluation.result.models["mine"].preprocess == before
-    assert findings(evaluation)["preprocessed"].message.startswith("mine cannot take")
-
-
-def test_a_gap_in_one_row_moves_every_split_behind_our_preprocessing(run):
-    frame = samples.classes()
-    frame.loc[199, "x0"] = np.nan
-    estimator = chain(LogisticRegression(C=0.01))
-    models = {"mine": estimator, "told": {"estimator": estimator, "preprocess": "scaled"}}
-    evaluation = run(frame, models=models, method="time_series")
-    assert scores(evaluation, "mine") == scores(evaluation, "told")
-
-
-def test_raw_is_never_overridden_and_a_broken_pipeline_gives_its_own_error(run):
+def test_a_pipeline_that_cannot_take_the_table_fails_and_is_told_of_preprocess(run):
+    estimator = chain(StandardScaler(), LogisticRegression())
     models = {
-        "raw": {"estimator": chain(LogisticRegression()), "preprocess": "raw"},
-        "broken": chain(by_column(("passthrough", ["absent"])), LogisticRegression()),
+        "mine": estimator,
+        "raw": {"estimator": estimator, "preprocess": "raw"},
+        "told": {"estimator": estimator, "preprocess": "scaled"},
     }
     result = run(mixed()[["small", "city", "y"]], models=models, folds=2).result
-    assert "could not convert" in result.models["raw"].error
-    assert "column" in result.models["broken"].error
+    mine, raw, told = (result.models[name] for name in models)
+    assert "could not convert" in mine.error and "set its `preprocess`" in mine.error
+    assert "could not convert" in raw.error and "`preprocess`" not in raw.error
+    assert told.status == "ok"
+    assert result.fits.computed == 2 * 4  # with the baseline's
+
+
+def test_a_selector_of_categories_that_would_find_none_is_refused(run):
+    estimator = chain(
+        by_column((one_hot(), select(dtype_include="category"))), LogisticRegression()
+    )
+    frame = mixed()[["small", "city", "y"]]
+    with pytest.raises(InputError, match="preprocess: none"):
+        run(frame, models={"mine": estimator})
+    told = run(frame, models={"mine": {"estimator": estimator, "preprocess": "none"}}, folds=2)
+    assert told.result.models["mine"].status == "ok"
 
 
 def test_a_step_that_needs_numbered_classes_gets_them(run):
@@ -91,7 +79,7 @@ def test_what_each_model_got_is_told_with_the_columns_that_it_ignores(run):
     warned = [f for f in evaluation.result.findings if f.code == "identifier"]
     assert warned[0].message.startswith("mine gets") and warned[0].columns == ("row_id",)
     clean = run(frame.drop(columns=["when", "note", "row_id"]), models=models["mine"], folds=2)
-    assert not findings(clean).keys() & {"unused_columns", "identifier", "refitted", "preprocessed"}
+    assert not findings(clean).keys() & {"unused_columns", "identifier", "refitted"}
 
 
 def test_a_frozen_model_gets_the_numbers_that_it_was_fitted_on(run):

@@ -22,7 +22,7 @@ def test_equals_scikit_learn_with_missing_cells_and_unseen_levels(seed):
         (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), ["a", "flat"]),
         (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["colour"]),
     )
-    typed, ours = frame.astype({"colour": "category"}), Recipe(True, False, 0)
+    typed, ours = frame.astype({"colour": "category"}), Recipe(True, 0)
     fitted = ours.fit_transform(typed[:30], np.zeros(30))
     assert fitted == pytest.approx(theirs.fit_transform(frame[:30]), abs=1e-9)
     expected = pytest.approx(theirs.transform(frame[30:]), abs=1e-9)
@@ -68,7 +68,7 @@ def test_each_column_moves_its_own_span_of_the_matrix_and_no_other():
             "size": rng.normal(size=200),
         }
     )
-    recipe, order = Recipe(True, True, 0), rng.permutation(200)
+    recipe, order = Recipe(True, 0, "multiclass"), rng.permutation(200)
     recipe.fit_transform(frame, rng.integers(0, 3, 200))
     assert set(recipe.spans()) == set(frame)
     for name, span in recipe.spans().items():

@@ -34,7 +34,7 @@ def table(moments):
 
 def hours(features):
     """As a trained model gets them."""
-    recipe = Recipe(scale=False, classify=True, seed=0)
+    recipe = Recipe(scale=False, seed=0)
     return recipe.fit_transform(features[["at"]], np.zeros(len(features)))[:, -1].tolist()
 
 

@@ -1,5 +1,136 @@
-"""How a kind of problem makes, fits and asks an estimator."""
+"""How a kind of problem makes, fits and asks an estimator.
+
+The spec's help lists the short names, so a kind's part must load without pandas or scikit-learn.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evalcore.core.messages import Message, verbatim
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from evalcore.core.arrays import Array
+    from evalcore.core.dataset import Dataset
+    from evalcore.core.predictions import Outputs, Predictions
+    from evalcore.core.target import Loss, Target
+    from evalcore.fitting.fitted import Fitted
+    from evalcore.metrics.metric import Metric
+
+Grid = Mapping[str, Sequence[Any]]
 
 
-class Learning:
-    pass
+class Learning(ABC):
+    """The first three must be written."""
+
+    @abstractmethod
+    def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
+        """`baseline` among them. `loss` is that of the metric which ranks them."""
+
+    @abstractmethod
+    def coding(self, estimator: Any, grid: Grid, target: Target, raw: bool) -> Coding:
+        """How this estimator is to see the truth. `raw`: it gets the table as given."""
+
+    @abstractmethod
+    def outputs(self, fitted: Fitted, inputs: Any, count: int) -> Outputs:
+        """What it predicts for `count` rows. Call the estimator through `fitted.ask`."""
+
+    def misfit(self, name: str, estimator: Any, target: Target) -> Message | None:
+        """Why the estimator is one for another kind of problem."""
+        return None
+
+    def as_written(self, target: Target, values: Array) -> Array:
+        """Truths or predictions in the user's own values and type."""
+        return values
+
+    def score_labels(self, target: Target) -> Array:
+        """What each column of scores or probabilities stands for, as written."""
+        return np.empty(0)
+
+    def best_threshold(self, metric: Metric, predictions: Predictions) -> float:
+        """Where to cut these scores, for a kind whose Scoring has `at_threshold`."""
+        raise NotImplementedError
+
+    def probe(self, dataset: Dataset) -> pd.DataFrame | None:
+        """Made-up rows, which a fit on all rows predicts for one of the kind's figures."""
+        return None
+
+    @property
+    def elsewhere(self) -> Elsewhere | None:
+        """None if it cannot score a model that was fitted elsewhere."""
+        return None
+
+
+@dataclass(frozen=True)
+class ShortName:
+    path: str  # to import its class from
+    params: Mapping[str, Any] = field(default_factory=dict)
+    grid: Grid = field(default_factory=dict)  # that `tune` searches
+    complexity: float = 0.0  # of models that do equally well, the lowest is recommended
+    cost: float = 1.0  # of a fit, roughly, so that long ones start first
+    default: bool = False  # whether it runs when the spec names no model
+
+    def searched(self, fixed: Mapping[str, Any]) -> Grid:
+        """What the user has set stays as it is."""
+        return {key: values for key, values in self.grid.items() if key not in fixed}
+
+    def wrapped(self, estimator: Any) -> Any:
+        return estimator
+
+    def described(self, estimator: Any, classes: str) -> Message:
+        """`classes` names those of its steps and its own."""
+        return verbatim(classes)
+
+
+@dataclass(frozen=True)
+class Coding:
+    """How one estimator sees the truth. This one gives it numbers as they are.
+
+    `present` is what was noted of the training rows' truth. The fitted model keeps it.
+    """
+
+    written: bool  # as the user's own script would give it; a fit that fails so is tried without
+
+    def present(self, target: Target, y: Array) -> Array:
+        return np.empty(0, int)
+
+    def known(self, y: Array, present: Array) -> Array:
+        """Which other rows have a truth that the estimator can be given."""
+        return np.ones(len(y), bool)
+
+    def for_fit(self, target: Target, y: Array, present: Array) -> Array:
+        return y
+
+    def for_encoder(self, y: Array, present: Array) -> tuple[Array, str]:
+        """For our preprocessing: one number a row, and TargetEncoder's `target_type`."""
+        return y, "continuous"
+
+    def adapt(self, estimator: Any, target: Target, present: Array) -> None:
+        """Put into this coding those of its settings that speak of the truth."""
+
+    def depends_on(self, target: Target, chooses: bool) -> object:
+        """What keys a cached fit, beyond the table. `chooses`: it has a search or a threshold."""
+        return target.problem
+
+
+class Elsewhere(ABC):
+    """Reads the answers of a model that was fitted elsewhere."""
+
+    @abstractmethod
+    def own_target(self, estimator: Any) -> Target | None:
+        """What it predicts, if it tells that it is of this kind."""
+
+    @abstractmethod
+    def from_bare_output(self, output: Array, target: Target) -> tuple[Target, Outputs]:
+        """What it seems to predict, and its outputs, from a model that tells nothing."""
+
+    @abstractmethod
+    def in_terms_of(self, dataset: Dataset, own: Target, outputs: Outputs) -> Outputs:
+        """Outputs about its own target, as outputs about the table's."""

@@ -19,11 +19,12 @@ from distributed import Client, Future, KilledWorker, LocalCluster
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.core.messages import say
 from evalcore.execution.dask.hosting import NeedsTable, Request, end_session, fit_here
 from evalcore.execution.executor import Done, Executor, Stopped
 from evalcore.execution.local.pool import LocalExecutor, unsendable
-from evalcore.fitting.jobs import FitJob, library_versions
-from evalcore.fitting.results import FoldResult
+from evalcore.fitting.jobs import Job, library_versions
+from evalcore.fitting.results import FoldResult, with_its_type
 
 _CONNECT_SECONDS = 3
 _SECONDS_WITHOUT_WORKERS = 120
@@ -46,14 +47,12 @@ class DaskExecutor(Executor):
             self.workers = max(sum(self._client.nthreads().values()), local_workers)
             self._opened = opened.pop_all()
 
-    def fit(
-        self, dataset: Dataset, jobs: Sequence[FitJob], timeout: float | None, done: Done
-    ) -> None:
+    def fit(self, dataset: Dataset, jobs: Sequence[Job], timeout: float | None, done: Done) -> None:
         table = self._publish(dataset)
         ended: SimpleQueue[Future] = SimpleQueue()
-        pending: dict[Future, tuple[FitJob, Request]] = {}
+        pending: dict[Future, tuple[Job, Request]] = {}
 
-        def submit(job: FitJob, request: Request, needy: str | None = None) -> None:
+        def submit(job: Job, request: Request, needy: str | None = None) -> None:
             # Only a worker that asks is sent the table. Dask would drop an idle copy and resend it.
             future = self._submit(fit_here, request, table if needy else None, near=needy)
             pending[future] = job, request
@@ -121,22 +120,31 @@ class DaskExecutor(Executor):
                 if self._client.nthreads():
                     staffed = time.monotonic()
         raise FoldwiseError(
-            f"The Dask scheduler at {self._address} has had no workers for "
-            f"{_SECONDS_WITHOUT_WORKERS} s. Start some with `dask worker {self._address}`."
+            say(
+                "The Dask scheduler at {address} has had no workers for {seconds} s. Start some "
+                "with `dask worker {address}`.",
+                address=self._address,
+                seconds=_SECONDS_WITHOUT_WORKERS,
+            )
         )
 
     def _outcome(self, future: Future) -> FoldResult | NeedsTable:
         try:
             return future.result()
         except KilledWorker:
-            return FoldResult(error="Each Dask worker that it was sent to died, perhaps of memory.")
+            return FoldResult(
+                error=say("Each Dask worker that it was sent to died, perhaps of memory.")
+            )
         except FoldwiseError:
             raise
         except Exception as error:
             self._check_connected(lost=isinstance(error, CancelledError))
             raise FoldwiseError(
-                f"The Dask cluster could not run a job ({type(error).__name__}: {error}). Its "
-                "scheduler and workers need the same Python and foldwise as this machine."
+                say(
+                    "The Dask cluster could not run a job ({error}). Its scheduler and workers "
+                    "need the same Python and foldwise as this machine.",
+                    error=with_its_type(error),
+                )
             ) from error
 
     def _check_connected(self, lost: bool = False) -> None:
@@ -144,7 +152,10 @@ class DaskExecutor(Executor):
             raise Stopped
         if lost or self._client.status != "running":
             raise FoldwiseError(
-                f"The Dask scheduler at {self._address} went away. Run again once it is back."
+                say(
+                    "The Dask scheduler at {address} went away. Run again once it is back.",
+                    address=self._address,
+                )
             )
 
 
@@ -172,6 +183,10 @@ def _connect(address: str) -> Client:
         cause = str(error)
     gc.collect()  # a half-made client that lives until Python exits then hangs, and complains
     raise InputError(
-        f"No Dask scheduler answers at '{address}' ({cause}). Give the address that "
-        "`dask scheduler` prints, such as tcp://127.0.0.1:8786, or `local`."
+        say(
+            "No Dask scheduler answers at '{address}' ({cause}). Give the address that "
+            "`dask scheduler` prints, such as tcp://127.0.0.1:8786, or `local`.",
+            address=address,
+            cause=cause,
+        )
     )

@@ -15,6 +15,7 @@ from distributed import Worker, get_worker
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import say
 from evalcore.execution.local.pool import LocalExecutor, unsendable
 from evalcore.fitting.jobs import library_versions
 from evalcore.fitting.results import FoldResult
@@ -112,6 +113,12 @@ def _check_versions(wanted: dict[str, str], address: str) -> None:
     for name, found in library_versions().items():
         if found != wanted.get(name):
             raise FoldwiseError(
-                f"The Dask worker at {address} has {name} {found}, and this machine has "
-                f"{wanted.get(name)}. Install the same versions on both."
+                say(
+                    "The Dask worker at {address} has {name} {found}, and this machine has "
+                    "{wanted}. Install the same versions on both.",
+                    address=address,
+                    name=name,
+                    found=found,
+                    wanted=wanted.get(name),
+                )
             )

@@ -11,11 +11,14 @@ from typing import Any
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import say
+from evalcore.core.wording import sentences
 from evalcore.execution.executor import Done, Executor, Stopped
 from evalcore.execution.local import worker_loop
 from evalcore.execution.local.process import TimedOut, WorkerDied, WorkerProcess
-from evalcore.fitting.jobs import FitJob
-from evalcore.fitting.results import FoldResult
+from evalcore.execution.timeouts import give_up, is_given_up, too_slow
+from evalcore.fitting.jobs import Job
+from evalcore.fitting.results import FoldResult, with_its_type
 
 
 class _Worker:
@@ -36,7 +39,10 @@ class _Worker:
                     self._process, self._holds = WorkerProcess(), None
                 except OSError as error:
                     raise FoldwiseError(
-                        f"A worker process could not be started: {error}. Try fewer --jobs."
+                        say(
+                            "A worker process could not be started: {error}. Try fewer --jobs.",
+                            error=error,
+                        )
                     ) from error
             return self._process
 
@@ -61,20 +67,21 @@ class _Worker:
         except WorkerDied:
             return self.start().call(worker_loop.apply, function, item)
 
-    def fit(self, dataset: Dataset, timeout: float | None, job: FitJob) -> FoldResult:
-        if timeout and job.model.timed_out:
-            return FoldResult(error=str(TimedOut.after(timeout)))
+    def fit(self, dataset: Dataset, timeout: float | None, job: Job) -> FoldResult:
+        if timeout and is_given_up(job):
+            return too_slow(timeout)
         for _ in range(2):
             try:
                 return self._fit_once(dataset, timeout, job)
             except WorkerDied as death:
-                cause = death
-            except TimedOut as error:
-                job.give_up()
-                return FoldResult(error=str(error), seconds=timeout or 0.0)
-        return FoldResult(error=f"{cause} It was tried twice.")
+                cause = death.message
+            except TimedOut:
+                assert timeout
+                give_up(job)  # before this worker takes the next
+                return too_slow(timeout, seconds=timeout)
+        return FoldResult(error=sentences(cause, say("It was tried twice.")))
 
-    def _fit_once(self, dataset: Dataset, timeout: float | None, job: FitJob) -> FoldResult:
+    def _fit_once(self, dataset: Dataset, timeout: float | None, job: Job) -> FoldResult:
         process = self.start()
         if self._holds is None or self._holds() is not dataset:
             self._holds = None
@@ -91,7 +98,7 @@ class _Worker:
 
 def unsendable(error: Exception) -> FoldResult:
     return FoldResult(
-        error=f"The model cannot be sent to a worker: {type(error).__name__}: {error}"[:1000]
+        error=say("The model cannot be sent to a worker: {error}", error=with_its_type(error))
     )
 
 
@@ -115,9 +122,7 @@ class LocalExecutor(Executor):
         for worker in self._pool:
             threading.Thread(target=self._drive, args=(worker,), daemon=True).start()
 
-    def fit(
-        self, dataset: Dataset, jobs: Sequence[FitJob], timeout: float | None, done: Done
-    ) -> None:
+    def fit(self, dataset: Dataset, jobs: Sequence[Job], timeout: float | None, done: Done) -> None:
         self._run(
             lambda worker, job: worker.fit(dataset, timeout, job),
             jobs,

@@ -21,8 +21,11 @@ from loky.backend import get_context
 from loky.backend import resource_tracker as loky_tracker
 
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import Message, say
+from evalcore.core.wording import sentences
 from evalcore.execution.local.orphans import Group, kill_descendants
 from evalcore.execution.local.worker_loop import answer_requests
+from evalcore.execution.timeouts import why_stopped
 
 # Sums come out differently on different numbers of threads, and the workers fill the cores anyway.
 _ONE_THREAD = dict.fromkeys(
@@ -49,13 +52,6 @@ class WorkerDied(FoldwiseError):
 
 class TimedOut(FoldwiseError):
     """The worker was killed for taking too long."""
-
-    @staticmethod
-    def after(timeout: float) -> "TimedOut":
-        return TimedOut(
-            f"It passed the timeout of {timeout:g} s and was stopped. "
-            "Raise `timeout`, or make the model cheaper."
-        )
 
 
 class WorkerProcess:
@@ -113,7 +109,7 @@ class WorkerProcess:
             if self._process.exitcode is not None:
                 raise EOFError
             if timeout and time.monotonic() > deadline:
-                raise TimedOut.after(timeout)
+                raise TimedOut(why_stopped(timeout))
 
 
 def _hold_back_interrupts() -> None:
@@ -131,9 +127,11 @@ def _hold_back_interrupts() -> None:
         signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
-def _cause_of_death(status: int | None) -> str:
+def _cause_of_death(status: int | None) -> Message:
     if status is None or status >= 0:
-        return f"The worker process exited with status {status}."
-    name = next((known.name for known in signal.Signals if known == -status), f"signal {-status}")
-    hint = " That is often for lack of memory: try fewer --jobs." if name == "SIGKILL" else ""
-    return f"The worker process was killed by {name}.{hint}"
+        return say("The worker process exited with status {status}.", status=status)
+    name = next((known.name for known in signal.Signals if known == -status), None)
+    if name is None:
+        return say("The worker process was killed by signal {number}.", number=-status)
+    hint = say("That is often for lack of memory: try fewer --jobs.") if name == "SIGKILL" else None
+    return sentences(say("The worker process was killed by {signal}.", signal=name), hint)

@@ -21,7 +21,7 @@ import cloudpickle
 
 from evalcore.core.dataset import Dataset
 from evalcore.execution.local.orphans import exit_with
-from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.jobs import Job
 from evalcore.fitting.results import FoldResult
 from evalcore.usercode.imports import ExecutedFiles, file_fingerprint
 
@@ -71,7 +71,7 @@ def is_current() -> bool:
     return all(file_fingerprint(file) == then for file, then in _executed.fingerprints.items())
 
 
-def fit_held(job: FitJob) -> FoldResult:
+def fit_held(job: Job) -> FoldResult:
     from evalcore.fitting.worker import run_job
 
     result = run_job(_held[0], job)

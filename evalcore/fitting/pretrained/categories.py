@@ -11,12 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from evalcore.core.messages import say
 from evalcore.core.wording import quoted
 from evalcore.models.anatomy import library_of
 from evalcore.tables.cells.arrays import spell
 from evalcore.tables.cells.declared import with_only_categories
-
-_USE_LOGGED = "or score its logged predictions with `column`"
 
 
 def is_booster(model: Any) -> bool:
@@ -40,8 +39,12 @@ def _as_numbers(name: Any, column: pd.Series) -> pd.Series:
         return pd.to_numeric(column.astype(object)) if column.dtype.kind == "O" else column
     except (ValueError, TypeError):
         raise ValueError(
-            f"it takes '{name}' as numbers, and the table has words there. If those are numbers "
-            f"with a unit, set types: {{{name}: numeric}}. If it learnt from codes, give the codes."
+            say(
+                "it takes '{name}' as numbers, and the table has words there. If those are "
+                "numbers with a unit, set types: {{{name}: numeric}}. If it learnt from codes, "
+                "give the codes.",
+                name=name,
+            )
         ) from None
 
 
@@ -93,15 +96,18 @@ def _likeliest_places(
     if doubtful or not ways:
         names = frame.columns[sorted(doubtful)] if doubtful else frame.columns
         raise ValueError(
-            f"LightGBM did not record which of {quoted(list(names))} were categories. "
-            f"Give a DataFrame with the dtypes of its training, {_USE_LOGGED}."
+            say(
+                "LightGBM did not record which of {columns} were categories. Give a DataFrame "
+                "with the dtypes of its training, or score its logged predictions with `column`.",
+                columns=quoted(names),
+            )
         )
     return ways[0]
 
 
 def _xgboost(model: Any, frame: pd.DataFrame, prepared: bool) -> dict[int, pd.Series]:
     booster = model.get_booster() if hasattr(model, "get_booster") else model
-    if not (places := [at for at, kind in enumerate(booster.feature_types or ()) if kind == "c"]):
+    if not (places := [at for at, own in enumerate(booster.feature_types or ()) if own == "c"]):
         return {}
     columns = {at: frame.iloc[:, at] for at in places}
     if hasattr(booster, "get_categories") and not (kept := booster.get_categories(True)).empty():
@@ -118,9 +124,13 @@ def _xgboost(model: Any, frame: pd.DataFrame, prepared: bool) -> dict[int, pd.Se
         is_declared = column.dtype == "category" and (prepared or _was_spelt_out(column))
         if not is_declared or len(column.cat.categories) <= _highest_code(trees["trees"], at):
             raise ValueError(
-                f"it knows the levels of '{column.name}' only by their codes, as XGBoost stored "
-                "none before 3.1. Put it in a Pipeline, behind a step that gives that column the "
-                f"CategoricalDtype of its training; {_USE_LOGGED}."
+                say(
+                    "it knows the levels of '{column}' only by their codes, as XGBoost stored none "
+                    "before 3.1. Put it in a Pipeline, behind a step that gives that column the "
+                    "CategoricalDtype of its training; or score its logged predictions with "
+                    "`column`.",
+                    column=column.name,
+                )
             )
     return columns
 
@@ -153,9 +163,12 @@ def _stored_dtype(stored: pa.Array, column: pd.Series) -> pd.CategoricalDtype:
     if [*map(len, pieces)] in lengths and "".join(levels).encode().startswith(text):
         return pd.CategoricalDtype(levels)
     raise ValueError(
-        f"XGBoost does not store levels outside ASCII whole, and those of '{column.name}' differ "
-        "from its training's. Give a DataFrame or Parquet file in which that is a category with "
-        f"just those levels; {_USE_LOGGED}."
+        say(
+            "XGBoost does not store levels outside ASCII whole, and those of '{column}' differ "
+            "from its training's. Give a DataFrame or Parquet file in which that is a category "
+            "with just those levels; or score its logged predictions with `column`.",
+            column=column.name,
+        )
     )
 
 
@@ -165,8 +178,12 @@ def _catboost(model: Any, frame: pd.DataFrame) -> dict[int, pd.Series]:
     for at in (*model.get_cat_feature_indices(), *model.get_text_feature_indices()):
         if (column := frame.iloc[:, at]).isna().any():
             raise ValueError(
-                f"CatBoost takes no missing cell in '{column.name}', and did not record what stood "
-                f"for one in its training. Fill them in as was done then, {_USE_LOGGED}."
+                say(
+                    "CatBoost takes no missing cell in '{column}', and did not record what stood "
+                    "for one in its training. Fill them in as was done then, or score its logged "
+                    "predictions with `column`.",
+                    column=column.name,
+                )
             )
         columns[at] = column.map(spell) if column.dtype.kind == "f" else column
     return columns | {at: frame.iloc[:, at] for at in model.get_embedding_feature_indices()}

@@ -10,7 +10,8 @@ import pandas as pd
 from pandas._libs.parsers import STR_NA_VALUES
 
 from evalcore.core.dataset import Dataset, UserFrame
-from evalcore.core.wording import count, quoted
+from evalcore.core.messages import say
+from evalcore.core.wording import n_columns, quoted
 from evalcore.fitting.pretrained import mlflow_models
 from evalcore.fitting.pretrained.categories import is_booster, with_own_categories
 from evalcore.fitting.unfamiliar import Unfamiliar, encoded_levels, new_levels
@@ -77,9 +78,11 @@ def _places(wanted: Sequence[Any], columns: UserFrame, dataset: Dataset) -> list
     spaced = {name.replace(" ", "_"): name for name in known}  # as LightGBM writes them
     found = [match_name(str(name), known) or spaced.get(name) for name in wanted]
     if lacking := [name for name, twin in zip(wanted, found, strict=True) if twin is None]:
-        raise ValueError(f"it needs {quoted(lacking)}, which the table lacks")
+        raise ValueError(say("it needs {columns}, which the table lacks", columns=quoted(lacking)))
     if dataset.target.name in found:
-        raise ValueError(f"it takes the target '{dataset.target.name}' as a feature")
+        raise ValueError(
+            say("it takes the target '{target}' as a feature", target=dataset.target.name)
+        )
     return [known[str(twin)] for twin in found]
 
 
@@ -128,6 +131,10 @@ def _unnamed_features(estimator: Any, dataset: Dataset) -> list[str]:
         if len(names) == wanted:
             return list(names)
     raise ValueError(
-        f"it was fitted on {count(wanted, 'column')} without names, and the table offers "
-        f"{len(dataset.notes.offered):,}. Leave the others out with `drop`."
+        say(
+            "it was fitted on {columns} without names, and the table offers {offered:,}. Leave "
+            "the others out with `drop`.",
+            columns=n_columns(wanted),
+            offered=len(dataset.notes.offered),
+        )
     )

@@ -13,6 +13,7 @@ import pandas as pd
 
 from evalcore.core.addresses import hide_password, safe_cause
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say
 from evalcore.core.target import Target
 from evalcore.models.anatomy import LIBRARIES, library_of
 from evalcore.tables.cells.arrays import spell
@@ -27,7 +28,12 @@ class MlflowModel:
     @staticmethod
     def fetch(address: str) -> "MlflowModel":
         if not find_spec("mlflow"):
-            raise InputError(f"{hide_password(address)} needs MLflow. Install foldwise[mlflow].")
+            raise InputError(
+                say(
+                    "{address} needs MLflow. Install foldwise[mlflow].",
+                    address=hide_password(address),
+                )
+            )
         os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
         from mlflow.artifacts import download_artifacts
 
@@ -55,7 +61,13 @@ def refusing_failure(address: str) -> Iterator[None]:
         yield
     except Exception as error:  # noqa: BLE001 - its stores have errors of their own
         cause = safe_cause(error, address)
-        raise InputError(f"MLflow cannot load {hide_password(address)}: {cause}.") from None
+        raise InputError(
+            say(
+                "MLflow cannot load {address}: {cause}.",
+                address=hide_password(address),
+                cause=cause,
+            )
+        ) from None
 
 
 def is_pyfunc(model: Any) -> bool:
@@ -79,16 +91,16 @@ def signed_columns(pyfunc: Any) -> list[Any]:
 
 def as_signed(column: pd.Series, written: pd.Series, spec: Any) -> pd.Series:
     """In the signature's type. What does not fit that is left for the model to refuse."""
-    kind, is_number = getattr(spec.type, "name", None), column.dtype.kind in "iuf"
-    if kind == "string" and is_number and column.notna().any():
+    signed, is_number = getattr(spec.type, "name", None), column.dtype.kind in "iuf"
+    if signed == "string" and is_number and column.notna().any():
         return written.astype(object).map(spell).where(column.notna()).astype("str")
-    if kind == "string":
+    if signed == "string":
         return column.astype("str")
     if column.dtype == "category" and pd.api.types.is_numeric_dtype(column.cat.categories):
         column, is_number = pd.to_numeric(column.astype(object)), True
-    if kind in ("float", "double") and is_number:
+    if signed in ("float", "double") and is_number:
         return column.astype(spec.type.to_numpy())
-    if kind in ("integer", "long") and is_number and column.notna().all():
+    if signed in ("integer", "long") and is_number and column.notna().all():
         whole = column.astype(spec.type.to_numpy())
         return whole if (whole == column).all() else column
     return column
@@ -103,4 +115,6 @@ def predict_signed(pyfunc: Any, inputs: Any) -> Any:
         if not error.message.startswith("Failed to enforce"):
             raise
         # Its own message quotes the rows.
-        raise ValueError(f"the table does not fit its signature: {error.__context__}") from None
+        raise ValueError(
+            say("the table does not fit its signature: {error}", error=error.__context__)
+        ) from None

@@ -1,4 +1,4 @@
-"""What `fitted:` names becomes a Model. Nothing else is ever unpickled."""
+"""What `fitted:` names becomes a FittedModel. Nothing else is ever unpickled."""
 
 import warnings
 from dataclasses import dataclass, replace
@@ -7,22 +7,23 @@ from pathlib import Path
 from typing import Any
 
 import joblib
-import numpy as np
 import sklearn
-from sklearn.base import is_regressor
 from sklearn.exceptions import InconsistentVersionWarning, NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
 from evalcore.core.addresses import hide_password, is_address
 from evalcore.core.arrays import digest
 from evalcore.core.errors import InputError
+from evalcore.core.messages import say, verbatim
+from evalcore.core.seam.registry import PROBLEMS
 from evalcore.core.target import Target
 from evalcore.fitting.pretrained.mlflow_models import MlflowModel, refusing_failure, unwrapped
+from evalcore.fitting.results import with_its_type
 from evalcore.fitting.saved import SavedModel
 from evalcore.models.anatomy import parts_of
-from evalcore.models.building import Model, describe_estimator
+from evalcore.models.building import about_model, describe_estimator
+from evalcore.models.model import FittedModel, Runtime
 from evalcore.models.options import ModelOptions, is_model_file
-from evalcore.tables.cells.arrays import spell
 from evalcore.tables.files.sources import local_file
 from evalcore.usercode.imports import file_fingerprint, importing_from
 from evalcore.usercode.own_code import own_code
@@ -39,21 +40,18 @@ class _Opened:
     description: str | None = None
 
 
-def open_fitted(name: str, options: ModelOptions) -> Model:
+def open_fitted(name: str, options: ModelOptions) -> FittedModel:
     try:
         opened = _open(options.fitted)
         _check(model := opened.model)
     except InputError as error:
-        raise InputError(f"Model '{name}': {error}") from error
+        raise about_model(name, error.message) from error
     inner = model._fitted.estimator if isinstance(model, SavedModel) else model
-    return Model(
-        name,
-        model,
-        opened.description or describe_estimator(inner),
-        options=options.model_copy(update={"fitted": True}),  # or a job would carry it twice
-        preprocess="raw",
-        config=sklearn.get_config(),
-        folders=opened.folders,
+    return FittedModel(
+        name=name,
+        description=verbatim(opened.description or describe_estimator(inner)),
+        estimator=model,
+        runtime=Runtime(sklearn.get_config(), opened.folders),
         code=own_code((model, *parts_of(inner, fitted=True))),
         origin=opened.origin,
         written_by=opened.written_by,
@@ -66,12 +64,8 @@ def own_target(model: Any) -> Target | None:
         return model._fitted.target
     if isinstance(model, MlflowModel):
         return model.target
-    if hasattr(model, "__sklearn_tags__") and is_regressor(model):
-        return Target("", "regression")
-    if not len(labels := np.ravel(getattr(model, "classes_", ())).tolist()):
-        return None
-    classes = tuple(str(spell(label)) for label in labels)
-    return Target("", "multiclass", classes, labels=tuple(labels))
+    readers = filter(None, (kind.learning.elsewhere for kind in PROBLEMS.values()))
+    return next(filter(None, (reader.own_target(model) for reader in readers)), None)
 
 
 def _open(given: Any) -> _Opened:
@@ -84,9 +78,17 @@ def _open(given: Any) -> _Opened:
     if is_address(str(given)) or (path / "MLmodel").is_file():
         return _from_mlflow(str(given))
     if path.is_dir() and not (path := path / MODEL_FILE).is_file():
-        raise InputError(f"{given} holds no {MODEL_FILE}. A run saves one with --save-model.")
+        raise InputError(
+            say(
+                "{folder} holds no {file}. A run saves one with --save-model.",
+                folder=given,
+                file=MODEL_FILE,
+            )
+        )
     if not (fingerprint := file_fingerprint(str(path))):
-        raise InputError(f"There is no file {path}. Paths in a spec are relative to the spec.")
+        raise InputError(
+            say("There is no file {path}. Paths in a spec are relative to the spec.", path=path)
+        )
     return _unpickled(path, fingerprint)
 
 
@@ -98,13 +100,21 @@ def _unpickled(path: Path, fingerprint: str) -> _Opened:
             model = joblib.load(path)
         except (ImportError, AttributeError) as error:
             raise InputError(
-                f"{path.name} needs code that is not here: {error}. Install its package, or put "
-                "its module beside the file. A class of a script's own needs cloudpickle."
+                say(
+                    "{file} needs code that is not here: {error}. Install its package, or put its "
+                    "module beside the file. A class of a script's own needs cloudpickle.",
+                    file=path.name,
+                    error=error,
+                )
             ) from error
         except Exception as error:
             raise InputError(
-                f"{path.name} cannot be loaded ({type(error).__name__}: {error}). Save the model "
-                "with pickle or joblib, and load it with the libraries that saved it."
+                say(
+                    "{file} cannot be loaded ({error}). Save the model with pickle or joblib, and "
+                    "load it with the libraries that saved it.",
+                    file=path.name,
+                    error=with_its_type(error),
+                )
             ) from error
     stale = (w.message for w in caught if isinstance(w.message, InconsistentVersionWarning))
     version = next((warning.original_sklearn_version for warning in stale), None)
@@ -122,11 +132,15 @@ def _from_mlflow(address: str) -> _Opened:
 
 
 def _check(model: Any) -> None:
-    kind = type(model).__name__
+    what = type(model).__name__
     if isinstance(model, type) or not (hasattr(model, "predict") or isinstance(model, MlflowModel)):
-        raise InputError(f"`fitted` is a {kind}, which cannot predict. Give the model itself.")
+        raise InputError(
+            say("`fitted` is a {type}, which cannot predict. Give the model itself.", type=what)
+        )
     if type(model).__module__.startswith(("sklearn.", "lightgbm.sklearn", "xgboost.sklearn")):
         try:
             check_is_fitted(model)
         except NotFittedError:
-            raise InputError(f"the {kind} is not fitted. To train it, use `estimator`.") from None
+            raise InputError(
+                say("the {type} is not fitted. To train it, use `estimator`.", type=what)
+            ) from None

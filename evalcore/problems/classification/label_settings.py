@@ -1,40 +1,70 @@
 """How an estimator sees the classes, and the settings that name one."""
 
 import inspect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from copy import copy
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
+import pandas as pd
 from sklearn.frozen import FrozenEstimator
 from sklearn.metrics import get_scorer, get_scorer_names
 
+from evalcore.core.arrays import Array
+from evalcore.core.messages import say
+from evalcore.core.seam.learning import Coding, Grid
 from evalcore.core.target import Target
-from evalcore.models.anatomy import library_of, parts_of
-
-# As the table has them; numbered from 0 in sorted order; or with the positive class as 1.
-Labelling = Literal["written", "sorted", "positive_last"]
+from evalcore.models.anatomy import GRIDS, library_of, parts_of, settings_in
 
 _BY_CLASS = ("class_weight", "class_weights", "sampling_strategy")
 _ONE_CLASS = ("pos_label", "constant")
-_GRIDS = ("param_grid", "param_distributions", "search_spaces")
 
 
-def choose_labelling(
-    estimator: Any, grid: Mapping[str, Sequence[Any]], target: Target, raw: bool
-) -> Labelling:
+@dataclass(frozen=True)
+class ClassCoding(Coding):
+    """Unless written, classes are numbered from 0 without gaps, as some libraries demand."""
+
+    positive_last: bool = False  # in place of the sorted order
+
+    def present(self, target: Target, y: Array) -> Array:
+        """The classes among the rows, in the order in which the estimator numbers them."""
+        return np.unique(y)[:: -1 if self.positive_last and target.positive == 0 else 1]
+
+    def known(self, y: Array, present: Array) -> Array:
+        return np.isin(y, present)
+
+    def for_fit(self, target: Target, y: Array, present: Array) -> Array:
+        return target.label_array[y] if self.written else pd.Index(present).get_indexer(y)
+
+    def for_encoder(self, y: Array, present: Array) -> tuple[Array, str]:
+        return np.searchsorted(np.sort(present), y), "binary" if len(present) == 2 else "multiclass"
+
+    def adapt(self, estimator: Any, target: Target, present: Array) -> None:
+        numbered = enumerate(present.tolist())
+        seen_as = {k: target.labels[k] if self.written else n for n, k in numbered}
+        _translate_settings(estimator, target, seen_as)
+
+    def depends_on(self, target: Target, chooses: bool) -> object:
+        """The positive class changes a fit only through a threshold, a metric or its labels."""
+        positive = target.positive if chooses or self.positive_last else None
+        return target.problem, target.classes, target.labels, positive
+
+
+def choose_coding(estimator: Any, grid: Grid, target: Target, raw: bool) -> ClassCoding:
     parts = list(parts_of((estimator, grid)))
     if any(isinstance(part, FrozenEstimator) for part in parts):
-        return "written"
+        return ClassCoding(written=True)
     settings = [pair for part in parts for pair in settings_in(part.get_params(deep=False))]
     settings += settings_in({"param_grid": dict(grid)})
     if target.positive is not None and any(_means_one(*pair, target) for pair in settings):
-        return "positive_last"
+        return ClassCoding(written=False, positive_last=True)
     if any("xgboost" in library_of(part) for part in parts):
-        return "sorted"  # it refuses any other labels
-    return "written" if raw or any(_names_a_class(part, target) for part in parts) else "sorted"
+        return ClassCoding(written=False)  # it refuses any other labels
+    return ClassCoding(written=raw or any(_names_a_class(part, target) for part in parts))
 
 
-def translate_settings(estimator: Any, target: Target, seen_as: Mapping[int, Any]) -> None:
+def _translate_settings(estimator: Any, target: Target, seen_as: Mapping[int, Any]) -> None:
     """Users name a class by its label. `seen_as` has what the estimator calls each class."""
     positions = {label: at for at, label in enumerate(target.labels)}
     positions |= {text: at for at, text in enumerate(target.classes)}
@@ -44,15 +74,22 @@ def translate_settings(estimator: Any, target: Target, seen_as: Mapping[int, Any
 
     def translated(key: str, value: Any) -> Any:
         name = key.rpartition("__")[2]
-        if name in _GRIDS and isinstance(value, list):
+        if name in GRIDS and isinstance(value, list):
             return [translated(key, grid) for grid in value]
-        if name in _GRIDS and isinstance(value, dict):
+        if name in GRIDS and isinstance(value, dict):
             lists = {k: v for k, v in value.items() if isinstance(v, list | tuple)}
             return value | {k: [translated(k, item) for item in v] for k, v in lists.items()}
         if name in _BY_CLASS and isinstance(value, dict):
             by_class = {position(label): item for label, item in value.items()}
             if unknown := [label for label in value if position(label) is None]:
-                raise ValueError(f"{name} names {unknown}; the classes are {target.classes}")
+                raise ValueError(
+                    say(
+                        "{setting} names {unknown}; the classes are {classes}",
+                        setting=name,
+                        unknown=unknown,
+                        classes=target.classes,
+                    )
+                )
             if name == "sampling_strategy":
                 return {seen: by_class[at] for at, seen in seen_as.items() if at in by_class}
             return {seen: by_class.get(at, 1.0) for at, seen in seen_as.items()}
@@ -74,18 +111,6 @@ def positive_label(scorer: Any) -> Any:
     declared = inspect.signature(scorer._score_func).parameters.get("pos_label")
     averaged = scorer._kwargs.get("average", "binary") != "binary"
     return scorer._kwargs.get("pos_label", declared.default if declared and not averaged else None)
-
-
-def settings_in(params: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Each bare name and value, those in a search's grid included."""
-    for key, value in params.items():
-        if key not in _GRIDS:
-            yield key, value
-            continue
-        for grid in value if isinstance(value, list) else [value]:
-            for path, values in dict(grid).items():
-                listed = values if isinstance(values, list | tuple) else [values]
-                yield from ((path.rpartition("__")[2], item) for item in listed)
 
 
 def _means_one(key: str, value: Any, target: Target) -> bool:

@@ -1,11 +1,62 @@
-"""Learning for classification."""
+"""Learning for classification. What needs pandas or scikit-learn is imported when it is used."""
 
-from evalcore.core.seam.learning import Learning
+from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
-class BinaryLearning(Learning):
-    pass
+from evalcore.core.arrays import Array
+from evalcore.core.messages import Message, say
+from evalcore.core.predictions import Outputs, Predictions
+from evalcore.core.seam.learning import Coding, Elsewhere, Grid, Learning, ShortName
+from evalcore.core.target import Loss, Target
+from evalcore.problems.classification import thresholds
+from evalcore.problems.classification.short_names import SHORT_NAMES
+
+if TYPE_CHECKING:
+    from evalcore.fitting.fitted import Fitted
+    from evalcore.metrics.metric import Metric
 
 
 class MulticlassLearning(Learning):
-    pass
+    def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
+        return SHORT_NAMES
+
+    def coding(self, estimator: Any, grid: Grid, target: Target, raw: bool) -> Coding:
+        from evalcore.problems.classification.label_settings import choose_coding
+
+        return choose_coding(estimator, grid, target, raw)
+
+    def outputs(self, fitted: Fitted, inputs: Any, count: int) -> Outputs:
+        from evalcore.problems.classification.asking import class_outputs
+
+        return class_outputs(fitted, inputs, count)
+
+    def misfit(self, name: str, estimator: Any, target: Target) -> Message | None:
+        from evalcore.models.anatomy import declared_type
+
+        if declared_type(estimator) != "regressor":
+            return None
+        return say(
+            "Model '{name}' is a regressor, and the problem is {problem}. Choose another "
+            "estimator, or set --problem.",
+            name=name,
+            problem=target.problem,
+        )
+
+    def as_written(self, target: Target, values: Array) -> Array:
+        return self.score_labels(target)[values]
+
+    def score_labels(self, target: Target) -> Array:
+        return target.label_array
+
+    @property
+    def elsewhere(self) -> Elsewhere:
+        from evalcore.problems.classification.asking import ClassifierElsewhere
+
+        return ClassifierElsewhere()
+
+
+class BinaryLearning(MulticlassLearning):
+    def best_threshold(self, metric: Metric, predictions: Predictions) -> float:
+        return thresholds.best_threshold(metric, predictions)

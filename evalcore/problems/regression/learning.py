@@ -1,7 +1,77 @@
-"""Learning for regression."""
+"""Learning for regression. What needs pandas or scikit-learn is imported when it is used."""
 
-from evalcore.core.seam.learning import Learning
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message, say
+from evalcore.core.predictions import PREDICTIONS, Outputs
+from evalcore.core.seam.learning import Coding, Elsewhere, Grid, Learning, ShortName
+from evalcore.core.target import Loss, Target
+from evalcore.problems.regression.short_names import regressors
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from evalcore.fitting.fitted import Fitted
 
 
 class RegressionLearning(Learning):
-    pass
+    def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
+        return regressors(loss)
+
+    def coding(self, estimator: Any, grid: Grid, target: Target, raw: bool) -> Coding:
+        return Coding(written=raw)
+
+    def outputs(self, fitted: Fitted, inputs: Any, count: int) -> Outputs:
+        from evalcore.fitting.fitted import finite
+
+        return {PREDICTIONS: finite(fitted.ask("predict", inputs)).reshape(count)}
+
+    def misfit(self, name: str, estimator: Any, target: Target) -> Message | None:
+        from evalcore.models.anatomy import declared_type
+
+        if declared_type(estimator) != "classifier":
+            return None
+        return say(
+            "Model '{name}' is a classifier, and the problem is regression. Choose another "
+            "estimator, or set --problem.",
+            name=name,
+        )
+
+    def probe(self, dataset: Dataset) -> pd.DataFrame | None:
+        import pandas as pd
+
+        if not (feature := one_feature(dataset)):
+            return None
+        column = dataset.features[feature]
+        return pd.DataFrame({feature: np.linspace(column.min(), column.max(), 200)})
+
+    @property
+    def elsewhere(self) -> Elsewhere:
+        return _RegressorElsewhere()
+
+
+class _RegressorElsewhere(Elsewhere):
+    def own_target(self, estimator: Any) -> Target | None:
+        from evalcore.models.anatomy import declared_type
+
+        return Target("", "regression") if declared_type(estimator) == "regressor" else None
+
+    def from_bare_output(self, output: Array, target: Target) -> tuple[Target, Outputs]:
+        return target, {PREDICTIONS: output.astype(float).reshape(len(output))}
+
+    def in_terms_of(self, dataset: Dataset, own: Target, outputs: Outputs) -> Outputs:
+        if own.classes:
+            raise ValueError(say("it predicts classes, unlike the target"))
+        return outputs
+
+
+def one_feature(dataset: Dataset) -> str | None:
+    """The feature's name, if there is only one, and it is a number."""
+    return next(iter(dataset.types)) if list(dataset.types.values()) == ["numeric"] else None

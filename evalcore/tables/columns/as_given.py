@@ -72,11 +72,6 @@ def are_booleans(texts: Sequence[str]) -> bool:
     return len(texts) == 2 and {_BOOLEANS.get(text) for text in texts} == {True, False}
 
 
-def labels_given(dataset: Dataset) -> Array:
-    """The target of each row, as it was written."""
-    return dataset.target.label_array[dataset.y] if dataset.target.labels else dataset.y
-
-
 def groups_given(dataset: Dataset) -> Array | None:
     """scikit-learn sorts groups, and 10 sorts before 9 as text."""
     if dataset.raw.user_frame:

@@ -1,0 +1,87 @@
+"""The regressors that have a short name, set to fit the loss that ranks them where they can."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.seam.learning import ShortName
+from evalcore.core.target import Loss
+from evalcore.models.catalog import of_sklearn
+
+_PLAIN = of_sklearn(
+    baseline="dummy.DummyRegressor",
+    linear="linear_model.Ridge",
+    tree="tree.DecisionTreeRegressor",
+    knn="neighbors.KNeighborsRegressor",
+    svm="svm.SVR",
+    forest="ensemble.RandomForestRegressor",
+    boosting="ensemble.HistGradientBoostingRegressor",
+    mlp="neural_network.MLPRegressor",
+)
+_RIDGE_GRID = {"alpha": [0.01, 1.0, 10.0, 100.0, 1e3]}
+# The others' `alpha` weighs against the mean loss, and Ridge's against the sum: 1 would be heavy.
+_PER_ROW_GRID = {"alpha": [1e-4, 1e-3, 0.01, 0.1, 1.0]}
+_GLM = {"alpha": 1e-4, "solver": "newton-cholesky", "max_iter": 1000}
+
+
+@dataclass(frozen=True)
+class _Regressor(ShortName):
+    loss: Loss | None = None
+    scale_target: bool = False  # its default settings assume a target of unit size
+
+    def wrapped(self, estimator: Any) -> Any:
+        from sklearn.compose import TransformedTargetRegressor
+        from sklearn.preprocessing import StandardScaler
+
+        if self.scale_target:
+            estimator = TransformedTargetRegressor(estimator, transformer=StandardScaler())
+        if self.loss and self.loss.kind == "log":
+            estimator = TransformedTargetRegressor(estimator, func=np.log1p, inverse_func=np.expm1)
+        return estimator
+
+    def described(self, estimator: Any, classes: str) -> Message:
+        if self.loss and self.loss.kind == "log":
+            return say("{model}, on log(1 + target)", model=classes)
+        own = getattr(estimator, "loss", None) or getattr(estimator, "criterion", None)
+        if self.loss and own:
+            return say("{model}, with {loss} loss", model=classes, loss=own)
+        return verbatim(classes)
+
+
+def regressors(loss: Loss | None) -> dict[str, ShortName]:
+    return {name: _fitting(name, loss) for name in _PLAIN}
+
+
+def _fitting(name: str, loss: Loss | None) -> ShortName:
+    entry = _Regressor(**vars(_PLAIN[name]), loss=loss, scale_target=name in ("svm", "mlp"))
+    if loss is None or loss.kind == "log":  # that one is a transformation of the target
+        return replace(entry, grid=_RIDGE_GRID) if name == "linear" else entry
+    if name == "linear":
+        regressor, params = _linear(loss)
+        path = f"sklearn.linear_model.{regressor}"
+        return replace(entry, path=path, params=params, grid=_PER_ROW_GRID)
+    if not (params := _settings(name, loss)):
+        return entry
+    return replace(entry, params={**entry.params, **params}, scale_target=False)
+
+
+def _linear(loss: Loss) -> tuple[str, dict[str, Any]]:
+    if loss.kind == "quantile":
+        return "QuantileRegressor", {"quantile": loss.value, "alpha": 0.0, "solver": "highs-ipm"}
+    if named := {1.0: "PoissonRegressor", 2.0: "GammaRegressor"}.get(loss.value):
+        return named, _GLM
+    return "TweedieRegressor", _GLM | {"power": loss.value, "link": "log"}
+
+
+def _settings(name: str, loss: Loss) -> dict[str, Any]:
+    """Poisson's stands in for another deviance: it too fits the mean, and keeps it above 0."""
+    if loss.kind == "quantile":
+        return {"loss": "quantile", "quantile": loss.value} if name == "boosting" else {}
+    return {
+        "tree": {"criterion": "poisson"},
+        "forest": {"criterion": "poisson"},
+        "boosting": {"loss": "gamma" if loss.value >= 2 else "poisson"},
+        "mlp": {"loss": "poisson"},
+    }.get(name, {})
