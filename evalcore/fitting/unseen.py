@@ -14,7 +14,7 @@ from evalcore.core.messages import say
 from evalcore.core.wording import n_rows
 from evalcore.fitting.pretrained.asking import trained_on
 from evalcore.fitting.saved import SavedModel
-from evalcore.models.building import Model
+from evalcore.models.model import FittedModel
 from evalcore.resampling import given
 from evalcore.resampling.design import Design
 from evalcore.spec.model import Spec
@@ -23,7 +23,7 @@ from evalcore.usercode.imports import importing_from
 FEWEST_UNSEEN = 10
 
 
-def testable(spec: Spec, dataset: Dataset, design: Design, fitted: Sequence[Model]) -> Design:
+def testable(spec: Spec, dataset: Dataset, design: Design, fitted: Sequence[FittedModel]) -> Design:
     """A saved model that would leave too few rows changes nothing here, and gets no score."""
     design = given.where_logged(dataset, design, spec.unanswered)
     if "seen_rows" in spec.mute or not len(dataset):
@@ -39,7 +39,7 @@ def needs_new_groups(spec: Spec, dataset: Dataset) -> bool:
     return spec.trains and dataset.roles.groups is not None
 
 
-def known_to(model: Model, rows: Array, spec: Spec, dataset: Dataset) -> Array:
+def known_to(model: FittedModel, rows: Array, spec: Spec, dataset: Dataset) -> Array:
     """The rows that it cannot be tested on, given the `rows` that it was trained on."""
     if not needs_new_groups(spec, dataset):
         return rows
@@ -48,11 +48,11 @@ def known_to(model: Model, rows: Array, spec: Spec, dataset: Dataset) -> Array:
     return record.of_known_subjects(dataset.roles, rows) if record else rows
 
 
-def _seen(model: Model, dataset: Dataset) -> Array | None:
+def _seen(model: FittedModel, dataset: Dataset) -> Array | None:
     columns = dataset.row_sets["labelled"].columns
     assert columns
     try:
-        with importing_from([*model.folders]):
+        with importing_from([*model.runtime.folders]):
             return trained_on(model.estimator, columns)
     except Exception:  # noqa: BLE001 - asking it for predictions fails alike, and says why
         return None
