@@ -11,12 +11,6 @@ from evalcore.formats.result import Score
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.scales import window
 
-COMPANIONS = {
-    "binary": ("roc_auc", "accuracy", "precision", "recall", "average_precision"),
-    "multiclass": ("accuracy", "f1", "roc_auc", "log_loss", "balanced_accuracy"),
-    "regression": ("rmse", "mae", "r2"),
-}
-
 
 @dataclass(frozen=True)
 class Bar:
@@ -45,7 +39,7 @@ def companions(run: Run) -> list[str]:
     """The few metrics that stand beside the ranking one."""
     return [
         metric
-        for metric in COMPANIONS[run.result.data.problem]
+        for metric in problem_named(run.result.data.problem).scoring.featured.on_the_page
         if metric != run.result.metric
         and any(run.score(model, metric).value is not None for model in run.contenders)
     ][:3]

@@ -6,16 +6,11 @@ from pathlib import Path
 from evalcore.core.codes import FITS, OUTCOMES
 from evalcore.core.messages import Message, say, say_counted, verbatim
 from evalcore.core.predictions import BASELINE
+from evalcore.core.seam.registry import problem_named
 from evalcore.core.wording import commas, listing, number, percent, sentences, span
 from evalcore.formats.batch import BatchEntry, BatchSummary
 from evalcore.formats.result import GateResult, Result, Score
 from evalcore.report.alternatives import beside
-
-_MORE_METRICS = {
-    "binary": ("accuracy", "f1"),
-    "multiclass": ("accuracy", "f1"),
-    "regression": ("mae", "r2"),
-}
 
 
 def headline(result: Result) -> Message:
@@ -78,7 +73,8 @@ def labelled_score(result: Result) -> str:
 def leaderboard(result: Result) -> list[list[str]]:
     """The header, then a row for each model."""
     info = result.metric_info
-    more = [m for m in _MORE_METRICS[result.data.problem] if m != result.metric and m in info]
+    featured = problem_named(result.data.problem).scoring.featured
+    more = [m for m in featured.in_the_terminal if m != result.metric and m in info]
     elsewhere = beside(result)
     titles = [*(other.title for other in elsewhere), *map(result.label, more)]
     rows: list[list[str]] = [
