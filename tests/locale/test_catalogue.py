@@ -1,23 +1,16 @@
 """Every sentence can be found by the catalogue, and filled in."""
 
-import ast
 from string import Formatter
 
 import pytest
 
-from evalcore.locale.extraction import source_files
+from evalcore.locale.extraction import calls, source_files
 from tests.locale.pseudo import pseudo_locale
-
-TEMPLATES = {"say": 1, "say_counted": 2}  # how many of its first arguments
 
 
 def faults(source):
-    tree = ast.parse(source)
-    for call in ast.walk(tree):
-        if not isinstance(call, ast.Call) or getattr(call.func, "id", None) not in TEMPLATES:
-            continue
-        templates = [getattr(arg, "value", None) for arg in call.args[: TEMPLATES[call.func.id]]]
-        if not all(isinstance(template, str) for template in templates):
+    for call, templates in calls(source):
+        if None in templates:
             yield call.lineno, "not a literal"
             continue
         fields = {name for text in templates for _, name, *_ in Formatter().parse(text)} - {None}
@@ -30,7 +23,7 @@ def faults(source):
 
 
 def test_every_template_is_a_literal_that_matches_its_keywords():
-    sources = {name: path.read_bytes() for name, path in source_files() if path.suffix == ".py"}
+    sources = {name: path.read_bytes() for name, path in source_files(".py")}
     assert [(name, *fault) for name, source in sources.items() for fault in faults(source)] == []
 
 
@@ -39,7 +32,7 @@ def test_every_template_is_a_literal_that_matches_its_keywords():
     ['say(f"{a}")', "say(words)", 'say("{a}")', 'say("a", a=1)', 'say_counted("a", "{b}", 2)'],
 )
 def test_a_planted_fault_is_found(call):
-    assert len([*faults(call)]) == 1
+    assert len([*faults(call.encode())]) == 1
 
 
 def test_the_catalogue_has_the_source_and_the_templates_of_every_kind():
