@@ -1,5 +1,6 @@
 """What the models score under another split, or without a suspect column: for the first screen."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -28,15 +29,32 @@ def beside(result: Result) -> list[Beside]:
 
 def _told(result: Result, other: Alternative) -> Beside:
     form, columns = _form(result, other)
-    scores = {name: found[result.metric] for name, found in other.models.items()}
+    scores = {
+        name: other.models.get(name, {}).get(result.metric, Interval(value=None))
+        for name in result.models
+    }
     model = _leader(result, scores) if form in ("subjects", "past") else str(result.focus)
     named, asked = quoted(columns, most=3), (_FINDINGS.get(form), columns)
     question = next((f for f in result.findings if (f.code, [*f.columns]) == asked), None)
-    text = sentences(
-        _how_split(form, named),
-        _both_scores(result, form, named, model, scores[model].value),
-        question.remedy if question else None,
-    )
+    own, there = result.models[model].metrics[result.metric].value, scores[model].value
+    metric = result.metric_info[result.metric].label
+    told: Message | None
+    if own is not None and there is not None:
+        values = {"metric": metric, "model": model, "own": number(own), "other": number(there)}
+        told = _both_scores(form, named, values)
+    elif form != "drop":
+        told = question.message if question else None
+    elif there is None:
+        told = say("Without {columns}, {model} has no score.", columns=named, model=model)
+    else:
+        told = say(
+            "Without {columns}, the {metric} of {model} is {other}.",
+            columns=named,
+            metric=metric,
+            model=model,
+            other=number(there),
+        )
+    text = sentences(_how_split(form, named), told, question.remedy if question else None)
     return Beside(_title(form, named), scores, text, question)
 
 
@@ -66,15 +84,7 @@ def _how_split(form: Form, columns: Message) -> Message | None:
     }.get(form)
 
 
-def _both_scores(
-    result: Result, form: Form, columns: Message, model: str, other: float | None
-) -> Message:
-    scores = {
-        "metric": result.metric_info[result.metric].label,
-        "model": model,
-        "own": number(result.models[model].metrics[result.metric].value),
-        "other": number(other),
-    }
+def _both_scores(form: Form, columns: Message, scores: Mapping[str, str]) -> Message:
     match form:
         case "subjects" | "past":
             return say(

@@ -1,0 +1,24 @@
+"""What is said above the leaderboard, and how."""
+
+import pandas as pd
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from evalcore.report.alternatives import beside
+from tests import samples
+
+FEW = {"folds": 3, "repeats": 1}
+
+
+def leaky():
+    frame = samples.classes(200)
+    return frame.assign(refund=pd.factorize(frame.y)[0] * 50.0 + frame.index % 7)
+
+
+def test_a_model_that_needs_the_suspect_column_has_no_score_without_it(run):
+    pipeline = make_pipeline(
+        make_column_transformer(("passthrough", ["refund"])), LogisticRegression()
+    )
+    [without] = beside(run(leaky(), models={"p": pipeline}, **FEW).result)
+    assert without.text == "Without 'refund', p has no score."
