@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from evalcore.core.codes import SEVERITIES
-from evalcore.core.messages import Message, say, translate
+from evalcore.core.messages import Message, say, say_counted, translate
 from evalcore.core.wording import clauses, markdown, n_rows
 from evalcore.formats.result import GateResult, Result
 from evalcore.report.alternatives import beside
-from evalcore.report.plain import gate_outcome, headline, leaderboard
+from evalcore.report.plain import failed_gates, headline, leaderboard
 from evalcore.report.watch_lines import watch_lines
 
 _MOST_NOTES = 30
@@ -27,7 +27,11 @@ def summary_text(result: Result) -> str:
 
 
 def findings_and_scores(result: Result) -> list[str]:
-    notes = [*map(_gate, sorted(result.gates, key=lambda gate: gate.passed))]
+    notes = [
+        say_counted("Gate FAILED: {why}", "{n:,} gates FAILED: {why}", len(gates), why=why)
+        for why, gates in failed_gates(result).items()
+    ]
+    notes += [_passed(gate) for gate in result.gates if gate.passed]
     notes += [
         say("{model} failed: {error}", model=name, error=model.error)
         for name, model in result.models.items()
@@ -48,9 +52,7 @@ def table(rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *body])
 
 
-def _gate(gate: GateResult) -> Message:
-    return {
-        "failed": say("Gate FAILED: {why}", why=gate.message),
-        "unchecked": say("Gate not checked: {why}", why=gate.message),
-        "passed": say("Gate passed: {why}", why=gate.message),
-    }[gate_outcome(gate)]
+def _passed(gate: GateResult) -> Message:
+    if gate.unchecked:
+        return say("Gate not checked: {why}", why=gate.message)
+    return say("Gate passed: {why}", why=gate.message)

@@ -15,7 +15,7 @@ from evalcore.core import codes, wording
 from evalcore.core.messages import Message, catalogue, say, translate
 from evalcore.core.predictions import BASELINE
 from evalcore.formats.attempt import Attempt
-from evalcore.report import cells, plain
+from evalcore.report import alerts, cells, plain
 from evalcore.report.alternatives import beside
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI
@@ -97,6 +97,8 @@ def _environment() -> Environment:
         without_folder=cells.without_folder,
         portable=cells.portable,
         beside=beside,
+        finding_alerts=alerts.of_findings,
+        gate_alerts=alerts.of_gates,
         headline=plain.headline,
         failure=plain.failure,
         inputs=plain.inputs,

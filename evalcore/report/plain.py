@@ -15,8 +15,12 @@ from evalcore.report.alternatives import beside
 
 def headline(result: Result) -> Message:
     verdict, model = result.verdict, result.choice
-    if not result.gates_passed:
-        return say("Check before you decide: this run failed a gate")
+    if failed := sum(not gate.passed for gate in result.gates):
+        return say_counted(
+            "Check before you decide: this run failed a gate",
+            "Check before you decide: this run failed {n:,} gates",
+            failed,
+        )
     if not result.data.rows:
         return say("No labels yet, so no score is measured")
     if result.distrust and verdict.decision != "no_score":
@@ -135,8 +139,12 @@ def _batch_row(entry: BatchEntry) -> list[str]:
     return [name, recommendation(result), labelled_score(result), failure(result) or say("Done")]
 
 
-def failed_gates(result: Result) -> Message:
-    return sentences(*(gate.message for gate in result.gates if not gate.passed))
+def failed_gates(result: Result) -> dict[Message, list[GateResult]]:
+    """By their reason, which several may share."""
+    alike: dict[Message, list[GateResult]] = {}
+    for gate in (gate for gate in result.gates if not gate.passed):
+        alike.setdefault(gate.message, []).append(gate)
+    return alike
 
 
 def failure(outcome: Result | BatchSummary) -> Message | None:
@@ -151,7 +159,12 @@ def failure(outcome: Result | BatchSummary) -> Message | None:
             failed=len(bad),
             names=listing(bad),
         )
-    reasons = [] if outcome.gates_passed else [say("A gate failed."), failed_gates(outcome)]
+    failed, reasons = sum(not gate.passed for gate in outcome.gates), []
+    if failed:
+        reasons = [
+            say_counted("A gate failed.", "{n:,} gates failed.", failed),
+            *failed_gates(outcome),
+        ]
     reasons += [
         say("The model '{name}' failed: {error}", name=name, error=model.error)
         for name, model in outcome.models.items()

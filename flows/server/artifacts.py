@@ -20,6 +20,7 @@ from prefect.events import emit_event
 
 from evalcore.core.arrays import digest
 from evalcore.core.messages import Message, say, say_counted, translate
+from evalcore.core.wording import sentences
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import Result
 from evalcore.pipeline.events import Event, Progress
@@ -58,7 +59,7 @@ class ProgressArtifact:
 def show_result(result: Result) -> None:
     page = place(result.report_page)
     link = web_address(page)
-    if gates := failed_gates(result):
+    if gates := sentences(*failed_gates(result)):
         emit_event(
             GATE_EVENT,
             resource={

@@ -6,6 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from evalcore.report.alternatives import beside
+from evalcore.report.markdown import summary_text
+from evalcore.report.run import summary_html
 from tests import samples
 
 FEW = {"folds": 3, "repeats": 1}
@@ -22,3 +24,13 @@ def test_a_model_that_needs_the_suspect_column_has_no_score_without_it(run):
     )
     [without] = beside(run(leaky(), models={"p": pipeline}, **FEW).result)
     assert without.text == "Without 'refund', p has no score."
+
+
+def test_gates_that_fail_for_one_reason_share_one_box(run):
+    gates = [{"metric": "roc_auc", "min": 0.9}, {"metric": "recall", "min": 0.5}]
+    result = run(leaky(), gates=gates, **FEW).result
+    page = summary_html(result)
+    assert page.count('class="alert serious"') == 1
+    assert "2 gates failed, on AUC and recall." in page
+    assert "this run failed 2 gates" in page
+    assert summary_text(result).count("is void") == 1
