@@ -1,11 +1,24 @@
 """Values as a page writes them."""
 
+import re
 import shlex
 from datetime import datetime
 from pathlib import PurePath
 
+from markupsafe import Markup, escape
+
 from evalcore.core.messages import Message, say, translate
 from evalcore.spec.recording import STORED_SPEC
+
+_KEY_OR_FLAG = re.compile(r"`([^`]+)`|(?<![\w-])(--[a-z][a-z-]*)", re.ASCII)
+_USERS_BACKTICK = "\ufdd0"  # no character, so no text should hold it
+
+
+def as_html(message: Message) -> Markup:
+    """Translated and escaped, with the keys and flags that it names set as code."""
+    text = translate(message.with_texts(lambda value: value.replace("`", _USERS_BACKTICK)))
+    html = _KEY_OR_FLAG.sub(r'<code class="key">\1\2</code>', str(escape(text)))
+    return Markup(html.replace(_USERS_BACKTICK, "`"))
 
 
 def shortened(text: str, most: int) -> str:

@@ -44,7 +44,7 @@ def _source(name: str) -> tuple[str, str, None]:
 
 
 def _printed(value: object) -> object:
-    return translate(value) if isinstance(value, Message) else value
+    return cells.as_html(value) if isinstance(value, Message) else value
 
 
 def _filled(words: str, values: dict[str, object]) -> Markup:
@@ -83,7 +83,7 @@ def _environment() -> Environment:
     environment.policies["ext.i18n.trimmed"] = True
     environment.newstyle_gettext = True  # type: ignore[attr-defined]
     environment.filters.update(
-        text=translate,  # for an attribute
+        text=translate,  # for an attribute, which can hold no markup
         truncate=cells.shortened,
         number=wording.number,
         listing=wording.listing,

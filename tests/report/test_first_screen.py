@@ -5,7 +5,9 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
+from evalcore.core.messages import say
 from evalcore.report.alternatives import beside
+from evalcore.report.cells import as_html
 from evalcore.report.markdown import summary_text
 from evalcore.report.run import summary_html
 from tests import samples
@@ -34,3 +36,11 @@ def test_gates_that_fail_for_one_reason_share_one_box(run):
     assert "2 gates failed, on AUC and recall." in page
     assert "this run failed 2 gates" in page
     assert summary_text(result).count("is void") == 1
+
+
+def test_keys_and_flags_are_set_as_code_and_users_text_is_not():
+    message = say("List '{name}' in `drop`, or set --test-size 1.", name="`<u>`")
+    assert as_html(message) == (
+        'List &#39;`&lt;u&gt;`&#39; in <code class="key">drop</code>, '
+        'or set <code class="key">--test-size</code> 1.'
+    )
