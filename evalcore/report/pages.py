@@ -104,6 +104,7 @@ def _environment() -> Environment:
         inputs=plain.inputs,
         recommendation=plain.recommendation,
         focus_score=plain.focus_score,
+        score_heading=plain.score_heading,
         gate_outcome=plain.gate_outcome,
         data_address=_data_address,
         shown_size=_shown_size,

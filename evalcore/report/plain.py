@@ -74,6 +74,14 @@ def labelled_score(result: Result) -> str:
     return say("{metric} {value}", metric=found[0], value=number(found[1].value)) if found else ""
 
 
+def score_heading(result: Result) -> Message:
+    """Of the leaderboard's scores, which must not be taken for those of the latest period."""
+    label = result.label(result.metric)
+    if sum(bool(period.labelled) for period in result.periods) > 1:
+        return say("{metric}, all periods", metric=label)
+    return label
+
+
 def leaderboard(result: Result) -> list[list[str]]:
     """The header, then a row for each model."""
     info = result.metric_info
@@ -82,7 +90,7 @@ def leaderboard(result: Result) -> list[list[str]]:
     elsewhere = beside(result)
     titles = [*(other.title for other in elsewhere), *map(result.label, more)]
     rows: list[list[str]] = [
-        [say("Model"), result.label(result.metric), say("95% interval"), *titles, say("Note")]
+        [say("Model"), score_heading(result), say("95% interval"), *titles, say("Note")]
     ]
     for name, model in result.models.items():
         if model.status == "failed":

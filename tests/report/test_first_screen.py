@@ -44,3 +44,12 @@ def test_keys_and_flags_are_set_as_code_and_users_text_is_not():
         'List &#39;`&lt;u&gt;`&#39; in <code class="key">drop</code>, '
         'or set <code class="key">--test-size</code> 1.'
     )
+
+
+def test_the_leaderboard_of_several_periods_says_so(run):
+    frame = samples.classes(200).assign(day=pd.date_range("2030-01-01", periods=200))
+    keys = {"time": "day", "folds": 3}
+    monthly = run(frame, by="month", **keys).result
+    assert "AUC, all periods" in summary_html(monthly)
+    assert "AUC, all periods" in summary_text(monthly)
+    assert "all periods" not in summary_html(monthly.model_copy(update={"periods": []}))
