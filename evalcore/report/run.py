@@ -66,12 +66,14 @@ def main_figures(folder: Path, problem: str) -> list[Path]:
 
 
 def _render(template: str, run: Run, **context: object) -> str:
+    kind = problem_named(run.result.data.problem)
     return render(
         template,
         run=run,
         result=run.result,
         details=run.details,
-        presenting=problem_named(run.result.data.problem).presenting,
+        presenting=kind.presenting,
+        neutral=[name for name, metric in kind.scoring.metrics.items() if metric.neutral],
         leaderboard_notes=leaderboard_notes(run),
         bars=bars(run),
         companions=companions(run),

@@ -42,8 +42,7 @@ class Section:
 
 
 class Presenting(ABC):
-    worst_rows = WorstRows(Column(say("Miss")))
-    undirected: Collection[str] = ()  # metrics for which neither higher nor lower is better
+    worst_rows = WorstRows(Column(say("Miss")))  # what WorstRow.miss holds
 
     @abstractmethod
     def target_in_brief(self, data: DataSummary) -> Message:

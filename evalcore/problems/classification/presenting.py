@@ -17,7 +17,6 @@ MOST_NAMED = 200
 
 class _ClassesPresenting(Presenting):
     worst_rows = WorstRows(Column(say("Probability of the truth"), probability), in_words=True)
-    undirected = ("selection_rate",)
 
     @property
     @abstractmethod
