@@ -12,13 +12,12 @@ from evalcore.core.dataset import Dataset, RowSetName
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.fitting.plan import Plan
-from evalcore.fitting.results import Fit, ModelFits, predictions_of
+from evalcore.fitting.results import Fit, ModelFits, Outcome, predictions_of
 from evalcore.fitting.unfamiliar import Unfamiliar
 from evalcore.fitting.unseen import known_to
 from evalcore.formats.result import FitCounts
 from evalcore.metrics.metric import Metric
-from evalcore.models.building import Model
-from evalcore.models.catalog import CATALOG
+from evalcore.models.model import FittedModel, Model
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures
 from evalcore.spec.model import Spec
@@ -53,13 +52,20 @@ class Experiment:
         return self.final or self.choosing
 
     @property
+    def fitted(self) -> dict[str, FittedModel]:
+        """The models that were fitted elsewhere."""
+        return {name: own for name, own in self.models.items() if isinstance(own, FittedModel)}
+
+    @property
     def tunable(self) -> list[str]:
         """The models to which `tune` would give a search."""
-        untuned = {n: own.model.options for n, own in self.fits.items() if not own.model.candidates}
+        short_names = self.dataset.target.kind.learning.short_names()
+        models = (own.model for own in self.fits.values())
+        untuned = {model.name: model.options for model in models if not model.search.candidates}
         return [
             name
             for name, entry in untuned.items()
-            if str(name if entry.estimator is None else entry.estimator) in CATALOG
+            if str(name if entry.estimator is None else entry.estimator) in short_names
         ]
 
     def answered(self, model: str) -> Array:
@@ -79,12 +85,10 @@ class Experiment:
         return float(self.answered(model)[tested].mean()) if len(tested) else 1.0
 
 
-def from_fits(plan: Plan, finished: Sequence[Fit]) -> Experiment:
-    plan, by_model = (
-        replace(plan, dataset=_at_threshold(plan.spec, plan.dataset)),
-        defaultdict(list),
-    )
-    for fit in finished:
+def from_fits(plan: Plan, finished: Sequence[Outcome]) -> Experiment:
+    plan = replace(plan, dataset=_at_threshold(plan.spec, plan.dataset))
+    by_model = defaultdict(list)
+    for fit in (own for own in finished if isinstance(own, Fit)):
         by_model[fit.job.model].append(fit)
     design, fits, errors = plan.design, {}, {}
     for model in plan.models:
@@ -98,14 +102,13 @@ def from_fits(plan: Plan, finished: Sequence[Fit]) -> Experiment:
                 failed=len(failed),
                 fits=len(needed),
             )
-            if model.raw_fault:
-                errors[model.name] = _failed_twice(model.raw_fault, failed[0])
         elif model.error:
             errors[model.name] = model.error
         else:
             fits[model.name] = own
 
-    asked = {model.name: by_model[model][0].result for model in plan.fitted}
+    results = {own.job.model: own.result for own in finished}
+    asked = {model.name: results[model] for model in plan.fitted}
     errors |= {name: result.error for name, result in asked.items() if result.error}
     answers = _logged(plan.dataset)
     answers |= {name: result.answers for name, result in asked.items() if not result.error}
@@ -158,12 +161,6 @@ def _on_new_rows(
 ) -> Predictions:
     labelled = predictions["labelled"]
     return labelled if seen is None or "seen_rows" in spec.mute else labelled.take(~seen)
-
-
-def _failed_twice(as_given: str, preprocessed: str) -> str:
-    if as_given == preprocessed:
-        return as_given
-    return f"{as_given} (With foldwise's preprocessing it fails too: {preprocessed:.200})"
 
 
 def _at_threshold(spec: Spec, dataset: Dataset) -> Dataset:

@@ -108,7 +108,7 @@ def unanswered(facts: RunFacts) -> Iterator[Finding]:
 
 
 def other_version(facts: RunFacts) -> Iterator[Finding]:
-    for name, model in facts.experiment.models.items() if facts.experiment else ():
+    for name, model in facts.experiment.fitted.items() if facts.experiment else ():
         if model.written_by:
             message = say(
                 "{model} was saved by scikit-learn {then} and is run by {now}, so it may not "

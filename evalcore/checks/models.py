@@ -78,7 +78,7 @@ def _warnings(folds: Sequence[Fit], code: str) -> list[Message]:
 def grid_edge(facts: RunFacts) -> Iterator[Finding]:
     for name, fits in facts.fits.items():
         folds = fits.of("fold")
-        for key, grid in fits.model.options.grid.items() if not fits.model.built_in_grid else ():
+        for key, grid in fits.model.options.grid.items() if not fits.model.search.built_in else ():
             for edge, is_largest in _edges(grid):
                 chosen = sum(fit.result.chosen.get(key) == edge for fit in folds)
                 if chosen <= len(folds) / 2:

@@ -12,7 +12,7 @@ from evalcore.core.dataset import RowSetName
 from evalcore.core.errors import message_of
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import Predictions
-from evalcore.fitting.jobs import FitJob, Role
+from evalcore.fitting.jobs import AskJob, FitJob, Job, Role
 
 if TYPE_CHECKING:
     from evalcore.fitting.unfamiliar import Unfamiliar
@@ -72,6 +72,19 @@ class FoldResult:
 class Fit:
     job: FitJob
     result: FoldResult
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    job: AskJob
+    result: FoldResult
+
+
+Outcome = Fit | Answer
+
+
+def outcome_of(job: Job, result: FoldResult) -> Outcome:
+    return Fit(job, result) if isinstance(job, FitJob) else Answer(job, result)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,7 +21,6 @@ from evalcore.models.catalog import STRANGER
 from evalcore.models.making import FactoryError, Maker
 from evalcore.models.model import (
     Inputs,
-    Model,  # noqa: F401 - TEMPORARY
     Runtime,
     Search,
     TrainedModel,

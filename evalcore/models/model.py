@@ -58,14 +58,6 @@ class Model:
     def raw(self) -> bool:
         return self.inputs.preprocess == "raw"
 
-    # TEMPORARY
-    origin = written_by = raw_fault = None
-    options = ModelOptions(fitted=True)
-    preprocess = property(lambda self: self.inputs.preprocess)
-    libraries = property(lambda self: self.runtime.libraries)
-    candidates = property(lambda self: self.search.candidates)
-    built_in_grid = property(lambda self: self.search.built_in)
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TrainedModel(Model):

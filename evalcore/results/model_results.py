@@ -81,7 +81,7 @@ def _what_was_fitted(experiment: Experiment, name: str) -> dict[str, Any]:
     taken = experiment.dataset.notes.taken.get(name)
     return {
         "estimator": model.description,
-        "preprocess": given and model.preprocess,
+        "preprocess": given and model.inputs.preprocess,
         "given": given,
         "features": own_columns if taken is None else list(taken),
     }

@@ -99,7 +99,7 @@ def summarise(
             spec_fingerprint=spec_fingerprint(spec),
             command=command_line(spec),
             fitted={
-                name: model.origin for name, model in experiment.models.items() if model.origin
+                name: model.origin for name, model in experiment.fitted.items() if model.origin
             },
             code=_code_fingerprint(experiment),
             cells=dataset.notes.cells_fingerprint,
@@ -174,5 +174,5 @@ def _model_libraries(experiment: Experiment) -> dict[str, str]:
     return {
         name: version
         for fits in experiment.fits.values()
-        for name, version in fits.model.libraries.items()
+        for name, version in fits.model.runtime.libraries.items()
     }

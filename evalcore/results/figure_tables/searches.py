@@ -23,7 +23,7 @@ def tuning_curves(fits: ModelFits, metric: Metric) -> Iterator[ValidationCurve]:
         if isinstance(values, list):
             points = {verbatim(value): [as_json({key: value})[key]] for value in values}
         else:
-            points = _stretches([as_json(setting)[key] for setting in fits.model.candidates])
+            points = _stretches([as_json(setting)[key] for setting in fits.model.search.candidates])
         curve = _curve(fits, metric, key, points)
         if len(points) > 1 and any(value is not None for value in curve.held_out):
             yield curve
