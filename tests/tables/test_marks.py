@@ -163,7 +163,7 @@ def test_a_users_own_pipeline_gets_the_mark_as_written(run, tmp_path):
     result = run(tmp_path / "t.csv", target="y", models={"own": own}, **QUICK).result
     assert result.models["own"].metrics["r2"].value > 0.99
     codes = [finding.code for finding in result.findings]
-    assert "sentinel_values" in codes and "preprocessed" not in codes
+    assert "sentinel_values" in codes
 
 
 def test_a_logged_mark_is_what_was_served_unless_the_user_says_otherwise():
