@@ -9,7 +9,6 @@ from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
 from evalcore.analysis.experiment import Experiment, from_fits
-from evalcore.analysis.periods import calendar
 from evalcore.checks.registry import check_muted
 from evalcore.core.dataset import Dataset
 from evalcore.core.notes import Setting
@@ -27,6 +26,7 @@ from evalcore.formats.result import Alternative, FitCounts, Result
 from evalcore.history.gates import check_named_models, judge
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.events import SCORING, Progress, tell
+from evalcore.pipeline.periods import check_periods
 from evalcore.report.publishing import publish
 from evalcore.results.alternatives import score_alternative
 from evalcore.results.conclusion import with_failed_refit, with_nothing_saved, with_saved_threshold
@@ -53,13 +53,14 @@ def load(spec: Spec, frames: Frames | None = None, out: Path | None = None) -> D
     logged = dataset.row_sets["labelled"].logged if dataset.row_sets else {}
     others = [name for name, entry in spec.models.items() if not entry.column]
     check_named_models(spec, [*others, *(name for name in logged if name != BASELINE)])
-    calendar(spec, dataset)  # periods that cannot be made are refused before any fit
     return dataset
 
 
 def study(spec: Spec, dataset: Dataset) -> Dataset:
     """Subjects, time and copies decide how the rows must be split, so they are sought first."""
-    tell(dataset := structure.study(spec, with_columns_taken(spec, dataset)))
+    dataset = structure.study(spec, with_columns_taken(spec, dataset))
+    check_periods(spec, dataset)
+    tell(dataset)
     return dataset
 
 

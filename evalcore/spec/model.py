@@ -191,10 +191,6 @@ class JudgingOptions(OutcomeOptions):
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
-        if isinstance(self.by, str) and not self.time:
-            raise ValueError(
-                say("`by: {by}` needs a column of dates. Name it in `time`.", by=self.by)
-            )
         if self.series and not (self.time or self.baseline):
             raise ValueError(say("`series` needs a column of times. Name it in `time`."))
         if self.group in self.series:

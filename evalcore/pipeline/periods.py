@@ -1,0 +1,24 @@
+"""Periods that cannot be made are refused before any fit, once the column of time is settled."""
+
+from evalcore.analysis.periods import calendar
+from evalcore.core.dataset import Dataset
+from evalcore.core.errors import InputError
+from evalcore.core.messages import say
+from evalcore.spec.model import Spec
+
+
+def check_periods(spec: Spec, dataset: Dataset) -> None:
+    if isinstance(spec.by, str) and not spec.time:
+        if not (found := dataset.roles.time_column):
+            raise InputError(
+                say("`by: {by}` needs a column of dates. Name it in `time`.", by=spec.by)
+            )
+        if "unlabelled" in dataset.row_sets:  # a found column is read for labelled rows alone
+            raise InputError(
+                say(
+                    "`by: {by}` needs the dates of the rows with no label too. Set `time: {name}`.",
+                    by=spec.by,
+                    name=found,
+                )
+            )
+    calendar(spec, dataset)
