@@ -37,6 +37,7 @@ def untrained(dataset: Dataset, options: SplitOptions, ordered: bool) -> Design:
 def _tested(dataset: Dataset, options: SplitOptions) -> tuple[Message, tuple[Split, ...]]:
     """No splits stand for every row."""
     folds, asks_a_model = dataset.roles.folds, dataset.row_sets["labelled"].columns is not None
+    splits: tuple[Split, ...] = ()
     if folds is None:
         final = final_test(dataset, options) if len(dataset) else None
         splits = (final,) if final else ()
@@ -49,8 +50,6 @@ def _tested(dataset: Dataset, options: SplitOptions) -> tuple[Message, tuple[Spl
         splits = tuple(Split(np.flatnonzero(folds == name), len(dataset)) for name in names)
         check_groups(dataset, splits)
         return say("predictions made elsewhere, in {n:,} folds", n=len(splits)), splits
-    else:
-        splits = ()
     if splits:
         return say_counted(
             "nothing is trained, and the {n:,} row set aside is tested",

@@ -43,7 +43,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except FoldwiseError as error:
-            complain(str(error))
+            complain(error.message)
             if isinstance(error, ServerLostError):
                 os._exit(error.exit_status)
             ctx.exit(error.exit_status)

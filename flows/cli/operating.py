@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from evalcore.core.errors import FoldwiseError
-from evalcore.core.wording import count, listing
+from evalcore.core.messages import say_counted
+from evalcore.core.wording import listing
 from foldwise.flows.cli.flags import out_option
 from foldwise.flows.cli.terminal import Terminal, complain
 
@@ -27,7 +28,14 @@ def init(folder: Path) -> None:
     from foldwise.flows.cli.workspace import create_workspace
 
     terminal, (written, kept) = Terminal(), create_workspace(folder)
-    terminal.say(f"Wrote {count(len(written), 'file')} in {folder.absolute()}.")
+    terminal.say(
+        say_counted(
+            "Wrote {n:,} file in {folder}.",
+            "Wrote {n:,} files in {folder}.",
+            len(written),
+            folder=folder.absolute(),
+        )
+    )
     if kept:
         terminal.say(f"Left as they were: {listing(kept)}.")
     terminal.say("\nNext, in that folder:")
@@ -58,7 +66,7 @@ def serve(host: str, port: int, reports_port: int, out: Path) -> None:
 
 
 def _give_up(error: FoldwiseError) -> None:
-    complain(str(error))
+    complain(error.message)
     os._exit(error.exit_status)
 
 

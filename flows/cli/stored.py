@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from evalcore.core.errors import InputError, suggest
-from evalcore.core.wording import count
+from evalcore.core.messages import say, say_counted
 from evalcore.store.remote import place
 from foldwise.flows.cli.flags import json_option, out_option
 from foldwise.flows.cli.terminal import Terminal, complain
@@ -38,14 +38,21 @@ def history(
     terminal, killed, runs = Terminal(as_json), record_killed(out), stored(name)
     if name is not None and not runs:
         names = sorted({run.name for run in stored(None)})
-        remedy = suggest(name, names) if names else "Check --out."
-        raise InputError(f"There are no runs named '{name}' in {out}. {remedy}")
+        remedy = suggest(name, names) if names else say("Check --out.")
+        raise InputError(
+            say(
+                "There are no runs named '{name}' in {out}. {remedy}",
+                name=name,
+                out=out,
+                remedy=remedy,
+            )
+        )
     if keep is not None:
         from evalcore.report.batch_page import rewrite_batch_pages
         from evalcore.store.pruning import prune
 
         deleted = prune(out, name, keep)
-        terminal.say(f"Deleted {count(len(deleted), 'run')}.")
+        terminal.say(say_counted("Deleted {n:,} run.", "Deleted {n:,} runs.", len(deleted)))
         rewrite_batch_pages(out, deleted)
     if killed or (keep is not None and runs):
         from evalcore.report.listings import write_listings

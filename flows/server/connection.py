@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from evalcore.core.addresses import hide_password, safe_cause
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import say
 from foldwise.flows.server import ServerLostError
 from foldwise.flows.server.embedded import (
     FOR_ONE_RUN,
@@ -90,8 +91,11 @@ class OneRunServer:
         if self._served:
             return self._served
         raise FoldwiseError(
-            f"Prefect's run history cannot be written to {self._home}. Set PREFECT_HOME to a "
-            "folder that you can write to, or pass --no-prefect."
+            say(
+                "Prefect's run history cannot be written to {folder}. Set PREFECT_HOME to a "
+                "folder that you can write to, or pass --no-prefect.",
+                folder=self._home,
+            )
         )
 
 
@@ -138,8 +142,12 @@ def connected(address: Address | None, patient: bool = False) -> Iterator[None]:
         os.environ["no_proxy"] = ",".join(filter(None, [bypass, httpx.URL(address.url).host]))
     url = hide_password(address.url if address else str(current.api.url))
     lost = ServerLostError(
-        f"The Prefect server at {url} went away, so its record of the run is incomplete. Finished "
-        "folds and reports are kept: the same command carries on from them."
+        say(
+            "The Prefect server at {url} went away, so its record of the run is "
+            "incomplete. Finished folds and reports are kept: the same command carries on "
+            "from them.",
+            url=url,
+        )
     )
     with settings.temporary_settings(updates):
         _greet(url)
@@ -149,8 +157,13 @@ def connected(address: Address | None, patient: bool = False) -> Iterator[None]:
             raise lost from error
         except httpx.HTTPStatusError as error:
             raise ServerLostError(
-                f"The Prefect server at {url} answered {error.response.status_code} to "
-                f"{error.request.url.path}. Its log may say why. Finished folds are kept."
+                say(
+                    "The Prefect server at {url} answered {status} to {path}. Its log may say "
+                    "why. Finished folds are kept.",
+                    url=url,
+                    status=error.response.status_code,
+                    path=error.request.url.path,
+                )
             ) from error
         except BaseException:
             if not drained():
@@ -171,12 +184,19 @@ def _greet(url: str) -> None:
         status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else None
         if status in (401, 403):
             raise FoldwiseError(
-                f"The Prefect server at {url} refused the password. Set PREFECT_API_AUTH_STRING "
-                "(or PREFECT_API_KEY, for Prefect Cloud)."
+                say(
+                    "The Prefect server at {url} refused the password. Set "
+                    "PREFECT_API_AUTH_STRING (or PREFECT_API_KEY, for Prefect Cloud).",
+                    url=url,
+                )
             ) from None
         cause = status or safe_cause(error, url)
         raise FoldwiseError(
-            f"The Prefect server at {url} cannot be reached ({cause}). Start it, or "
-            "unset PREFECT_API_URL in your environment and Prefect profile so that foldwise "
-            "starts its own."
+            say(
+                "The Prefect server at {url} cannot be reached ({cause}). Start it, or unset "
+                "PREFECT_API_URL in your environment and Prefect profile so that foldwise "
+                "starts its own.",
+                url=url,
+                cause=cause,
+            )
         ) from None

@@ -2,6 +2,7 @@
 
 import logging
 from datetime import datetime, timedelta
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ from prefect.utilities.schema_tools import validate
 from pydantic import BaseModel, ValidationError
 
 from evalcore.core.addresses import hide_password
-from evalcore.core.errors import InputError, suggest
+from evalcore.core.errors import InputError, message_of, suggest
+from evalcore.core.messages import say
 from evalcore.core.options import split_commas
 from evalcore.spec.yaml_file import read_yaml
 from foldwise.flows.server.paging import every_page
@@ -67,8 +69,11 @@ def read_deployments(out: Path) -> list[RunnerDeployment]:
     entries = (project := read_yaml(PROJECT)).get("deployments")
     # Other keys may hold anchors, so only a near miss is taken for a slip.
     for key in (key for key in project if key not in _OF_THE_FILE):
-        if (hint := suggest(key, _OF_THE_FILE)).startswith("Did"):
-            raise InputError(f"Unknown key '{key}' in {PROJECT}. {hint}")
+        if get_close_matches(key.casefold(), _OF_THE_FILE):
+            hint = suggest(key, _OF_THE_FILE)
+            raise InputError(
+                say("Unknown key '{key}' in {file}. {hint}", key=key, file=PROJECT, hint=hint)
+            )
     ours = [
         entry
         for entry in (entries if isinstance(entries, list) else [])
@@ -76,29 +81,46 @@ def read_deployments(out: Path) -> list[RunnerDeployment]:
     ]
     if not ours:
         raise InputError(
-            f"{PROJECT} has no deployment of a foldwise flow. Run `foldwise init` in an empty "
-            "folder, and copy the entries that you want."
+            say(
+                "{file} has no deployment of a foldwise flow. Run `foldwise init` in an empty "
+                "folder, and copy the entries that you want.",
+                file=PROJECT,
+            )
         )
     deployments: dict[str, RunnerDeployment] = {}
     for entry in ours:
-        where = f"Deployment '{entry.get('name')}' in {PROJECT}"
+        where = say("Deployment '{name}' in {file}", name=entry.get("name"), file=PROJECT)
         try:
             deployment = _deployment(entry, out)
         except ValidationError as error:
             first = error.errors()[0]
             key = ".".join(map(str, first["loc"]))
-            raise InputError(f"{where}: {key}: {first['msg']}.") from None
+            raise InputError(
+                say(
+                    "{deployment}: {key}: {problem}.",
+                    deployment=where,
+                    key=key,
+                    problem=first["msg"],
+                )
+            ) from None
         except (ValueError, ImportError, PrefectException) as error:
-            raise InputError(f"{where}: {error}") from None
+            raise InputError(
+                say("{deployment}: {problem}", deployment=where, problem=message_of(error))
+            ) from None
         if deployments.setdefault(deployment.full_name, deployment) is not deployment:
-            raise InputError(f"{where} is declared twice. Give each entry its own name.")
+            raise InputError(
+                say(
+                    "{deployment} is declared twice. Give each entry its own name.",
+                    deployment=where,
+                )
+            )
     return list(deployments.values())
 
 
 def _deployment(entry: dict[str, Any], out: Path) -> RunnerDeployment:
     keys = (*Declared.model_fields, *_FOR_WORKERS)
     for key in entry.keys() - set(keys):
-        raise InputError(f"unknown key '{key}'. {suggest(str(key), keys)}")
+        raise InputError(say("unknown key '{key}'. {hint}", key=key, hint=suggest(str(key), keys)))
     declared = Declared.model_validate({k: v for k, v in entry.items() if v not in (None, {})})
     flow: Any = load_flow_from_entrypoint(declared.entrypoint)
     parameters = {"out": str(out)} | _checked(declared.parameters, flow.parameters)
@@ -106,7 +128,9 @@ def _deployment(entry: dict[str, Any], out: Path) -> RunnerDeployment:
     for when in schedules:
         when.parameters = _checked(when.parameters, flow.parameters)
         for name in set(flow.parameters.required) - {*parameters, *when.parameters}:
-            raise InputError(f"it has a schedule, so it needs `{name}` under `parameters`.")
+            raise InputError(
+                say("it has a schedule, so it needs `{name}` under `parameters`.", name=name)
+            )
     deployment = RunnerDeployment.from_entrypoint(
         **declared.model_dump(include={"entrypoint", "name", "description", "version", "tags"}),
         parameters=parameters,
@@ -125,7 +149,13 @@ def _checked(parameters: dict[str, Any], schema: ParameterSchema) -> dict[str, A
     checked = {}
     for name, value in parameters.items():
         if not (field := schema.properties.get(name)):
-            raise InputError(f"unknown parameter '{name}'. {suggest(name, schema.properties)}")
+            raise InputError(
+                say(
+                    "unknown parameter '{name}'. {hint}",
+                    name=name,
+                    hint=suggest(name, schema.properties),
+                )
+            )
         if field.get("type") == "string" and not isinstance(value, dict | None):
             value = ",".join(map(str, value)) if isinstance(value, list) else str(value)
         elif field.get("type") == "array" and isinstance(value, str):
@@ -133,7 +163,9 @@ def _checked(parameters: dict[str, Any], schema: ParameterSchema) -> dict[str, A
         if value is not None:
             checked[name] = with_secrets_aside(value)
             for error in validate({name: checked[name]}, {"properties": {name: field}})[:1]:
-                raise InputError(f"{name}: {hide_password(error.message):.300}.")
+                raise InputError(
+                    say("{name}: {problem}.", name=name, problem=hide_password(error.message)[:300])
+                )
     source = str(checked.get("source", "://"))
     if not ("://" in source or "${" in source or Path(source).expanduser().exists()):
         logging.getLogger("evalcore").warning("%s names %s, which is not there.", PROJECT, source)

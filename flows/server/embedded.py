@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import say
 
 LOOPBACK = "127.0.0.1"
 NO_TELEMETRY = {
@@ -89,11 +90,15 @@ class EmbeddedServer:
             self._listening = True
             return int(line)
         self._log.seek(0)
-        said = self._log.read().decode(errors="replace").splitlines()
-        cause = next((line for line in reversed(said) if "Error" in line), "no message")
+        lines = self._log.read().decode(errors="replace").splitlines()
+        cause = next((line for line in reversed(lines) if "Error" in line), "no message")
         raise FoldwiseError(
-            f"The Prefect server did not start: {cause:.300}. Its files are in {self.home}, and "
-            "can be deleted without losing a report."
+            say(
+                "The Prefect server did not start: {cause}. Its files are in {folder}, and "
+                "can be deleted without losing a report.",
+                cause=cause[:300],
+                folder=self.home,
+            )
         )
 
     def died(self) -> bool:

@@ -48,7 +48,7 @@ def claim(client: SyncPrefectClient, run: UUID) -> None:
 
 
 def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool) -> None:
-    """A run with no label died before it began, or is of the first release."""
+    """A run with no label died before it could claim one."""
     if not (ours := own_lock()):
         return
     home = server_home()

@@ -14,6 +14,7 @@ from prefect.runtime import deployment, flow_run
 
 from evalcore.core.addresses import stem_of
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import verbatim
 from evalcore.core.wording import listing
 from evalcore.execution.local.orphans import exit_with
 from evalcore.formats.batch import BatchSummary
@@ -53,7 +54,7 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
         except FoldwiseError as error:
             if deployment.id:  # it was started from the form, or by a schedule
                 error.args = (in_form_terms(str(error), flow_run.parameters),)
-                error.mailed = in_form_terms(error.mailed, flow_run.parameters)
+                error.mailed = verbatim(in_form_terms(error.mailed, flow_run.parameters))
             raise
 
     # A retry, which Prefect's settings may ask of every flow, would report and alert again.

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.core.messages import say
 from evalcore.store.files import check_writable, write_atomically
 from evalcore.store.runs import SERVED_AT
 from foldwise.flows.server import SERVE_PID, on_hang_up
@@ -57,7 +58,10 @@ def serve_workspace(
     """Runs until Ctrl-C. `lost` is called from a thread, and must end the process."""
     if not Path("prefect.yaml").is_file():
         raise InputError(
-            f"There is no prefect.yaml in {Path.cwd()}. Run `foldwise init` to make a workspace."
+            say(
+                "There is no prefect.yaml in {folder}. Run `foldwise init` to make a workspace.",
+                folder=Path.cwd(),
+            )
         )
     home, everywhere = server_home(), host == "0.0.0.0"
     shown = socket.gethostname() if everywhere else host
@@ -69,7 +73,9 @@ def serve_workspace(
         try:
             stack.enter_context(FileLock(home / SERVING_LOCK, timeout=1))
         except Timeout:
-            raise InputError("`foldwise serve` is already running in this workspace.") from None
+            raise InputError(
+                say("`foldwise serve` is already running in this workspace.")
+            ) from None
         (home / SERVING_URL).unlink(missing_ok=True)
         password = _stored_password(home / PASSWORD)
         listener = stack.enter_context(_listen_for_reports(host, reports_port, home))
@@ -124,7 +130,9 @@ def _stored_password(file: Path) -> str:
     password = file.read_text("utf-8").strip()
     user, _, secret = password.partition(":")
     if not (user and secret and password.isascii()):
-        raise InputError(f"{file} must hold user:password, in ASCII. Delete it to get a new one.")
+        raise InputError(
+            say("{file} must hold user:password, in ASCII. Delete it to get a new one.", file=file)
+        )
     return password
 
 
@@ -143,7 +151,13 @@ def _listen(host: str, port: int, flag: str) -> socket.socket:
     try:
         return socket.create_server((host, port))
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such host"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else say("no such host")
         raise FoldwiseError(
-            f"Cannot listen on {host}:{port}: {cause}. Choose another {flag} or --host."
+            say(
+                "Cannot listen on {host}:{port}: {cause}. Choose another {flag} or --host.",
+                host=host,
+                port=port,
+                cause=cause,
+                flag=flag,
+            )
         ) from None

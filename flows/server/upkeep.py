@@ -13,6 +13,7 @@ from prefect import get_client
 from prefect.exceptions import PrefectException
 
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import say
 from evalcore.execution.local.orphans import kill_descendants
 from evalcore.report.listings import write_listings
 from evalcore.store.attempts import record_killed
@@ -59,7 +60,10 @@ def _follow(server: EmbeddedServer, lost: Callable[[FoldwiseError], None]) -> No
         kill_descendants(os.getpid())
         lost(
             FoldwiseError(
-                f"The Prefect server has died; {server.home / 'server.log'} may say why. Start "
-                "`foldwise serve` again: reports and finished folds are kept."
+                say(
+                    "The Prefect server has died; {log} may say why. Start `foldwise serve` "
+                    "again: reports and finished folds are kept.",
+                    log=server.home / "server.log",
+                )
             )
         )

@@ -11,7 +11,7 @@ WRITERS = {"t.csv": "to_csv", "t.csv.gz": "to_csv", "t.parquet": "to_parquet"}
 
 @pytest.fixture(scope="module", params=WRITERS)
 def long_table(request, tmp_path_factory):
-    path = tmp_path_factory.mktemp("glance") / request.param
+    path = tmp_path_factory.mktemp("preflight") / request.param
     frame = samples.classes(12_000).sort_values("y")  # its top holds one class
     getattr(frame, WRITERS[request.param])(path, index=False)
     return path
@@ -23,7 +23,7 @@ def test_a_sound_spec_is_passed_without_reading_the_table(long_table, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("keys", "said"),
+    ("keys", "cause"),
     [
         ({"target": "yy"}, "Did you mean 'y'"),
         ({"group": "who"}, "Column 'who'"),
@@ -35,8 +35,8 @@ def test_a_sound_spec_is_passed_without_reading_the_table(long_table, monkeypatc
         ({"gates": [{"model": "svm", "min": 0}]}, "A gate names"),
     ],
 )
-def test_a_mistake_is_refused(long_table, keys, said):
-    with pytest.raises(InputError, match=said):
+def test_a_mistake_is_refused(long_table, keys, cause):
+    with pytest.raises(InputError, match=cause):
         check_early(build_spec(long_table, {"target": "y"} | keys))
 
 

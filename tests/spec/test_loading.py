@@ -43,7 +43,7 @@ def test_a_spec_may_be_saved_in_any_usual_encoding(load, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "said"),
+    ("text", "cause"),
     [
         ("data: t.csv\ntraget: y", "Did you mean 'target'"),
         ("data: t.csv", "'target' is required"),
@@ -54,6 +54,8 @@ def test_a_spec_may_be_saved_in_any_usual_encoding(load, encoding):
         (HEAD + "test_size: 2.5", "neither a share"),
         (HEAD + "gates: [{metric: f1}]", "needs min, max"),
         (HEAD + "models: {baseline: svm}", "another name"),
+        (HEAD + "custom_metrics: {pinball: {function: f, higher_is_better: no}}", "is a built-in"),
+        (HEAD + "problem: binray", "Did you mean 'binary'"),
         (HEAD + "models: []", "1 to 50"),
         (HEAD + "folds: 5\nfolds: 3", "line 4: 'folds' is given twice"),
         (HEAD + "drop: [a", "line 3"),
@@ -69,8 +71,8 @@ def test_a_spec_may_be_saved_in_any_usual_encoding(load, encoding):
     ],
     ids=lambda value: value[-20:],
 )
-def test_a_bad_spec_gets_its_cause(load, text, said):
-    with pytest.raises(InputError, match=said):
+def test_a_bad_spec_gets_its_cause(load, text, cause):
+    with pytest.raises(InputError, match=cause):
         load(text)
 
 

@@ -97,16 +97,18 @@ def _as_written(draft: Draft, clues: Clues, classes: Sequence[str], y: Array) ->
 def _tell_of_many(draft: Draft, classes: Sequence[str]) -> None:
     name, options = draft.target, draft.options
     if options.problem == "binary" or options.positive is not None:
-        raise InputError(
-            say(
-                "'{name}' has {amount} classes, not two: {classes}. Leave out --{flag}, or list "
-                "labels that mean missing in --na-values.",
-                name=name,
-                amount=len(classes),
-                classes=quoted(map(excerpt, classes)),
-                flag="problem" if options.problem == "binary" else "positive",
-            )
+        problem = say(
+            "'{name}' has {amount} classes, not two: {classes}.",
+            name=name,
+            amount=len(classes),
+            classes=quoted(map(excerpt, classes)),
         )
+        remedy = (
+            say("Leave out --problem, or list labels that mean missing in --na-values.")
+            if options.problem == "binary"
+            else say("Leave out --positive, or list labels that mean missing in --na-values.")
+        )
+        raise InputError(sentences(problem, remedy))
     if not options.problem:
         draft.notes.decide(_why_multiclass(name, classes))
 

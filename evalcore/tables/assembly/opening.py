@@ -51,9 +51,10 @@ def open_tables(options: TableOptions, frames: Frames, clues: Clues) -> Opened:
     table.types = {table.find(name): own for name, own in options.types.items()}
     listed, unwanted = set(map(table.find, options.features)), set(map(table.find, options.drop))
     if target in listed | unwanted:
-        flag = "features" if target in listed else "drop"
         raise InputError(
-            say("'{name}' is the target. Take it out of --{flag}.", name=target, flag=flag)
+            say("'{name}' is the target. Take it out of --features.", name=target)
+            if target in listed
+            else say("'{name}' is the target. Take it out of --drop.", name=target)
         )
     steering = {table.find(name) for name in (*options.roles.values(), options.weight) if name}
     candidates = [

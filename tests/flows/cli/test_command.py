@@ -82,7 +82,7 @@ def test_the_summary_shows_users_text_as_text_and_ends_with_the_report(invoke, s
 
 
 @pytest.mark.parametrize(
-    ("args", "said"),
+    ("args", "cause"),
     [
         (["run", "absent.csv", "--target", "y"], "absent.csv"),
         (["run", "small.csv"], "--target"),
@@ -90,7 +90,7 @@ def test_the_summary_shows_users_text_as_text_and_ends_with_the_report(invoke, s
         (["run", "small.csv", "--target", "y", "--models", "forrest"], "Did you mean 'forest'?"),
         (["run", "small.csv", "--target", "y", "--metric", "f2"], "Unknown metric 'f2'"),
         (["run", "small.csv", "--target", "y", "--folds", "many"], "'folds' cannot be 'many'"),
-        (["run", "small.csv", "--target", "y", "--types", "a"], "COLUMN=KIND"),
+        (["run", "small.csv", "--target", "y", "--types", "a"], "COLUMN=TYPE"),
         (["run", "small.csv", "--target", "y", "--jobs", "0"], "jobs is 0"),
         (["run", "small.csv", "--target", "y", "--out", "small.csv/in"], "another --out"),
         (["score", "small.csv", "--truth", "y", "--scores", "aa"], "Did you mean 'a'?"),
@@ -98,12 +98,13 @@ def test_the_summary_shows_users_text_as_text_and_ends_with_the_report(invoke, s
         (["batch", "nowhere"], "nowhere"),
         (["history", "nothing"], "no runs named 'nothing'"),
         (["report", "data"], "result.json"),
+        (["report", "data", "--out", "elsewhere"], "No such option"),
     ],
 )
-def test_bad_input_exits_2_with_the_cause(invoke, args, said):
-    done = invoke(*args, "--no-prefect")
+def test_bad_input_exits_2_with_the_cause(invoke, args, cause):
+    done = invoke(*args, *["--no-prefect"] * (args[0] in ("run", "score", "batch")))
     assert (done.exit_code, done.stdout) == (2, "")
-    assert said in done.stderr
+    assert cause in done.stderr
 
 
 def test_a_wrong_column_is_refused_before_prefect_is_imported(shared_workspace):
@@ -169,8 +170,8 @@ def test_a_refused_night_is_listed_until_a_good_one_and_a_typed_slip_is_not(invo
     assert not list(tmp_path.glob("*/*.failed.json"))
 
 
-def test_a_broken_spec_is_listed_under_its_own_name(invoke, tmp_path):
-    (spec := tmp_path / "nightly.yaml").write_text("name: 'churn'  # ours\nmodels: [linear\n")
+def test_a_refused_spec_is_listed_under_its_own_name(invoke, tmp_path):
+    (spec := tmp_path / "nightly.yaml").write_text("name: 'churn'  # ours\nmodles: [linear]\n")
     assert invoke("run", spec, "--no-prefect", "--out", tmp_path / "out").exit_code == 2
     assert list(tmp_path.glob("out/churn/*.failed.json"))
 
