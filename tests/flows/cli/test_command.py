@@ -119,7 +119,7 @@ def test_a_wrong_column_is_refused_before_prefect_is_imported(shared_workspace):
 def test_inspect_prints_the_data_and_findings(invoke, shared_workspace):
     done = shared_workspace.run("inspect", "small.csv", "--target", "y", "--drop", "c", "--json")
     seen = json.loads(done.stdout)
-    assert set(seen) == {"data", "findings"}
+    assert set(seen) == {"data", "findings", "messages"}
     assert seen["data"]["features"] == {"a": "numeric", "b": "numeric"}
     assert re.search(r"b +numeric", invoke("inspect", "small.csv", "--target", "y").stdout)
 
