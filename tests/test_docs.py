@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from evalcore.checks.registry import finding_codes
-from evalcore.metrics.registry import METRICS
+from evalcore.metrics.registry import ranking_names
 from evalcore.models.catalog import all_short_names
 from evalcore.pipeline.workers import workers
 from evalcore.resampling.methods import METHODS
@@ -103,7 +103,7 @@ def test_the_published_schema_is_current():
     ("page", "names"),
     [
         ("spec", [*Spec.model_fields, *all_short_names()]),
-        ("metrics", METRICS),
+        ("metrics", ranking_names()),
         ("methods", METHODS),
         ("findings", finding_codes()),
     ],

@@ -15,6 +15,3 @@ def built_in_metrics() -> dict[str, Metric]:
 def ranking_names() -> list[str]:
     """Of those that can rank models with no other key set."""
     return [name for name, m in built_in_metrics().items() if not (m.neutral or m.prices)]
-
-
-METRICS = {name: built_in_metrics()[name] for name in ranking_names()}

@@ -28,7 +28,13 @@ class Measures:
 
 
 def resolve_measures(spec: Spec, dataset: Dataset) -> Measures:
-    _check_threshold_and_costs(spec, dataset.target)
+    if isinstance(spec.threshold, str) and not spec.trains:
+        raise InputError(
+            say(
+                "A threshold tuned on the rows that it is scored on would flatter the model. "
+                "Give --threshold a number."
+            )
+        )
     usable = _usable(spec, dataset)
     threshold = usable[spec.threshold] if isinstance(spec.threshold, str) else spec.threshold
     if isinstance(threshold, Metric) and PREDICTIONS not in threshold.needs:
@@ -42,24 +48,6 @@ def resolve_measures(spec: Spec, dataset: Dataset) -> Measures:
     rankings = (spec.metric,) if spec.metric else dataset.target.kind.scoring.featured.ranking
     ranked = tuple(usable[name] for name in rankings)
     return Measures(tuple(usable.values()), ranked, threshold)
-
-
-def _check_threshold_and_costs(spec: Spec, target: Target) -> None:
-    if isinstance(spec.threshold, str) and not spec.trains:
-        raise InputError(
-            say(
-                "A threshold tuned on the rows that it is scored on would flatter the model. "
-                "Give --threshold a number."
-            )
-        )
-    if (spec.threshold is not None or spec.costs) and not target.kind.scoring.at_threshold:
-        raise InputError(
-            say(
-                "`threshold` and `costs` need two classes, and this problem is {problem}. "
-                "Leave them out.",
-                problem=target.problem,
-            )
-        )
 
 
 def _usable(spec: Spec, dataset: Dataset) -> dict[str, Metric]:

@@ -15,7 +15,13 @@ def make_result(name="churn", scores=None, *, passed=None, higher=True, table=No
     return Result(
         name=name,
         run_id=new_run_id(),
-        verdict={"best": best, "clear": True, "recommended": best, "text": f"Ship {best}."},
+        verdict={
+            "decision": "ship",
+            "best": best,
+            "clear": True,
+            "recommended": best,
+            "text": f"Ship {best}.",
+        },
         data={
             "source": f"{table}.csv",
             "rows": 2,
