@@ -1,4 +1,4 @@
-"""A fitted estimator, and asking it about rows. Saved models name this class, and its fields."""
+"""A fitted estimator, and asking it about rows. Saved models hold its fields."""
 
 from dataclasses import dataclass
 from typing import Any

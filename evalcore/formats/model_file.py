@@ -61,7 +61,7 @@ def class_named(name: str) -> type[Any]:
     return resolve_name(CLASSES[name])
 
 
-class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
+class _Packer(cloudpickle.Pickler):
     def persistent_id(self, value: object) -> str | None:
         if not isinstance(value, type):
             return None

@@ -1,7 +1,4 @@
-"""A frame for LightGBM, XGBoost or CatBoost: only what they would refuse is changed.
-
-Saved models name this class.
-"""
+"""A frame for LightGBM, XGBoost or CatBoost: only what they would refuse is changed."""
 
 import re
 from collections.abc import Set

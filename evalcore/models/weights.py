@@ -1,7 +1,7 @@
 """How row weights reach every part of an estimator that learns or chooses.
 
 scikit-learn's metadata routing is used only where nothing else works, since CatBoost, AdaBoost and
-TargetEncoder do not take part in it. Saved models name the class here.
+TargetEncoder do not take part in it.
 """
 
 from copy import deepcopy

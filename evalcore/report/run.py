@@ -15,7 +15,7 @@ from evalcore.report.markdown import summary_text
 from evalcore.report.pages import font_notice, render
 from evalcore.report.plain import answered_note
 from evalcore.report.sections import sections
-from evalcore.results.withheld.old_runs import as_mailed
+from evalcore.results.withheld.stored import as_mailed
 from evalcore.store.files import write_atomically
 from evalcore.store.remote import entries
 

@@ -19,8 +19,8 @@ from evalcore.core.target import Target
 from evalcore.report import run as pages
 from evalcore.report.markdown import summary_text
 from evalcore.report.plain import failure
-from evalcore.results.withheld.old_runs import as_mailed
 from evalcore.results.withheld.quotes import without_quoted_cells
+from evalcore.results.withheld.stored import as_mailed
 from evalcore.store.runs import open_run
 from tests import samples
 from tests.promises.test_stored import FORMAT1
