@@ -7,6 +7,7 @@ import numpy as np
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.periods import calendar
 from evalcore.core.arrays import Array
+from evalcore.core.messages import Message
 from evalcore.formats.result import Interval
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
@@ -22,7 +23,7 @@ _LOOKS = 3  # as if so many were taken, which leaves a false fall one night in 2
 
 @dataclass(frozen=True, eq=False)
 class Latest:
-    name: str
+    name: Message
     metric: Metric
     now: HeldOutSet
     earlier: HeldOutSet

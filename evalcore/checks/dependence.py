@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evalcore.checks.facts import Check, RunFacts
+from evalcore.core.messages import say
 from evalcore.core.notes import Finding
 
 
@@ -10,8 +11,8 @@ def time_order(facts: RunFacts) -> Iterator[Finding]:
     if (order := facts.dataset.roles.times) is None or not (facts.design and facts.trains):
         return
     if any(order[s.train].max() > order[s.test].min() for s in facts.design.all_splits[:50]):
-        message = "`time` is set, but the splits train on rows later than they test."
-        yield Finding("time_order", "serious", (), message, "Use --method time_series.")
+        message = say("`time` is set, but the splits train on rows later than they test.")
+        yield Finding("time_order", "serious", (), message, say("Use --method time_series."))
 
 
 CHECKS = (Check(("time_order",), time_order),)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from evalcore.analysis.latest import fell, latest_period
 from evalcore.checks.facts import Check, RunFacts
+from evalcore.core.messages import say
 from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import number, span
+from evalcore.core.wording import number, sentences, span
 from evalcore.verdict.void import FAILING_LATELY, WORSE_LATELY
 
 _SHARE_OF_THE_LEAD, _SHARE_OF_A_LOSS = 0.2, 0.25  # a smaller fall is for a gate to judge
@@ -30,25 +31,35 @@ def worse_lately(facts: RunFacts) -> Iterator[Finding]:
     failing = behind or (worse and latest.lost_its_lead(model, BASELINE))
     if not (worse or failing):
         return
-    scores = (
-        f"the {metric.label} of {model} is {number(now.value)} ({span(now.low, now.high)}), "
-        f"against {number(earlier.value)} before"
-    )
-    message = f"In {latest.name}, {scores}."
+    values = {
+        "period": latest.name,
+        "metric": metric.label,
+        "model": model,
+        "now": number(now.value),
+        "interval": span(now.low, now.high),
+        "before": number(earlier.value),
+    }
     if failing:
-        message = f"In {latest.name}, {scores}, and it is not shown to beat {facts.guessing}."
-    for rival in [name for name in leaderboard.rivals if (latest.lead(name, model).low or 0) > 0][
-        :1
-    ]:
-        message += f" There, {rival} does clearly better."
-    yield Finding(
-        FAILING_LATELY if failing else WORSE_LATELY,
-        "serious",
-        (),
-        message,
+        message = say(
+            "In {period}, the {metric} of {model} is {now} ({interval}), against {before} before, "
+            "and it is not shown to beat {baseline}.",
+            baseline=facts.guessing,
+            **values,
+        )
+    else:
+        message = say(
+            "In {period}, the {metric} of {model} is {now} ({interval}), against {before} before.",
+            **values,
+        )
+    ahead = (name for name in leaderboard.rivals if (latest.lead(name, model).low or 0) > 0)
+    if rival := next(ahead, None):
+        message = sentences(message, say("There, {rival} does clearly better.", rival=rival))
+    remedy = say(
         "Look for what changed then: the inputs, the labels, or the model itself. If the world "
-        "has changed, train again on recent rows.",
-        (model,),
+        "has changed, train again on recent rows."
+    )
+    yield Finding(
+        FAILING_LATELY if failing else WORSE_LATELY, "serious", (), message, remedy, (model,)
     )
 
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.shifts import comparable_columns, shift_since
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import listing, number, span
+from evalcore.core.wording import listing, number, sentences, span
 from evalcore.formats.result import Changes, ColumnShift, Ingredient, Result, ScoreChange
 from evalcore.history.earlier import History
 from evalcore.history.sureness import Change, change_since
@@ -16,7 +17,15 @@ from evalcore.store.references import is_void, measured_alike, score_of
 from evalcore.store.remote import place
 from evalcore.store.runs import open_run, stored_spec
 
-_AFRESH = "Earlier scores cannot be compared with these, so the history starts afresh."
+_AFRESH = say("Earlier scores cannot be compared with these, so the history starts afresh.")
+_INGREDIENTS: dict[Ingredient, Message] = {
+    "data": say("data"),
+    "spec": say("spec"),
+    "libraries": say("libraries"),
+    "model": say("model"),
+    "code": say("code"),
+    "split": say("split"),
+}
 
 
 def what_changed(history: History, result: Result, experiment: Experiment) -> Changes | None:
@@ -28,21 +37,25 @@ def what_changed(history: History, result: Result, experiment: Experiment) -> Ch
     try:
         keys = _differing_keys(last, experiment)
     except FoldwiseError:
-        doubts.append("That run's spec cannot be read, so the keys that differ are not known.")
+        doubts.append(say("That run's spec cannot be read, so the keys that differ are not known."))
     try:
         if "data" in changed and last.data.rows and result.data.rows:
             columns = _shifted_columns(last, experiment)
     except FoldwiseError:  # an old run's damage must not cost this one its report
-        doubts.append("That run's details cannot be read, so shifted columns are not known.")
+        doubts.append(say("That run's details cannot be read, so shifted columns are not known."))
     if newer := [run_id for run_id in history.unread if run_id > last.run_id]:
-        doubts.append(f"The later run {newer[-1]} cannot be read, and is left out of this.")
+        doubts.append(
+            say("The later run {run} cannot be read, and is left out of this.", run=newer[-1])
+        )
 
     latest = max(run.run_id for run in (*history.runs, *history.split_otherwise))
     told = [_opening(changed, keys, is_latest=last.run_id == latest)]
     if keys:
-        told.append(f"The spec differs in {listing(f'`{key}`' for key in keys)}.")
+        named = listing(say("`{key}`", key=key) for key in keys)
+        told.append(say("The spec differs in {keys}.", keys=named))
     if afresh and last.method.description != result.method.description:
-        told.append(f"The method was {last.method.description}; it is {result.method.description}.")
+        methods = {"then": last.method.description, "now": result.method.description}
+        told.append(say("The method was {then}; it is {now}.", **methods))
     compared = {} if afresh else _models_compared(last, result)
     changes = {
         model: change_since([last], then, result, experiment, model, result.metric)
@@ -54,10 +67,10 @@ def what_changed(history: History, result: Result, experiment: Experiment) -> Ch
         label = result.metric_info[result.metric].label
         told.append(_in_words(compared[str(model)], str(model), label, changes[str(model)]))
     if any(change.unread for change in changes.values()):
-        doubts.append("That run's predictions cannot be read, so the two are not paired.")
+        doubts.append(say("That run's predictions cannot be read, so the two are not paired."))
     return Changes(
         run_id=last.run_id,
-        text=" ".join([*told, *[_AFRESH] * afresh, *doubts]),
+        text=sentences(*told, _AFRESH if afresh else None, *doubts),
         paired=bool(changes) and all(change.paired for change in changes.values()),
         changed=changed,
         keys=keys,
@@ -108,15 +121,18 @@ def _differing_keys(last: Result, experiment: Experiment) -> list[str]:
     return [key for key in now | before if written(now.get(key)) != written(before.get(key))]
 
 
-def _opening(changed: Sequence[Ingredient], keys: Sequence[str], is_latest: bool) -> str:
+def _opening(changed: Sequence[Ingredient], keys: Sequence[str], is_latest: bool) -> Message:
+    unchanged: list[Ingredient] = ["data", "libraries"] if keys else ["data", "spec", "libraries"]
+    things = listing(_INGREDIENTS[what] for what in changed or unchanged)
     if changed and is_latest:
-        return f"The {listing(changed)} changed."
+        return say("The {things} changed.", things=things)
     if changed:
-        return f"Since the last run that passed its gates, the {listing(changed)} changed."
-    same = "data and libraries" if keys else "data, spec and libraries"
+        return say("Since the last run that passed its gates, the {things} changed.", things=things)
     if is_latest:
-        return f"The {same} are the same."
-    return f"Since the last run that passed its gates, the {same} are the same."
+        return say("The {things} are the same.", things=things)
+    return say(
+        "Since the last run that passed its gates, the {things} are the same.", things=things
+    )
 
 
 def _models_compared(last: Result, result: Result) -> dict[str, str]:
@@ -133,37 +149,47 @@ def _models_compared(last: Result, result: Result) -> dict[str, str]:
     return {str(result.focus): str(last.focus)}
 
 
-def _in_words(then: str, model: str, label: str, change: Change) -> str:
-    before, now = number(change.before), number(change.now)
+def _in_words(then: str, model: str, label: Message, change: Change) -> Message:
+    values = {"metric": label, "model": model, "now": number(change.now)}
+    if then == model and change.now == change.before:
+        return say("The {metric} of {model} is still {now}.", **values)
+    values["before"] = number(change.before)
+    moved = say("The {metric} of {model} went from {before} to {now}", **values)
     if then != model:
-        moved = f"The {label} went from {before} for {then} to {now} for {model}"
-    elif change.now == change.before:
-        return f"The {label} of {model} is still {now}."
-    else:
-        moved = f"The {label} of {model} went from {before} to {now}"
+        moved = say(
+            "The {metric} went from {before} for {then} to {now} for {model}", then=then, **values
+        )
     if change.low is None or change.high is None:
-        return f"{moved}."
-    noise = "within" if change.low <= 0 <= change.high else "beyond"
-    rows = "paired on the rows that both tested" if change.paired else "not paired"
-    interval = span(change.low, change.high, signed=True)
-    return f"{moved}, which is {noise} sampling noise ({interval}; {rows})."
+        return say("{statement}.", statement=moved)
+    values = {
+        "statement": moved,
+        "interval": span(change.low, change.high, signed=True),
+        "pairing": say("paired on the rows that both tested")
+        if change.paired
+        else say("not paired"),
+    }
+    if change.low <= 0 <= change.high:
+        return say("{statement}, which is within sampling noise ({interval}; {pairing}).", **values)
+    return say("{statement}, which is beyond sampling noise ({interval}; {pairing}).", **values)
 
 
 def _shifted_columns(last: Result, experiment: Experiment) -> list[ColumnShift]:
     before = open_run(place(last.run_dir or ""))[1].profile
     now = comparable_columns(experiment.dataset)
     shifts = [
-        ColumnShift(column=name, distance=1.0, message=f"the column is {state}")
+        ColumnShift(column=name, distance=1.0, message=state)
         for names, others, state in (
-            (last.data.features, experiment.dataset.types, "no longer used"),
-            (experiment.dataset.types, last.data.features, "new"),
+            (last.data.features, experiment.dataset.types, say("the column is no longer used")),
+            (experiment.dataset.types, last.data.features, say("the column is new")),
         )
         for name in names
         if name not in others
     ]
     for name in (name for name in now if name in before):
         found = shift_since(name, before[name], last.data.rows, now[name])
+        if found.may_be_luck:
+            message = say("{shift}, which sampling alone could do", shift=found.message)
+            found = found.model_copy(update={"message": message})
         if found.distance > 0.005:
-            luck = ", which sampling alone could do" if found.may_be_luck else ""
-            shifts.append(found.model_copy(update={"message": found.message + luck}))
+            shifts.append(found)
     return sorted(shifts, key=lambda found: -found.distance)[:5]

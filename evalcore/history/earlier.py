@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evalcore.core.errors import FoldwiseError
+from evalcore.core.errors import FoldwiseError, message_of
+from evalcore.core.messages import Message
 from evalcore.formats.result import Result
 from evalcore.spec.model import Spec
 from evalcore.spec.recording import spec_keys
@@ -17,7 +18,7 @@ from evalcore.store.splits import is_split_like, split_of
 class History:
     runs: Sequence[Result] = ()  # with the same question and split, oldest first
     split_otherwise: Sequence[Result] = ()  # with the same question
-    unread: Mapping[str, str] = field(default_factory=dict)  # run id -> why
+    unread: Mapping[str, Message] = field(default_factory=dict)  # run id -> why
     reframed: int = 0  # runs on the same target, with another problem, positive class or weight
     other_targets: int = 0
 
@@ -25,7 +26,7 @@ class History:
 def read_history(out: Path, result: Result, spec: Spec) -> History:
     """The data, spec and libraries may differ."""
     stored, failures = read_runs(out, result.name)
-    unread = {folder.name: str(error) for folder, error in failures.items()}
+    unread = {folder.name: message_of(error) for folder, error in failures.items()}
     every = [run for run in stored if run.data.target == result.data.target]
     asking = [run for run in every if run.data.question == result.data.question]
     ours = split_of(result, spec_keys(spec))
@@ -34,7 +35,7 @@ def read_history(out: Path, result: Result, spec: Spec) -> History:
         try:
             return is_split_like(run, ours)
         except FoldwiseError as error:
-            unread[run.run_id] = str(error)
+            unread[run.run_id] = message_of(error)
             return None
 
     alike = for_each(is_split_alike, asking)

@@ -3,11 +3,15 @@
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from evalcore.analysis.latest import Latest, fell
+from evalcore.analysis.experiment import Experiment
+from evalcore.analysis.latest import Latest, fell, latest_period
 from evalcore.analysis.segments import ranked_levels, score_segments
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import number, span
+from evalcore.core.wording import clauses, number, span
 from evalcore.formats.result import Interval, Result
+from evalcore.history.outcomes import Outcome
+from evalcore.metrics.metric import Metric
 from evalcore.spec.model import Gate
 from evalcore.statistics.comparisons import default_margin
 from evalcore.statistics.estimates import estimate
@@ -16,59 +20,102 @@ from evalcore.store.references import score_of
 from evalcore.tables.cells.table import column_named
 
 
-def failures_lately(
-    gate: Gate, latest: Latest, model: str, margin: float | None, runs: Sequence[Result]
-) -> Iterator[str]:
+def lately(
+    gate: Gate,
+    experiment: Experiment,
+    model: str,
+    metric: Metric,
+    margin: float | None,
+    runs: Sequence[Result],
+) -> list[Outcome]:
     """`margin` is the user's own, where it is of the gate's metric."""
+    if not (latest := latest_period(experiment, metric, model)):
+        return []
+    if failure := _failure(gate, latest, model, margin, runs):
+        return [Outcome(False, failure, model)]
+    return [
+        Outcome(True, say("allowing for noise, it passes in {period}", period=latest.name), model)
+    ]
+
+
+def _failure(
+    gate: Gate, latest: Latest, model: str, margin: float | None, runs: Sequence[Result]
+) -> Message | None:
     earlier, now = latest.scores(model)
     if now.value is None:
-        yield f"in {latest.name} it is undefined, as {now.reason}"
-        return
+        return say("in {period} it is undefined, as {why}", period=latest.name, why=now.reason)
     faults = [*(_of_levels(gate, latest, model) if gate.segment else _beyond_limits(gate, now))]
     if gate.max_drop is not None:
         pinned = next((run for run in runs if run.run_id == gate.reference), None)
         before = _last_measured(pinned, model, latest.metric.name) if pinned else earlier
-        whose = "in the pinned run" if pinned else "in the earlier periods"
         if fell(before, now, latest.metric.sign, gate.max_drop):
+            values = {"before": number(before.value), "allowed": gate.max_drop}
             faults.append(
-                f"worse by more than {gate.max_drop:g} than {number(before.value)} {whose}"
+                say("worse than {before} in the pinned run, by more than {allowed:g}", **values)
+                if pinned
+                else say(
+                    "worse than {before} in the earlier periods, by more than {allowed:g}", **values
+                )
             )
+    faults += _behind_others(gate, latest, model, margin)
+    if not faults:
+        return None
+    return say(
+        "in {period} it is {value} ({interval}), {faults}",
+        period=latest.name,
+        value=number(now.value),
+        interval=span(now.low, now.high),
+        faults=clauses(*faults),
+    )
+
+
+def _behind_others(
+    gate: Gate, latest: Latest, model: str, margin: float | None
+) -> Iterator[Message]:
     for other in dict.fromkeys((BASELINE if gate.beats_baseline else None, gate.beats)):
         if other in latest.now.models and latest.lost_its_lead(model, str(other)):
-            faults.append(f"no longer better than {'the baseline' if other == BASELINE else other}")
+            if other == BASELINE:
+                yield say("no longer better than the baseline")
+            else:
+                yield say("no longer better than {other}", other=other)
     if (other := gate.no_worse_than) in latest.now.models:
         theirs = estimate(latest.now, str(other), [latest.metric])[latest.metric.name]
         within = (margin or default_margin(theirs)) if gate.within is None else gate.within
         most = latest.lead(model, str(other)).high
         if most is not None and most < -within:
-            faults.append(f"more than {within:.3g} behind {other}")
-    if faults:
-        score = f"{number(now.value)} ({span(now.low, now.high)})"
-        yield f"in {latest.name} it is {score}, {'; '.join(faults)}"
+            yield say("more than {within:.3g} behind {other}", within=within, other=other)
 
 
-def _beyond_limits(gate: Gate, score: Interval, looked_at: int = 1) -> Iterator[str]:
-    for limit, sign, words in (
-        (gate.min, 1, "below the minimum"),
-        (gate.max, -1, "above the maximum"),
-    ):
-        if limit is not None and sign * ((score.value or 0) - limit) < 0:
-            line = Interval(value=limit, low=limit, high=limit)
-            if score.low is None or sureness(score, line, looked_at) > 1:
-                yield f"{words} of {limit:g}"
+def _beyond_limits(gate: Gate, score: Interval, looked_at: int = 1) -> Iterator[Message]:
+    def is_past(limit: float, sign: int) -> bool:
+        line = Interval(value=limit, low=limit, high=limit)
+        sure = score.low is None or sureness(score, line, looked_at) > 1
+        return sign * ((score.value or 0) - limit) < 0 and sure
+
+    if gate.min is not None and is_past(gate.min, 1):
+        yield say("below the minimum of {limit:g}", limit=gate.min)
+    if gate.max is not None and is_past(gate.max, -1):
+        yield say("above the maximum of {limit:g}", limit=gate.max)
 
 
-def _of_levels(gate: Gate, latest: Latest, model: str) -> Iterator[str]:
+def _of_levels(gate: Gate, latest: Latest, model: str) -> Iterator[Message]:
     segments = score_segments(latest.now, [latest.metric])
     column = str(column_named(str(gate.segment), [*latest.now.dataset.roles.segments]))
     levels = ranked_levels(segments, column, model, latest.metric.name)
     for level, score in levels.items():
         for fault in _beyond_limits(gate, score, len(levels)):
-            yield f"and by '{column}' {number(score.value)} for '{level}', {fault}"
+            values = {"column": column, "value": number(score.value), "level": level}
+            yield say("and by '{column}' {value} for '{level}', {fault}", fault=fault, **values)
     pairs = [*combinations(levels, 2)] if gate.max_gap is not None else []
     for lower, higher in pairs:
         if fell(levels[higher], levels[lower], 1, gate.max_gap or 0, len(pairs)):
-            yield f"and by '{column}' the gap from '{lower}' to '{higher}' is over {gate.max_gap:g}"
+            yield say(
+                "and by '{column}' the gap from '{lower}' to '{higher}' is over {limit:g}",
+                column=column,
+                lower=lower,
+                higher=higher,
+                limit=gate.max_gap,
+            )
             return
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import Message
 from evalcore.formats.result import Result, Score
 from evalcore.history.pairing import Noise, paired_noise
 from evalcore.statistics.classical import quantile
@@ -22,7 +23,7 @@ class Change:
     low: float | None
     high: float | None
     paired: bool = False
-    unread: str | None = None  # why the earlier run's rows could not be looked at for pairing
+    unread: Message | None = None  # why the earlier run's rows could not be looked at for pairing
 
 
 def change_since(
@@ -43,7 +44,7 @@ def change_since(
         if not earlier[1:]:
             paired = paired_noise(earlier[0], then, experiment.reported, model, metric)
     except FoldwiseError as error:
-        unread = str(error)
+        unread = error.message
     if not (noise := paired or _unpaired_noise(earlier, before, result, now)):
         return Change(mean, now.value, None, None, unread=unread)
     reach = quantile(noise.freedom) * noise.se
