@@ -181,11 +181,12 @@ class Canvas(Frame):
         **style: Any,
     ) -> None:
         pad = 72 * (X_GAP if axis is self.axes.xaxis else GAP)
-        lines = {"grid_color": GRID, "grid_linewidth": 0.8, "grid_linestyle": "-"}
+        lines: dict[str, Any] = {"grid_color": GRID, "grid_linewidth": 0.8, "grid_linestyle": "-"}
         axis.set_tick_params(length=0, pad=pad, gridOn=grid, **lines)
         shown, font = self._literal("\t".join(names), size)
         labels = shown.split("\t") if names else []
-        ticks = axis.set_ticks(at, labels, **({"color": MUTED} | font | style))
+        style.setdefault("color", MUTED)
+        ticks = axis.set_ticks(at, labels, **(font | style))
         # The layout is slow to measure labels, so it is given only those that stick out.
         outermost = {_widest(labels)}
         if axis is self.axes.xaxis:

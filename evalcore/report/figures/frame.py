@@ -33,7 +33,8 @@ class Frame:
     def __init__(self, width: float) -> None:
         self.width = width
         self.plot_height = min(0.62 * width, 2.6)  # about: the layout has the last word
-        self.figure = Figure(dpi=DPI, facecolor="white", layout="none")
+        self.figure = Figure(dpi=DPI, facecolor="white")
+        self.figure.set_layout_engine("none")
         self._agg = FigureCanvasAgg(self.figure)
         self.axes = self.figure.add_subplot(facecolor="white", axisbelow=True, frameon=False)
         self.title = verbatim("")

@@ -12,12 +12,14 @@ from PIL import Image
 
 from evalcore.core.messages import Message, say, speaking
 from evalcore.core.seam.registry import PROBLEMS
+from evalcore.formats.batch import Ranking
 from evalcore.formats.details import Details
 from evalcore.formats.result import Score
 from evalcore.report.figures.canvas import Canvas
 from evalcore.report.figures.charts import SHARED, charts_of
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.drawing import HALF, THIRD, Panel, draw_run, plan_panels
+from evalcore.report.figures.ranks import WIDTH, critical_difference
 from tests.report.figures.samples import AWKWARD, changed, sample_run, with_score
 
 TWELVE = [f"model {n}" for n in range(12)]
@@ -90,6 +92,18 @@ def test_a_periods_name_is_drawn_whole(name):
     periods = [period.model_copy(update={"period": name}) for period in run.result.periods]
     texts = legible(changed(run, periods=periods), "periods")
     assert name in [text.replace("\n", " ") for text in texts]
+
+
+def test_a_batchs_diagram_is_legible():
+    ranks = {name: 1 + at / 2 for at, name in enumerate(AWKWARD)}
+    groups = [AWKWARD[:3], AWKWARD[2:]]
+    ranking = Ranking.model_construct(
+        tables=[*"abc"], mean_ranks=ranks, critical_difference=1.5, groups=groups
+    )
+    canvas = Canvas(WIDTH)
+    assert "The data cannot tell apart" in critical_difference(canvas, ranking)
+    canvas.png()
+    assert misplaced_text(canvas) == []
 
 
 class Wordy(NullTranslations):
