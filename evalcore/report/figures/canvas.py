@@ -165,11 +165,11 @@ class Canvas(Frame):
             self._write(text, value, colour=INK)
 
     def _name_y(self, at: Sequence[float], names: list[str], label: str, **style: Any) -> None:
+        self._y_label = label
         self._ticks(self.axes.yaxis, at, names, **style)
         widest = fonts.width(_widest(names), style.get("size", SIZE))
         self._left = GAP + widest
         self._beside += widest + (LINE + GAP if label else 0)
-        self._y_label = label
 
     def _ticks(
         self,
@@ -188,10 +188,9 @@ class Canvas(Frame):
         style.setdefault("color", MUTED)
         ticks = axis.set_ticks(at, labels, **(font | style))
         # The layout is slow to measure labels, so it is given only those that stick out.
-        outermost = {_widest(labels)}
-        if axis is self.axes.xaxis:
-            tallest = max(labels, key=lambda label: label.count("\n"), default="")
-            outermost |= {tallest, *labels[:1], *labels[-1:]}
+        outermost = [*labels[:1], *labels[-1:]]
+        if axis is self.axes.yaxis:
+            outermost = [] if self._y_label else [_widest(labels)]
         for tick, label in zip(ticks, labels, strict=False):
             tick.label1.set_in_layout(label in outermost)
 
