@@ -3,11 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from evalcore.core.arrays import Array
 from evalcore.core.seam.problem import Problem
 from evalcore.core.seam.registry import problem_named
-
-ProblemName = Literal["binary", "multiclass", "regression"]
 
 
 @dataclass(frozen=True)
@@ -32,9 +29,3 @@ class Target:
     @property
     def kind(self) -> Problem:
         return problem_named(self.problem)
-
-    @property
-    def label_array(self) -> Array:
-        import pandas as pd
-
-        return pd.Series(self.labels).to_numpy()

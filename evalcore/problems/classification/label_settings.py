@@ -21,6 +21,11 @@ _BY_CLASS = ("class_weight", "class_weights", "sampling_strategy")
 _ONE_CLASS = ("pos_label", "constant")
 
 
+def label_array(target: Target) -> Array:
+    """The labels as written, in the dtype that pandas would give them."""
+    return pd.Series(target.labels).to_numpy()
+
+
 @dataclass(frozen=True)
 class ClassCoding(Coding):
     """Unless written, classes are numbered from 0 without gaps, as some libraries demand."""
@@ -35,7 +40,7 @@ class ClassCoding(Coding):
         return np.isin(y, present)
 
     def for_fit(self, target: Target, y: Array, present: Array) -> Array:
-        return target.label_array[y] if self.written else pd.Index(present).get_indexer(y)
+        return label_array(target)[y] if self.written else pd.Index(present).get_indexer(y)
 
     def for_encoder(self, y: Array, present: Array) -> tuple[Array, str]:
         return np.searchsorted(np.sort(present), y), "binary" if len(present) == 2 else "multiclass"

@@ -24,7 +24,7 @@ def to_a_function(target: Target, needs: str) -> Passed:
 def to_a_scorer(target: Target, needs: str, scorer: Any) -> Passed:
     """It gets the labels as written, as it does in scikit-learn."""
     # Late, as --help loads the metrics.
-    from evalcore.problems.classification.label_settings import positive_label
+    from evalcore.problems.classification.label_settings import label_array, positive_label
 
     keywords, scored = {}, None if target.positive is None else 1
     if target.positive is not None and (label := positive_label(scorer)) is not None:
@@ -39,7 +39,7 @@ def to_a_scorer(target: Target, needs: str, scorer: Any) -> Passed:
                 )
             label = keywords["pos_label"] = target.labels[target.positive]
         scored = target.labels.index(label)
-    return Passed(partial(_arguments, needs, target.label_array, scored), keywords)
+    return Passed(partial(_arguments, needs, label_array(target), scored), keywords)
 
 
 def _arguments(
