@@ -7,8 +7,9 @@ other text loses that, and gives a plain `str`, which mypy refuses where a Messa
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from gettext import NullTranslations
 from typing import Any, Self
@@ -44,11 +45,21 @@ class Message(str):
 
         return Message(self.id, {k: changed(v) for k, v in self.values.items()}, self.plural)
 
+    def as_data(self) -> dict[str, Any]:
+        """For JSON."""
+        values = {name: _as_data(value) for name, value in self.values.items()}
+        return {"id": self.id, "values": values} | ({"plural": self.plural} if self.plural else {})
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Self:
+        values = {name: _from_data(value) for name, value in data["values"].items()}
+        return cls(data["id"], values, data.get("plural"))
+
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> Any:
         from evalcore.core.stored_messages import field_schema  # late, as workers need no pydantic
 
-        return field_schema()
+        return field_schema(_as_stored, _to_store)
 
 
 def say(template: str, /, **values: object) -> Message:
@@ -93,6 +104,33 @@ def speaking(language: NullTranslations) -> Iterator[None]:
         yield
     finally:
         _catalogue.reset(token)
+
+
+def _as_stored(text: str, data: Mapping[str, Any] | None) -> Message:
+    """The text is what counts: where its data do not give it, it stays English."""
+    if data and not isinstance(text, Message):
+        with suppress(AttributeError, LookupError, TypeError, ValueError):
+            if (message := Message.from_data(data)) == text:
+                return message
+    return verbatim(text)
+
+
+def _to_store(text: str) -> dict[str, Any] | None:
+    return text.as_data() if isinstance(text, Message) and text.id != _VERBATIM else None
+
+
+def _as_data(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(_as_data, value)]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return value.as_data() if isinstance(value, Message) else value
+
+
+def _from_data(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(_from_data, value)]
+    return Message.from_data(value) if isinstance(value, dict) else value
 
 
 def _translated(value: Any) -> Any:

@@ -29,10 +29,6 @@ def span(low: float | None, high: float | None, *, signed: bool = False) -> Mess
     return say("{low} to {high}", low=number(low, signed=signed), high=number(high, signed=signed))
 
 
-def count(amount: int, noun: str, plural: str | None = None) -> str:
-    return f"{amount:,} {noun if amount == 1 else plural or noun + 's'}"
-
-
 def n_rows(amount: int) -> Message:
     return say_counted("{n:,} row", "{n:,} rows", amount)
 

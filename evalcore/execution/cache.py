@@ -20,7 +20,6 @@ import numpy as np
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
-from evalcore.core.stored_messages import described, rebuilt
 from evalcore.core.target import Target
 from evalcore.fitting.results import FitWarning, FoldResult, Trial
 from evalcore.store.files import replace_file, writing_to
@@ -132,7 +131,7 @@ def _encode(result: FoldResult) -> bytes:
 
 def _kept(value: Any) -> Any:
     """JSON would take a Message for its English text."""
-    return {_TYPE: "Message"} | described(value) if isinstance(value, Message) else value
+    return {_TYPE: "Message"} | value.as_data() if isinstance(value, Message) else value
 
 
 def _decode(body: bytes, target: Target) -> FoldResult:
@@ -145,7 +144,7 @@ def _decode(body: bytes, target: Target) -> FoldResult:
             case "Target":
                 return target
             case "Message":
-                return rebuilt(keys)
+                return Message.from_data(keys)
             case "ndarray":
                 return np.load(stream)
             case record:

@@ -1,4 +1,4 @@
-"""Outside `problems/`, nothing asks which kind of problem it is. import-linter holds the imports."""
+"""Outside `problems/`, nothing asks which kind of problem it is."""
 
 import ast
 import re
