@@ -5,6 +5,7 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from tests import samples
 from tests.structure.tables import days, studied
@@ -93,3 +94,29 @@ def test_one_leak_does_not_hide_another():
     frame = with_refunds().assign(billed=10 + 90 * LUCK[:300])
     frame["paid"] = frame.billed + np.where(frame.y == "yes", -1, 1) * (1 + 8 * LUCK[300:])
     assert suspects(frame) == [("refund", "billed", "paid")]
+
+
+def fitted_on_other_rows(columns, first="passthrough"):
+    frame = with_refunds()
+    frame[["x0", "refund"]] *= 1.01
+    return make_pipeline(first, LogisticRegression()).fit(frame[columns], frame.y)
+
+
+@pytest.mark.parametrize(
+    ("rivals", "keys"), [({"linear": {}}, {}), ({}, {}), ({"linear": {}}, {"drop": ["refund"]})]
+)
+def test_a_fitted_model_that_takes_a_leak_is_void(run, rivals, keys):
+    live = fitted_on_other_rows(["x0", "refund"], StandardScaler())
+    models, gates = {"live": {"fitted": live}} | rivals, [{"metric": "roc_auc", "min": 0.9}]
+    keys = keys | {"folds": 3}
+    result = run(with_refunds(), models=models, champion="live", gates=gates, **keys).result
+    assert not result.gates_passed and "fitted on 'refund'" in result.gates[0].message
+    assert result.verdict.recommended != "live"
+    assert all(other.models["live"]["roc_auc"].value is None for other in result.alternatives)
+
+
+def test_a_leak_that_no_model_uses_is_no_fault(run):
+    first = make_column_transformer(("passthrough", ["x0", "x1"]))
+    live = fitted_on_other_rows(["x0", "x1", "refund"], first)
+    result = run(with_refunds(), models={"live": {"fitted": live}}, gates=[{"min": 0.5}]).result
+    assert result.gates_passed and not result.data.unsettled
