@@ -66,11 +66,13 @@ def what_changed(history: History, result: Result, experiment: Experiment) -> Ch
         model = next(name for name in (*alarming, result.focus, *changes) if name in changes)
         label = result.metric_info[result.metric].label
         told.append(_in_words(compared[str(model)], str(model), label, changes[str(model)]))
+    if afresh:
+        told.append(_across_splits(history, last, experiment))
     if any(change.unread for change in changes.values()):
         doubts.append(say("That run's predictions cannot be read, so the two are not paired."))
     return Changes(
         run_id=last.run_id,
-        text=sentences(*told, _AFRESH if afresh else None, *doubts),
+        text=sentences(*told, *doubts),
         paired=bool(changes) and all(change.paired for change in changes.values()),
         changed=changed,
         keys=keys,
@@ -84,11 +86,28 @@ def what_changed(history: History, result: Result, experiment: Experiment) -> Ch
 
 
 def _compared_with(history: History, result: Result) -> Result | None:
-    """The last that passed its gates, of this split if there is one; or else the latest."""
-    runs = history.runs or history.split_otherwise
+    """The last that passed its gates, among those it can be compared with; or else the latest."""
+    apart, every = history.incomparable, (*history.runs, *history.split_otherwise)
+    comparable = [run for run in every if run.run_id not in apart]
+    runs = sorted(comparable or every, key=lambda run: run.run_id)
     passed = [run for run in runs if run.gates_passed]
     sound = [run for run in passed if not is_void(run, run.watched, result)]
     return (sound or passed or runs)[-1] if runs else None
+
+
+def _across_splits(history: History, last: Result, experiment: Experiment) -> Message:
+    for series in history.like_for_like:
+        now = series.now
+        for before in (run for run in series.earlier if run.run_id == last.run_id):
+            if compared := _models_compared(before, now):
+                model = str(now.watched if now.watched in compared else next(iter(compared)))
+                then, label = compared[model], now.metric_info[now.metric].label
+                change = change_since(
+                    [before], then, now, experiment, model, now.metric, pair=False
+                )
+                lead = say("The two runs are compared under a split that both were scored on.")
+                return sentences(lead, _in_words(then, model, label, change))
+    return _AFRESH
 
 
 def _differences(last: Result, now: Result, afresh: bool) -> list[Ingredient]:

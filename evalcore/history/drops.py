@@ -1,6 +1,7 @@
 """The `max_drop` gate: a model against its own earlier scores."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.messages import Message, say
@@ -22,19 +23,29 @@ _REFRAMED = say(
 )
 
 
+class _References(NamedTuple):
+    now: Result  # with its scores under their split
+    runs: Sequence[Result]
+    own_split: bool
+
+
 def drops(
     gate: Gate, history: History, result: Result, experiment: Experiment, model: str
 ) -> Iterator[Outcome]:
     """Unless one is named, it checks the model that the earlier run chose: that one is in use."""
-    if any(run.run_id == gate.reference for run in history.split_otherwise):
+    if gate.reference in history.incomparable:
         why = say("the pinned run {run} had another split, so it is set aside", run=gate.reference)
         yield Outcome(True, why)
         gate = gate.model_copy(update={"reference": None})
     check = DropCheck(gate, result)
-    if not (runs := check.references(history.runs)):
+    offered = [_References(result, check.references(history.runs), True)]
+    offered += [
+        _References(s.now, check.references(s.earlier), False) for s in history.like_for_like
+    ]
+    if not (offered := [own for own in offered if own.runs]):
         yield _unread_reference(gate, history, [], None) or _without_a_reference(check, history)
         return
-    last = runs[-1]
+    last = max((own.runs[-1] for own in offered), key=lambda run: run.run_id)
     then = str(check.in_use(last))
     if check.named:
         model = check.named
@@ -42,22 +53,47 @@ def drops(
         model = then
     elif check.can_use(last, model):
         then = model
-    if not score_of(result, model, check.metric):
-        why = say("it had a score in run {run}, and has none now", run=last.run_id)
-        yield Outcome(False, why, model)
-        return
-    references = [(_named(last, pinned=bool(gate.reference)), [last])]
-    if first := check.earliest(runs, then):
-        whom = say("the earliest runs that passed, from {run}", run=first[0].run_id)
-        references.append((whom, first))
-    sign = experiment.measures.named(check.metric).sign
-    for whom, own in references:
-        if then != model:
-            whom = say("{runs}, where it was of {model}", runs=whom, model=then)
-        change = change_since(own, then, result, experiment, model, check.metric)
-        yield _judged(change, sign, gate.max_drop or 0, whom)._replace(model=model)
-    if unread := _unread_reference(gate, history, first, last):
+    sign, anchors = experiment.measures.named(check.metric).sign, list[Result]()
+    for own in offered:
+        if not (now := score_of(own.now, model, check.metric)):
+            why = say("it had a score in run {run}, and has none now", run=own.runs[-1].run_id)
+            yield Outcome(False, why, model)
+            return
+        compared, first = _to_compare(check, own, last, then, anchors)
+        anchors = first or anchors
+        for whom, runs in compared:
+            if then != model:
+                whom = say("{runs}, where it was of {model}", runs=whom, model=then)
+            change = change_since(
+                runs, then, own.now, experiment, model, check.metric, own.own_split
+            )
+            outcome = _judged(change, sign, gate.max_drop or 0, whom)._replace(model=model)
+            if not own.own_split:
+                why = say(
+                    "the split has changed, but split alike it is {value}, {comparison}",
+                    value=number(now.value),
+                    comparison=outcome.reason,
+                )
+                outcome = outcome._replace(reason=why)
+            yield outcome
+    if unread := _unread_reference(gate, history, anchors, last):
         yield unread._replace(model=model)
+
+
+def _to_compare(
+    check: DropCheck, own: _References, last: Result, then: str, anchors: Sequence[Result]
+) -> tuple[list[tuple[Message, list[Result]]], list[Result]]:
+    """Runs of another split count where they are the last, or earlier than the `anchors` so far."""
+    latest, compared = own.runs[-1], []
+    if latest is last:
+        compared.append((_named(last, pinned=bool(check.gate.reference)), [last]))
+    elif own.own_split and check.can_use(latest, then):  # it can be paired, and so is surer
+        compared.append((say("run {run}, the last of this split", run=latest.run_id), [latest]))
+    first = check.earliest(own.runs if compared else [*own.runs, last], then)
+    if not first or (anchors and anchors[0].run_id < first[0].run_id):
+        return compared, []
+    whom = say("the earliest runs that passed, from {run}", run=first[0].run_id)
+    return [*compared, (whom, first)], first
 
 
 def _named(last: Result, pinned: bool) -> Message:
@@ -88,7 +124,10 @@ def _without_a_reference(check: DropCheck, history: History) -> Outcome:
 
     if pinned := check.gate.reference:
         why = say("the pinned run {run} is not found, or has no such score", run=pinned)
-        if any(run.run_id == pinned and is_unsound(run) for run in history.runs):
+        if any(
+            run.run_id == pinned and is_unsound(run)
+            for run in (*history.runs, *history.split_otherwise)
+        ):
             why = say("the score of the pinned run {run} is void. Pin another", run=pinned)
         return Outcome(False, why)
     if passed := [run for run in history.runs if run.gates_passed]:

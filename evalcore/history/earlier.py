@@ -7,20 +7,28 @@ from pathlib import Path
 from evalcore.core.errors import FoldwiseError, message_of
 from evalcore.core.messages import Message
 from evalcore.formats.result import Result
+from evalcore.history.like_for_like import Series, counterpart, empty_series
 from evalcore.spec.model import Spec
 from evalcore.spec.recording import spec_keys
 from evalcore.store.remote import for_each
 from evalcore.store.runs import read_runs
-from evalcore.store.splits import is_split_like, split_of
+from evalcore.store.splits import SplitRules, is_split_like, split_of
 
 
 @dataclass(frozen=True)
 class History:
     runs: Sequence[Result] = ()  # with the same question and split, oldest first
     split_otherwise: Sequence[Result] = ()  # with the same question
+    like_for_like: Sequence[Series] = ()  # those of them that share some split with this run
     unread: Mapping[str, Message] = field(default_factory=dict)  # run id -> why
     reframed: int = 0  # runs on the same target, with another problem, positive class or weight
     other_targets: int = 0
+
+    @property
+    def incomparable(self) -> set[str]:
+        """The ids of the runs that have no score under any split of this one."""
+        alike = {run.run_id for series in self.like_for_like for run in series.earlier}
+        return {run.run_id for run in self.split_otherwise} - alike
 
 
 def read_history(out: Path, result: Result, spec: Spec) -> History:
@@ -30,18 +38,23 @@ def read_history(out: Path, result: Result, spec: Spec) -> History:
     every = [run for run in stored if run.data.target == result.data.target]
     asking = [run for run in every if run.data.question == result.data.question]
     ours = split_of(result, spec_keys(spec))
+    series = empty_series(result, ours)
 
-    def is_split_alike(run: Result) -> bool | None:
+    def compared(run: Result) -> tuple[bool | None, tuple[SplitRules, Result] | None]:
         try:
-            return is_split_like(run, ours)
+            alike = is_split_like(run, ours)
+            return alike, None if alike else counterpart(run, [*series])
         except FoldwiseError as error:
             unread[run.run_id] = message_of(error)
-            return None
+            return None, None
 
-    alike = for_each(is_split_alike, asking)
+    found = for_each(compared, asking)
+    for rules, run in filter(None, (other for _, other in found)):
+        series[rules].earlier.append(run)
     return History(
-        [run for run, same in zip(asking, alike, strict=True) if same],
-        [run for run, same in zip(asking, alike, strict=True) if same is False],
+        [run for run, (same, _) in zip(asking, found, strict=True) if same],
+        [run for run, (same, _) in zip(asking, found, strict=True) if same is False],
+        [own for own in series.values() if own.earlier],
         dict(sorted(unread.items())),
         reframed=len(every) - len(asking),
         other_targets=len(stored) - len(every),

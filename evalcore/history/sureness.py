@@ -33,15 +33,19 @@ def change_since(
     experiment: Experiment,
     model: str,
     name: str,
+    pair: bool = True,
 ) -> Change:
-    """From the mean score of the model `then` in the earlier runs, all of which have one."""
+    """From the mean score of the model `then` in the earlier runs, all of which have one.
+
+    Only the predictions of a run's own split are stored, so other scores cannot `pair`.
+    """
     metric, now = experiment.measures.named(name), score_of(result, model, name)
     before = [score for run in earlier if (score := score_of(run, then, name))]
     assert now and now.value is not None
     mean = float(np.mean([score.value or 0.0 for score in before]))
     paired = unread = None
     try:
-        if not earlier[1:]:
+        if pair and not earlier[1:]:
             paired = paired_noise(earlier[0], then, experiment.reported, model, metric)
     except FoldwiseError as error:
         unread = error.message

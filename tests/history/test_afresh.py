@@ -157,3 +157,31 @@ def test_copies_start_it_afresh_only_if_earlier_runs_may_have_split_them(
     result = night(copied(samples.classes(200, gap=1)), **quick)
     assert result.method.copies_together
     assert result.gates[0].outcome == ("not checked" if afresh else "FAILED")
+
+
+def feed(broken):
+    """While `risk` tells each user's level, knowing the user buys nothing."""
+    random, who = np.random.default_rng(0), np.repeat(np.arange(100), 6)
+    level, (x, error, noise) = 2 * random.normal(size=100)[who], random.normal(size=(3, 600))
+    risk = noise if broken else level + noise / 10
+    return pd.DataFrame({"user_id": who, "risk": risk, "x": x, "y": level + x + error})
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_a_collapse_that_changes_the_found_split_is_still_a_drop(night, pinned):
+    gate = {"metric": "r2", "max_drop": 0.05}
+    good = night(feed(False), [gate], folds=5)
+    gates = [gate | ({"reference": good.run_id} if pinned else {})]
+    for _ in range(2):
+        bad = night(feed(True), gates, folds=5)
+        assert (good.data.group, bad.data.group) == (None, "user_id")
+        assert not bad.gates_passed and good.run_id in bad.gates[0].message
+        assert "afresh" not in bad.changes.text and "beyond sampling noise" in bad.changes.text
+
+
+@pytest.mark.parametrize("order", [("none", None), (None, "none")])
+def test_a_found_split_alone_is_no_drop_and_is_checked(night, order):
+    first, second = (night(visits(), group=group, duplicates="keep", **QUICK) for group in order)
+    assert abs(auc(first) - auc(second)) > 0.08
+    [gate] = second.gates
+    assert gate.outcome == "passed" and "split has changed" in gate.message
