@@ -1,5 +1,6 @@
 """The latest period that has labels enough, beside the earlier ones: a watch answers for now."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.periods import calendar
 from evalcore.core.arrays import Array
-from evalcore.core.messages import Message
+from evalcore.core.messages import Message, say
 from evalcore.formats.result import Interval
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
@@ -19,6 +20,9 @@ from evalcore.statistics.intervals import intervals_of
 from evalcore.statistics.pairwise import PairwiseTests
 
 _LOOKS = 3  # as if so many were taken, which leaves a false fall one night in 240
+OUTWEIGHING = 0.75  # later rows answer for themselves once they are this share of a period's
+
+NOT_OVER = say("The rows since then are too few to show that it has recovered.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,7 @@ class Latest:
     metric: Metric
     now: HeldOutSet
     earlier: HeldOutSet
+    superseded: bool = False  # by later rows, which are too few to show that it is over
 
     def scores(self, model: str) -> tuple[Interval, Interval]:
         """Earlier, and now."""
@@ -44,23 +49,46 @@ class Latest:
         return now.high < 0 or fell(_lead(self.earlier, self.metric, model, other), now, 1, 0)
 
 
-def latest_period(experiment: Experiment, metric: Metric, model: str) -> Latest | None:
-    """Periods that are too small are taken together. None where that leaves no earlier one."""
+def recent_periods(experiment: Experiment, metric: Metric, model: str) -> Iterator[Latest]:
+    """The latest; then any before it whose later rows are far fewer, and not surely better.
+
+    So a bad period stays bad when the next has only begun.
+    """
     held_out = experiment.reported
     if experiment.spec.by is None or model not in held_out.models or not len(held_out.rows):
-        return None
+        return
     if metric is not experiment.measures.rankings[0] and not experiment.dataset.own_baseline:
         held_out = with_baseline(held_out, metric)
     when = calendar(experiment.spec, experiment.dataset)
     period_of = when.labelled[held_out.rows]
-    periods = np.unique(period_of)
+    periods, superseded = np.unique(period_of), False
+    while found := _last_with_enough(held_out, metric, model, period_of, periods):
+        first, last = found
+        now, later = (when.labelled >= first) & (when.labelled <= last), when.labelled > last
+        if superseded and later[held_out.rows].sum() >= OUTWEIGHING * now[held_out.rows].sum():
+            return
+        parts = held_out.among(now), held_out.among(when.labelled < first)
+        period = Latest(when.name(first, last), metric, *parts, superseded)
+        if not (superseded and _is_over(period, held_out.among(later), model)):
+            yield period
+        periods, superseded = periods[periods < first], True
+
+
+def _last_with_enough(
+    held_out: HeldOutSet, metric: Metric, model: str, period_of: Array, periods: Array
+) -> tuple[int, int] | None:
+    """Periods that are too small are taken together. None where that leaves no earlier one."""
     for first in periods[:0:-1]:
         for last in dict.fromkeys((first, periods[-1])):
             if _are_enough(held_out, metric, model, (period_of >= first) & (period_of <= last)):
-                now = (when.labelled >= first) & (when.labelled <= last)
-                earlier = held_out.among(when.labelled < first)
-                return Latest(when.name(first, last), metric, held_out.among(now), earlier)
+                return first, last
     return None
+
+
+def _is_over(period: Latest, later: HeldOutSet, model: str) -> bool:
+    metric = period.metric
+    since, then = (intervals_of(own, model, [metric])[metric.name] for own in (later, period.now))
+    return fell(since, then, metric.sign, 0)
 
 
 def fell(earlier: Interval, now: Interval, sign: int, allowed: float, looked_at: int = 1) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evalcore.analysis.latest import fell, latest_period
+from evalcore.analysis.latest import NOT_OVER, Latest, fell, recent_periods
 from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.messages import say
 from evalcore.core.notes import Finding
@@ -17,11 +17,17 @@ def worse_lately(facts: RunFacts) -> Iterator[Finding]:
     experiment, leaderboard = facts.experiment, facts.leaderboard
     if not (experiment and leaderboard and (model := leaderboard.choice)):
         return
-    if not (latest := latest_period(experiment, metric := leaderboard.metric, model)):
-        return
+    periods = recent_periods(experiment, leaderboard.metric, model)
+    found = (_fall(facts, period, model) for period in periods)
+    yield from sorted(filter(None, found), key=lambda own: own.code != FAILING_LATELY)[:1]
+
+
+def _fall(facts: RunFacts, latest: Latest, model: str) -> Finding | None:
+    experiment, leaderboard, metric = facts.experiment, facts.leaderboard, latest.metric
+    assert experiment and leaderboard
     earlier, now = latest.scores(model)
     if earlier.value is None or now.value is None:
-        return
+        return None
     matters = _SHARE_OF_THE_LEAD * (leaderboard.reported.gain(model, BASELINE) or 0)
     if metric.shape == "loss":
         matters = min(matters, _SHARE_OF_A_LOSS * abs(earlier.value - metric.perfect))
@@ -30,7 +36,7 @@ def worse_lately(facts: RunFacts) -> Iterator[Finding]:
     behind = (latest.lead(model, BASELINE).high or 0) < 0
     failing = behind or (worse and latest.lost_its_lead(model, BASELINE))
     if not (worse or failing):
-        return
+        return None
     values = {
         "period": latest.name,
         "metric": metric.label,
@@ -54,11 +60,12 @@ def worse_lately(facts: RunFacts) -> Iterator[Finding]:
     ahead = (name for name in leaderboard.rivals if (latest.lead(name, model).low or 0) > 0)
     if rival := next(ahead, None):
         message = sentences(message, say("There, {rival} does clearly better.", rival=rival))
+    message = sentences(message, NOT_OVER) if latest.superseded else message
     remedy = say(
         "Look for what changed then: the inputs, the labels, or the model itself. If the world "
         "has changed, train again on recent rows."
     )
-    yield Finding(
+    return Finding(
         FAILING_LATELY if failing else WORSE_LATELY, "serious", (), message, remedy, (model,)
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from evalcore.analysis.experiment import Experiment
-from evalcore.analysis.latest import Latest, fell, latest_period
+from evalcore.analysis.latest import NOT_OVER, Latest, fell, recent_periods
 from evalcore.analysis.segments import ranked_levels, score_segments
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
@@ -29,13 +29,13 @@ def lately(
     runs: Sequence[Result],
 ) -> list[Outcome]:
     """`margin` is the user's own, where it is of the gate's metric."""
-    if not (latest := latest_period(experiment, metric, model)):
-        return []
-    if failure := _failure(gate, latest, model, margin, runs):
-        return [Outcome(False, failure, model)]
-    return [
-        Outcome(True, say("allowing for noise, it passes in {period}", period=latest.name), model)
-    ]
+    passes: list[Outcome] = []
+    for period in recent_periods(experiment, metric, model):
+        if failure := _failure(gate, period, model, margin, runs):
+            return [Outcome(False, failure, model, note=NOT_OVER if period.superseded else None)]
+        why = say("allowing for noise, it passes in {period}", period=period.name)
+        passes.append(Outcome(True, why, model))
+    return passes[:1]
 
 
 def _failure(

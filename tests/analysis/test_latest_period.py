@@ -126,3 +126,14 @@ def test_pinning_a_run_accepts_the_level_at_which_it_ended(night):  # noqa: F811
     pinned = [{"max_drop": 0.05, "reference": fallen.run_id}]
     assert night(months([1, 0.6, 0.6], 600), pinned, **keys).gates_passed
     assert not night(months([1, 0.6, 0], 600), pinned, **keys).gates_passed
+
+
+def test_a_bad_period_keeps_failing_until_later_rows_show_that_it_is_over(run):
+    gates = [{"min": 0.7}, {"max_drop": 0.02}]
+    frames = (months([1, 1, 0, 0], [900, 900, 300, 40], seed) for seed in range(40))
+    lucky = next(f for f in frames if 0.6 < roc_auc_score(f.y[-40:], f.p[-40:]) < 0.7)
+    result = run(lucky, gates=gates, **WATCH).result
+    assert not any(gate.passed for gate in result.gates) and "2025-03" in result.gates[0].message
+    assert result.verdict.action is None
+    mended = months([1, 1, 0, 1], [900, 900, 300, 100])
+    assert run(mended, gates=gates, **WATCH).result.gates_passed
