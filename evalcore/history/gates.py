@@ -14,6 +14,7 @@ from evalcore.history.drops import drops
 from evalcore.history.earlier import History, read_history
 from evalcore.history.lately import lately
 from evalcore.history.levels import level_checks
+from evalcore.history.outages import outages
 from evalcore.history.outcomes import Outcome, summed_up
 from evalcore.history.rivals import against_models, against_the_baseline
 from evalcore.results.conclusion import concluded
@@ -75,7 +76,9 @@ def _check_score(
             return GateResult(metric=metric, model=model, passed=False, message=voided.message)
     margin = experiment.spec.margin if metric == result.metric else None
     latest = lately(gate, experiment, judged[0], measure, margin, history.runs)
-    return summed_up([*now, *latest, *since], result, model, metric)
+    return summed_up(
+        [*now, *outages(experiment, judged[0]), *latest, *since], result, model, metric
+    )
 
 
 def _without_a_score(result: Result, model: str | None, metric: str) -> GateResult:

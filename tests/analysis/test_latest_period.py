@@ -137,3 +137,21 @@ def test_a_bad_period_keeps_failing_until_later_rows_show_that_it_is_over(run):
     assert result.verdict.action is None
     mended = months([1, 1, 0, 1], [900, 900, 300, 100])
     assert run(mended, gates=gates, **WATCH).result.gates_passed
+
+
+@pytest.mark.parametrize(
+    ("column", "keys", "words"),
+    [
+        ("p", {}, "answered only 0 of 200 rows"),
+        ("p", {"unanswered": "drop"}, "only 0 of the latest 200 rows"),
+        ("p", {"unanswered": "drop", "time": None, "by": 200}, "of the latest 200 rows"),
+        ("day", {}, "200 rows at the late end"),
+    ],
+)
+def test_an_outage_in_the_latest_period_fails(run, column, keys, words):
+    frame, keys = months([1] * 4, 200), WATCH | keys
+    keys["gates"] = [{"metric": "accuracy", "min": 0.4}]
+    scattered, latest = frame.index % 4 == 0, frame.index >= 600
+    assert run(frame.assign(**{column: frame[column].mask(scattered)}), **keys).result.gates_passed
+    [gate] = run(frame.assign(**{column: frame[column].mask(latest)}), **keys).result.gates
+    assert not gate.passed and words in gate.message
