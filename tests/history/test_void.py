@@ -68,3 +68,10 @@ def test_a_gate_that_the_baseline_would_meet_fails_in_an_outage():
     assert evalcore.score(frame, "y", **keys).result.gates_passed
     [gate] = evalcore.score(frame.assign(p=frame.p[:30]), "y", **keys).result.gates
     assert not gate.passed and "10% of the rows" in gate.message
+
+
+def test_each_failed_gate_is_named_and_a_void_score_is_explained_once(run):
+    gates = [{"min": 0.9}, {"metric": "f1", "beats_baseline": True}]
+    first, second = (gate.message for gate in run(leaking(), folds=3, gates=gates).result.gates)
+    assert "`min: 0.9`" in first and "`metric: f1, beats_baseline: true`" in second
+    assert "'refund'" in first and "void" in second and "'refund'" not in second
