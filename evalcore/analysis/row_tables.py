@@ -24,7 +24,7 @@ def predictions_table(experiment: Experiment) -> pd.DataFrame:
         sizes = [len(split.test) for split in held_out.splits]
         splits = first + np.repeat(np.arange(len(sizes)), sizes)
         for name, held in held_out.models.items():
-            columns = {"row": held_out.dataset.rows[held.pooled.rows]}
+            columns: dict[str, object] = {"row": held_out.dataset.rows[held.pooled.rows]}
             columns |= held_out.dataset.target.kind.examining.to_columns(held.pooled)
             columns |= {"part": part, "answered": experiment.answered(name)[held_out.rows]}
             tables.append(pd.DataFrame({"model": name, "split": splits} | columns))

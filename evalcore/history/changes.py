@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.shifts import comparable_columns, shift_since
 from evalcore.core.errors import FoldwiseError
-from evalcore.core.messages import Message, say
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import listing, number, sentences, span
 from evalcore.formats.result import Changes, ColumnShift, Ingredient, Result, ScoreChange
@@ -196,7 +196,7 @@ def _shifted_columns(last: Result, experiment: Experiment) -> list[ColumnShift]:
     before = open_run(place(last.run_dir or ""))[1].profile
     now = comparable_columns(experiment.dataset)
     shifts = [
-        ColumnShift(column=name, distance=1.0, message=state)
+        ColumnShift(column=verbatim(name), distance=1.0, message=state)
         for names, others, state in (
             (last.data.features, experiment.dataset.types, say("the column is no longer used")),
             (experiment.dataset.types, last.data.features, say("the column is new")),

@@ -16,7 +16,7 @@ from evalcore.statistics.gaps import sureness
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.tables.cells.table import column_named
 
-Levels = Mapping[str, Interval]  # from the lowest score up
+Levels = Mapping[Message, Interval]  # from the lowest score up
 
 
 def level_checks(
@@ -105,6 +105,6 @@ def _gap(limit: float, column: str, levels: Levels) -> tuple[bool, Message]:
     )
 
 
-def _scores(levels: Levels, names: Sequence[str]) -> Message:
+def _scores(levels: Levels, names: Sequence[Message]) -> Message:
     each = (say("{value} for '{level}'", value=number(levels[n].value), level=n) for n in names)
     return listing(each, most=4)

@@ -31,7 +31,7 @@ def _alone(sample: LeakSample, dataset: Dataset) -> list[Leak]:
     linear = (standard(sample.x).T @ standard(y[:, None])[:, 0] / len(y)) ** 2
     scores = np.maximum(1 - np.array(errors) / y.var(), linear)
     close = np.flatnonzero(scores >= _ALONE)
-    leaking = [at for at in close if not _only_keeps_pace(dataset, sample.names[at])]
+    leaking = [at for at in close.tolist() if not _only_keeps_pace(dataset, sample.names[at])]
     return [sample.each_leaks(leaking, _in_words(scores[close].min()))] if leaking else []
 
 
