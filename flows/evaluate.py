@@ -6,7 +6,7 @@ from typing import Any
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Plan
-from evalcore.fitting.results import Fit
+from evalcore.fitting.results import Outcome
 from evalcore.formats.result import Result
 from evalcore.pipeline.events import listening
 from evalcore.pipeline.steps import train_each
@@ -98,6 +98,6 @@ def run_tasks(spec: Spec, reports: Path, jobs: int = 0, cache: FoldCache | None 
         return report(gate(evaluation, reports), reports, executor)
 
 
-def _train(plan: Plan, executor: Executor, cache: FoldCache | None) -> list[list[Fit]]:
+def _train(plan: Plan, executor: Executor, cache: FoldCache | None) -> list[list[Outcome]]:
     """A `train` task for each bundle of the plan, in parallel."""
     return train_each(plan, executor.workers, lambda b: train.submit(plan, b, executor, cache))

@@ -39,8 +39,6 @@ class Plan:
     bundles: tuple[Bundle, ...] = ()  # those that are yet to be trained
     setting: Setting = field(default_factory=dict)  # of an alternative to the run itself
 
-    tries_raw = False  # TEMPORARY
-
     @property
     def provisional(self) -> bool:
         """Whether its fits may show that more are needed."""

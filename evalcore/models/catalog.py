@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from evalcore.core.predictions import BASELINE
-from evalcore.core.seam.learning import ShortName
+from evalcore.core.seam.learning import Grid, ShortName
 from evalcore.core.seam.registry import PROBLEMS
 
 STRANGER = ShortName("", complexity=10, cost=10.0)  # an estimator of no family here
 
-_BOOSTING = {
+_BOOSTING: Grid = {
     "learning_rate": [0.05],
     "max_leaf_nodes": [4, 10, 31],
     "min_samples_leaf": [5, 20],
@@ -69,9 +69,3 @@ def default_models(short_names: Mapping[str, ShortName] | None = None) -> list[s
     """Of one kind; or else those of the first, which the spec shows."""
     entries = short_names or next(iter(PROBLEMS.values())).learning.short_names()
     return [name for name, entry in entries.items() if entry.default]
-
-
-def __getattr__(name: str) -> list[str]:  # TEMPORARY
-    if name not in ("CATALOG", "DEFAULT_MODELS"):
-        raise AttributeError(name)
-    return all_short_names() if name == "CATALOG" else default_models()

@@ -6,7 +6,7 @@ from pathlib import Path
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Plan
-from evalcore.fitting.results import Fit
+from evalcore.fitting.results import Outcome
 from evalcore.formats.result import Result
 from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation
@@ -26,7 +26,7 @@ def evaluate(
     plan = steps.split(spec, steps.study(spec, as_read))
     threads = ThreadPoolExecutor(executor.workers + 1)
 
-    def train(plan: Plan) -> list[list[Fit]]:
+    def train(plan: Plan) -> list[list[Outcome]]:
         return steps.train_each(
             plan, executor.workers, lambda b: threads.submit(steps.train, plan, b, executor, cache)
         )

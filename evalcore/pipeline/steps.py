@@ -21,7 +21,7 @@ from evalcore.fitting import planning
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.pretrained.opening import open_fitted, own_target
 from evalcore.fitting.pretrained.taken import with_columns_taken
-from evalcore.fitting.results import Fit
+from evalcore.fitting.results import Outcome, outcome_of
 from evalcore.formats.result import Alternative, FitCounts, Result
 from evalcore.history.gates import check_named_models, judge
 from evalcore.pipeline.evaluation import Evaluation
@@ -43,7 +43,7 @@ _PROGRESS_SECONDS = 0.5
 class Pending(Protocol):
     """A `train` step under way: a thread's future, or Prefect's."""
 
-    def result(self) -> list[Fit]: ...
+    def result(self) -> list[Outcome]: ...
     def add_done_callback(self, fn: Callable[[Any], None], /) -> None: ...
 
 
@@ -70,14 +70,16 @@ def split(spec: Spec, dataset: Dataset) -> Plan:
     return plan
 
 
-def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None) -> list[Fit]:
+def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None) -> list[Outcome]:
     results = run_jobs(
         plan.dataset, bundle.jobs, executor, cache, plan.spec.timeout, bundle.spent.append
     )
-    return [*map(Fit, bundle.jobs, results)]
+    return [*map(outcome_of, bundle.jobs, results)]
 
 
-def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) -> list[list[Fit]]:
+def train_each(
+    plan: Plan, workers: int, submit: Callable[[Bundle], Pending]
+) -> list[list[Outcome]]:
     """One bundle more is under way than there are workers, so that none idles between two."""
     if not plan.bundles:
         return []
@@ -104,11 +106,9 @@ def train_each(plan: Plan, workers: int, submit: Callable[[Bundle], Pending]) ->
     return [pending.result() for pending in started]
 
 
-def revise(plan: Plan, trained: Sequence[list[Fit]]) -> Plan:
+def revise(plan: Plan, trained: Sequence[list[Outcome]]) -> Plan:
     """Spend more fits where they can change the answer. No clock has a say in this."""
     fits = [fit for own in trained for fit in own]
-    if plan.tries_raw:
-        return planning.with_fallbacks(plan, fits)
     if rank_experiment(from_fits(plan, fits), ranking_only=True).settled:
         return planning.finished(plan)
     return planning.with_more_repeats(plan)
@@ -120,7 +120,9 @@ def vary(plan: Plan, as_read: Dataset, setting: Setting) -> Plan:
     return planning.alternative(plan, spec, dataset, setting)
 
 
-def aggregate(plan: Plan, trained: Sequence[list[Fit]], others: Sequence[Plan] = ()) -> Evaluation:
+def aggregate(
+    plan: Plan, trained: Sequence[list[Outcome]], others: Sequence[Plan] = ()
+) -> Evaluation:
     tell(Progress(plan.spec.name, SCORING))
     fits = [fit for own in trained for fit in own]
     models = {model for own in (plan, *others) for model in own.models}

@@ -14,7 +14,7 @@ from evalcore.core.seam.registry import PROBLEMS
 from evalcore.core.wording import commas, listing, sentences
 from evalcore.metrics.metric import Needs
 from evalcore.metrics.registry import built_in_metrics, ranking_names
-from evalcore.models.catalog import CATALOG, DEFAULT_MODELS
+from evalcore.models.catalog import all_short_names, default_models
 from evalcore.models.options import ModelOptions, is_model_file
 from evalcore.resampling.methods import METHODS
 from evalcore.resampling.options import SplitOptions
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 else:
     MethodName = Literal[("auto", *METHODS)]
     MetricName = Literal[tuple(ranking_names())]
-    ModelName = Literal[tuple(name for name in CATALOG if name != BASELINE)]
+    ModelName = Literal[tuple(name for name in all_short_names() if name != BASELINE)]
 
 MAX_MODELS = 50  # logged ones aside
 _DEFAULT_METRICS = [kind.scoring.featured.ranking[0] for kind in PROBLEMS.values()]
@@ -250,9 +250,9 @@ Models = Annotated[
 class Spec(JudgingOptions, SplitOptions, TableOptions):
     method: MethodName = Field("auto", description="How to split. auto picks by size.")
     models: Models = Field(
-        {name: ModelOptions() for name in DEFAULT_MODELS},
-        description=f"Models to compare. Default: {', '.join(DEFAULT_MODELS)}. Short names: "
-        f"{', '.join(name for name in CATALOG if name != BASELINE)}; an import path; "
+        {name: ModelOptions() for name in default_models()},
+        description=f"Models to compare. Default: {', '.join(default_models())}. Short names: "
+        f"{', '.join(name for name in all_short_names() if name != BASELINE)}; an import path; "
         "or a fitted model's .pkl file.",
     )
     tune: bool = Field(False, description="Give each short name a search for its best settings.")

@@ -96,7 +96,8 @@ def test_no_fit_is_shared_where_the_grid_swaps_the_ensemble(plan_for):
             "estimator": Pipeline([("m", RandomForestClassifier())]),
             "grid": {"m__n_estimators": [2, 4], **more},
         }
-        return plan_for(samples.classes(), target="y", models={"m": entry}).models[0].rounds
+        plan = plan_for(samples.classes(), target="y", models={"m": entry})
+        return plan.models[0].search.rounds
 
     assert rounds() == "m__n_estimators"
     assert rounds(m=[DecisionTreeClassifier(), HistGradientBoostingClassifier()]) is None

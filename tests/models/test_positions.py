@@ -41,7 +41,10 @@ def xgboost(**settings):
             {"monotone_constraints": "(0,1,-1)"},
         ),
         (
-            GridSearchCV(XG, {"monotone_constraints": ["(0,1,-1)"]}, cv=2),
+            {
+                "estimator": GridSearchCV(XG, {"monotone_constraints": ["(0,1,-1)"]}, cv=2),
+                "preprocess": "none",
+            },
             {"monotone_constraints": "(0,1,-1)"},
         ),
     ],
@@ -91,10 +94,4 @@ def test_where_the_columns_must_move_it_is_refused(plan_for, tmp_path, first, en
 def test_a_count_that_is_not_in_doubt_is_accepted(plan_for, tmp_path, entry, keys):
     table().assign(first=1)[["first", *table()]].to_csv(tmp_path / "t.csv", index=False)
     model = plan_for(tmp_path / "t.csv", target="y", models={"m": entry}, **keys).models[0]
-    assert model.preprocess in ("none", "raw")
-
-
-def test_a_constrained_pipeline_is_not_tried_again_on_moved_columns(run):
-    model = chain(XGBClassifier(**FEW, monotone_constraints="(0,1,-1)", enable_categorical=True))
-    result = run(table(), models={"m": model}, cv=SPLITS).result.models["m"]
-    assert result.metrics["roc_auc"].value > 0.9
+    assert model.inputs.preprocess in ("none", "raw")
