@@ -87,7 +87,8 @@ class ModelOptions(Options):
         None,
         description="scaled: impute, encode and standardise. unscaled: leave numbers at their "
         "size. none: pass the typed DataFrame. raw: pass the table as given. Default: raw for a "
-        "pipeline, and else scaled.",
+        "pipeline, and for a model whose settings count columns; none if they name columns; "
+        "unscaled if it needs counts; and else scaled.",
     )
     features: Names = Field([], description="The only columns that this model gets.")
     drop: Names = Field([], description="Columns that this model does not get.")
