@@ -156,6 +156,6 @@ def test_a_run_behind_a_launcher_ends_with_its_ancestor_and_no_sooner():
             [sys.executable, "-c", code, str(ancestor.pid)], stdout=subprocess.PIPE
         ) as run,
     ):
-        said = run.stdout.readline()
+        line = run.stdout.readline()
         ancestor.kill()
-        assert (said, run.wait(30)) == (b"alive\n", 1)
+        assert (line, run.wait(30)) == (b"alive\n", 1)

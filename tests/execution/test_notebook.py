@@ -21,7 +21,7 @@ X, y, seen = np.arange(40.0)[:, None], np.arange(40.0) % 7 / 3, {}
 def call(label, model, **keys):
     found = evalcore.evaluate(X, y, models={"m": model}, folds=2, curves=False, jobs=1, **keys)
     seen[label] = {
-        "said": found.predictions().query("model == 'm'").prediction.iloc[0],
+        "predicted": found.predictions().query("model == 'm'").prediction.iloc[0],
         "worker": found.experiment.fits["m"].fits[0].result.process,
     }
 
@@ -67,7 +67,7 @@ def test_workers_are_kept_never_stale_and_end_with_the_process(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     seen = json.loads(done.stdout)
-    assert [call["said"] for call in seen.values()] == [1, 1, 2, 3, 4, 55, 3]
+    assert [call["predicted"] for call in seen.values()] == [1, 1, 2, 3, 4, 55, 3]
     workers = [call["worker"] for call in seen.values()]
     assert workers[1] is None and len({workers[0], *workers[2:5]}) == 1
     assert len({workers[0], *workers[5:]}) == 3 and not psutil.pid_exists(workers[-1])

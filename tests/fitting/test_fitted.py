@@ -134,17 +134,17 @@ def test_a_model_without_names_gets_the_columns_in_order_or_says_why_not(run):
 
 
 @pytest.mark.parametrize(
-    ("columns", "said"), [(["x0", "gone"], "needs 'gone'"), (["x0", "y"], "takes the target")]
+    ("columns", "told"), [(["x0", "gone"], "needs 'gone'"), (["x0", "y"], "takes the target")]
 )
-def test_a_model_that_cannot_be_asked_fails_alone(run, columns, said):
+def test_a_model_that_cannot_be_asked_fails_alone(run, columns, told):
     frame = samples.numbers()
     model = Ridge().fit(frame.assign(gone=1)[columns], frame.y)
     result = run(frame, models={"live": {"fitted": model}, "linear": None}, folds=2).result
-    assert said in result.models["live"].error and result.choice == "linear"
+    assert told in result.models["live"].error and result.choice == "linear"
 
 
 @pytest.mark.parametrize(
-    ("entry", "said"),
+    ("entry", "told"),
     [
         ({"fitted": Ridge()}, "is not fitted"),
         ({"fitted": {"model": 1}}, "cannot predict"),
@@ -155,8 +155,8 @@ def test_a_model_that_cannot_be_asked_fails_alone(run, columns, said):
         ({"column": "gone"}, "Column 'gone'"),
     ],
 )
-def test_what_is_no_fitted_model_is_refused(run, entry, said):
-    with pytest.raises(InputError, match=said):
+def test_what_is_no_fitted_model_is_refused(run, entry, told):
+    with pytest.raises(InputError, match=told):
         run(samples.numbers(), models={"live": entry})
 
 

@@ -97,8 +97,8 @@ def test_a_new_level_is_missing_and_is_counted(run, tmp_path, make):
     model = make().fit(old[["x", "c"]], old.y)
     evaluation = asked(run, tmp_path, model, new)
     assert_predicts(evaluation, model, new.assign(c=new.c.cat.set_categories(list("abc"))))
-    said = findings(evaluation)["unfamiliar_values"].message
-    assert said.startswith(f"In {(new.c == 'z').sum()} of 400 rows, 'c' holds a level")
+    message = findings(evaluation)["unfamiliar_values"].message
+    assert message.startswith(f"In {(new.c == 'z').sum()} of 400 rows, 'c' holds a level")
 
 
 def before_3_1(frame):

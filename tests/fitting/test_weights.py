@@ -112,11 +112,11 @@ def test_a_thousand_times_the_weights_change_no_number(keys, classes):
 
 
 def test_a_few_heavy_rows_widen_the_interval():
-    frame = pd.DataFrame({"y": [0, 1] * 200, "said": [0, 1, 0, 1, 0, 1, 1, 0] * 50, "w": 1.0})
+    frame = pd.DataFrame({"y": [0, 1] * 200, "guess": [0, 1, 0, 1, 0, 1, 1, 0] * 50, "w": 1.0})
 
     def width(frame):
-        found = evalcore.score(frame, truth="y", predictions=["said"], weight="w")
-        score = found.result.models["said"].metrics["accuracy"]
+        found = evalcore.score(frame, truth="y", predictions=["guess"], weight="w")
+        score = found.result.models["guess"].metrics["accuracy"]
         return score.high - score.low
 
     assert width(frame.assign(w=np.where(frame.index < 16, 500, 1))) > 3 * width(frame)
@@ -142,7 +142,7 @@ def test_a_metric_of_ones_own_gets_them_or_is_refused(run):
     found = run(frame, metric=sk.make_scorer(sk.mean_absolute_error), **keys)
     scores = found.result.models["linear"].metrics
     assert scores["mean_absolute_error"].value == pytest.approx(scores["mae"].value)
-    blind = {"miss": {"function": lambda y, said: 0.0, "higher_is_better": False}}
+    blind = {"miss": {"function": lambda y, guess: 0.0, "higher_is_better": False}}
     with pytest.raises(evalcore.InputError, match="sample_weight"):
         run(frame, custom_metrics=blind, **keys)
 

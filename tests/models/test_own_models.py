@@ -209,7 +209,7 @@ def test_one_run_tells_whether_columns_help(run):
 
 
 @pytest.mark.parametrize(
-    ("entry", "said"),
+    ("entry", "told"),
     [
         ({"drop": "x9"}, "not a feature"),
         ({"features": "x0"}, "left out of the run"),
@@ -217,8 +217,8 @@ def test_one_run_tells_whether_columns_help(run):
         ({"early_stopping": 5}, "is for boosting"),
     ],
 )
-def test_a_models_own_keys_are_checked(plan_for, entry, said):
-    with pytest.raises(InputError, match=said):
+def test_a_models_own_keys_are_checked(plan_for, entry, told):
+    with pytest.raises(InputError, match=told):
         plan_for(samples.numbers(), target="y", drop="x0", models={"linear": entry})
 
 

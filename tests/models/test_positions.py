@@ -64,7 +64,7 @@ DAYS = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(300) * 7 % 40, "D"
 
 
 @pytest.mark.parametrize(
-    ("first", "entry", "said"),
+    ("first", "entry", "told"),
     [
         (1, CONSTRAINED, r"by position, and foldwise leaves out 'first' \(constant\)"),
         (TICKETS, CalibratedClassifierCV(CONSTRAINED), r"leaves out 'first' \(identifier\)"),
@@ -74,11 +74,11 @@ DAYS = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(300) * 7 % 40, "D"
         (np.arange(300) % 7, {"estimator": CONSTRAINED, "preprocess": "scaled"}, "moves 'region'"),
     ],
 )
-def test_where_the_columns_must_move_it_is_refused(plan_for, tmp_path, first, entry, said):
+def test_where_the_columns_must_move_it_is_refused(plan_for, tmp_path, first, entry, told):
     frame = table()
     frame.insert(0, "first", first)
     frame.to_csv(tmp_path / "t.csv", index=False)
-    with pytest.raises(InputError, match=said):
+    with pytest.raises(InputError, match=told):
         plan_for(tmp_path / "t.csv", target="y", models={"m": entry})
 
 
