@@ -11,7 +11,7 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.errors import FoldwiseError
 from evalcore.execution.executor import Done, Executor
 from evalcore.execution.opening import open_executor
-from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.jobs import Job
 from evalcore.pipeline.events import SCORING, Event, Progress, listening
 from evalcore.report.figures import load_drawing_code
 from evalcore.spec.model import Spec
@@ -25,9 +25,7 @@ class NoWorkers(Executor):
 
     workers = 1
 
-    def fit(
-        self, dataset: Dataset, jobs: Sequence[FitJob], timeout: float | None, done: Done
-    ) -> None:
+    def fit(self, dataset: Dataset, jobs: Sequence[Job], timeout: float | None, done: Done) -> None:
         assert not jobs
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:

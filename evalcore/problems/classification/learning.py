@@ -11,7 +11,6 @@ from evalcore.core.predictions import Outputs, Predictions
 from evalcore.core.seam.learning import Coding, Elsewhere, Grid, Learning, ShortName
 from evalcore.core.target import Loss, Target
 from evalcore.problems.classification import thresholds
-from evalcore.problems.classification.label_settings import label_array
 from evalcore.problems.classification.short_names import SHORT_NAMES
 
 if TYPE_CHECKING:
@@ -49,6 +48,8 @@ class MulticlassLearning(Learning):
         return self.score_labels(target)[values]
 
     def score_labels(self, target: Target) -> Array:
+        from evalcore.problems.classification.label_settings import label_array
+
         return label_array(target)
 
     @property
