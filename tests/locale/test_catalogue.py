@@ -3,9 +3,10 @@
 from string import Formatter
 
 import pytest
+from jinja2 import Environment, nodes
 
 from evalcore.locale.extraction import calls, source_files
-from tests.locale.pseudo import pseudo_locale
+from tests.locale.pseudo import page_texts, pseudo_locale, untranslated
 
 
 def faults(source):
@@ -33,6 +34,17 @@ def test_every_template_is_a_literal_that_matches_its_keywords():
 )
 def test_a_planted_fault_is_found(call):
     assert len([*faults(call.encode())]) == 1
+
+
+def bare_words(template):
+    tree = Environment(extensions=["jinja2.ext.i18n"]).parse(template)
+    return untranslated(page_texts(" ".join(n.data for n in tree.find_all(nodes.TemplateData))))
+
+
+def test_no_template_has_words_outside_trans():
+    assert bare_words("<p>{% trans %}Kept{% endtrans %}</p><p>Planted</p>") == {"Planted"}
+    found = {name: bare_words(path.read_text("utf-8")) for name, path in source_files(".html")}
+    assert {name: words for name, words in found.items() if words} == {}
 
 
 def test_the_catalogue_has_the_source_and_the_templates_of_every_kind():
