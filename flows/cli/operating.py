@@ -28,7 +28,7 @@ def init(folder: Path) -> None:
     from foldwise.flows.cli.workspace import create_workspace
 
     terminal, (written, kept) = Terminal(), create_workspace(folder)
-    terminal.say(
+    terminal.line(
         say_counted(
             "Wrote {n:,} file in {folder}.",
             "Wrote {n:,} files in {folder}.",
@@ -37,8 +37,8 @@ def init(folder: Path) -> None:
         )
     )
     if kept:
-        terminal.say(f"Left as they were: {listing(kept)}.")
-    terminal.say("\nNext, in that folder:")
+        terminal.line(f"Left as they were: {listing(kept)}.")
+    terminal.line("\nNext, in that folder:")
     terminal.labelled("  foldwise run data/breast_cancer.yaml", " evaluate an example")
     terminal.labelled("  foldwise serve                      ", " Prefect UI, schedules, reports")
 
@@ -77,7 +77,7 @@ def _announce(serving: "Serving") -> None:
         terminal.labelled("    log in", serving.password, "dim")
     terminal.labelled("Reports   ", serving.reports)
     terminal.labelled("    log in", serving.password, "dim")
-    terminal.say()
+    terminal.line()
     rows = [[name, "; ".join(when) or "on demand"] for name, when in serving.deployments.items()]
     terminal.table([["Deployment", "Runs"], *rows])
-    terminal.say("\nServing. Ctrl-C stops everything.")
+    terminal.line("\nServing. Ctrl-C stops everything.")

@@ -52,7 +52,7 @@ def history(
         from evalcore.store.pruning import prune
 
         deleted = prune(out, name, keep)
-        terminal.say(say_counted("Deleted {n:,} run.", "Deleted {n:,} runs.", len(deleted)))
+        terminal.line(say_counted("Deleted {n:,} run.", "Deleted {n:,} runs.", len(deleted)))
         rewrite_batch_pages(out, deleted)
     if killed or (keep is not None and runs):
         from evalcore.report.listings import write_listings
@@ -62,7 +62,7 @@ def history(
     if clear_cache:
         from evalcore.execution.cache import FoldCache
 
-        terminal.say(f"Cleared the fold cache: {FoldCache.of(out).clear() / 1e6:,.1f} MB.")
+        terminal.line(f"Cleared the fold cache: {FoldCache.of(out).clear() / 1e6:,.1f} MB.")
     results = [run for run in runs if isinstance(run, Result)]
     if name is None:
         runs = list({run.name: run for run in runs}.values())
@@ -72,11 +72,11 @@ def history(
         from foldwise.flows.cli.summaries import show_history
 
         if not runs:
-            terminal.say(f"No runs{f' of {name}' if name else ''} in {out}.")
+            terminal.line(f"No runs{f' of {name}' if name else ''} in {out}.")
             return
         show_history(terminal, runs, named=name is not None)
         page = history_page(out, name) if name else out / "index.html"
-        terminal.say()
+        terminal.line()
         terminal.labelled("Page", page.absolute())
 
     for latest in {run.name: run for run in runs}.values() if as_json else ():

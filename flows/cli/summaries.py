@@ -39,24 +39,24 @@ def show_dataset(terminal: Terminal, dataset: Dataset) -> None:
 def show_scored(terminal: Terminal, dataset: Dataset) -> None:
     terminal.item("Table", f"{dataset.notes.source}: {n_rows(len(dataset))}")
     _show_choices(terminal, dataset.notes)
-    terminal.say()
+    terminal.line()
 
 
 def show_design(terminal: Terminal, design: Design) -> None:
     method = f"{design.description[:1].upper()}{design.description[1:]}. {design.reason or ''}"
     terminal.item("Method", method.strip())
-    terminal.say()
+    terminal.line()
 
 
 def show_result(terminal: Terminal, result: Result) -> None:
-    terminal.say(result.verdict.text, "bold")
-    terminal.say()
+    terminal.line(result.verdict.text, "bold")
+    terminal.line()
     for other in (others := beside(result)):
-        terminal.say(other.text, "yellow" if other.question else "")
-        terminal.say()
+        terminal.line(other.text, "yellow" if other.question else "")
+        terminal.line()
     rows = leaderboard(result)
     terminal.table(rows, range(1, len(rows[0]) - 1), bold=result.choice or "")
-    terminal.say()
+    terminal.line()
     for index, line in enumerate(inputs(result)):
         terminal.item("" if index else say("Given"), line)
     for name, model in result.models.items():
@@ -85,21 +85,21 @@ def show_inspection(terminal: Terminal, data: DataSummary, findings: Sequence[Fi
     _show_table(terminal, data.source, data.rows, data.features.values())
     _show_choices(terminal, data)
     terminal.item("Target", problem_named(data.problem).presenting.target_in_full(data))
-    terminal.say()
+    terminal.line()
     used: list[list[str]] = [
         [column, COLUMN_TYPES[read_as]] for column, read_as in data.features.items()
     ]
     left = [[column, f"left out: {reason}"] for column, reason in data.dropped.items()]
     terminal.table([["Column", "Read as"], *used, *left])
-    terminal.say()
+    terminal.line()
     _show_findings(terminal, findings)
     if not findings:
-        terminal.say("No findings.")
+        terminal.line("No findings.")
 
 
 def show_batch(terminal: Terminal, summary: BatchSummary) -> None:
     terminal.table(batch_rows(summary))
-    terminal.say()
+    terminal.line()
     if summary.ranking:
         terminal.item(say("Ranking"), summary.ranking.text)
     terminal.aligned(say("Index"), summary.index)

@@ -55,7 +55,7 @@ class Terminal:
         with os.fdopen(self._result, "w", encoding="utf-8", errors="replace") as output:
             output.write(f"{json}\n")
 
-    def say(self, text: object = "", style: str = "") -> None:
+    def line(self, text: object = "", style: str = "") -> None:
         self._console.print(plain(text, style), soft_wrap=not self._console.is_terminal)
 
     def labelled(self, label: str, value: object, style: str = "bold") -> None:
