@@ -221,6 +221,7 @@ class GateResult(Stored):
     passed: bool
     message: Message
     model: str | None = None
+    keys: str | None = None  # as the spec has them: "metric: recall, min: 0.8"
     unchecked: bool = False  # it passed only as there was no earlier run to compare with
 
     @property

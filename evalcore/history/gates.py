@@ -39,10 +39,9 @@ def judge(
 ) -> Result:
     """Check the gates, and say what changed. Without a folder there is no history."""
     history, gates = read_history(out, result, experiment.spec) if out else History(), []
-    explained: set[str | None] = set()  # the void models of which some gate has said why
     for gate in experiment.spec.gates:
         if gate.checks_a_score:
-            checked = _check_score(gate, history, result, experiment, leaderboard, explained)
+            checked = _check_score(gate, history, result, experiment, leaderboard)
             gates.append(_named(checked, gate.model_copy(update={"max_shift": None})))
         if gate.max_shift is not None:
             gates.append(
@@ -54,22 +53,13 @@ def judge(
 
 
 def _named(checked: GateResult, gate: Gate) -> GateResult:
-    """A gate that fails says which it is, by its keys in the spec."""
-    if checked.passed:
-        return checked
     keys = gate.model_dump(exclude_defaults=True).items()
     written = (f"{key}: {'true' if value is True else value}" for key, value in keys)
-    which = say("The gate that fails is `{keys}`.", keys=", ".join(written))
-    return checked.model_copy(update={"message": sentences(checked.message, which)})
+    return checked.model_copy(update={"keys": ", ".join(written)})
 
 
 def _check_score(
-    gate: Gate,
-    history: History,
-    result: Result,
-    experiment: Experiment,
-    leaderboard: Leaderboard,
-    explained: set[str | None],
+    gate: Gate, history: History, result: Result, experiment: Experiment, leaderboard: Leaderboard
 ) -> GateResult:
     metric, model = gate.metric or result.metric, gate.model or _default_model(gate, result)
     if model is None or not (score := score_of(result, model, metric)):
@@ -92,10 +82,7 @@ def _check_score(
     judged = [outcome.model or model for outcome in (*now, *since)]
     for name in (*judged, gate.beats, gate.no_worse_than):
         if voided := void(result, name):
-            again = say("The score of {model} is void.", model=name)
-            message = again if name in explained else voided.message
-            explained.add(name)
-            return GateResult(metric=metric, model=model, passed=False, message=message)
+            return GateResult(metric=metric, model=model, passed=False, message=voided.message)
     margin = experiment.spec.margin if metric == result.metric else None
     latest = lately(gate, experiment, judged[0], measure, margin, history.runs)
     return summed_up(

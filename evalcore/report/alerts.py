@@ -1,7 +1,7 @@
 """The red boxes under the verdict. Each reason, and each piece of advice, is given once."""
 
 from evalcore.core.messages import Message, say, say_counted
-from evalcore.core.wording import listing, sentences
+from evalcore.core.wording import sentences
 from evalcore.formats.result import Result
 from evalcore.report.plain import failed_gates
 from evalcore.verdict.text import first_sentence
@@ -25,12 +25,7 @@ def of_findings(result: Result) -> list[Alert]:
 
 
 def of_gates(result: Result) -> list[Alert]:
-    alerts = []
-    for why, gates in failed_gates(result).items():
-        known = (result.metric_info.get(gate.metric) for gate in gates)
-        labels = dict.fromkeys(info.label if info else say("drift") for info in known)
-        opening = say_counted(
-            "Gate failed.", "{n:,} gates failed, on {metrics}.", len(gates), metrics=listing(labels)
-        )
-        alerts.append((opening, why))
-    return alerts
+    return [
+        (say_counted("Gate failed.", "{n:,} gates failed.", n), why)
+        for why, n in failed_gates(result).items()
+    ]

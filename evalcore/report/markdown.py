@@ -28,8 +28,8 @@ def summary_text(result: Result) -> str:
 
 def findings_and_scores(result: Result) -> list[str]:
     notes = [
-        say_counted("Gate FAILED: {why}", "{n:,} gates FAILED: {why}", len(gates), why=why)
-        for why, gates in failed_gates(result).items()
+        say_counted("Gate FAILED: {why}", "{n:,} gates FAILED: {why}", n, why=why)
+        for why, n in failed_gates(result).items()
     ]
     notes += [_passed(gate) for gate in result.gates if gate.passed]
     notes += [

@@ -147,12 +147,23 @@ def _batch_row(entry: BatchEntry) -> list[str]:
     return [name, recommendation(result), labelled_score(result), failure(result) or say("Done")]
 
 
-def failed_gates(result: Result) -> dict[Message, list[GateResult]]:
-    """By their reason, which several may share."""
-    alike: dict[Message, list[GateResult]] = {}
+def failed_gates(result: Result) -> dict[Message, int]:
+    """Each reason once, with the gates that fail for it: named in the message, and counted."""
+    alike: dict[Message, list[GateResult]] = defaultdict(list)
     for gate in (gate for gate in result.gates if not gate.passed):
-        alike.setdefault(gate.message, []).append(gate)
-    return alike
+        alike[gate.message].append(gate)
+    return {sentences(why, _which(gates)): len(gates) for why, gates in alike.items()}
+
+
+def _which(gates: list[GateResult]) -> Message | None:
+    if not (keys := [say("`{keys}`", keys=gate.keys) for gate in gates if gate.keys]):
+        return None
+    return say_counted(
+        "The gate that fails is {keys}.",
+        "The gates that fail are {keys}.",
+        len(keys),
+        keys=listing(keys),
+    )
 
 
 def failure(outcome: Result | BatchSummary) -> Message | None:

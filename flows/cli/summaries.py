@@ -16,6 +16,7 @@ from evalcore.formats.result import DataSummary, Result
 from evalcore.report.alternatives import beside
 from evalcore.report.plain import (
     batch_rows,
+    failed_gates,
     focus_score,
     gate_outcome,
     inputs,
@@ -66,9 +67,11 @@ def show_result(terminal: Terminal, result: Result) -> None:
     _show_findings(terminal, [found for found in result.findings if found not in asked])
     for label, line in watch_lines(result):
         terminal.item(label, line)
-    for gate in result.gates:
-        style = "bold red" if not gate.passed else "yellow" if gate.unchecked else "green"
+    for gate in (gate for gate in result.gates if gate.passed):
+        style = "yellow" if gate.unchecked else "green"
         terminal.item(say("Gate"), _about(_outcome(gate_outcome(gate)), gate.message), style)
+    for why in failed_gates(result):
+        terminal.item(say("Gate"), _about(_outcome("failed"), why), "bold red")
     if result.fits.computed or result.fits.reused:
         fits = say(
             "{computed:,} computed, {reused:,} reused",

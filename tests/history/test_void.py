@@ -70,8 +70,7 @@ def test_a_gate_that_the_baseline_would_meet_fails_in_an_outage():
     assert not gate.passed and "10% of the rows" in gate.message
 
 
-def test_each_failed_gate_is_named_and_a_void_score_is_explained_once(run):
+def test_each_gate_is_named_by_its_keys(run):
     gates = [{"min": 0.9}, {"metric": "f1", "beats_baseline": True}]
-    first, second = (gate.message for gate in run(leaking(), folds=3, gates=gates).result.gates)
-    assert "`min: 0.9`" in first and "`metric: f1, beats_baseline: true`" in second
-    assert "'refund'" in first and "void" in second and "'refund'" not in second
+    named = [gate.keys for gate in run(leaking(), folds=3, gates=gates).result.gates]
+    assert named == ["min: 0.9", "metric: f1, beats_baseline: true"]

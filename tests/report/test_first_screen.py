@@ -33,7 +33,7 @@ def test_gates_that_fail_for_one_reason_share_one_box(run):
     result = run(leaky(), gates=gates, **FEW).result
     page = summary_html(result)
     assert page.count('class="alert serious"') == 1
-    assert "2 gates failed, on AUC and recall." in page
+    assert "2 gates failed." in page and "metric: recall, min: 0.5</code>" in page
     assert "this run failed 2 gates" in page
     assert summary_text(result).count("is void") == 1
 
