@@ -133,14 +133,16 @@ def _choose(dataset: Dataset, options: SplitOptions, tune: bool) -> Choice:
 def _by_the_spec(dataset: Dataset, options: SplitOptions) -> Choice | None:
     roles = dataset.roles
     if options.validation_size:
-        return Choice(METHODS["train_validation_test"], say("{key} is set", key="validation_size"))
+        return Choice(
+            METHODS["train_validation_test"], say("`{key}` is set", key="validation_size")
+        )
     if roles.folds is not None or (roles.in_test_file is not None and not options.folds):
         return Choice(METHODS["predefined"], say("the split was given"))
     if roles.times is not None:
         return Choice(METHODS["time_series"], say("the rows have an order in time"))
     for key, method in (("folds", "kfold"), ("test_size", "holdout"), ("p", "leave_p_out")):
         if getattr(options, key):
-            return Choice(METHODS[method], say("{key} is set", key=key))
+            return Choice(METHODS[method], say("`{key}` is set", key=key))
     return None
 
 
