@@ -1,5 +1,6 @@
 """Stored runs are drawn again in another language, and no English may be left."""
 
+import re
 import struct
 from collections import defaultdict
 from unittest.mock import patch
@@ -18,6 +19,10 @@ from tests.locale.pseudo import markdown_texts, page_texts, pseudo_locale, untra
 from tests.locale.stored_runs import store_runs
 
 pytestmark = pytest.mark.slow
+SECTIONS = {
+    *("findings", "gates", "changes", "time", "drift", "segments", "comparison", "predictions"),
+    *("decisions", "fit", "weaknesses", "data", "provenance"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +72,8 @@ def test_no_english_is_left(out):
     if found:
         lines = (f"{words!r} in {', '.join(sorted(at)[:2])}" for words, at in sorted(found.items()))
         pytest.fail("\n".join(lines), pytrace=False)
+    pages = "".join(page.read_text("utf-8") for page in out.glob("*/*/report.html"))
+    assert set(re.findall(r'<section id="(\w+)"', pages)) == SECTIONS
 
 
 def test_a_plain_string_is_found_in_the_page_the_summary_and_a_figure(out, tmp_path):
