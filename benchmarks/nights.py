@@ -132,10 +132,10 @@ def drift_gate(changed: bool, seed: int) -> dict[str, Any]:
         }
         p = random.random(rows).round(2)
         y = np.where(np.arange(rows) < 50, random.random(rows) < p, np.nan)
-        return pd.DataFrame(columns).assign(said=1 * (p > 0.5), y=y)
+        return pd.DataFrame(columns).assign(flagged=1 * (p > 0.5), y=y)
 
-    keys = {"models": {"live": {"column": "said"}}, "gates": [{"max_shift": MOST_SHIFT}]}
-    before = table(REFERENCE_ROWS, False).drop(columns="said")
+    keys = {"models": {"live": {"column": "flagged"}}, "gates": [{"max_shift": MOST_SHIFT}]}
+    before = table(REFERENCE_ROWS, False).drop(columns="flagged")
     result = evaluate(table(NIGHT_ROWS + 50, changed), reference_data=before, **keys).result
     over = [own.beyond_chance and own.distance > MOST_SHIFT for own in result.drift]
     assert len(over) == len(LEVELS) * len(MISSING)
@@ -154,12 +154,15 @@ def in_use(name: str) -> tuple[pd.DataFrame, float]:
     return table.iloc[:, :3].assign(y=y, p=p), mean_absolute_error(y, p)
 
 
-def latest_period(name: str, broken: bool, seed: int) -> dict[str, Any]:
-    """Four periods of 300 rows. The limit is 0.07 of AUC, or a fifth of the MAE, from the truth."""
+def latest_period(name: str, broken: bool, begun: int, seed: int) -> dict[str, Any]:
+    """Four periods of 300 rows, and `begun` rows of a fifth. A model breaks in the fourth.
+
+    The limit is 0.07 of AUC, or a fifth of the MAE, from the truth.
+    """
     (table, truth), random = in_use(name), np.random.default_rng([seed, broken])
-    frame, reference = (table.sample(rows, random_state=random) for rows in (1_200, 2_000))
+    frame, reference = (table.sample(rows, random_state=random) for rows in (1_200 + begun, 2_000))
     if broken:
-        frame["p"] = np.append(frame.p[:-300], random.permutation(frame.p[-300:]))
+        frame["p"] = np.append(frame.p[:900], random.permutation(frame.p[900:]))
     limit, allowance = {"metric": "mae", "max": 1.2 * truth}, 0.02 * truth
     if table.y.nunique() == 2:
         limit, allowance = {"metric": "roc_auc", "min": truth - 0.07}, 0.02
@@ -169,6 +172,7 @@ def latest_period(name: str, broken: bool, seed: int) -> dict[str, Any]:
     return {
         "table": name,
         "broken": broken,
+        "begun": begun,
         "failed": not result.gates_passed,
         **{kind: not gate.passed for kind, gate in zip(GATES, result.gates, strict=True)},
         "finding": any(finding.code.endswith("_lately") for finding in result.findings),
@@ -206,13 +210,16 @@ def shifted_features(learner: Any, seed: int) -> dict[str, Any]:
 
 def main(wanted: list[str]) -> None:
     learners = LogisticRegression(), RandomForestClassifier(50), HistGradientBoostingClassifier()
-    watches = [*product(WATCHED, [False], range(200)), *product(WATCHED, [True], range(10))]
+    watches = [
+        *product(WATCHED, [False], (0, 40), range(100)),
+        *product(WATCHED, [True], (0, 40), range(10)),
+    ]
     studies = {
         quiet_history: (product(TABLES, (False, True), range(3)), ["table", "rows"]),
         bad_night: (product(("a blurred column", "wrong labels"), range(60)), "fault"),
         drift_bound: (product(LEVELS, MISSING, [1_000]), ["levels", "missing"]),
         drift_gate: ([*product([False], range(200)), *product([True], range(40))], "changed"),
-        latest_period: (watches, ["broken", "table"]),
+        latest_period: (watches, ["broken", "begun", "table"]),
         shifted_features: (product(learners, range(15)), "learner"),
     }
     with Parallel(-1) as pool:

@@ -38,11 +38,11 @@ def test_the_example_with_its_last_labelled_month_shuffled(run, examples):
     assert good.gates_passed and headline(good) == "Keep live"
     frame.loc[june, "p_live"] = np.random.default_rng(0).permutation(frame.p_live[june])
     bad = run(frame, **keys).result
-    said = f"{roc_auc_score(frame.default[june], frame.p_live[june]):.3f}"
+    auc = f"{roc_auc_score(frame.default[june], frame.p_live[june]):.3f}"
     assert bad.models["live"].metrics["roc_auc"].value > 0.7
-    assert all(not g.passed and "2025-06" in g.message and said in g.message for g in bad.gates)
+    assert all(not g.passed and "2025-06" in g.message and auc in g.message for g in bad.gates)
     assert (bad.verdict.decision, bad.verdict.action) == ("unproven", None)
-    assert said in bad.verdict.text and "expect" not in bad.verdict.text
+    assert auc in bad.verdict.text and "expect" not in bad.verdict.text
 
 
 def test_every_kind_of_gate_judges_the_latest_period(run):

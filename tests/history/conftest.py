@@ -14,10 +14,10 @@ def night(run, tmp_path):
     def evaluate(frame, gates=({"metric": "roc_auc", "max_drop": 0.02},), **keys):
         evaluation = steps.gate(run(frame, gates=gates, **{"folds": 10} | keys), tmp_path)
         result = evaluation.result
-        with staged(run_folder(tmp_path, result.name, result.run_id)) as held_out:
+        with staged(run_folder(tmp_path, result.name, result.run_id)) as draft:
             tables = evaluation.predictions(), keys_table(evaluation.experiment.reported)
             write_run(
-                held_out, result, evaluation.details, spec_yaml(evaluation.experiment.spec), *tables
+                draft, result, evaluation.details, spec_yaml(evaluation.experiment.spec), *tables
             )
         return result
 

@@ -40,18 +40,18 @@ def test_costs_at_other_prices_are_not_compared(night):
 
 
 @pytest.mark.parametrize(
-    ("change", "said"),
+    ("change", "words"),
     [
         ({"z": 0.0}, "at or below 0 went from 3% to 100%"),
         ({"p": np.nan}, "no usable prediction went from 0% to 100%"),
         ({"p": 57.0}, "no usable prediction went from 0% to 100%"),
     ],
 )
-def test_drift_to_below_a_common_value_or_to_nothing(run, change, said):
+def test_drift_to_below_a_common_value_or_to_nothing(run, change, words):
     before, now = (logged(1000, seed).assign(z=1.0 * (np.arange(1000) >= 30)) for seed in (0, 1))
     table = pd.concat([now, now.assign(y=None, **change)], ignore_index=True)
     [gate] = run(table, models=LIVE, reference_data=before, gates=[{"max_shift": 0.1}]).result.gates
-    assert not gate.passed and said in gate.message
+    assert not gate.passed and words in gate.message
 
 
 def test_a_copy_of_the_baseline_does_not_beat_it(run):
@@ -70,9 +70,9 @@ def test_a_champion_that_knows_the_validation_rows(run):
 
 
 def test_a_champion_without_the_ranking_metric(run):
-    frame = logged().assign(said=lambda own: np.where(own.p > 0.5, "yes", "no"))
+    frame = logged().assign(label=lambda own: np.where(own.p > 0.5, "yes", "no"))
     evaluation = run(
-        frame, models=LIVE | {"old": {"column": "said"}}, champion="old", metric="roc_auc"
+        frame, models=LIVE | {"old": {"column": "label"}}, champion="old", metric="roc_auc"
     )
     assert samples.findings(evaluation)["unscored_champion"].severity == "serious"
 

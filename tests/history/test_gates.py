@@ -137,9 +137,9 @@ def test_gates_between_models_are_paired(run, gate, passed):
 def test_a_pinned_run_is_the_reference_and_must_exist(night):
     good = night(samples.classes(500, gap=3), [])
     night(samples.classes(500, gap=1), [])
-    for reference, said in ((good.run_id, "worse"), ("gone", "not found")):
+    for reference, words in ((good.run_id, "worse"), ("gone", "not found")):
         [gate] = night(samples.classes(500, gap=1), [DROP[0] | {"reference": reference}]).gates
-        assert not gate.passed and said in gate.message
+        assert not gate.passed and words in gate.message
 
 
 def test_history_that_cannot_be_read_is_not_a_first_run(night, tmp_path):

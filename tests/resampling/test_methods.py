@@ -126,17 +126,17 @@ def test_subsets_are_counted_right_with_those_skipped(rows, p):
 
 
 @pytest.mark.parametrize(
-    ("method", "rows", "said"),
+    ("method", "rows", "words"),
     [
         ("leave_p_out", 1000, "499,500"),
         ("exhaustive", 17, "131,070"),
         ("exhaustive", 20_000, "10^6020"),
     ],
 )
-def test_too_many_fits_are_refused_with_the_count_and_the_alternative(method, rows, said):
+def test_too_many_fits_are_refused_with_the_count_and_the_alternative(method, rows, words):
     with pytest.raises(InputError, match="kfold") as refusal:
         design(table(rows), method)
-    assert said in str(refusal.value)
+    assert words in str(refusal.value)
 
 
 def test_any_proportions_work():
