@@ -15,6 +15,7 @@ _FEWEST = 3
 _SHARE = 0.02  # of the rows, or of a stratum such as a class: fewer move no score
 _AGREEMENT = 0.75
 _CLOSE_AGREEMENT = 0.95  # of rows that differ in a column which may be a true feature
+_FEWEST_NEAR, _SHARE_NEAR = 10, 0.05  # of such rows: measurements have a few by chance
 _FINE = 30  # levels
 _COLUMNS = 60  # among which a stamp with no telling name is sought
 
@@ -75,7 +76,7 @@ def _odd_one_out(dataset: Dataset, features: Sequence[str]) -> str | None:
         for name, alone in zip(others, differs & (differs.sum(axis=0) == 1), strict=True):
             twins[name] = rows[alone], original[rows[alone]]
     name = max(twins, key=lambda name: len(twins[name][0]))
-    if len(twins[name][0]) < max(_FEWEST, _SHARE * len(dataset)):
+    if len(twins[name][0]) < max(_FEWEST_NEAR, _SHARE_NEAR * len(dataset)):
         return None
     y = truth_codes(dataset)
     later, first = (y[rows] for rows in twins[name])
