@@ -12,7 +12,8 @@ from evalcore.core.errors import InputError, suggest
 from evalcore.core.marked import are_marked
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import listing, quoted
+from evalcore.core.wording import listing, quoted, sentences
+from evalcore.fitting.results import with_its_type
 from evalcore.models.anatomy import parts_of, selectors_of
 from evalcore.models.boosters import booster_of
 from evalcore.models.building import about_model
@@ -45,16 +46,19 @@ def with_inputs(model: TrainedModel, dataset: Dataset) -> TrainedModel:
     return model
 
 
-def remedy_for(model: Model, error: BaseException) -> Message | None:
-    """Where the form of its columns may be why a fit failed."""
+def explained(model: Model, error: BaseException) -> Message:
+    """A fit's error, with a remedy where the form of its columns may be the cause."""
+    told = with_its_type(error)
     if model.inputs.preprocess == "scaled" and "negative" in str(error).lower():
-        return say("Its columns were scaled to a mean of 0: set `preprocess: unscaled`.")
+        scaled = say("Its columns were scaled to a mean of 0: set `preprocess: unscaled`.")
+        return sentences(told, scaled)
     if isinstance(model, TrainedModel) and _is_raw_unasked(model):
-        return say(
-            "It was given the table as it is. If it cannot take that, set its `preprocess` to "
-            "`scaled` (filled in and encoded) or `none` (typed columns)."
+        return say(  # the remedy first, as a library's error may be long enough to be cut short
+            "It got the table as given. If it cannot take that, set its `preprocess` to `scaled` "
+            "(filled in and encoded) or `none` (typed columns). {error}",
+            error=told,
         )
-    return None
+    return told
 
 
 def columns_of(model: Model, dataset: Dataset) -> Sequence[str]:

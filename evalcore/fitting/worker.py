@@ -15,13 +15,12 @@ from evalcore.core.arrays import Array, digest, evenly
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import verbatim
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import sentences
 from evalcore.fitting.fitted import Fitted
-from evalcore.fitting.inputs import columns_of, remedy_for
+from evalcore.fitting.inputs import columns_of, explained
 from evalcore.fitting.jobs import AskJob, FitJob, Job
 from evalcore.fitting.permuting import some, with_permuted
 from evalcore.fitting.pretrained.asking import answer
-from evalcore.fitting.results import FitWarning, FoldResult, with_its_type
+from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.training import Training, fit
 from evalcore.fitting.tuning import fit_tuned
@@ -50,7 +49,7 @@ def run_job(dataset: Dataset, job: Job) -> FoldResult:
                     else _attempt(dataset, job)
                 )
         except (Exception, SystemExit) as error:  # noqa: BLE001 - reported as the model's failure
-            result = FoldResult(error=sentences(with_its_type(error), remedy_for(job.model, error)))
+            result = FoldResult(error=explained(job.model, error))
     unconverged = sorted({str(warning.message).partition("\n")[0] for warning in caught})
     return replace(
         result,

@@ -45,10 +45,12 @@ class RegressionLearning(Learning):
         )
 
     def probe(self, dataset: Dataset) -> pd.DataFrame | None:
+        """A grid over the only feature, for the curve that each model fitted."""
         import pandas as pd
 
-        if not (feature := one_feature(dataset)):
+        if list(dataset.types.values()) != ["numeric"]:
             return None
+        [feature] = dataset.types
         column = dataset.features[feature]
         return pd.DataFrame({feature: np.linspace(column.min(), column.max(), 200)})
 
@@ -70,8 +72,3 @@ class _RegressorElsewhere(Elsewhere):
         if own.classes:
             raise ValueError(say("it predicts classes, unlike the target"))
         return outputs
-
-
-def one_feature(dataset: Dataset) -> str | None:
-    """The feature's name, if there is only one, and it is a number."""
-    return next(iter(dataset.types)) if list(dataset.types.values()) == ["numeric"] else None
