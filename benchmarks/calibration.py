@@ -70,8 +70,8 @@ def _against_truth(trial: Trial, fresh: Draw) -> list[dict]:
     predicted = {
         n: fresh.predictions(unseen(draw, fresh, *e), every) for n, e in trial.entrants.items()
     }
-    test = fresh.dataset().outcomes()
-    guess = scoring.baseline(found.metric, None)(draw.dataset().outcomes(), test)
+    test = fresh.dataset().truths()
+    guess = scoring.baseline(found.metric, None)(draw.dataset().truths(), test)
     predicted[BASELINE] = replace(test, outputs=guess)
     truths = {
         model: measure(metrics, predictions)[:, 0] for model, predictions in predicted.items()

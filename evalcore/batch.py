@@ -24,6 +24,8 @@ _COLUMNS = (
     *("decision", "max_regret"),
 )
 
+_GATES = {"failed": "FAILED", "unchecked": "not checked", "passed": "passed"}  # in summary.csv
+
 
 def find_specs(paths: Iterable[str | Path]) -> list[Path]:
     """The files named, and the specs directly inside the folders named. Each is given once."""
@@ -102,7 +104,7 @@ def _row(entry: BatchEntry) -> list[object]:
             "verdict": verdict.text,
             "gates_passed": sum(gate.passed for gate in result.gates),
             "gates_failed": sum(not gate.passed for gate in result.gates),
-            "gates": " | ".join(f"{gate.outcome}: {gate.message}" for gate in result.gates),
+            "gates": " | ".join(f"{_GATES[gate.outcome]}: {gate.message}" for gate in result.gates),
             "failures": " | ".join(filter(None, (entry.error, *errors))),
             "report": result.run_dir and result.report_page,
         }

@@ -6,7 +6,7 @@ from typing import Any
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Plan
-from evalcore.fitting.results import Outcome
+from evalcore.fitting.results import FinishedJob
 from evalcore.formats.result import Result
 from evalcore.pipeline.events import listening
 from evalcore.pipeline.steps import train_each
@@ -18,8 +18,8 @@ from foldwise.flows.form import MethodMenu, MetricMenu, ModelMenu, ProblemMenu, 
 from foldwise.flows.server.artifacts import ProgressArtifact
 from foldwise.flows.server.recording import attempt, conclude, flow
 from foldwise.tasks.aggregate import aggregate
+from foldwise.tasks.prepare import load, revise, split, study, vary
 from foldwise.tasks.report import gate, report
-from foldwise.tasks.split import load, revise, split, study, vary
 from foldwise.tasks.train import refit, train
 
 
@@ -83,6 +83,7 @@ def evaluate(
 
 
 def run_tasks(spec: Spec, reports: Path, jobs: int = 0, cache: FoldCache | None = None) -> Result:
+    """evalcore/pipeline/driver.py calls the same steps in the same order, with no Prefect."""
     with workers_for(spec, jobs or None) as executor:
         as_read = load(spec, reports)
         plan = split(spec, study(spec, as_read))
@@ -98,6 +99,6 @@ def run_tasks(spec: Spec, reports: Path, jobs: int = 0, cache: FoldCache | None 
         return report(gate(evaluation, reports), reports, executor)
 
 
-def _train(plan: Plan, executor: Executor, cache: FoldCache | None) -> list[list[Outcome]]:
+def _train(plan: Plan, executor: Executor, cache: FoldCache | None) -> list[list[FinishedJob]]:
     """A `train` task for each bundle of the plan, in parallel."""
     return train_each(plan, executor.workers, lambda b: train.submit(plan, b, executor, cache))

@@ -9,7 +9,7 @@ from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation
 from foldwise.tasks import log, step
 
-_LEVELS = {"FAILED": logging.ERROR, "not checked": logging.WARNING}
+_LEVELS = {"failed": logging.ERROR, "unchecked": logging.WARNING}
 
 
 @step("gate")

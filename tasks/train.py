@@ -7,13 +7,15 @@ from evalcore.core.wording import listing
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Bundle, Plan
-from evalcore.fitting.results import Outcome
+from evalcore.fitting.results import FinishedJob
 from evalcore.pipeline import steps
 from foldwise.tasks import log, step
 
 
-@step("train {bundle.label}")
-def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None) -> list[Outcome]:
+@step("{bundle.verb} {bundle.label}")
+def train(
+    plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None
+) -> list[FinishedJob]:
     started = _now()
     fits = steps.train(plan, bundle, executor, cache)
     reused = sum(fit.result.reused for fit in fits)

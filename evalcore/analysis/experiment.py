@@ -12,7 +12,7 @@ from evalcore.core.dataset import Dataset, RowSetName
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.fitting.plan import Plan
-from evalcore.fitting.results import Fit, ModelFits, Outcome, predictions_of
+from evalcore.fitting.results import FinishedJob, Fit, ModelFits, predictions_of
 from evalcore.fitting.unfamiliar import Unfamiliar
 from evalcore.fitting.unseen import known_to
 from evalcore.formats.result import FitCounts
@@ -71,10 +71,8 @@ class Experiment:
     def answered(self, model: str) -> Array:
         """Which rows of the Dataset it has a prediction of its own for."""
         rows = np.arange(len(self.dataset))
-        predictions = self.answers.get(model)
-        return (
-            np.isin(rows, predictions["labelled"].rows) if predictions else np.ones(len(rows), bool)
-        )
+        answers = self.answers.get(model)
+        return np.isin(rows, answers["labelled"].rows) if answers else np.ones(len(rows), bool)
 
     def on_new_rows(self, model: str) -> Predictions:
         """An untrained model's, for the labelled rows that it is not known to have seen."""
@@ -85,7 +83,7 @@ class Experiment:
         return float(self.answered(model)[tested].mean()) if len(tested) else 1.0
 
 
-def from_fits(plan: Plan, finished: Sequence[Outcome]) -> Experiment:
+def from_fits(plan: Plan, finished: Sequence[FinishedJob]) -> Experiment:
     plan = replace(plan, dataset=_at_threshold(plan.spec, plan.dataset))
     by_model = defaultdict(list)
     for fit in (own for own in finished if isinstance(own, Fit)):
@@ -139,7 +137,6 @@ def from_fits(plan: Plan, finished: Sequence[Outcome]) -> Experiment:
     last = design.final and Design(
         design.description, "rows", (design.final,), chronological=design.chronological
     )
-    reused = [fit.result.reused for fit in finished if fit.job.model in plan.models]
     return Experiment(
         plan.spec,
         design,
@@ -148,18 +145,17 @@ def from_fits(plan: Plan, finished: Sequence[Outcome]) -> Experiment:
         held_out(last, slice(total, None)) if last else None,
         fits,
         errors,
-        FitCounts(computed=reused.count(False), reused=reused.count(True)),
-        {model.name: model for model in (*plan.models, *plan.fitted)},
-        answers,
-        seen,
+        models={model.name: model for model in (*plan.models, *plan.fitted)},
+        answers=answers,
+        seen=seen,
         unfamiliar={name: result.unfamiliar for name, result in asked.items()},
     )
 
 
 def _on_new_rows(
-    spec: Spec, predictions: Mapping[RowSetName, Predictions], seen: Array | None
+    spec: Spec, answers: Mapping[RowSetName, Predictions], seen: Array | None
 ) -> Predictions:
-    labelled = predictions["labelled"]
+    labelled = answers["labelled"]
     return labelled if seen is None or "seen_rows" in spec.mute else labelled.take(~seen)
 
 

@@ -35,7 +35,7 @@ _PEER = 3  # times the rows here: a model that was trained on more may simply kn
 _STILL_LEARNING = 0.8  # times the loss that a third of the training rows gives
 
 
-class Rivals(ABC):
+class QuickModels(ABC):
     """The quick models of a kind of problem, and how they are scored."""
 
     guessing: float  # what that scores, where 1 is perfect
@@ -70,27 +70,30 @@ class TooGood:
 
 def too_good(estimator: Any, predictions: Predictions, dataset: Dataset) -> TooGood | None:
     some = np.random.default_rng(0).permutation(len(predictions))[: _ROWS[-1]]
-    predictions, rivals = predictions.take(some).unweighted(), dataset.target.kind.examining.rivals
-    if not rivals or len(predictions) not in _ROWS or hasattr(last_step(estimator), "coef_"):
+    predictions, quick = (
+        predictions.take(some).unweighted(),
+        dataset.target.kind.examining.quick_models,
+    )
+    if not quick or len(predictions) not in _ROWS or hasattr(last_step(estimator), "coef_"):
         return None
-    if not (metric := rivals.metric(predictions)):
+    if not (metric := quick.metric(predictions)):
         return None
 
     def losses(own: Predictions, draws: list[Array] | None = None) -> Array:
         """0 is perfect, and about 1 is guessing."""
-        return (1 - measure([metric], own, draws)[0]) / (1 - rivals.guessing)
+        return (1 - measure([metric], own, draws)[0]) / (1 - quick.guessing)
 
     [loss] = losses(predictions)
     trained_on = _rows_held(estimator)
     is_peer = trained_on is not None and trained_on <= _PEER * len(predictions)
-    is_flawless = loss < 0.01 and not rivals.makes_mistakes(predictions)
+    is_flawless = loss < 0.01 and not quick.makes_mistakes(predictions)
     if not (loss <= 1 - _SUSPECT and (is_peer or is_flawless)):
         return None
     if (x := _inputs(estimator, dataset, predictions.rows)) is None:
         return None
     tried = []
-    for learner in rivals.learners():
-        [theirs] = losses(honest := _held_out(rivals, learner, x, predictions))
+    for learner in quick.learners():
+        [theirs] = losses(honest := _held_out(quick, learner, x, predictions))
         if not theirs >= max(_HARD, loss / _FAR_BETTER):
             return None
         tried.append((theirs, honest, learner))
@@ -99,7 +102,7 @@ def too_good(estimator: Any, predictions: Predictions, dataset: Dataset) -> TooG
     if np.mean(losses(predictions, draws) <= _SURELY_BETTER * losses(honest, draws)) < 0.99:
         return None
     if not is_peer:
-        [with_fewer] = losses(_held_out(rivals, learner, x, predictions, every=3))
+        [with_fewer] = losses(_held_out(quick, learner, x, predictions, every=3))
         if least < _STILL_LEARNING * with_fewer:
             return None
     return TooGood(metric, *(float(measure([metric], own)[0, 0]) for own in (predictions, honest)))
@@ -153,14 +156,14 @@ def _as_numbers(column: pd.Series, is_text: bool) -> Array:
 
 
 def _held_out(
-    rivals: Rivals, learner: Any, x: Array, like: Predictions, every: int = 1
+    quick: QuickModels, learner: Any, x: Array, like: Predictions, every: int = 1
 ) -> Predictions:
     """The rows are in random order. `every` thins the training rows."""
-    order, folds = rivals.order(like.truth), []
+    order, folds = quick.order(like.truth), []
     tests = [order[fold::_FOLDS] for fold in range(_FOLDS)]
     for fold, test in enumerate(tests):
         train = np.delete(order, np.s_[fold::_FOLDS])[::every]
         with warnings.catch_warnings(action="ignore"):
             fitted = clone(learner).fit(x[train], like.truth[train])
-        folds.append(replace(like.take(test), outputs=rivals.outputs(fitted, x[test], like.target)))
+        folds.append(replace(like.take(test), outputs=quick.outputs(fitted, x[test], like.target)))
     return Predictions.join(folds).take(np.argsort(np.concatenate(tests)))

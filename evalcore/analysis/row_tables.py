@@ -5,12 +5,12 @@ import pandas as pd
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
-from evalcore.core.predictions import PRICES
+from evalcore.core.predictions import PRICES, WEIGHTS, Context, taken
 from evalcore.fitting.seen import cell_hashes, row_hashes
 from evalcore.statistics.held_out import HeldOutSet
 
 CELLS = "cells:"  # starts the name of a column of hashed cells
-PRICE_COLUMNS = ["cost:fp", "cost:fn"]
+_STORED_AS = {WEIGHTS: ["weight"], PRICES: ["cost:fp", "cost:fn"]}
 _COLUMNS_HASHED = 6
 _ROWS_LOOKED_AT = 2_000
 
@@ -45,10 +45,7 @@ def keys_table(held_out: HeldOutSet) -> pd.DataFrame:
             keys[name] = pd.util.hash_array(np.asarray(texts[rows], object))
     if dataset.roles.times is not None:
         keys["time"] = dataset.roles.times[rows]
-    if dataset.weights is not None:
-        keys["weight"] = dataset.weights[rows]
-    if PRICES in dataset.context:
-        keys |= dict(zip(PRICE_COLUMNS, dataset.context[PRICES][rows].T, strict=True))
+    keys |= _context_columns(taken(dataset.context, rows))
     if dataset.types and dataset.roles.ids is None and dataset.roles.groups is None:
         frame = dataset.features.take(rows)
         variety = frame.head(_ROWS_LOOKED_AT).nunique().sort_values(ascending=False, kind="stable")
@@ -56,3 +53,27 @@ def keys_table(held_out: HeldOutSet) -> pd.DataFrame:
         keys |= {CELLS + name: own.astype(np.uint32) for name, own in hashes.items()}
         keys["features"] = row_hashes(frame[sorted(frame)])
     return pd.DataFrame(keys)
+
+
+def stored_context(keys: pd.DataFrame, like: Context) -> Context | None:
+    """Of an earlier run's rows. None unless they have all that this run's have, and no more."""
+    known = {name for names in _STORED_AS.values() for name in names}
+    if {c for c in keys if c in known or c.startswith("context:")} != set(_context_columns(like)):
+        return None
+    return {
+        name: keys[_columns_of(name, own)].to_numpy().reshape(-1, *own.shape[1:])
+        for name, own in like.items()
+    }
+
+
+def _context_columns(context: Context) -> dict[str, Array]:
+    return {
+        column: own if own.ndim == 1 else own[:, at]
+        for name, own in context.items()
+        for at, column in enumerate(_columns_of(name, own))
+    }
+
+
+def _columns_of(name: str, values: Array) -> list[str]:
+    width = 1 if values.ndim == 1 else values.shape[1]
+    return _STORED_AS.get(name) or [f"context:{name}:{at}" for at in range(width)]

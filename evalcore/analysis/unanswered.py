@@ -27,7 +27,7 @@ def _in_the_form_of(
     predictions: Predictions, baseline: Predictions, split: Split, held_out: HeldOutSet
 ) -> Predictions:
     """The baseline's answer, with the outputs that the model has, and on its scale."""
-    train = held_out.dataset.outcomes(split.train if len(split.train) else split.test)
+    train = held_out.dataset.truths(split.train if len(split.train) else split.test)
     outputs = dict(predictions.target.kind.scoring.stand_in(baseline, train))
     if SCORES in predictions.outputs:
         middling = np.median(predictions.outputs[SCORES], axis=0, keepdims=True)

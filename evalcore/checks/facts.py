@@ -1,7 +1,7 @@
 """What a check may look at."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.dataset import Dataset
@@ -17,17 +17,30 @@ from evalcore.statistics.leaderboard import Leaderboard
 
 @dataclass(frozen=True, eq=False)
 class RunFacts:
-    """A check says nothing when what it needs is absent, as it is in `inspect` and `score`."""
+    """A check says nothing when what it needs is absent, as the experiment is in `inspect`."""
 
     dataset: Dataset
-    design: Design | None = None
-    held_out: HeldOutSet | None = None
-    leaderboard: Leaderboard | None = None
-    fits: Mapping[str, ModelFits] = field(default_factory=dict)
-    spec: Spec | None = None  # so that no advice repeats what is set
     experiment: Experiment | None = None
+    leaderboard: Leaderboard | None = None
     segments: Sequence[Segment] = ()
     gaps: Sequence[Gap] = ()
+
+    @property
+    def spec(self) -> Spec | None:
+        return self.experiment.spec if self.experiment else None
+
+    @property
+    def design(self) -> Design | None:
+        return self.experiment.design if self.experiment else None
+
+    @property
+    def choosing(self) -> HeldOutSet | None:
+        """The rows that models were chosen on, which a final test is not among."""
+        return self.experiment.choosing if self.experiment else None
+
+    @property
+    def fits(self) -> Mapping[str, ModelFits]:
+        return self.experiment.fits if self.experiment else {}
 
     @property
     def trains(self) -> bool:

@@ -13,7 +13,7 @@ from evalcore.metrics.scoring import measure, score_splits
 
 
 def unstable_folds(facts: RunFacts) -> Iterator[Finding]:
-    held_out, leaderboard = facts.held_out, facts.leaderboard
+    held_out, leaderboard = facts.choosing, facts.leaderboard
     if not (held_out and leaderboard and leaderboard.focus and held_out.family == "folds"):
         return
     metric, held = leaderboard.metric, held_out.models[leaderboard.focus]

@@ -13,7 +13,7 @@ from evalcore.core.wording import quoted, sentences
 def skipped_splits(facts: RunFacts) -> Iterator[Finding]:
     if facts.design and (skipped := facts.design.skipped):
         message = say(
-            "{skipped:,} of {splits:,} splits had one class to train on or nothing to test, and "
+            "{skipped:,} of {splits:,} splits could not be trained on or had nothing to test, and "
             "were left out for every model.",
             skipped=skipped,
             splits=skipped + len(facts.design.splits),

@@ -125,7 +125,7 @@ class Dataset:
         """The user's, in place of a constant."""
         return self.row_sets["labelled"].logged.get(BASELINE) if self.row_sets else None
 
-    def outcomes(self, rows: Array | None = None) -> Predictions:
+    def truths(self, rows: Array | None = None) -> Predictions:
         """What is known of these rows, with nothing predicted yet."""
         rows = np.arange(len(self)) if rows is None else rows
         return Predictions(self.target, rows, self.y[rows], context=taken(self.context, rows))

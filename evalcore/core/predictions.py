@@ -16,7 +16,7 @@ BASELINE = "baseline"
 # Arrays by name, each with an entry for each row. A metric says which it needs. A kind of problem
 # may add names of its own to these three.
 Outputs = Mapping[str, Array]
-PREDICTIONS = "predictions"  # one answer for each row, in the form of the truth
+PREDICTIONS = "predictions"  # the one answer for each row, which a saved model's `predict` gives
 PROBABILITIES = "probabilities"  # rows x outcomes
 SCORES = "scores"  # in place of those, on any scale; higher means more likely
 

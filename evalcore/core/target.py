@@ -17,10 +17,9 @@ class Loss:
 
 @dataclass(frozen=True)
 class Target:
-    """`classes` is the one class order; labels elsewhere are positions in it."""
-
     name: str
     problem: str  # the name of its kind
+    # Only a kind's own folder reads these three. A label elsewhere is a position in `classes`.
     classes: tuple[str, ...] = ()
     positive: int | None = None
     labels: tuple[Any, ...] = field(default=(), compare=False)  # as pandas holds them: 1, True, "a"

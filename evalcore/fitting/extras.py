@@ -46,7 +46,7 @@ def whole_bundles(plan: Plan) -> Iterator[Bundle]:
 
 def _whole_jobs(plan: Plan) -> Iterator[list[FitJob]]:
     """Fits on all rows: the bootstrap's apparent error, and the kind's probe."""
-    probe = plan.dataset.target.kind.learning.probe(plan.dataset)
+    probe = plan.dataset.target.kind.learning.figure_rows(plan.dataset)
     if probe is not None or plan.design.family == "bootstrap":
         yield [
             replace(plan.whole_job(m), probe=_probe_for(m, plan.dataset, probe))

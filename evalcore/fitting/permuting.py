@@ -6,9 +6,9 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions
-from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.predictor import Predictor
 from evalcore.fitting.results import FoldResult
 from evalcore.fitting.training import Training
 from evalcore.models.recipe import Recipe
@@ -24,11 +24,11 @@ def some(rows: Array, most: int, seed: int) -> Array:
 
 
 def with_permuted(
-    result: FoldResult, training: Training, fitted: Fitted, job: FitJob
+    result: FoldResult, training: Training, predictor: Predictor, job: FitJob
 ) -> FoldResult:
     names, generator = columns_of(job.model, training.dataset), np.random.default_rng(job.seed)
     rows = some(job.split.test, int(np.clip(_CELLS // len(names), _ROWS[0], _ROWS[-1])), job.seed)
-    frame, known = training.frame(rows), training.dataset.outcomes(rows)
+    frame, known = training.frame(rows), training.dataset.truths(rows)
     spans = training.recipe.spans() if isinstance(training.recipe, Recipe) else None
     matrix = None if spans is None else training.recipe.transform(frame)
 
@@ -37,16 +37,16 @@ def with_permuted(
         if spans is None or matrix is None:
             variant = frame.copy(deep=False)
             variant.isetitem(at, frame.iloc[order, at].set_axis(frame.index))
-            return fitted.predict_frame(variant)
+            return predictor.predict_frame(variant)
         # Our preprocessing goes row by row, so its output can be shuffled in place of its input.
         span = spans.get(frame.columns[at], slice(0))
         intact = matrix[:, span].copy()
         matrix[:, span] = intact[order]
-        predictions = fitted.predict_inputs(matrix, len(rows))
+        predictions = predictor.predict_inputs(matrix, len(rows))
         matrix[:, span] = intact
         return predictions
 
     permuted = {name: known.with_outputs_of(shuffled(at)) for at, name in enumerate(names)}
     return replace(
-        result, unpermuted=known.with_outputs_of(fitted.predict_frame(frame)), permuted=permuted
+        result, unpermuted=known.with_outputs_of(predictor.predict_frame(frame)), permuted=permuted
     )

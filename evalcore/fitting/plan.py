@@ -22,6 +22,7 @@ class Bundle:
     label: str
     jobs: tuple[Job, ...]
     spent: list[float] = field(default_factory=list)  # the cost of each fit so far, for progress
+    verb: str = "train"  # with the label, it names the task
 
     @property
     def cost(self) -> float:

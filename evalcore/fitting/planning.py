@@ -55,10 +55,7 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     if not any(model.raw for model in models):
         dataset = _without_user_frame(dataset)
     plan = Plan(spec, dataset, design, measures, models, tuple(fitted))
-    asked = [
-        Bundle(f"nothing, and ask {m.name}", (AskJob(m, 10.0 * (len(dataset) + 500)),))
-        for m in fitted
-    ]
+    asked = [Bundle(m.name, (AskJob(m, 10.0 * (len(dataset) + 500)),), verb="ask") for m in fitted]
     bundles = (*asked, *(_bundles(plan) if spec.trains else ()))
     return replace(plan, bundles=bundles)
 

@@ -80,10 +80,10 @@ class Answer:
     result: FoldResult
 
 
-Outcome = Fit | Answer
+FinishedJob = Fit | Answer
 
 
-def outcome_of(job: Job, result: FoldResult) -> Outcome:
+def finished_job(job: Job, result: FoldResult) -> FinishedJob:
     return Fit(job, result) if isinstance(job, FitJob) else Answer(job, result)
 
 

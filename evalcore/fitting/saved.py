@@ -10,7 +10,7 @@ import pandas as pd
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.predictions import Predictions
-from evalcore.fitting.fitted import Fitted
+from evalcore.fitting.predictor import Predictor
 from evalcore.fitting.seen import Seen
 from evalcore.fitting.unfamiliar import (
     Unfamiliar,
@@ -32,17 +32,17 @@ class SavedModel:
     """Predicts from raw rows, with labels as they were written."""
 
     _conform: Callable[[pd.DataFrame], pd.DataFrame]
-    _fitted: Fitted
+    _fitted: Predictor
     _seen: Seen | None = None
     _usual: Mapping[Any, Usual] | None = None  # by column
 
     @classmethod
     def of(
-        cls, dataset: Dataset, rows: Array, columns: Sequence[str], raw: bool, fitted: Fitted
+        cls, dataset: Dataset, rows: Array, columns: Sequence[str], raw: bool, predictor: Predictor
     ) -> Self:
         frame = feature_rows(dataset, rows, columns, raw)
         seen = Seen.of(frame).with_subjects(dataset.roles)
-        return cls(row_reader(dataset, columns, raw), fitted, seen, usual_in(frame))
+        return cls(row_reader(dataset, columns, raw), predictor, seen, usual_in(frame))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return packed(self)

@@ -14,9 +14,9 @@ from sklearn.utils.validation import has_fit_parameter
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset
 from evalcore.core.predictions import BASELINE, Predictions
-from evalcore.fitting.fitted import Fitted, own_copy
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
+from evalcore.fitting.predictor import Predictor, own_copy
 from evalcore.models.anatomy import last_step, parts_of, unfitted_copy
 from evalcore.models.boosters import Labelled, any_booster_of, booster_of
 from evalcore.models.model import TrainedModel
@@ -79,9 +79,9 @@ class Training:
             pd.DataFrame(y, index) if y.ndim > 1 else pd.Series(y, index, name=dataset.target.name)
         )
 
-    def predict(self, fitted: Fitted, rows: Array) -> Predictions:
-        predictions = fitted.predict_inputs(self.encode(rows), len(rows))
-        return self.dataset.outcomes(rows).with_outputs_of(predictions)
+    def predict(self, predictor: Predictor, rows: Array) -> Predictions:
+        predictions = predictor.predict_inputs(self.encode(rows), len(rows))
+        return self.dataset.truths(rows).with_outputs_of(predictions)
 
     def labelled(self, inputs: Any, rows: Array) -> Labelled:
         weights = self.dataset.weights
@@ -121,7 +121,7 @@ class Training:
         return inputs
 
 
-def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Fitted:
+def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Predictor:
     estimator, target = unfitted_copy(model.estimator), training.dataset.target
     if params:
         chosen = {
@@ -132,7 +132,7 @@ def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Fitt
     coding.adapt(estimator, target, training.present)
     if isinstance(training.recipe, NativeRecipe) and (booster := booster_of(estimator)):
         booster.meet(estimator, training.inputs)
-    fitted = Fitted(
+    predictor = Predictor(
         target, training.recipe, estimator, training.present, written=coding.written, config=config
     )
     own = training.labelled(training.inputs, training.rows)
@@ -140,9 +140,9 @@ def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Fitt
     with sklearn.config_context(**config):
         if training.watched is not None:
             watched = training.labelled(training.encode(training.watched), training.watched)
-            return replace(fitted, rounds=_fit_watching(estimator, own, watched))
+            return replace(predictor, rounds=_fit_watching(estimator, own, watched))
         _fit_plainly(estimator, own, training)
-    return fitted
+    return predictor
 
 
 def _fit_watching(estimator: Any, own: Labelled, watched: Labelled) -> int:

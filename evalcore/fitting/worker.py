@@ -15,10 +15,10 @@ from evalcore.core.arrays import Array, digest, evenly
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import verbatim
 from evalcore.core.predictions import BASELINE
-from evalcore.fitting.fitted import Fitted
 from evalcore.fitting.inputs import columns_of, explained
 from evalcore.fitting.jobs import AskJob, FitJob, Job
 from evalcore.fitting.permuting import some, with_permuted
+from evalcore.fitting.predictor import Predictor
 from evalcore.fitting.pretrained.asking import answer
 from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.saved import SavedModel
@@ -67,7 +67,7 @@ def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
     if job.tuned_for:
         return fit_tuned(dataset, job, lambda jobs: [run_job(dataset, own) for own in jobs])
     try:
-        result, fitted = _fit_and_predict(dataset, job)
+        result, predictor = _fit_and_predict(dataset, job)
     except Exception as error:
         if not model.inputs.coding.written:
             raise
@@ -75,45 +75,47 @@ def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
         inputs = replace(model.inputs, coding=replace(model.inputs.coding, written=False))
         numbered = replace(job, model=replace(model, inputs=inputs))
         try:
-            result, fitted = _fit_and_predict(dataset, numbered)
+            result, predictor = _fit_and_predict(dataset, numbered)
         except Exception:  # noqa: BLE001 - the first error is the one that the user would see
             raise error from None
     if not job.keep_model:
         return result
-    saved = SavedModel.of(dataset, job.split.train, columns_of(model, dataset), model.raw, fitted)
+    saved = SavedModel.of(
+        dataset, job.split.train, columns_of(model, dataset), model.raw, predictor
+    )
     return replace(result, pickled_model=pickle.dumps(saved))
 
 
-def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Fitted]:
+def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Predictor]:
     # For estimators that draw from the global generators, having no random_state.
     random.seed(job.seed)
     np.random.seed(job.seed)  # noqa: NPY002
     training, threshold = _training(dataset, job.split.train, job), job.tuning.threshold
     assert not isinstance(threshold, Metric)
-    fitted = replace(fit(job.model, job.params, training), threshold=threshold)
+    predictor = replace(fit(job.model, job.params, training), threshold=threshold)
     test, scored = job.split.test, some(training.rows, TRAINING_ROWS_SCORED, job.seed)
     if job.role == "trial":
         scored = training.rows[evenly(len(training.rows), _SCORED_IN_A_TRIAL)]
 
-    def predictions(trees: int | None = None) -> FoldResult:
+    def fold_result(trees: int | None = None) -> FoldResult:
         if trees:
-            keep_first(fitted.estimator, trees)
+            keep_first(predictor.estimator, trees)
         return FoldResult(
-            test=training.predict(fitted, test) if len(test) else None,
-            train=training.predict(fitted, scored) if job.score_training else None,
+            test=training.predict(predictor, test) if len(test) else None,
+            train=training.predict(predictor, scored) if job.score_training else None,
         )
 
     result = replace(
-        predictions(),
-        shorter=[predictions(trees) for trees in job.fewer_rounds],
-        probe=None if job.probe is None else fitted.predict_frame(job.probe),
+        fold_result(),
+        shorter=[fold_result(trees) for trees in job.fewer_rounds],
+        probe=None if job.probe is None else predictor.predict_frame(job.probe),
         threshold=threshold,
-        rounds=fitted.rounds,
-        unused=dropped_columns(fitted.estimator)
+        rounds=predictor.rounds,
+        unused=dropped_columns(predictor.estimator)
         if job.model.inputs.preprocess in ("raw", "none")
         else (),
     )
-    return with_permuted(result, training, fitted, job) if job.permute else result, fitted
+    return with_permuted(result, training, predictor, job) if job.permute else result, predictor
 
 
 def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:

@@ -18,7 +18,7 @@ VERSION = 1
 # Saved files hold the keys: never change or remove one.
 CLASSES = {
     "model": "evalcore.fitting.saved:SavedModel",
-    "fitted": "evalcore.fitting.fitted:Fitted",
+    "fitted": "evalcore.fitting.predictor:Predictor",
     "seen": "evalcore.fitting.seen:Seen",
     "target": "evalcore.core.target:Target",
     "recipe": "evalcore.models.recipe:Recipe",

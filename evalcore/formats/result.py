@@ -225,8 +225,8 @@ class GateResult(Stored):
     unchecked: bool = False  # it passed only as there was no earlier run to compare with
 
     @property
-    def outcome(self) -> str:
-        return "FAILED" if not self.passed else "not checked" if self.unchecked else "passed"
+    def outcome(self) -> Literal["failed", "unchecked", "passed"]:
+        return "failed" if not self.passed else "unchecked" if self.unchecked else "passed"
 
 
 class FitCounts(Stored):

@@ -8,7 +8,7 @@ from evalcore.core.messages import Message, say
 from evalcore.core.wording import number, span
 from evalcore.formats.result import Result
 from evalcore.history.earlier import History
-from evalcore.history.outcomes import Outcome
+from evalcore.history.gate_checks import GateCheck
 from evalcore.history.sureness import Change, change_since
 from evalcore.spec.model import ANCHOR_RUNS, Gate
 from evalcore.store.references import DropCheck, is_void, score_of
@@ -31,11 +31,11 @@ class _References(NamedTuple):
 
 def drops(
     gate: Gate, history: History, result: Result, experiment: Experiment, model: str
-) -> Iterator[Outcome]:
+) -> Iterator[GateCheck]:
     """Unless one is named, it checks the model that the earlier run chose: that one is in use."""
     if gate.reference in history.incomparable:
         why = say("the pinned run {run} had another split, so it is set aside", run=gate.reference)
-        yield Outcome(True, why)
+        yield GateCheck(True, why)
         gate = gate.model_copy(update={"reference": None})
     check = DropCheck(gate, result)
     offered = [_References(result, check.references(history.runs), True)]
@@ -57,7 +57,7 @@ def drops(
     for own in offered:
         if not (now := score_of(own.now, model, check.metric)):
             why = say("it had a score in run {run}, and has none now", run=own.runs[-1].run_id)
-            yield Outcome(False, why, model)
+            yield GateCheck(False, why, model)
             return
         compared, first = _to_compare(check, own, last, then, anchors)
         anchors = first or anchors
@@ -104,7 +104,7 @@ def _named(last: Result, pinned: bool) -> Message:
 
 def _unread_reference(
     gate: Gate, history: History, first: Sequence[Result], last: Result | None
-) -> Outcome | None:
+) -> GateCheck | None:
     """Only a run that lies between the earliest references and the last can be neither."""
     for run_id, error in history.unread.items():
         if gate.reference:
@@ -114,11 +114,11 @@ def _unread_reference(
             matters = not (last and anchored and run_id < last.run_id)
         if matters:
             why = say("run {run} cannot be read, so a drop cannot be ruled out", run=run_id)
-            return Outcome(False, why, note=error)
+            return GateCheck(False, why, note=error)
     return None
 
 
-def _without_a_reference(check: DropCheck, history: History) -> Outcome:
+def _without_a_reference(check: DropCheck, history: History) -> GateCheck:
     def is_unsound(run: Result) -> bool:
         return is_void(run, check.in_use(run), check.result)
 
@@ -129,7 +129,7 @@ def _without_a_reference(check: DropCheck, history: History) -> Outcome:
             for run in (*history.runs, *history.split_otherwise)
         ):
             why = say("the score of the pinned run {run} is void. Pin another", run=pinned)
-        return Outcome(False, why)
+        return GateCheck(False, why)
     if passed := [run for run in history.runs if run.gates_passed]:
         why = say("no run that passed has this score, measured in this way, to drop from")
         if all(map(is_unsound, passed)):
@@ -140,17 +140,17 @@ def _without_a_reference(check: DropCheck, history: History) -> Outcome:
             "afresh with this run"
         )
     elif history.reframed:
-        return Outcome(False, _REFRAMED)
+        return GateCheck(False, _REFRAMED)
     elif history.runs or history.split_otherwise:
         why = say("no earlier run has passed, so there is nothing to drop from")
     elif history.other_targets:
         why = say("earlier runs had another target, so there is nothing to drop from")
     else:
         why = _EMPTY
-    return Outcome(True, why, unchecked=True)
+    return GateCheck(True, why, unchecked=True)
 
 
-def _judged(change: Change, sign: int, allowed: float, whom: Message) -> Outcome:
+def _judged(change: Change, sign: int, allowed: float, whom: Message) -> GateCheck:
     moved = change.now - change.before
     values = {
         "before": number(change.before),
@@ -166,25 +166,25 @@ def _judged(change: Change, sign: int, allowed: float, whom: Message) -> Outcome
         why = say(
             "not worse than {before} in {runs}, by more than {allowed:g} ({change})", **values
         )
-        return Outcome(True, why)
+        return GateCheck(True, why)
     if change.low is None or change.high is None:
         why = say(
             "perhaps worse than {before} in {runs}, by more than {allowed:g} ({change}), and the "
             "rows or groups are too few to rule that out",
             **values,
         )
-        return Outcome(False, why)
+        return GateCheck(False, why)
     if max(sign * change.low, sign * change.high) < -allowed:
         why = say("worse than {before} in {runs}, by more than {allowed:g} ({change})", **values)
-        return Outcome(False, why)
+        return GateCheck(False, why)
     if change.unread:  # paired, the same drop may be sure
         why = say(
             "perhaps worse than {before} in {runs}, by more than {allowed:g} ({change}), and that "
             "run's rows cannot be read to rule it out",
             **values,
         )
-        return Outcome(False, why, note=change.unread)
+        return GateCheck(False, why, note=change.unread)
     why = say(
         "not surely worse than {before} in {runs}, by more than {allowed:g} ({change})", **values
     )
-    return Outcome(True, why)
+    return GateCheck(True, why)

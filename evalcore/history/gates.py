@@ -12,12 +12,11 @@ from evalcore.formats.result import ColumnShift, GateResult, Result
 from evalcore.history.changes import what_changed
 from evalcore.history.drops import drops
 from evalcore.history.earlier import History, read_history
+from evalcore.history.gate_checks import GateCheck, summed_up
 from evalcore.history.lately import lately
 from evalcore.history.levels import level_checks
 from evalcore.history.outages import outages
-from evalcore.history.outcomes import Outcome, summed_up
 from evalcore.history.rivals import against_models, against_the_baseline
-from evalcore.results.conclusion import concluded
 from evalcore.spec.model import Gate, Spec
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.store.references import score_of
@@ -34,7 +33,7 @@ def check_named_models(spec: Spec, models: Sequence[str]) -> None:
             raise InputError(sentences(problem, suggest(str(name), models)))
 
 
-def judge(
+def check_gates(
     result: Result, experiment: Experiment, leaderboard: Leaderboard, out: Path | None
 ) -> Result:
     """Check the gates, and say what changed. Without a folder there is no history."""
@@ -49,7 +48,7 @@ def judge(
             )
     result = result.model_copy(update={"gates": gates})
     changes = what_changed(history, result, experiment)
-    return concluded(result.model_copy(update={"changes": changes}), experiment, leaderboard)
+    return result.model_copy(update={"changes": changes})
 
 
 def _named(checked: GateResult, gate: Gate) -> GateResult:
@@ -71,15 +70,15 @@ def _check_score(
         now = [*_limits(gate, score.value or 0)]
     now += against_models(gate, experiment, leaderboard, model, measure)
     if not gate.model and result.verdict.decision == "ship_none":
-        now.append(Outcome(False, say("no model does usefully better than the baseline")))
+        now.append(GateCheck(False, say("no model does usefully better than the baseline")))
     if gate.beats_baseline:
         now.append(against_the_baseline(experiment, leaderboard, model, measure))
     if (answered := result.models[model].answered) < FEWEST_ANSWERED:
         share = percent(answered)
         why = say("mostly the baseline's, as it answered {share} of the rows", share=share)
-        now.append(Outcome(False, why))
+        now.append(GateCheck(False, why))
     since = [*drops(gate, history, result, experiment, model)] if gate.max_drop is not None else []
-    judged = [outcome.model or model for outcome in (*now, *since)]
+    judged = [check.model or model for check in (*now, *since)]
     for name in (*judged, gate.beats, gate.no_worse_than):
         if voided := void(result, name):
             return GateResult(metric=metric, model=model, passed=False, message=voided.message)
@@ -114,15 +113,15 @@ def _default_model(gate: Gate, result: Result) -> str | None:
     return next((name for name in (*preferred, *rest) if name not in others), None)
 
 
-def _limits(gate: Gate, value: float) -> Iterator[Outcome]:
+def _limits(gate: Gate, value: float) -> Iterator[GateCheck]:
     if gate.min is not None and value >= gate.min:
-        yield Outcome(True, say("not below the minimum of {limit:g}", limit=gate.min))
+        yield GateCheck(True, say("not below the minimum of {limit:g}", limit=gate.min))
     elif gate.min is not None:
-        yield Outcome(False, say("below the minimum of {limit:g}", limit=gate.min))
+        yield GateCheck(False, say("below the minimum of {limit:g}", limit=gate.min))
     if gate.max is not None and value <= gate.max:
-        yield Outcome(True, say("not above the maximum of {limit:g}", limit=gate.max))
+        yield GateCheck(True, say("not above the maximum of {limit:g}", limit=gate.max))
     elif gate.max is not None:
-        yield Outcome(False, say("above the maximum of {limit:g}", limit=gate.max))
+        yield GateCheck(False, say("above the maximum of {limit:g}", limit=gate.max))
 
 
 def _check_shift(most: float, result: Result) -> GateResult:

@@ -10,7 +10,7 @@ from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import clauses, number, span
 from evalcore.formats.result import Interval, Result
-from evalcore.history.outcomes import Outcome
+from evalcore.history.gate_checks import GateCheck
 from evalcore.metrics.metric import Metric
 from evalcore.spec.model import Gate
 from evalcore.statistics.comparisons import default_margin
@@ -27,14 +27,14 @@ def lately(
     metric: Metric,
     margin: float | None,
     runs: Sequence[Result],
-) -> list[Outcome]:
+) -> list[GateCheck]:
     """`margin` is the user's own, where it is of the gate's metric."""
-    passes: list[Outcome] = []
+    passes: list[GateCheck] = []
     for period in recent_periods(experiment, metric, model):
         if failure := _failure(gate, period, model, margin, runs):
-            return [Outcome(False, failure, model, note=NOT_OVER if period.superseded else None)]
+            return [GateCheck(False, failure, model, note=NOT_OVER if period.superseded else None)]
         why = say("allowing for noise, it passes in {period}", period=period.name)
-        passes.append(Outcome(True, why, model))
+        passes.append(GateCheck(True, why, model))
     return passes[:1]
 
 

@@ -8,7 +8,7 @@ from evalcore.analysis.segments import ranked_levels, score_segments
 from evalcore.core.messages import Message, say
 from evalcore.core.wording import listing, number, quoted
 from evalcore.formats.result import Interval, Result, Segment
-from evalcore.history.outcomes import Outcome
+from evalcore.history.gate_checks import GateCheck
 from evalcore.metrics.metric import Metric
 from evalcore.results.withheld.people import People
 from evalcore.spec.model import Gate
@@ -21,7 +21,7 @@ Levels = Mapping[Message, Interval]  # from the lowest score up
 
 def level_checks(
     gate: Gate, result: Result, held_out: HeldOutSet, model: str, metric: Metric
-) -> Iterator[Outcome]:
+) -> Iterator[GateCheck]:
     column = str(column_named(str(gate.segment), [*held_out.dataset.roles.segments]))
     # The result merges the levels that hold few people, and a gate must see each.
     every = score_segments(held_out, [metric]) if People.of(held_out.dataset) else result.segments
@@ -30,26 +30,26 @@ def level_checks(
     levels = ranked_levels(segments, column, model, metric.name)
     if len(levels) < (1 if gate.max_gap is None else 2):
         why = say("too few levels of '{column}' have rows enough to check", column=column)
-        yield Outcome(False, why)
+        yield GateCheck(False, why)
         return
     unranked = [segment.level for segment in segments if segment.level not in levels]
     for passed, reason in _checks(gate, column, levels):
         if unranked:
             values = {"reason": reason, "levels": quoted(unranked)}
             reason = say("{reason} ({levels}: too few rows to check)", **values)
-        yield Outcome(passed, reason)
+        yield GateCheck(passed, reason)
 
 
 def _undefined(
     segments: Sequence[Segment], held_out: HeldOutSet, column: str, model: str, metric: str
-) -> Iterator[Outcome]:
+) -> Iterator[GateCheck]:
     codes, names = bands(held_out.dataset.roles.segments[column])
     code_of = {name: code for code, name in enumerate(names)}
     for own in segments:
         score, inside = own.models[model][metric], codes[held_out.rows] == code_of.get(own.level)
         if score.value is None and suffice_for_any_model(held_out, model, inside):
             values = {"column": column, "level": own.level, "why": score.reason}
-            yield Outcome(
+            yield GateCheck(
                 False, say("by '{column}' it is undefined for '{level}', as {why}", **values)
             )
 

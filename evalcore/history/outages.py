@@ -11,18 +11,18 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say
 from evalcore.core.wording import n_rows
-from evalcore.history.outcomes import Outcome
+from evalcore.history.gate_checks import GateCheck
 from evalcore.statistics.gaps import FEWEST_ROWS
 from evalcore.verdict.void import FEWEST_ANSWERED
 
 
-def outages(experiment: Experiment, model: str) -> Iterator[Outcome]:
+def outages(experiment: Experiment, model: str) -> Iterator[GateCheck]:
     if experiment.spec.by is None or len(experiment.dataset) < FEWEST_ROWS:
         return
     dropping = experiment.spec.unanswered == "drop"
     silent = _dropped(experiment) if dropping else _unanswered(experiment, model)
     for why in filter(None, (silent, _undated(experiment.dataset))):
-        yield Outcome(False, why, model)
+        yield GateCheck(False, why, model)
 
 
 def _unanswered(experiment: Experiment, model: str) -> Message | None:

@@ -10,11 +10,11 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 
-from evalcore.analysis.row_tables import CELLS, PRICE_COLUMNS, keys_table
+from evalcore.analysis.row_tables import CELLS, keys_table, stored_context
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.core.predictions import PRICES, WEIGHTS, Predictions
+from evalcore.core.predictions import Predictions
 from evalcore.core.target import Target
 from evalcore.formats.older.runs import keys_without_a_file
 from evalcore.formats.result import Result
@@ -49,10 +49,7 @@ def paired_noise(
         return None
     tables = _stored_keys(last, before), keys_table(held_out)
     keys_then = tables[0].set_index("row").loc[before.rows]
-    context = {WEIGHTS: keys_then["weight"].to_numpy()} if "weight" in keys_then else {}
-    if PRICE_COLUMNS[0] in keys_then:
-        context[PRICES] = keys_then[PRICE_COLUMNS].to_numpy()
-    if context.keys() != now.context.keys():
+    if (context := stored_context(keys_then, now.context)) is None:
         return None
     before = replace(before, context=context)
     places = before.rows, dataset.rows[now.rows]

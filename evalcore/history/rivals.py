@@ -6,7 +6,7 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import number, span
-from evalcore.history.outcomes import Outcome
+from evalcore.history.gate_checks import GateCheck
 from evalcore.metrics.metric import Metric
 from evalcore.spec.model import Gate
 from evalcore.statistics.baseline import compare_with_baseline, guess_proof, with_baseline
@@ -18,7 +18,7 @@ from evalcore.statistics.pairwise import PairwiseTests
 
 def against_models(
     gate: Gate, experiment: Experiment, leaderboard: Leaderboard, model: str, metric: Metric
-) -> Iterator[Outcome]:
+) -> Iterator[GateCheck]:
     for other, must_win in ((gate.beats, True), (gate.no_worse_than, False)):
         if other is None:
             continue
@@ -26,13 +26,15 @@ def against_models(
         if other == BASELINE and metric is not leaderboard.metric:
             held_out = with_baseline(held_out, metric)
         if other not in held_out.models:
-            yield Outcome(False, say("{other} failed, so the two cannot be compared", other=other))
+            yield GateCheck(
+                False, say("{other} failed, so the two cannot be compared", other=other)
+            )
             continue
         estimates = {each: estimate(held_out, each, [metric]) for each in (model, other)}
         tests = PairwiseTests.of(held_out, estimates, metric, [model, other])
         if not (ends := tests.lead(model, other)):
             why = tests.comparisons[0].reason
-            yield Outcome(
+            yield GateCheck(
                 False, say("it cannot be compared with {other}: {why}", other=other, why=why)
             )
             continue
@@ -55,7 +57,7 @@ def against_models(
 
 def against_the_baseline(
     experiment: Experiment, leaderboard: Leaderboard, model: str, metric: Metric
-) -> Outcome:
+) -> GateCheck:
     """By the verdict's own rule, on the gate's metric."""
     against = leaderboard.against_baseline
     if metric is not leaderboard.metric:
@@ -65,20 +67,20 @@ def against_the_baseline(
         tests = PairwiseTests.of(held_out, estimates, metric, list(estimates))
         against = compare_with_baseline(held_out, estimates, tests)
     if model in against.shown:
-        return Outcome(True, say("clearly better than the baseline"))
-    return Outcome(False, say("not clearly better than the baseline"))
+        return GateCheck(True, say("clearly better than the baseline"))
+    return GateCheck(False, say("not clearly better than the baseline"))
 
 
-def _better(passed: bool, **values: object) -> Outcome:
+def _better(passed: bool, **values: object) -> GateCheck:
     if passed:
-        return Outcome(True, say("clearly better than {other} ({figures})", **values))
-    return Outcome(False, say("not clearly better than {other} ({figures})", **values))
+        return GateCheck(True, say("clearly better than {other} ({figures})", **values))
+    return GateCheck(False, say("not clearly better than {other} ({figures})", **values))
 
 
-def _close(passed: bool, **values: object) -> Outcome:
+def _close(passed: bool, **values: object) -> GateCheck:
     if passed:
-        return Outcome(
+        return GateCheck(
             True, say("shown to be within {within:.3g} of {other} ({figures})", **values)
         )
     reason = say("not shown to be within {within:.3g} of {other} ({figures})", **values)
-    return Outcome(False, reason)
+    return GateCheck(False, reason)

@@ -11,7 +11,7 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say, verbatim
-from evalcore.core.seam.scoring import Passed
+from evalcore.core.seam.scoring import CustomArguments
 from evalcore.metrics.metric import Metric, Needs
 from evalcore.metrics.sample import Sample
 
@@ -22,7 +22,7 @@ def custom_metric(
     higher_is_better: bool,
     needs: Needs,
     fingerprint: str | None,
-    passed: Passed,
+    passed: CustomArguments,
 ) -> Metric:
     arguments, function = passed.arguments, partial(function, **passed.keywords)
 

@@ -78,7 +78,7 @@ def build_model(
         )
     except InputError as error:
         raise about_model(name, error.message) from error
-    if misfit := learning.misfit(name, core, target):
+    if misfit := learning.why_unsuited(name, core, target):
         raise InputError(misfit)
     listed = {key: values for key, values in grid.items() if isinstance(values, list)}
     by_column = column_settings(estimator, listed | options.validation_curve)

@@ -1,4 +1,7 @@
-"""The steps with no Prefect: for `evalcore.evaluate`, `--no-prefect` and the tests."""
+"""The steps with no Prefect: for `evalcore.evaluate`, `--no-prefect` and the tests.
+
+`run_tasks` in flows/evaluate.py calls the same steps in the same order, as tasks.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -6,7 +9,7 @@ from pathlib import Path
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Plan
-from evalcore.fitting.results import Outcome
+from evalcore.fitting.results import FinishedJob
 from evalcore.formats.result import Result
 from evalcore.pipeline import steps
 from evalcore.pipeline.evaluation import Evaluation
@@ -26,7 +29,7 @@ def evaluate(
     plan = steps.split(spec, steps.study(spec, as_read))
     threads = ThreadPoolExecutor(executor.workers + 1)
 
-    def train(plan: Plan) -> list[list[Outcome]]:
+    def train(plan: Plan) -> list[list[FinishedJob]]:
         return steps.train_each(
             plan, executor.workers, lambda b: threads.submit(steps.train, plan, b, executor, cache)
         )

@@ -12,9 +12,10 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.row_tables import predictions_table
 from evalcore.formats.details import Details
 from evalcore.formats.result import Result
-from evalcore.history.gates import judge
+from evalcore.history.gates import check_gates
 from evalcore.report.publishing import publish
 from evalcore.report.run import summary_html
+from evalcore.results.conclusion import with_worded_verdict
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.store.remote import place
 from evalcore.store.runs import survey
@@ -30,13 +31,13 @@ class Evaluation:
     result: Result
     details: Details
     experiment: Experiment
-    ranked: Leaderboard
+    ranking: Leaderboard
     pickled_model: bytes | None = None
 
     @property
     def verdict(self) -> str:
         """Which model to choose and how sure that is, in plain words."""
-        return self.result.verdict.text
+        return str(self.result.verdict.text)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of `result.json`."""
@@ -46,8 +47,8 @@ class Evaluation:
         """Compare with earlier runs in `out`, write the run and its report, and give its folder."""
         folder, dataset, name = place(out), self.experiment.dataset, self.result.name
         dataset.target.kind.reading.check_earlier_runs(dataset, name, partial(survey, folder, name))
-        judged = judge(self.result, self.experiment, self.ranked, folder)
-        self.result = publish(judged, self.details, self.experiment, self.pickled_model, folder)
+        result = judged(self, folder)
+        self.result = publish(result, self.details, self.experiment, self.pickled_model, folder)
         return place(str(self.result.run_dir))
 
     def leaderboard(self) -> pd.DataFrame:
@@ -98,3 +99,9 @@ class Evaluation:
 
     def _repr_html_(self) -> str:
         return summary_html(self.result)
+
+
+def judged(evaluation: Evaluation, out: Path | None) -> Result:
+    """With its gates checked, against the runs in `out` if there is one, and its verdict worded."""
+    grounds = evaluation.experiment, evaluation.ranking
+    return with_worded_verdict(check_gates(evaluation.result, *grounds, out), *grounds)

@@ -21,10 +21,10 @@ from evalcore.fitting import planning
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.pretrained.opening import open_fitted, own_target
 from evalcore.fitting.pretrained.taken import with_columns_taken
-from evalcore.fitting.results import Outcome, outcome_of
+from evalcore.fitting.results import FinishedJob, finished_job
 from evalcore.formats.result import Alternative, FitCounts, Result
-from evalcore.history.gates import check_named_models, judge
-from evalcore.pipeline.evaluation import Evaluation
+from evalcore.history.gates import check_named_models
+from evalcore.pipeline.evaluation import Evaluation, judged
 from evalcore.pipeline.events import SCORING, Progress, tell
 from evalcore.pipeline.periods import check_periods
 from evalcore.report.publishing import publish
@@ -43,7 +43,7 @@ _PROGRESS_SECONDS = 0.5
 class Pending(Protocol):
     """A `train` step under way: a thread's future, or Prefect's."""
 
-    def result(self) -> list[Outcome]: ...
+    def result(self) -> list[FinishedJob]: ...
     def add_done_callback(self, fn: Callable[[Any], None], /) -> None: ...
 
 
@@ -70,16 +70,18 @@ def split(spec: Spec, dataset: Dataset) -> Plan:
     return plan
 
 
-def train(plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None) -> list[Outcome]:
+def train(
+    plan: Plan, bundle: Bundle, executor: Executor, cache: FoldCache | None
+) -> list[FinishedJob]:
     results = run_jobs(
         plan.dataset, bundle.jobs, executor, cache, plan.spec.timeout, bundle.spent.append
     )
-    return [*map(outcome_of, bundle.jobs, results)]
+    return [*map(finished_job, bundle.jobs, results)]
 
 
 def train_each(
     plan: Plan, workers: int, submit: Callable[[Bundle], Pending]
-) -> list[list[Outcome]]:
+) -> list[list[FinishedJob]]:
     """One bundle more is under way than there are workers, so that none idles between two."""
     if not plan.bundles:
         return []
@@ -106,7 +108,7 @@ def train_each(
     return [pending.result() for pending in started]
 
 
-def revise(plan: Plan, trained: Sequence[list[Outcome]]) -> Plan:
+def revise(plan: Plan, trained: Sequence[list[FinishedJob]]) -> Plan:
     """Spend more fits where they can change the answer. No clock has a say in this."""
     fits = [fit for own in trained for fit in own]
     if rank_experiment(from_fits(plan, fits), ranking_only=True).settled:
@@ -121,7 +123,7 @@ def vary(plan: Plan, as_read: Dataset, setting: Setting) -> Plan:
 
 
 def aggregate(
-    plan: Plan, trained: Sequence[list[Outcome]], others: Sequence[Plan] = ()
+    plan: Plan, trained: Sequence[list[FinishedJob]], others: Sequence[Plan] = ()
 ) -> Evaluation:
     tell(Progress(plan.spec.name, SCORING))
     fits = [fit for own in trained for fit in own]
@@ -140,20 +142,18 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
     if not (model := next((model for model in plan.models if model.name == result.choice), None)):
         return replace(evaluation, result=with_nothing_saved(result))
     job = replace(plan.whole_job(model), keep_model=True, score_training=False)
-    [fitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
+    [refitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
     counts = result.fits.model_copy(update={"computed": result.fits.computed + 1})
     result = result.model_copy(update={"fits": counts})
-    if fitted.error:
-        result = with_failed_refit(result, fitted.error)
-    elif fitted.threshold is not None:
-        result = with_saved_threshold(result, fitted.threshold)
-    return replace(evaluation, result=result, pickled_model=fitted.pickled_model)
+    if refitted.error:
+        result = with_failed_refit(result, refitted.error)
+    elif refitted.threshold is not None:
+        result = with_saved_threshold(result, refitted.threshold)
+    return replace(evaluation, result=result, pickled_model=refitted.pickled_model)
 
 
 def gate(evaluation: Evaluation, out: Path | None) -> Evaluation:
-    """Check the gates, against the runs in `out` if there is one, and word the verdict."""
-    judged = judge(evaluation.result, evaluation.experiment, evaluation.ranked, out)
-    return replace(evaluation, result=judged)
+    return replace(evaluation, result=judged(evaluation, out))
 
 
 def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:

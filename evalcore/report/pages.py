@@ -105,7 +105,6 @@ def _environment() -> Environment:
         recommendation=plain.recommendation,
         focus_score=plain.focus_score,
         score_heading=plain.score_heading,
-        gate_outcome=plain.gate_outcome,
         data_address=_data_address,
         shown_size=_shown_size,
     )

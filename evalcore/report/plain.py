@@ -52,11 +52,6 @@ def recommendation(result: Result) -> Message:
     }.get(result.verdict.decision, say("none"))
 
 
-def gate_outcome(gate: GateResult) -> str:
-    """A key of OUTCOMES."""
-    return "failed" if not gate.passed else "unchecked" if gate.unchecked else "passed"
-
-
 def focus_score(result: Result) -> tuple[Message, Score] | None:
     """The ranking metric of the model to ship, or of the closest one, with its label."""
     score = result.models[result.focus].metrics.get(result.metric) if result.focus else None

@@ -6,12 +6,12 @@ from evalcore.analysis.experiment import from_fits
 from evalcore.core.messages import say
 from evalcore.core.wording import quoted
 from evalcore.fitting.plan import Plan
-from evalcore.fitting.results import Outcome
+from evalcore.fitting.results import FinishedJob
 from evalcore.formats.result import Alternative, Interval
 from evalcore.statistics.intervals import intervals_of
 
 
-def score_alternative(plan: Plan, fits: Sequence[Outcome]) -> Alternative:
+def score_alternative(plan: Plan, fits: Sequence[FinishedJob]) -> Alternative:
     experiment, metrics = from_fits(plan, fits), plan.measures.metrics
     held_out = experiment.reported
     models = {name: intervals_of(held_out, name, metrics) for name in held_out.models}

@@ -32,11 +32,11 @@ def with_nothing_saved(result: Result) -> Result:
     return result.model_copy(update={"findings": [*result.findings, finding]})
 
 
-def concluded(result: Result, experiment: Experiment, leaderboard: Leaderboard) -> Result:
+def with_worded_verdict(result: Result, experiment: Experiment, leaderboard: Leaderboard) -> Result:
     """With the verdict in words, now that its gates are checked."""
     result = as_shown(result, experiment)
-    tested = experiment.dataset.outcomes(np.unique(experiment.reported.rows))
-    return result.model_copy(update={"verdict": final_verdict(result, leaderboard, tested)})
+    truths = experiment.dataset.truths(np.unique(experiment.reported.rows))
+    return result.model_copy(update={"verdict": final_verdict(result, leaderboard, truths)})
 
 
 def _with_choice(result: Result, **changes: object) -> Result:

@@ -4,12 +4,12 @@ import math
 from collections.abc import Collection
 
 from evalcore.analysis.experiment import Experiment
-from evalcore.checks.fit_quality import FitQuality, judge_fit
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
 from evalcore.fitting.results import predictions_of
 from evalcore.formats.result import Result
 from evalcore.metrics.scoring import measure, score_one
+from evalcore.results.fit_quality import FitQuality, judge_fit
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.verdict.void import void
 
@@ -36,17 +36,17 @@ def _judge(
     standard = dataset.target.kind.scoring.featured.judging_fits
     for metric in [*map(experiment.measures.named, standard)] or [leaderboard.metric]:
         scores = {name: result.models[name].metrics[metric.name] for name in models}
-        held_out = {name: score.value for name, score in scores.items()}
+        test_scores = {name: score.value for name, score in scores.items()}
         if dataset.own_baseline:  # a fit is judged against knowing nothing
             guessed = predictions_of(experiment.fits[BASELINE].of("fold"), "test")
-            held_out[BASELINE] = score_one(metric, guessed[-1:] if experiment.final else guessed)
-        if None not in held_out.values():
+            test_scores[BASELINE] = score_one(metric, guessed[-1:] if experiment.final else guessed)
+        if None not in test_scores.values():
             train = {name: score.train for name, score in scores.items()}
             perfect = metric.perfect
             if not math.isfinite(perfect):  # the user's own
-                right = dataset.outcomes().with_prediction(dataset.y)
+                right = dataset.truths().with_prediction(dataset.y)
                 perfect = float(measure([metric], right)[0, 0])
             beats, tunable = leaderboard.reported.beats, experiment.tunable
-            judged = judge_fit(metric.label, perfect, train, held_out, beats, tunable)
+            judged = judge_fit(metric.label, perfect, train, test_scores, beats, tunable)
             return {n: f for n, f in judged.items() if n != BASELINE or not dataset.own_baseline}
     return {}

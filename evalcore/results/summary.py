@@ -53,21 +53,11 @@ def rank_experiment(experiment: Experiment, ranking_only: bool = False) -> Leade
 def summarise(
     experiment: Experiment, leaderboard: Leaderboard, alternatives: Sequence[Alternative] = ()
 ) -> tuple[Result, Details]:
-    spec, design, measures = experiment.spec, experiment.design, experiment.measures
+    spec, measures = experiment.spec, experiment.measures
     dataset, focus = experiment.dataset, leaderboard.focus
     segments = score_segments(experiment.reported, measures.metrics)
     gaps = find_gaps(segments, focus, leaderboard.metric.name, dataset.target.kind) if focus else []
-    facts = RunFacts(
-        dataset,
-        design,
-        experiment.choosing,
-        leaderboard,
-        experiment.fits,
-        spec,
-        experiment,
-        segments,
-        gaps,
-    )
+    facts = RunFacts(dataset, experiment, leaderboard, segments, gaps)
     findings, muted = diagnose(facts, spec.mute)
     metrics = sorted(measures.metrics, key=lambda metric: metric.name != leaderboard.metric.name)
     result = Result(

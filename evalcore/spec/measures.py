@@ -103,7 +103,7 @@ def _custom(name: str, options: CustomMetric, target: Target) -> Metric | None:
             )
         )
     scorer = function if is_scorer(function) else None
-    if not (passed := target.kind.scoring.passed(target, options.needs, scorer)):
+    if not (passed := target.kind.scoring.custom_arguments(target, options.needs, scorer)):
         return None
     higher, needs = options.higher_is_better, options.needs
     if scorer:

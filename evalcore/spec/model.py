@@ -19,7 +19,7 @@ from evalcore.models.options import ModelOptions, is_model_file
 from evalcore.resampling.methods import METHODS
 from evalcore.resampling.options import SplitOptions
 from evalcore.spec.scorers import as_custom_metric, is_scorer
-from evalcore.tables.options import OutcomeOptions, TableOptions
+from evalcore.tables.options import RoleOptions, TableOptions
 
 if TYPE_CHECKING:
     MethodName = str
@@ -110,7 +110,7 @@ def _period(by: Any) -> Any:
     )
 
 
-class JudgingOptions(OutcomeOptions):
+class JudgingOptions(RoleOptions):
     """The keys that apply whether or not anything is trained."""
 
     name: str = Field("", max_length=200, description="The run's name. Default: the file's stem.")

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from evalcore.core.seam.scoring import Passed
+from evalcore.core.seam.scoring import CustomArguments
 from evalcore.metrics.custom import custom_metric
 from evalcore.metrics.metric import Metric, Needs
 
@@ -25,7 +25,9 @@ def as_custom_metric(scorer: Any) -> tuple[str, dict[str, Any]]:
     return name, entry | {"needs": "predictions" if "predict" in methods else needs}
 
 
-def scorer_metric(name: str, scorer: Any, higher: bool, needs: Needs, passed: Passed) -> Metric:
+def scorer_metric(
+    name: str, scorer: Any, higher: bool, needs: Needs, passed: CustomArguments
+) -> Metric:
     function = partial(scorer._score_func, **scorer._kwargs)
     metric = custom_metric(name, function, higher, needs, None, passed)
     if getattr(scorer._score_func, "__name__", "") in _RANK_FUNCTIONS:

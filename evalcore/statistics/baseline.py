@@ -34,7 +34,7 @@ def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
         return replace(held_out, models={**held_out.models, BASELINE: _own(held_out, own, metric)})
     if not len(held_out.rows):
         return held_out
-    outcomes, fitted = held_out.dataset.outcomes, held_out.models.get(BASELINE)
+    outcomes, fitted = held_out.dataset.truths, held_out.models.get(BASELINE)
     in_any_order = len(held_out.splits) > 1 and not held_out.chronological
     tested = outcomes(np.unique(held_out.rows)) if in_any_order else None
     baseline = held_out.dataset.target.kind.scoring.baseline(metric, tested)
@@ -52,7 +52,7 @@ def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
 
 
 def _own(held_out: HeldOutSet, logged: Predictions, metric: Metric) -> SplitPredictions:
-    predictions = logged.target.kind.scoring.own_baseline(logged)
+    predictions = logged.target.kind.scoring.completed_baseline(logged)
     if why := metric.lacks(predictions):
         raise InputError(
             say(
@@ -76,28 +76,32 @@ def compare_with_baseline(
     """`estimates` must hold the guess-proof metric too."""
     models = [name for name in estimates if name != BASELINE and tests.values[name] is not None]
     own = tests.values.get(BASELINE)
-    trials = [] if own is None or own == tests.metric.perfect else [tests]
+    by_metric = [] if own is None or own == tests.metric.perfect else [tests]
     if models and (second := guess_proof(tests.metric, held_out)) not in (None, tests.metric):
         assert second
-        trials.append(PairwiseTests.of(held_out, estimates, second, list(estimates)))
-    if not trials or not models:
+        by_metric.append(PairwiseTests.of(held_out, estimates, second, list(estimates)))
+    if not by_metric or not models:
         return BaselineTests([], [], useless=False)
     level = ALPHA / 2 / len(models)  # one-sided, and shared among the models
     shown, narrowly = [], []
     for name in models:
-        doubted = [trial for trial in trials if not trial.beats(name, BASELINE)]
-        if all(_chance(held_out, trial, estimates, name) < level for trial in doubted):
+        doubted = [on_metric for on_metric in by_metric if not on_metric.beats(name, BASELINE)]
+        if all(_chance(held_out, on_metric, estimates, name) < level for on_metric in doubted):
             shown.append(name)
-        elif all(_wins_in_each_group(held_out, trial.metric, name, level) for trial in doubted):
+        elif all(
+            _wins_in_each_group(held_out, on_metric.metric, name, level) for on_metric in doubted
+        ):
             shown.append(name)
             narrowly.append(name)
-    useless = not shown and all(any(_gains_little(t, name) for t in trials) for name in models)
+    useless = not shown and all(any(_gains_little(t, name) for t in by_metric) for name in models)
     return BaselineTests(shown, narrowly, useless)
 
 
-def _chance(held_out: HeldOutSet, trial: PairwiseTests, estimates: Estimates, model: str) -> float:
+def _chance(
+    held_out: HeldOutSet, on_metric: PairwiseTests, estimates: Estimates, model: str
+) -> float:
     """A one-sided p-value that does not lose its power when the splits are few."""
-    metric, ours, theirs = trial.metric, trial.values[model], trial.values[BASELINE]
+    metric, ours, theirs = on_metric.metric, on_metric.values[model], on_metric.values[BASELINE]
     if ours is None or theirs is None or metric.sign * (ours - theirs) <= 0 or held_out.unsound:
         return 1.0
     if held_out.periods:  # rows that are close in time are not independent, but periods nearly are
@@ -172,10 +176,10 @@ def _level_baseline(held_out: HeldOutSet, metric: Metric) -> Predictions:
     return pooled.with_outputs_of(pooled.first())
 
 
-def _gains_little(trial: PairwiseTests, model: str) -> bool:
+def _gains_little(on_metric: PairwiseTests, model: str) -> bool:
     """At the very most: a tenth of the way to a perfect score, or 2% of the baseline's loss."""
-    metric, chance = trial.metric, trial.values[BASELINE]
-    ends = trial.lead(model, BASELINE)
+    metric, chance = on_metric.metric, on_metric.values[BASELINE]
+    ends = on_metric.lead(model, BASELINE)
     if ends is None or chance is None:
         return False
     room = abs(metric.perfect - chance) if np.isfinite(metric.perfect) else abs(chance)

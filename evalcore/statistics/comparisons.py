@@ -48,7 +48,7 @@ def compare(
     difference = first.value - second.value
     test, se, freedom, p_value = _test(held_out, a, b, first, second)
     if (few := too_few(held_out)) or not np.isfinite(se):
-        reason = few or say("too few rows of a class, or too few splits, to measure the spread")
+        reason = few or say("it is defined in too few splits or resamples to measure the spread")
         return Comparison(a=a, b=b, difference=difference, test=test, reason=reason)
     width = metric.bounds[1] - metric.bounds[0]
     if se < 1e-14 * max(abs(first.value), abs(second.value)) or se == 0:

@@ -89,7 +89,7 @@ class Costs(Options):
         return [price for price in (self.fp, self.fn) if isinstance(price, str)]
 
 
-class OutcomeOptions(FileOptions):
+class RoleOptions(FileOptions):
     problem: KindName | None = Field(None, description="The kind of problem. Default: inferred.")
     positive: Label | None = Field(
         None, description="The positive class. Default: 1, true, yes ...; else the rarer class."
@@ -138,7 +138,7 @@ class OutcomeOptions(FileOptions):
         return [*steering, *prices, *self.segment_columns]
 
 
-class TableOptions(OutcomeOptions):
+class TableOptions(RoleOptions):
     target: str = Field(description="The column to predict: its name, or `last`.")
     drop: Names = Field([], description="Columns to leave out.")
     features: Names = Field([], description="The only columns to use. Default: all.")

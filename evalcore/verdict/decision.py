@@ -47,13 +47,13 @@ def unless_vetoed(result: Result) -> Result:
     return result
 
 
-def final_verdict(result: Result, leaderboard: Leaderboard, tested: Predictions) -> Verdict:
+def final_verdict(result: Result, leaderboard: Leaderboard, truths: Predictions) -> Verdict:
     """With any doubts, and in words. Neither the refit nor a gate changes which model is chosen."""
     doubted = not result.gates_passed or any(f.severity == "serious" for f in result.findings)
     decision = result.verdict.decision
     if result.choice:
         decision = "ship_with_doubts" if doubted else "ship"
-    text, cited = in_words(result, leaderboard, tested)
+    text, cited = in_words(result, leaderboard, truths)
     places = [at for at, finding in enumerate(result.findings) if finding in cited]
     return result.verdict.model_copy(update={"decision": decision, "text": text, "cited": places})
 

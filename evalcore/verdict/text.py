@@ -20,8 +20,8 @@ class Words(NamedTuple):
     cited: tuple[Finding, ...] = ()  # those whose first sentence is in it
 
 
-def in_words(result: Result, leaderboard: Leaderboard, tested: Predictions) -> Words:
-    """`tested` has each held-out row once."""
+def in_words(result: Result, leaderboard: Leaderboard, truths: Predictions) -> Words:
+    """`truths` has each held-out row once."""
     if (model := leaderboard.focus) is None:
         return Words(
             say("No model finished, so there is nothing to ship. The errors are listed below.")
@@ -35,7 +35,7 @@ def in_words(result: Result, leaderboard: Leaderboard, tested: Predictions) -> W
             )
         )
     alarms, failed = _alarms(result, leaderboard), _failed_models(result)
-    body = _body(result, leaderboard, model, tested, alarmed=bool(alarms.text))
+    body = _body(result, leaderboard, model, truths, alarmed=bool(alarms.text))
     if alarms.text:
         return Words(sentences(alarms.text, body, failed), alarms.cited)
     cited = [f for f in result.findings if f.severity != "info" and f.code != _RESTATING][:1]
@@ -53,11 +53,11 @@ def first_sentence(message: Message) -> Message:
 
 
 def _body(
-    result: Result, leaderboard: Leaderboard, model: str, tested: Predictions, alarmed: bool
+    result: Result, leaderboard: Leaderboard, model: str, truths: Predictions, alarmed: bool
 ) -> Message:
     if not result.data.rows:
         return without_labels(result, result.verdict.champion or model)
-    measured = Measured(result, leaderboard, model, tested.target)
+    measured = Measured(result, leaderboard, model, truths.target)
     if leaderboard.choice is None:
         return _no_choice(result, leaderboard, model, measured)
     if void(result, model):
@@ -66,7 +66,7 @@ def _body(
         return sentences(say("No model is recommended until that is explained."), measured.named())
     return sentences(
         advice(result, leaderboard, model, alarmed),
-        tested.target.kind.scoring.in_rows(result, model, tested),
+        truths.target.kind.scoring.plain_sentence(result, model, truths),
         measured.its(),
         measured.how_sure(),
     )

@@ -18,7 +18,6 @@ from evalcore.report.plain import (
     batch_rows,
     failed_gates,
     focus_score,
-    gate_outcome,
     inputs,
     labelled_score,
     leaderboard,
@@ -69,7 +68,7 @@ def show_result(terminal: Terminal, result: Result) -> None:
         terminal.item(label, line)
     for gate in (gate for gate in result.gates if gate.passed):
         style = "yellow" if gate.unchecked else "green"
-        terminal.item(say("Gate"), _about(_outcome(gate_outcome(gate)), gate.message), style)
+        terminal.item(say("Gate"), _about(_outcome(gate.outcome), gate.message), style)
     for why in failed_gates(result):
         terminal.item(say("Gate"), _about(_outcome("failed"), why), "bold red")
     if result.fits.computed or result.fits.reused:
@@ -130,7 +129,7 @@ def _history_row(run: Result | Attempt) -> list[str]:
         return [run.name, run.run_id, _started(run.created), _outcome(run.outcome), *[""] * 4]
     interval = span(found[1].low, found[1].high) if (found := focus_score(run)) else ""
     worst = min(run.gates, key=lambda gate: (gate.passed, not gate.unchecked), default=None)
-    gates = _outcome(gate_outcome(worst)) if worst else ""
+    gates = _outcome(worst.outcome) if worst else ""
     changed = commas(INGREDIENTS[what] for what in run.changes.changed) if run.changes else ""
     cells = [recommendation(run), labelled_score(run), interval, gates, changed]
     return [run.name, run.run_id, _started(run.provenance.created), *cells]

@@ -50,7 +50,7 @@ def test_a_new_split_is_no_drop_and_later_bad_nights_still_fail(night, tmp_path,
     first = night(visits(), gates, group="Patient", **QUICK)
     [gate] = first.gates
     assert auc(first) < auc(shuffled) - 0.08
-    assert gate.outcome == "not checked" and "afresh" in gate.message
+    assert gate.outcome == "unchecked" and "afresh" in gate.message
     assert "split" in first.changes.changed and "afresh" in first.changes.text
     assert first.changes.scores == []
     for _ in range(2):
@@ -91,7 +91,7 @@ def test_a_void_score_is_no_reference(night):
     [gate] = night(leaky, [DROP[0] | {"reference": void.run_id}], drop=["refund"], folds=3).gates
     assert not gate.passed and "void" in gate.message
     [gate] = night(leaky, drop=["refund"], folds=3).gates
-    assert gate.outcome == "not checked" and "void" in gate.message
+    assert gate.outcome == "unchecked" and "void" in gate.message
     assert night(samples.classes(400, gap=0.3), folds=3).exit_status == 3
 
 
@@ -156,7 +156,7 @@ def test_copies_start_it_afresh_only_if_earlier_runs_may_have_split_them(
         release_all(tmp_path)
     result = night(copied(samples.classes(200, gap=1)), **quick)
     assert result.method.copies_together
-    assert result.gates[0].outcome == ("not checked" if afresh else "FAILED")
+    assert result.gates[0].outcome == ("unchecked" if afresh else "failed")
 
 
 def feed(broken):

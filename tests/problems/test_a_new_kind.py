@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evalcore.analysis.row_tables import keys_table, stored_context
 from evalcore.checks.facts import Check
 from evalcore.core.messages import say
 from evalcore.core.notes import Finding
@@ -70,8 +71,8 @@ class BearingLearning(Learning):
     def coding(self, estimator, grid, target, raw):
         return AsArrows(written=False)
 
-    def outputs(self, fitted, inputs, count):
-        return outputs_of(fitted.ask("predict", inputs))
+    def outputs(self, predictor, inputs, count):
+        return outputs_of(predictor.ask("predict", inputs))
 
 
 class BearingScoring(Scoring):
@@ -180,3 +181,25 @@ def test_it_runs_from_table_to_report(evaluation, tmp_path):
 def test_what_does_not_apply_to_it_does_not_look_as_if_it_passed(evaluation):
     assert "imbalance" in evaluation.result.not_applicable
     assert "no_better_than_baseline" not in evaluation.result.not_applicable
+
+
+class GustReading(BearingReading):
+    def context(self, draft, labelled):
+        gust = draft.take_for("gust", "gust", say("the gust column"))
+        return {"gusts": as_numbers(draft.source(gust)).values}
+
+
+def test_a_column_that_it_takes_is_no_feature_and_is_stored_for_later_runs(
+    monkeypatch, run, tmp_path
+):
+    monkeypatch.setitem(
+        PROBLEMS, "bearing", Problem("bearing", {**BEARING.parts, "reading": GustReading})
+    )
+    found = run(
+        winds().assign(gust=np.arange(200) % 7), problem="bearing", models="arrows", folds=3
+    )
+    assert list(found.result.data.features) == ["east", "north"]
+    assert found.result.data.dropped == {"gust": "the gust column"}
+    context, keys = found.experiment.dataset.context, keys_table(found.experiment.reported)
+    np.testing.assert_array_equal(stored_context(keys, context)["gusts"], np.arange(200) % 7)
+    assert stored_context(keys, {}) is None

@@ -1,6 +1,7 @@
 """What every kind of problem must do. A new kind adds a table here, and gets these tests."""
 
 import pickle
+import tomllib
 from importlib import import_module
 
 import numpy as np
@@ -11,6 +12,7 @@ from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.core.seam.problem import PARTS
 from evalcore.core.seam.registry import PROBLEMS
+from evalcore.formats.result import DataSummary, ModelResult
 from evalcore.metrics.scoring import measure
 from evalcore.store.runs import open_run
 from tests import samples
@@ -118,3 +120,19 @@ def test_its_run_is_stored_drawn_and_opened_again(evaluation, kind, tmp_path):
     stored, frame = pd.read_parquet(folder / "predictions.parquet"), TABLES[kind.name]()
     np.testing.assert_array_equal(stored.truth, frame.y[stored.row])
     assert len(pickle.loads((folder / "model.pkl").read_bytes()).predict(frame)) == len(frame)
+
+
+def test_it_fills_only_fields_that_are_stored(evaluation, kind):
+    experiment, examining = evaluation.experiment, kind.examining
+    assert set(examining.data_entries(experiment.dataset)) <= set(DataSummary.model_fields)
+    assert set(examining.model_entries(experiment, BASELINE)) <= set(ModelResult.model_fields)
+
+
+def test_the_wheel_holds_every_package():
+    project = tomllib.loads((samples.ROOT / "pyproject.toml").read_text("utf-8"))
+    folders = (
+        f.parent.relative_to(samples.ROOT) for f in samples.ROOT.glob("evalcore/**/__init__.py")
+    )
+    assert {".".join(own.parts) for own in folders} <= set(
+        project["tool"]["setuptools"]["packages"]
+    )

@@ -3,6 +3,7 @@
 import datetime as dt
 import itertools
 import pickle
+from types import SimpleNamespace
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -16,6 +17,8 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.tree import DecisionTreeClassifier
 
 from evalcore import score
+from evalcore.core.target import Target
+from evalcore.formats.older.models import upgraded_model
 from evalcore.models.recipe import Recipe
 from evalcore.tables.cells.arrays import from_text
 from evalcore.tables.cells.dates import read_dates
@@ -187,4 +190,6 @@ def test_months_are_those_of_the_local_calendar(tmp_path, kind):
 def test_a_model_of_an_earlier_release_still_gets_utc():
     rule = DateRule.__new__(DateRule)
     vars(rule).update(format="ISO8601", na_values=frozenset())  # as pickle restores it
+    fitted = SimpleNamespace(target=Target("y", "regression"))
+    upgraded_model({"_conform": SimpleNamespace(rules={"at": rule}), "_fitted": fitted})
     assert rule.read(from_text(["2024-01-01T09:00:00+09:00"])) == [np.datetime64("2024-01-01")]

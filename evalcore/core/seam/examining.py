@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from evalcore.analysis.distances import Move
     from evalcore.analysis.experiment import Experiment
-    from evalcore.analysis.memorised import Rivals
+    from evalcore.analysis.memorised import QuickModels
     from evalcore.checks.facts import Check
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
@@ -26,18 +26,23 @@ class Examining(ABC):
     """Only `readable` must be written. With the rest, a run says more."""
 
     checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
-    rivals: Rivals | None = None  # quick models, to tell whether a fitted one has seen its rows
+    quick_models: QuickModels | None = (
+        None  # quick models, to tell whether a fitted one has seen its rows
+    )
 
     @abstractmethod
     def readable(self, target: Target, values: Array) -> pd.Series:
-        """Truths or predictions as the user knows them: a number or a category for each row."""
+        """Truths as the user knows them: a number or a category for each row."""
+
+    def readable_prediction(self, target: Target, values: Array) -> pd.Series:
+        return self.readable(target, values)
 
     def to_columns(self, predictions: Predictions) -> dict[str, Any]:
         """Its columns of predictions.parquet. `truth` and `prediction` come first."""
         target, answers = predictions.target, predictions.prediction
         return {
             "truth": self.readable(target, predictions.truth),
-            "prediction": None if answers is None else self.readable(target, answers),
+            "prediction": None if answers is None else self.readable_prediction(target, answers),
         }
 
     def from_columns(
@@ -67,7 +72,7 @@ class Examining(ABC):
     def prediction_move(
         self, before: Predictions, now: Predictions, fitted: bool, alarms: float
     ) -> Move | None:
-        """How far a model's outputs have drifted. None: as far as its `readable` predictions."""
+        """How far a model's outputs have drifted. None: as far as its predictions."""
         return None
 
     def estimates(self, experiment: Experiment) -> Callable[[Array], Intervals]:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from evalcore.core.dataset import Dataset
     from evalcore.core.predictions import Outputs, Predictions
     from evalcore.core.target import Loss, Target
-    from evalcore.fitting.fitted import Fitted
+    from evalcore.fitting.predictor import Predictor
     from evalcore.metrics.metric import Metric
 
 Grid = Mapping[str, Sequence[Any]]
@@ -32,17 +32,21 @@ class Learning(ABC):
 
     @abstractmethod
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
-        """`baseline` among them. `loss` is that of the metric which ranks them."""
+        """`loss` is that of the metric which ranks them.
+
+        `baseline` is among them: a model that ignores the features. Fits are judged against it,
+        and a threshold is tuned for it. Its scores otherwise come from `Scoring.baseline`.
+        """
 
     @abstractmethod
     def coding(self, estimator: Any, grid: Grid, target: Target, raw: bool) -> Coding:
         """How this estimator is to see the truth. `raw`: it gets the table as given."""
 
     @abstractmethod
-    def outputs(self, fitted: Fitted, inputs: Any, count: int) -> Outputs:
-        """What it predicts for `count` rows. Call the estimator through `fitted.ask`."""
+    def outputs(self, predictor: Predictor, inputs: Any, count: int) -> Outputs:
+        """What it predicts for `count` rows. Call the estimator through `predictor.ask`."""
 
-    def misfit(self, name: str, estimator: Any, target: Target) -> Message | None:
+    def why_unsuited(self, name: str, estimator: Any, target: Target) -> Message | None:
         """Why the estimator is one for another kind of problem."""
         return None
 
@@ -58,7 +62,7 @@ class Learning(ABC):
         """Where to cut these scores, for a kind whose Scoring has `at_threshold`."""
         raise NotImplementedError
 
-    def probe(self, dataset: Dataset) -> pd.DataFrame | None:
+    def figure_rows(self, dataset: Dataset) -> pd.DataFrame | None:
         """Made-up rows, which a fit on all rows predicts for one of the kind's figures."""
         return None
 
@@ -110,6 +114,7 @@ class Coding:
 
     def for_encoder(self, y: Array, present: Array) -> tuple[Array, str]:
         """For our preprocessing: one number a row, and TargetEncoder's `target_type`."""
+        assert y.ndim == 1, "a truth of several columns needs a `for_encoder` of its own"
         return y, "continuous"
 
     def adapt(self, estimator: Any, target: Target, present: Array) -> None:

@@ -30,19 +30,23 @@ if TYPE_CHECKING:
 class Reading(ABC):
     """Its methods are called in this order. Only `truth` and `target` must be written."""
 
-    keys: Mapping[str, Message] = {}  # its own spec keys, and why another kind refuses each
+    # Fields of the spec that only it takes, and why another kind refuses each.
+    exclusive_keys: Mapping[str, Message] = {}
 
     def is_posed_by(self, options: TableOptions) -> bool:
         """Whether some key of the spec makes the problem this kind, whatever the cells hold."""
         return False
 
     def claim(self, draft: Draft, clues: Clues) -> Claim | None:
-        """Whether the cells suggest this kind. Asked only if nothing else has named one."""
+        """Whether the cells suggest this kind, if nothing has named one. The first claim wins."""
         return None
 
     @abstractmethod
     def truth(self, draft: Draft, clues: Clues) -> Any:
-        """An array with an entry for each row, missing where it has no label: `draft.truth`."""
+        """An entry for each row, missing where it has no label. It becomes `draft.truth`.
+
+        Any other column that it needs comes from `draft.take_for`, and is then no feature.
+        """
 
     def context(self, draft: Draft, labelled: bool) -> Context:
         """What travels with each prediction of a row. A row with no label may lack it."""
@@ -57,7 +61,10 @@ class Reading(ABC):
         """What is to be predicted, now that it is known which rows are used."""
 
     def check_earlier_runs(self, dataset: Dataset, name: str, earlier: EarlierRuns) -> None:
-        """Refuse to join a history that would have had the table read otherwise."""
+        """Refuse to join a history that would have had the table read otherwise.
+
+        For `Evaluation.save`, where the table was read with no `Clues.earlier_runs`.
+        """
         return
 
 
@@ -107,7 +114,7 @@ class Claim:
 @dataclass(frozen=True, eq=False)
 class Truth:
     target: Target  # which may name a sibling kind, where only the rows that are used can tell
-    y: Array
+    y: Array  # numbers: one for each row, or rows x columns
     legend: tuple[str, ...] = ()  # what the values of `y` stand for: part of the fingerprint
     notes: Mapping[str, Any] = field(default_factory=dict)  # fields of ReadingNotes
 

@@ -32,7 +32,7 @@ class Featured(NamedTuple):
     with_best_split: tuple[str, ...] = ()  # those that mean something on the smallest of splits
 
 
-class Passed(NamedTuple):
+class CustomArguments(NamedTuple):
     """To the function of a custom metric."""
 
     arguments: Callable[[Predictions], tuple[Array, Array]]  # the truth, and one output
@@ -51,31 +51,33 @@ class Scoring(ABC):
         """The metric that ranks by default, and those that stand beside it."""
 
     @abstractmethod
-    def baseline(self, metric: Metric, tested: Predictions | None) -> Baseline:
+    def baseline(self, metric: Metric, truths: Predictions | None) -> Baseline:
         """How to do best on the metric without looking at a feature.
 
-        `tested` has the rows of all splits, where one answer may serve them all.
+        `truths` has the rows of all splits, where one answer may serve them all.
         """
 
     @abstractmethod
-    def row_loss(self, predictions: Predictions) -> Array:
-        """How wrong each row's prediction is, from 0 for not at all."""
+    def row_loss(self, predictions: Predictions) -> Array | None:
+        """How wrong each row's prediction is, from 0 up. None where no row is wrong by itself."""
 
     def metrics_for(self, spec: Spec) -> Iterable[Metric]:
         """Those that a run measures, with the spec's settings."""
         return self.metrics.values()
 
-    def passed(self, target: Target, needs: str, scorer: Any = None) -> Passed | None:
+    def custom_arguments(
+        self, target: Target, needs: str, scorer: Any = None
+    ) -> CustomArguments | None:
         """What a custom metric, or a scorer of scikit-learn, gets. None if it cannot apply."""
         if needs != "predictions":
             return None
-        return Passed(lambda predictions: (predictions.truth, predictions.outputs[needs]))
+        return CustomArguments(lambda predictions: (predictions.truth, predictions.outputs[needs]))
 
     def guess_proof(self, metric: Metric) -> Metric | None:
         """A second metric that must agree, where ignorance can beat the baseline on this one."""
         return None
 
-    def own_baseline(self, logged: Predictions) -> Predictions:
+    def completed_baseline(self, logged: Predictions) -> Predictions:
         """The user's baseline, with any outputs that follow from those that it has."""
         return logged
 
@@ -83,7 +85,7 @@ class Scoring(ABC):
         """What takes the place of a missing prediction, for each of the baseline's rows."""
         return baseline.outputs
 
-    def in_rows(self, result: Result, model: str, tested: Predictions) -> Message | None:
+    def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
         """The verdict's sentence on how a model did, for someone who knows no metric."""
         return None
 

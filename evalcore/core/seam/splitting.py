@@ -31,7 +31,9 @@ class Leak(NamedTuple):
 
 
 class Splitting(ABC):
-    stratifies = False  # whether folds keep to the strata, where the spec does not say
+    # Whether the strata are real kinds of row. Folds then keep to them, unless the spec says not
+    # to, and copies are sought within each.
+    stratifies = False
 
     @abstractmethod
     def strata(self, y: Array, unit_of_row: Array, parts: int) -> Array:

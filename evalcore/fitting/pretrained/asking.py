@@ -16,7 +16,7 @@ from evalcore.core.messages import say
 from evalcore.core.predictions import Outputs, Predictions
 from evalcore.core.seam.learning import Elsewhere
 from evalcore.core.target import Target
-from evalcore.fitting.fitted import Fitted
+from evalcore.fitting.predictor import Predictor
 from evalcore.fitting.pretrained import mlflow_models
 from evalcore.fitting.pretrained.inputs import as_pandas_reads, question_for
 from evalcore.fitting.pretrained.opening import own_target
@@ -50,7 +50,7 @@ def _answer_each_set(estimator: Any, dataset: Dataset) -> FoldResult:
     for part, rows in dataset.row_sets.items():
         assert rows.columns
         if not len(rows):
-            answers[part] = dataset.outcomes().with_prediction(dataset.y)
+            answers[part] = dataset.truths().with_prediction(dataset.y)
             continue
         try:
             own = _ask(estimator, rows.columns, dataset)
@@ -63,7 +63,7 @@ def _answer_each_set(estimator: Any, dataset: Dataset) -> FoldResult:
         places = np.arange(len(rows))
         answers[part] = Predictions(dataset.target, places, np.zeros_like(places), outputs)
         if part == "labelled":
-            answers[part], seen = dataset.outcomes().with_outputs_of(answers[part]), own.seen
+            answers[part], seen = dataset.truths().with_outputs_of(answers[part]), own.seen
         if part != "reference":
             unfamiliar += own.unfamiliar
     asked = sum(len(rows) for part, rows in dataset.row_sets.items() if part != "reference")
@@ -104,7 +104,7 @@ def _predict(estimator: Any, inputs: Any, rows: int, wanted: Target) -> tuple[Ta
     if target is None and not hasattr(estimator, "predict_proba"):
         return _from_bare_output(estimator.predict(inputs), wanted)
     target = target or wanted
-    fitted = Fitted(target, None, estimator, np.empty(0, int), written=True)
+    fitted = Predictor(target, None, estimator, np.empty(0, int), written=True)
     return target, fitted.predict_inputs(inputs, rows).outputs
 
 

@@ -12,7 +12,7 @@ from evalcore.core.predictions import PREDICTIONS, PROBABILITIES, SCORES, Output
 from evalcore.core.seam.learning import Elsewhere
 from evalcore.core.target import Target
 from evalcore.core.wording import quoted, sentences
-from evalcore.fitting.fitted import Fitted, finite
+from evalcore.fitting.predictor import Predictor, finite
 from evalcore.models.anatomy import declared_type, last_step
 from evalcore.tables.cells.arrays import spell
 from evalcore.tables.cells.levels import matcher
@@ -29,26 +29,26 @@ _PREDICTS_ARGMAX = {
 _LOWEST = {PROBABILITIES: 0.0, SCORES: -1e30}
 
 
-def class_outputs(fitted: Fitted, inputs: Any, count: int) -> Outputs:
-    scores, own = _scores(fitted, inputs, count), type(fitted.estimator)
+def class_outputs(predictor: Predictor, inputs: Any, count: int) -> Outputs:
+    scores, own = _scores(predictor, inputs, count), type(predictor.estimator)
     if scores and own.__module__.startswith("sklearn.") and own.__name__ in _PREDICTS_ARGMAX:
         labels = next(iter(scores.values())).argmax(axis=1)
     else:
-        labels = _classes(fitted, fitted.ask("predict", inputs)).reshape(count)
+        labels = _classes(predictor, predictor.ask("predict", inputs)).reshape(count)
     return {PREDICTIONS: labels, **scores}
 
 
-def _scores(fitted: Fitted, inputs: Any, count: int) -> Outputs:
+def _scores(predictor: Predictor, inputs: Any, count: int) -> Outputs:
     """Its probabilities, or else its scores, if it has either."""
-    estimator, target = fitted.estimator, fitted.target
+    estimator, target = predictor.estimator, predictor.target
     # Nothing was noted of the training rows of one that was fitted elsewhere.
-    present = fitted.present if len(fitted.present) else np.arange(len(target.classes))
+    present = predictor.present if len(predictor.present) else np.arange(len(target.classes))
     if hasattr(estimator, "predict_proba"):
-        name, given = PROBABILITIES, finite(fitted.ask("predict_proba", inputs))
+        name, given = PROBABILITIES, finite(predictor.ask("predict_proba", inputs))
         if given.ndim != 2 or given.min() < -1e-6 or np.abs(given.sum(axis=1) - 1).max() > 1e-3:
             raise ValueError(say("predict_proba must give a column for each class, summing to 1"))
     elif hasattr(estimator, "decision_function"):
-        name, given = SCORES, finite(fitted.ask("decision_function", inputs))
+        name, given = SCORES, finite(predictor.ask("decision_function", inputs))
         given = np.column_stack([-given, given]) if given.size == count else given
         shape = getattr(last_step(estimator), "decision_function_shape", "")
         if len(present) > 2 and shape == "ovo":
@@ -56,15 +56,17 @@ def _scores(fitted: Fitted, inputs: Any, count: int) -> Outputs:
     else:
         return {}
     own = getattr(estimator, "classes_", None)
-    places = present if own is None else _classes(fitted, own)
+    places = present if own is None else _classes(predictor, own)
     return {name: _for_every_class(name, given, places, target)}
 
 
-def _classes(fitted: Fitted, labels: Any) -> Array:
+def _classes(predictor: Predictor, labels: Any) -> Array:
     """The classes that the estimator means."""
-    known: dict[Any, int] = dict(enumerate(fitted.present))
-    if fitted.written:
-        known = {key: at for at, own in enumerate(fitted.target.labels) for key in (str(own), own)}
+    known: dict[Any, int] = dict(enumerate(predictor.present))
+    if predictor.written:
+        known = {
+            key: at for at, own in enumerate(predictor.target.labels) for key in (str(own), own)
+        }
     codes, distinct = pd.factorize(np.asarray(labels).ravel(), use_na_sentinel=False)
     for label in (label for label in distinct.tolist() if label not in known):
         raise ValueError(

@@ -22,7 +22,7 @@ from evalcore.problems.classification import curves, drift, figure_tables
 from evalcore.problems.classification.checks import balance, calibration, positive, thresholds
 from evalcore.problems.classification.probabilities.estimated import Estimates
 from evalcore.problems.classification.probabilities.reliability import reliability_of
-from evalcore.problems.classification.rivals import QuickClassifiers
+from evalcore.problems.classification.quick_models import QuickClassifiers
 from evalcore.results.figure_tables.rows import own_predictions
 
 # AUC within a band of any useful feature is low, as its rows are alike. Each row's own part in
@@ -32,7 +32,7 @@ _PLACEMENT = Metric("roc_auc", say("AUC"), lambda sample: sample.mean(sample.sco
 
 class MulticlassExamining(Examining):
     checks: Sequence[Check] = (*calibration.CHECKS, *balance.CHECKS)
-    rivals = QuickClassifiers()
+    quick_models = QuickClassifiers()
 
     def readable(self, target: Target, values: Array) -> pd.Series:
         return pd.Series(pd.Categorical.from_codes(values, pd.Index(target.classes)))

@@ -14,7 +14,7 @@ from evalcore.problems.classification import thresholds
 from evalcore.problems.classification.short_names import SHORT_NAMES
 
 if TYPE_CHECKING:
-    from evalcore.fitting.fitted import Fitted
+    from evalcore.fitting.predictor import Predictor
     from evalcore.metrics.metric import Metric
 
 
@@ -27,12 +27,12 @@ class MulticlassLearning(Learning):
 
         return choose_coding(estimator, grid, target, raw)
 
-    def outputs(self, fitted: Fitted, inputs: Any, count: int) -> Outputs:
+    def outputs(self, predictor: Predictor, inputs: Any, count: int) -> Outputs:
         from evalcore.problems.classification.asking import class_outputs
 
-        return class_outputs(fitted, inputs, count)
+        return class_outputs(predictor, inputs, count)
 
-    def misfit(self, name: str, estimator: Any, target: Target) -> Message | None:
+    def why_unsuited(self, name: str, estimator: Any, target: Target) -> Message | None:
         from evalcore.models.anatomy import declared_type
 
         if declared_type(estimator) != "regressor":

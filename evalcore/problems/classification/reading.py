@@ -44,7 +44,7 @@ class MulticlassReading(Reading):
 
 
 class BinaryReading(MulticlassReading):
-    keys = {
+    exclusive_keys = {
         "positive": say("Only a target with two classes has a positive class."),
         **dict.fromkeys(("threshold", "costs"), say("`threshold` and `costs` need two classes.")),
     }

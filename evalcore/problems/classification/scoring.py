@@ -10,7 +10,7 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message
 from evalcore.core.predictions import PREDICTIONS, Outputs, Predictions
-from evalcore.core.seam.scoring import Featured, Passed, Scoring
+from evalcore.core.seam.scoring import CustomArguments, Featured, Scoring
 from evalcore.core.target import Target
 from evalcore.metrics.metric import Metric, by_name
 from evalcore.problems.classification.guessing import best_guess, usual_guess
@@ -30,10 +30,10 @@ _OF_MANY = by_name(*label_metrics(binary=False), *score_metrics(binary=False))
 
 
 class _ClassScoring(Scoring):
-    def baseline(self, metric: Metric, tested: Predictions | None) -> Baseline:
+    def baseline(self, metric: Metric, truths: Predictions | None) -> Baseline:
         # Holding out rows of one class makes another the commonest in training. A baseline that
         # followed each split would then always be wrong, and noise would beat it.
-        steady = best_guess(metric, tested) if tested else None
+        steady = best_guess(metric, truths) if truths else None
 
         def answer(train: Predictions, test: Predictions) -> Outputs:
             guess = steady or best_guess(metric, train)
@@ -48,7 +48,7 @@ class _ClassScoring(Scoring):
             return 1.0 * (depth_in_own_class(predictions) > 0.5)
         return np.asarray(predictions.truth != predictions.prediction, float)
 
-    def passed(self, target: Target, needs: str, scorer: Any = None) -> Passed:
+    def custom_arguments(self, target: Target, needs: str, scorer: Any = None) -> CustomArguments:
         return to_a_scorer(target, needs, scorer) if scorer else to_a_function(target, needs)
 
     def guess_proof(self, metric: Metric) -> Metric | None:
@@ -60,7 +60,7 @@ class _ClassScoring(Scoring):
             return self.metrics["balanced_accuracy"]
         return None if metric.shape == "loss" or "auc" in metric.name else self.metrics["roc_auc"]
 
-    def own_baseline(self, logged: Predictions) -> Predictions:
+    def completed_baseline(self, logged: Predictions) -> Predictions:
         """A label ranks its class above the others."""
         if logged.scores is not None:
             return logged
@@ -74,8 +74,8 @@ class _ClassScoring(Scoring):
         shares = baseline.with_outputs_of(usual_guess(train))
         return (shares if labels is None else shares.with_prediction(labels)).outputs
 
-    def in_rows(self, result: Result, model: str, tested: Predictions) -> Message | None:
-        return rows_right(result, model, tested)
+    def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
+        return rows_right(result, model, truths)
 
 
 def _flagged_from(predictions: Predictions, threshold: float) -> Predictions:
@@ -105,8 +105,8 @@ class BinaryScoring(_ClassScoring):
         if prices := Prices.of(spec):
             yield from prices.metrics()
 
-    def in_rows(self, result: Result, model: str, tested: Predictions) -> Message | None:
-        return rows_caught(result, model, tested) or rows_right(result, model, tested)
+    def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
+        return rows_caught(result, model, truths) or rows_right(result, model, truths)
 
 
 class MulticlassScoring(_ClassScoring):

@@ -14,11 +14,11 @@ from evalcore.formats.details import Details
 from evalcore.formats.result import DataSummary
 from evalcore.metrics.metric import Metric
 from evalcore.problems.regression import figure_tables
-from evalcore.problems.regression.rivals import QuickRegressors
+from evalcore.problems.regression.quick_models import QuickRegressors
 
 
 class RegressionExamining(Examining):
-    rivals = QuickRegressors()
+    quick_models = QuickRegressors()
 
     def readable(self, target: Target, values: Array) -> pd.Series:
         return pd.Series(values)

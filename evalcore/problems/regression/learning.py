@@ -18,7 +18,7 @@ from evalcore.problems.regression.short_names import regressors
 if TYPE_CHECKING:
     import pandas as pd
 
-    from evalcore.fitting.fitted import Fitted
+    from evalcore.fitting.predictor import Predictor
 
 
 class RegressionLearning(Learning):
@@ -28,12 +28,12 @@ class RegressionLearning(Learning):
     def coding(self, estimator: Any, grid: Grid, target: Target, raw: bool) -> Coding:
         return Coding(written=raw)
 
-    def outputs(self, fitted: Fitted, inputs: Any, count: int) -> Outputs:
-        from evalcore.fitting.fitted import finite
+    def outputs(self, predictor: Predictor, inputs: Any, count: int) -> Outputs:
+        from evalcore.fitting.predictor import finite
 
-        return {PREDICTIONS: finite(fitted.ask("predict", inputs)).reshape(count)}
+        return {PREDICTIONS: finite(predictor.ask("predict", inputs)).reshape(count)}
 
-    def misfit(self, name: str, estimator: Any, target: Target) -> Message | None:
+    def why_unsuited(self, name: str, estimator: Any, target: Target) -> Message | None:
         from evalcore.models.anatomy import declared_type
 
         if declared_type(estimator) != "classifier":
@@ -44,7 +44,7 @@ class RegressionLearning(Learning):
             name=name,
         )
 
-    def probe(self, dataset: Dataset) -> pd.DataFrame | None:
+    def figure_rows(self, dataset: Dataset) -> pd.DataFrame | None:
         """A grid over the only feature, for the curve that each model fitted."""
         import pandas as pd
 

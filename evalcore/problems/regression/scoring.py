@@ -44,9 +44,9 @@ class RegressionScoring(Scoring):
         if spec.quantile or _PINBALL.name in spec.named_metrics:
             yield amounts.pinball(spec.quantile) if spec.quantile else _PINBALL
 
-    def baseline(self, metric: Metric, tested: Predictions | None) -> Baseline:
+    def baseline(self, metric: Metric, truths: Predictions | None) -> Baseline:
         """With no formula for the best constant, it is searched for once and not in each split."""
-        steady = best_number(metric, tested) if tested and not metric.best_number else None
+        steady = best_number(metric, truths) if truths and not metric.best_number else None
 
         def answer(train: Predictions, test: Predictions) -> Outputs:
             constant = best_number(metric, train) if steady is None else steady
@@ -57,7 +57,7 @@ class RegressionScoring(Scoring):
     def row_loss(self, predictions: Predictions) -> Array:
         return np.abs(predictions.truth - predictions.prediction)
 
-    def in_rows(self, result: Result, model: str, tested: Predictions) -> Message | None:
+    def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
         miss, data = result.models[model].metrics["median_absolute_error"].value, result.data
         if miss is None:
             return None

@@ -32,7 +32,7 @@ def over_time(
     if point_of.max() < 2:
         return None
 
-    weights = dataset.outcomes(held_out.rows).relative_weights
+    weights = dataset.truths(held_out.rows).relative_weights
 
     def means(values: Array) -> list[float]:
         return (np.bincount(point_of, values * weights) / np.bincount(point_of, weights)).tolist()

@@ -1,6 +1,7 @@
 """Where a model goes wrong: its worst rows."""
 
 import numpy as np
+import pandas as pd
 
 from evalcore.analysis.bands import cell_text
 from evalcore.analysis.experiment import Experiment
@@ -32,7 +33,8 @@ def worst_rows(
     if not (len(predictions) and predictions.outputs):
         return []
     rows, target = predictions.rows, dataset.target
-    loss = target.kind.scoring.row_loss(predictions)
+    if (loss := target.kind.scoring.row_loss(predictions)) is None:
+        return []
     badness = (loss if badness is None else badness) * predictions.relative_weights
     average = np.bincount(rows, badness) / np.maximum(np.bincount(rows), 1)
     wrong = np.flatnonzero(loss > 0)
@@ -40,23 +42,25 @@ def worst_rows(
     worst = wrong[np.argsort(-average[rows[wrong]], kind="stable")[:_WORST]]
     numbers = {"miss": loss} | shown
 
-    def text(values: Array | None, at: int) -> str:
-        if values is None:
-            return ""
-        [value] = target.kind.examining.readable(target, values[[at]])
-        return value if isinstance(value, str) else cell_text(value)
-
+    examining, answers = target.kind.examining, predictions.prediction
+    truths = examining.readable(target, predictions.truth[worst])
+    called = None if answers is None else examining.readable_prediction(target, answers[worst])
     return [
         WorstRow(
             row=int(dataset.rows[row]),
             id=None if dataset.roles.ids is None else str(dataset.roles.ids[row]),
-            truth=text(predictions.truth, at),
-            prediction=text(predictions.prediction, at),
+            truth=_text(truths, place),
+            prediction=_text(called, place),
             cells={
                 name: cell_text(dataset.features[name].iloc[row])
                 for name in dataset.features.columns[:_CELLS_SHOWN]
             },
             **{key: None if own is None else float(own[at]) for key, own in numbers.items()},
         )
-        for at, row in zip(worst, rows[worst], strict=True)
+        for place, (at, row) in enumerate(zip(worst, rows[worst], strict=True))
     ]
+
+
+def _text(values: pd.Series | None, place: int) -> str:
+    value = "" if values is None else values.tolist()[place]
+    return value if isinstance(value, str) else cell_text(value)

@@ -135,18 +135,15 @@ class Draft:
         )
         self.notes.repair("missing_target", self.target, len(self.unlabelled), message)
 
-    def take_for(self, role: str, written: str) -> str:
-        """The column's own name. It is then no feature."""
+    def take_for(self, role: str, written: str, described: Message | None = None) -> str:
+        """The column's own name. It is then no feature. A kind's own role is `described`."""
         name = self.steering[role] = self.table.find(written)
+        described = described or _COLUMN_OF[role]
         if name == self.target:
             raise InputError(
-                say(
-                    "'{name}' cannot be both the target and {role}.",
-                    name=name,
-                    role=_COLUMN_OF[role],
-                )
+                say("'{name}' cannot be both the target and {role}.", name=name, role=described)
             )
-        self.notes.dropped[name] = _COLUMN_OF[role]
+        self.notes.dropped[name] = described
         return name
 
     def read_roles(self) -> None:

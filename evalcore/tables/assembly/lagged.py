@@ -15,7 +15,7 @@ from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.calendar_steps import Steps, steps_in_time
 from evalcore.tables.cells.table import match_name
 from evalcore.tables.columns.roles import read_names
-from evalcore.tables.options import OutcomeOptions
+from evalcore.tables.options import RoleOptions
 
 
 def lag_baseline(
@@ -28,7 +28,7 @@ def lag_baseline(
     return _lagged(dataset, series, times, options, whole.table.where)
 
 
-def along_found_time(dataset: Dataset, options: OutcomeOptions) -> Dataset:
+def along_found_time(dataset: Dataset, options: RoleOptions) -> Dataset:
     """Its lag followed the file's order, as no column of time was known when it was read."""
     if not (options.baseline and options.baseline.lag and dataset.roles.times is not None):
         return dataset
@@ -65,7 +65,7 @@ def _lagged(
     dataset: Dataset,
     series: Array,
     times: Array | None,
-    options: OutcomeOptions,
+    options: RoleOptions,
     where: Callable[[Array], Message],
 ) -> tuple[Predictions, Message | None]:
     """`series` and `times` have an entry for every row of the table."""
@@ -97,7 +97,7 @@ def _lagged(
     earlier = known.index.get_indexer(sought)
     answered, repeated = earlier >= 0, known.to_numpy()[earlier[earlier >= 0]]
     _check_gap(lag, turn[answered] - turn[repeated], getattr(options, "gap", None) or 0)
-    predictions = dataset.outcomes(rows[answered]).with_prediction(dataset.y[rows[repeated]])
+    predictions = dataset.truths(rows[answered]).with_prediction(dataset.y[rows[repeated]])
     return predictions, steps.meaning
 
 
@@ -116,7 +116,7 @@ def _check_gap(lag: int, times_back: Array, gap: int) -> None:
         )
 
 
-def _apart(options: OutcomeOptions) -> list[str]:
+def _apart(options: RoleOptions) -> list[str]:
     """The columns that tell the series apart."""
     within = options.baseline and options.baseline.within
     return [within] if within else options.series or [*filter(None, [options.group])]

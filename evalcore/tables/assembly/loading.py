@@ -50,8 +50,9 @@ def load_dataset(
     logged = read_logged_models(draft, reading, clues)
 
     outputs = {c for n, own in logged.items() if n != BASELINE for c in own.columns} - opened.listed
-    offered = [name for name in opened.candidates if name not in outputs]
-    spare = SpareColumns(draft, {draft.target, *opened.steering, *outputs} - {options.id})
+    taken = {*draft.steering.values(), *outputs}
+    offered = [name for name in opened.candidates if name in opened.listed or name not in taken]
+    spare = SpareColumns(draft, {draft.target, *taken} - {options.id})
     read_features(draft, offered, opened.listed, for_slices=clues.only_logged)
 
     truth = reading.target(draft, clues, logged)

@@ -22,7 +22,6 @@ class Opened:
     reference: Draft | None
     candidates: list[str]  # the columns that may be features
     listed: set[str]  # those that `features` names
-    steering: set[str]
     frames: list[tuple[pd.DataFrame, list[str]]]  # with our names; none, if any part is a file
 
     def in_frames(self, wanted: list[str]) -> pd.DataFrame:
@@ -74,9 +73,7 @@ def open_tables(options: TableOptions, frames: Frames, clues: Clues) -> Opened:
         why = say("listed in drop") if name in unwanted else say("not in features")
         draft.notes.dropped[name] = why
     whole = [(frame, names) for frame, names in given if frame is not None]
-    return Opened(
-        draft, reference, candidates, listed, steering, whole if len(whole) == len(given) else []
-    )
+    return Opened(draft, reference, candidates, listed, whole if len(whole) == len(given) else [])
 
 
 def _of(location: str, options: TableOptions) -> TableOptions:

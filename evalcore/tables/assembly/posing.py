@@ -30,8 +30,8 @@ def kind_guessed(draft: Draft, clues: Clues) -> Problem:
 def refuse_foreign_keys(options: TableOptions, kind: Problem) -> None:
     given = {key for key in options.model_fields_set if getattr(options, key) is not None}
     for other in PROBLEMS.values():
-        for key, why in other.reading.keys.items():
-            if key in given and key not in kind.reading.keys:
+        for key, why in other.reading.exclusive_keys.items():
+            if key in given and key not in kind.reading.exclusive_keys:
                 remedy = say(
                     "This problem is {problem}. Leave out `{key}`, or set --problem.",
                     problem=kind.name,

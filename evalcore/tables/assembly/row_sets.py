@@ -31,7 +31,7 @@ def with_row_sets(
 ) -> Dataset:
     """`whole` has every row and cell of the table. `answers` are those of the labelled rows."""
     options, reference = whole.options, clues.reference
-    logged = {n: dataset.outcomes(own.rows).with_outputs_of(own) for n, own in answers.items()}
+    logged = {n: dataset.truths(own.rows).with_outputs_of(own) for n, own in answers.items()}
     times = read_times(whole.source(whole.table.find(options.time))) if options.time else None
     if options.baseline and options.baseline.lag:
         logged[BASELINE], steps = lag_baseline(whole, times, dataset)

@@ -44,12 +44,12 @@ from evalcore.tables.cells.numbers import (
 )
 from evalcore.tables.cells.table import Table
 from evalcore.tables.columns.identifiers import name_words
-from evalcore.tables.options import OutcomeOptions
+from evalcore.tables.options import RoleOptions
 
 _DATE_NAME = re.compile(r"^(date|dte)|(\bdate|\bdatum|日期)$")
 
 
-def find_conventions(table: Table, options: OutcomeOptions) -> Conventions:
+def find_conventions(table: Table, options: RoleOptions) -> Conventions:
     votes: Counter[str] = Counter()
     gaps: set[str] = set()
     multiples = False

@@ -16,7 +16,7 @@ _MISLED = ("accuracy", "error_rate")
 
 def imbalance(facts: RunFacts) -> Iterator[Finding]:
     dataset, target, leaderboard = facts.dataset, facts.dataset.target, facts.leaderboard
-    shares = np.bincount(dataset.y, dataset.outcomes().relative_weights) / len(dataset)
+    shares = np.bincount(dataset.y, dataset.truths().relative_weights) / len(dataset)
     if (share := shares.max()) < 0.8:
         return
     commonest = target.classes[shares.argmax()]

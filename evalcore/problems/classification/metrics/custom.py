@@ -9,19 +9,19 @@ from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.core.predictions import PREDICTIONS, Predictions
-from evalcore.core.seam.scoring import Passed
+from evalcore.core.seam.scoring import CustomArguments
 from evalcore.core.target import Target
 
 
-def to_a_function(target: Target, needs: str) -> Passed:
+def to_a_function(target: Target, needs: str) -> CustomArguments:
     """Binary labels are 1 for the positive class and 0 for the other; more classes are text."""
     labels = np.array(target.classes)
     if target.positive is not None:
         labels = (np.arange(2) == target.positive).astype(int)
-    return Passed(partial(_arguments, needs, labels, target.positive))
+    return CustomArguments(partial(_arguments, needs, labels, target.positive))
 
 
-def to_a_scorer(target: Target, needs: str, scorer: Any) -> Passed:
+def to_a_scorer(target: Target, needs: str, scorer: Any) -> CustomArguments:
     """It gets the labels as written, as it does in scikit-learn."""
     # Late, as --help loads the metrics.
     from evalcore.problems.classification.label_settings import label_array, positive_label
@@ -39,7 +39,7 @@ def to_a_scorer(target: Target, needs: str, scorer: Any) -> Passed:
                 )
             label = keywords["pos_label"] = target.labels[target.positive]
         scored = target.labels.index(label)
-    return Passed(partial(_arguments, needs, label_array(target), scored), keywords)
+    return CustomArguments(partial(_arguments, needs, label_array(target), scored), keywords)
 
 
 def _arguments(

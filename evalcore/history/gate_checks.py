@@ -9,7 +9,7 @@ from evalcore.formats.result import GateResult, Result
 from evalcore.store.references import score_of
 
 
-class Outcome(NamedTuple):
+class GateCheck(NamedTuple):
     passed: bool
     reason: Message  # to follow "The AUC of live is 0.812:"
     model: str | None = None  # where it is not the gate's own
@@ -17,13 +17,13 @@ class Outcome(NamedTuple):
     note: Message | None = None  # whole sentences, to follow all the reasons
 
 
-def summed_up(outcomes: Sequence[Outcome], result: Result, model: str, metric: str) -> GateResult:
+def summed_up(checks: Sequence[GateCheck], result: Result, model: str, metric: str) -> GateResult:
     """A gate that fails tells only of what failed."""
-    passed = all(outcome.passed for outcome in outcomes)
-    telling = [outcome for outcome in outcomes if outcome.passed == passed]
+    passed = all(check.passed for check in checks)
+    telling = [check for check in checks if check.passed == passed]
     reasons: dict[str, list[Message]] = {}
-    for outcome in telling:
-        reasons.setdefault(outcome.model or model, []).append(outcome.reason)
+    for check in telling:
+        reasons.setdefault(check.model or model, []).append(check.reason)
     scores = (
         say(
             "The {metric} of {model} is {value}: {reasons}.",
@@ -38,6 +38,6 @@ def summed_up(outcomes: Sequence[Outcome], result: Result, model: str, metric: s
         metric=metric,
         model=next(iter(reasons)),
         passed=passed,
-        message=sentences(*scores, *dict.fromkeys(outcome.note for outcome in telling)),
-        unchecked=passed and any(outcome.unchecked for outcome in outcomes),
+        message=sentences(*scores, *dict.fromkeys(check.note for check in telling)),
+        unchecked=passed and any(check.unchecked for check in checks),
     )

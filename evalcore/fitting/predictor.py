@@ -14,7 +14,7 @@ from evalcore.core.target import Target
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class Predictor:
     target: Target
     recipe: Any  # what turns a frame into the estimator's input; None passes it on
     estimator: Any

@@ -7,14 +7,14 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
 from sklearn.linear_model import Ridge
 
-from evalcore.analysis.memorised import Rivals
+from evalcore.analysis.memorised import QuickModels
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import Outputs, Predictions, outputs_of
 from evalcore.core.target import Target
 from evalcore.metrics.metric import Metric
 
 
-class QuickRegressors(Rivals):
+class QuickRegressors(QuickModels):
     guessing = 0.0
 
     def metric(self, predictions: Predictions) -> Metric | None:

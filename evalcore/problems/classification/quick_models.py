@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
-from evalcore.analysis.memorised import Rivals
+from evalcore.analysis.memorised import QuickModels
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import Outputs, Predictions, outputs_of
 from evalcore.core.target import Target
@@ -16,7 +16,7 @@ from evalcore.metrics.metric import Metric
 _FEWEST_OF_A_CLASS = 15
 
 
-class QuickClassifiers(Rivals):
+class QuickClassifiers(QuickModels):
     guessing = 0.5
 
     def metric(self, predictions: Predictions) -> Metric | None:
