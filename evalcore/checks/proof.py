@@ -26,7 +26,7 @@ def no_better_than_baseline(facts: RunFacts) -> Iterator[Finding]:
         remedy = say("Look for better features, or try other kinds of model.")
     else:
         message = say("On {metric}, no model is shown to do better than {baseline}.", **values)
-        remedy = say("That is not to say that they are useless: more rows or groups would tell.")
+        remedy = say("Test on more rows or groups: the models are not shown to be useless either.")
     checks = facts.dataset.target.kind.examining.checks
     cures = (check.cure(facts, model) for check in checks if check.cure)
     remedy = next(filter(None, cures), remedy)
