@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.utils import InputTags, get_tags
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError, suggest
@@ -63,6 +65,20 @@ def explained(model: Model, error: BaseException) -> Message:
 
 def columns_of(model: Model, dataset: Dataset) -> Sequence[str]:
     return model.inputs.columns or column_names(dataset, model.raw)
+
+
+def takes_counts(model: Model) -> bool:
+    """Whether it is made for sparse counts of words, as MultinomialNB is."""
+    first = model.estimator
+    while isinstance(first, Pipeline):
+        first = first[0]
+    return _input_tags(first).positive_only and _input_tags(model.estimator).sparse
+
+
+def _input_tags(estimator: object) -> InputTags:
+    with suppress(AttributeError):  # it, or a part of it, does not descend from scikit-learn's
+        return get_tags(estimator).input_tags
+    return InputTags()
 
 
 def describe_inputs(model: Model, dataset: Dataset) -> Message | None:

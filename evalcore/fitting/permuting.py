@@ -29,7 +29,8 @@ def with_permuted(
     names, generator = columns_of(job.model, training.dataset), np.random.default_rng(job.seed)
     rows = some(job.split.test, int(np.clip(_CELLS // len(names), _ROWS[0], _ROWS[-1])), job.seed)
     frame, known = training.frame(rows), training.dataset.truths(rows)
-    spans = training.recipe.spans() if isinstance(training.recipe, Recipe) else None
+    is_dense = isinstance(training.recipe, Recipe) and not training.recipe.sparse
+    spans = training.recipe.spans() if is_dense else None
     matrix = None if spans is None else training.recipe.transform(frame)
 
     def shuffled(at: int) -> Predictions:

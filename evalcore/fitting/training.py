@@ -14,7 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset
 from evalcore.core.predictions import BASELINE, Predictions
-from evalcore.fitting.inputs import columns_of
+from evalcore.fitting.inputs import columns_of, takes_counts
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.predictor import Predictor, own_copy
 from evalcore.models.anatomy import last_step, parts_of, unfitted_copy
@@ -98,25 +98,29 @@ class Training:
         if model.name == BASELINE:
             pass
         elif model.inputs.preprocess in ("scaled", "unscaled"):
-            self.recipe = Recipe(model.inputs.preprocess == "scaled", seed, target_type)
+            scale = model.inputs.preprocess == "scaled"
+            self.recipe = Recipe(scale, seed, target_type, takes_counts(model))
         elif container != "pandas":
             self.recipe = InContainer(container)
         elif booster_of(model.estimator):
             own = zip(self.frame(self.rows[:0]), columns_of(model, dataset), strict=True)
             texts = [label for label, name in own if dataset.types.get(name) == "text"]
-            self.recipe = NativeRecipe(model.estimator, texts, seed)
+            self.recipe = NativeRecipe(model.estimator, texts, seed, target_type)
         if not hasattr(self.recipe, "fit_transform"):
             self.inputs = self.encode(self.rows)
             return
         weights = None if dataset.weights is None else dataset.weights[self.rows]
-        self.inputs = self._shared(self.recipe.fit_transform(self.frame(self.rows), y, weights))
-        # Cross-fitted target encodings are for fitting only; any other matrix also scores the rows.
-        if not getattr(self.recipe, "many", None):
+        together = dataset.roles.together
+        units = self.rows if together is None else together[self.rows]  # a bootstrap repeats rows
+        inputs = self.recipe.fit_transform(self.frame(self.rows), y, weights, units)
+        self.inputs = self._shared(inputs)
+        # Cross-fitted encodings are for fitting only; any other matrix also scores the rows.
+        if not self.recipe.cross_fitted:
             self._encoded[digest(self.rows)] = self.inputs
 
     def _shared(self, inputs: Any) -> Any:
         """One model must not be able to change the matrix that the next is given."""
-        if isinstance(self.recipe, Recipe):
+        if isinstance(self.recipe, Recipe) and not self.recipe.sparse:
             inputs.flags.writeable = False
         return inputs
 

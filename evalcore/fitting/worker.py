@@ -15,7 +15,7 @@ from evalcore.core.arrays import Array, digest, evenly
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import verbatim
 from evalcore.core.predictions import BASELINE
-from evalcore.fitting.inputs import columns_of, explained
+from evalcore.fitting.inputs import columns_of, explained, takes_counts
 from evalcore.fitting.jobs import AskJob, FitJob, Job
 from evalcore.fitting.permuting import some, with_permuted
 from evalcore.fitting.predictor import Predictor
@@ -124,7 +124,7 @@ def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:
     is_shared = not (model.stops_early or model.inputs.preprocess in ("none", "raw"))
     if model.name == BASELINE or not (is_shared or job.role == "trial"):
         return Training.prepare(dataset, rows, job)
-    form = model.inputs.preprocess, model.inputs.columns, model.inputs.coding
+    form = model.inputs.preprocess, model.inputs.columns, model.inputs.coding, takes_counts(model)
     key = digest(rows, form, job.seed, is_shared or (model.name, model.fingerprint))
     if (training := _last_training.get(key)) is None or training.dataset is not dataset:
         forget_rows()

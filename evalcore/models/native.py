@@ -21,11 +21,18 @@ class NativeRecipe:
 
     ordered: Set[Any] = frozenset()  # LightGBM splits such categories as it splits numbers
 
-    def __init__(self, estimator: Any, texts: list[Any], seed: int) -> None:
-        self._estimator, self._texts, self._seed = estimator, texts, seed
+    def __init__(self, estimator: Any, texts: list[Any], seed: int, target_type: str) -> None:
+        self._estimator, self._texts = estimator, texts
+        self.rest = Recipe(False, seed, target_type)
         self.fills_gaps = "catboost" in library_of(estimator)  # it takes only text as a level
 
-    def fit_transform(self, frame: pd.DataFrame, y: Array, weights: Array | None) -> pd.DataFrame:
+    @property
+    def cross_fitted(self) -> bool:
+        return bool(self.texts)
+
+    def fit_transform(
+        self, frame: pd.DataFrame, y: Array, weights: Array | None, units: Array | None = None
+    ) -> pd.DataFrame:
         booster, estimator = booster_of(self._estimator), vars(self).pop("_estimator")
         assert booster
         self.own_texts = named_columns(estimator, ["text_features"], frame)
@@ -43,14 +50,16 @@ class NativeRecipe:
         self.ordered = {
             name for name in self.levels if getattr(frame[name].dtype, "ordered", False)
         }
-        self.rest = Recipe(scale=False, seed=self._seed)
-        if self.dates or self.texts:
-            self.rest.fit_transform(frame[self.dates + self.texts], y, weights)
-        return self.transform(frame)
+        encoded = self.dates + self.texts
+        numbers = self.rest.fit_transform(frame[encoded], y, weights, units) if encoded else None
+        return self._assemble(frame, numbers)
 
     def transform(self, frame: pd.DataFrame) -> pd.DataFrame:
         encoded = self.dates + self.texts
-        kept = frame.drop(columns=encoded)
+        return self._assemble(frame, self.rest.transform(frame[encoded]) if encoded else None)
+
+    def _assemble(self, frame: pd.DataFrame, numbers: Array | None) -> pd.DataFrame:
+        kept = frame.drop(columns=self.dates + self.texts)
         for name in self.own_texts:
             kept[name] = frame[name].fillna("").astype(object)
         for name, levels in self.levels.items():
@@ -60,9 +69,9 @@ class NativeRecipe:
                     levels.get_indexer(words), levels, ordered=name in self.ordered
                 )
             kept[name] = words.astype("category")
-        if encoded:
-            numbers = pd.DataFrame(self.rest.transform(frame[encoded]), frame.index)
-            kept = pd.concat([kept, numbers.add_prefix("encoded ")], axis=1)
+        if numbers is not None:
+            encoded = pd.DataFrame(numbers, frame.index).add_prefix("encoded ")
+            kept = pd.concat([kept, encoded], axis=1)
         if not self.fills_gaps and any(_REFUSED_IN_NAMES.search(str(name)) for name in kept):
             kept.columns = np.arange(kept.shape[1]).astype(str)
         return kept

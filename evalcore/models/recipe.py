@@ -4,35 +4,43 @@ The numeric and one-hot parts equal scikit-learn's SimpleImputer, StandardScaler
 They are written out because those cost more than a small model's fit, on every split.
 """
 
-import re
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
+from scipy import sparse
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
 from evalcore.core.arrays import Array
 from evalcore.core.marked import are_marked, marks_of
 from evalcore.models.target_means import fit_transform_weighted
+from evalcore.models.texts import as_targets, fit_summary, fit_words, inner_folds
 
 MAX_ONE_HOT = 50
-MAX_WORDS = 200
 _DATE_PARTS = 5
-# Chinese has no spaces, so each of its characters is a token.
-_WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]{2,}")
 
 
 class Recipe:
     # The place among `numeric` and the mark, such as -999, that each flag stands for.
     flags: tuple[tuple[int, float], ...] = ()
+    sparse = False  # whether the matrix is, as it holds the texts' words themselves
 
-    def __init__(self, scale: bool, seed: int, target_type: str = "continuous") -> None:
-        self.scale, self.seed, self.target_type = scale, seed, target_type
+    def __init__(
+        self, scale: bool, seed: int, target_type: str = "continuous", counts: bool = False
+    ) -> None:
+        """`counts`: the model is made for sparse counts of words."""
+        self.scale, self.seed, self.target_type, self.counts = scale, seed, target_type, counts
 
-    def fit_transform(self, frame: pd.DataFrame, y: Array, weights: Array | None = None) -> Array:
+    def fit_transform(
+        self,
+        frame: pd.DataFrame,
+        y: Array,
+        weights: Array | None = None,
+        units: Array | None = None,
+    ) -> Any:
+        """`units` are equal for rows that must stay on one side of a split."""
         types = {
             name: dtype.kind if dtype.kind in "fM" else dtype.name
             for name, dtype in frame.dtypes.items()
@@ -42,21 +50,28 @@ class Recipe:
         self.flags = _flags_for(self._plain(frame))
         self.one_hot: dict[str, Levels] = {}
         self.many: dict[str, Levels] = {}
-        self.texts: dict[str, TfidfVectorizer] = {}
+        self.texts: dict[str, Any] = {}  # scikit-learn's transformers, of one column of strings
+        text_blocks = []
         for name, own in types.items():
             if own == "category":
                 levels = Levels(frame[name])
                 (self.one_hot if len(levels) <= MAX_ONE_HOT else self.many)[name] = levels
-            elif own not in ("f", "M") and any(map(_WORD.search, frame[name].dropna())):
-                words = TfidfVectorizer(max_features=MAX_WORDS, token_pattern=_WORD.pattern)
-                self.texts[name] = words.fit(frame[name].fillna(""))
+            elif own not in ("f", "M"):
+                text_blocks += self._fit_text(name, frame[name].fillna(""), y, weights, units)
+        self.sparse = self.counts and bool(self.texts)
         numbers = self._numbers(frame, self._fit_target_encoder(frame, y, weights))
         self._fit_numbers(numbers)
-        return self._assemble(frame, numbers)
+        return self._assemble(frame, numbers, text_blocks)
 
-    def transform(self, frame: pd.DataFrame) -> Array:
+    @property
+    def cross_fitted(self) -> bool:
+        """Whether `transform` gives the training rows other numbers than `fit_transform` did."""
+        return bool(self.many or (self.texts and not self.sparse))
+
+    def transform(self, frame: pd.DataFrame) -> Any:
         encoded = [self.target_encoder.transform(self._many_codes(frame))] if self.many else []
-        return self._assemble(frame, self._numbers(frame, encoded))
+        texts = [words.transform(frame[name].fillna("")) for name, words in self.texts.items()]
+        return self._assemble(frame, self._numbers(frame, encoded), texts)
 
     def spans(self) -> dict[str, slice]:
         """Where each column lies in the matrix."""
@@ -66,9 +81,22 @@ class Recipe:
         encoded = len(self.medians) - sum(widths.values())
         widths |= {name: encoded // len(self.many) for name in self.many}
         widths |= {name: len(levels) for name, levels in self.one_hot.items()}
-        widths |= {name: len(words.vocabulary_) for name, words in self.texts.items()}
+        widths |= {name: words.transform([""]).shape[1] for name, words in self.texts.items()}
         ends = zip(widths.items(), accumulate(widths.values()), strict=True)
         return {name: slice(end - width, end) for (name, width), end in ends}
+
+    def _fit_text(
+        self, name: str, texts: pd.Series, y: Array, weights: Array | None, units: Array | None
+    ) -> list[Any]:
+        if self.counts:
+            fitted = fit_words(texts)
+        else:
+            folds = inner_folds(np.arange(len(y)) if units is None else units, self.seed)
+            fitted = fit_summary(texts, as_targets(y, self.target_type), weights, folds, self.scale)
+        if not fitted:
+            return []
+        self.texts[name], block = fitted
+        return [block]
 
     def _fit_target_encoder(
         self, frame: pd.DataFrame, y: Array, weights: Array | None
@@ -127,7 +155,7 @@ class Recipe:
                 varies = spreads > rounding * np.abs(self.means[span])
                 self.spreads[span] = np.where(varies, spreads, 1.0)
 
-    def _assemble(self, frame: pd.DataFrame, numbers: Array) -> Array:
+    def _assemble(self, frame: pd.DataFrame, numbers: Array, texts: list[Any]) -> Any:
         np.copyto(numbers, self.medians, where=np.isnan(numbers))
         numbers -= self.means
         numbers /= self.spreads
@@ -135,9 +163,9 @@ class Recipe:
             levels.codes(frame[name])[:, None] == np.arange(len(levels))
             for name, levels in self.one_hot.items()
         ]
-        blocks += [
-            words.transform(frame[name].fillna("")).toarray() for name, words in self.texts.items()
-        ]
+        if self.sparse:
+            return sparse.hstack([*map(sparse.csr_matrix, (numbers, *blocks)), *texts], "csr")
+        blocks += [block.toarray() if sparse.issparse(block) else block for block in texts]
         return np.hstack([numbers, *blocks]) if blocks else numbers
 
 

@@ -20,6 +20,7 @@ from evalcore.tables.cells.zones import beyond_zones, in_zone, zone_of
 from evalcore.tables.columns.as_given import are_booleans
 from evalcore.tables.columns.conform import DateRule, LevelRule, NumberRule, Rule, TextRule
 from evalcore.tables.columns.identifiers import numbers_identify, text_identifies
+from evalcore.tables.columns.phrases import are_phrases
 from evalcore.tables.columns.source import (
     Source,
     as_dates,
@@ -95,7 +96,8 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | Message:
                 ),
             )
     cells = source.cells
-    if kind == "text" or (not (kind or declared) and is_prose(cells)):
+    guessed = not (kind or declared)
+    if kind == "text" or (guessed and (is_prose(cells) or are_phrases(source.name, cells[own]))):
         if not kind:
             source.notes.decide(
                 say(
@@ -111,7 +113,7 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | Message:
         return _identifier(source)
     verbatim = bool(kind or declared)
     levels = read_levels(source.name, cells, source.conventions, source.notes, verbatim)
-    if not (kind or declared) and resemble_dates(sample(cells)):
+    if guessed and resemble_dates(sample(cells)):
         source.notes.decide(
             say(
                 "'{column}' resembles dates of no one known format, so it is read as categories. "
