@@ -11,13 +11,14 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset, RowSetName
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.fitting.blending import blend_fits
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import FinishedJob, Fit, ModelFits, predictions_of
 from evalcore.fitting.unfamiliar import Unfamiliar
 from evalcore.fitting.unseen import known_to
 from evalcore.formats.result import FitCounts
 from evalcore.metrics.metric import Metric
-from evalcore.models.model import FittedModel, Model
+from evalcore.models.model import Blend, FittedModel, Model
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures
 from evalcore.spec.model import Spec
@@ -62,11 +63,12 @@ class Experiment:
         short_names = self.dataset.target.kind.learning.short_names()
         models = (own.model for own in self.fits.values())
         untuned = {model.name: model.options for model in models if not model.search.candidates}
-        return [
+        names = [
             name
             for name, entry in untuned.items()
             if str(name if entry.estimator is None else entry.estimator) in short_names
         ]
+        return [*names, *self.choosing.blends] if {*names} - {BASELINE} else names
 
     def answered(self, model: str) -> Array:
         """Which rows of the Dataset it has a prediction of its own for."""
@@ -88,9 +90,16 @@ def from_fits(plan: Plan, finished: Sequence[FinishedJob]) -> Experiment:
     by_model = defaultdict(list)
     for fit in (own for own in finished if isinstance(own, Fit)):
         by_model[fit.job.model].append(fit)
-    design, fits, errors = plan.design, {}, {}
-    for model in plan.models:
+    design, errors = plan.design, {}
+    models: dict[str, Model] = {}
+    fits: dict[str, ModelFits] = {}
+    for model in sorted(plan.models, key=lambda model: isinstance(model, Blend)):
         own = ModelFits(model, sorted(by_model[model], key=lambda fit: fit.job.index))
+        if isinstance(model, Blend):
+            own = blend_fits(plan, model, fits)
+            if own.model.error and model.optional:
+                continue
+        models[model.name] = own.model
         needed = own.of("fold") + (own.of("whole") if design.family == "bootstrap" else [])
         # Averaging the splits that happened to work would flatter the model.
         if failed := [fit.result.error for fit in needed if fit.result.error]:
@@ -100,10 +109,12 @@ def from_fits(plan: Plan, finished: Sequence[FinishedJob]) -> Experiment:
                 failed=len(failed),
                 fits=len(needed),
             )
-        elif model.error:
-            errors[model.name] = model.error
+        elif own.model.error:
+            errors[model.name] = own.model.error
         else:
             fits[model.name] = own
+    fits = {model.name: fits[model.name] for model in plan.models if model.name in fits}
+    blends = frozenset(name for name in fits if isinstance(models[name], Blend))
 
     results = {own.job.model: own.result for own in finished}
     asked = {model.name: results[model] for model in plan.fitted}
@@ -124,14 +135,15 @@ def from_fits(plan: Plan, finished: Sequence[FinishedJob]) -> Experiment:
     }
 
     def held_out(own_design: Design, which: slice) -> HeldOutSet:
-        models = {
+        trained = {
             name: SplitPredictions(
                 predictions_of(own.of("fold")[which], "test"),
                 next(iter(predictions_of(own.of("whole"), "train")), None),
             )
             for name, own in fits.items()
         }
-        return _held_out_set(plan.spec, plan.dataset, own_design, plan.measures, models, scored)
+        found = _held_out_set(plan.spec, plan.dataset, own_design, plan.measures, trained, scored)
+        return replace(found, blends=blends)
 
     total = len(design.splits)
     last = design.final and Design(
@@ -145,7 +157,7 @@ def from_fits(plan: Plan, finished: Sequence[FinishedJob]) -> Experiment:
         held_out(last, slice(total, None)) if last else None,
         fits,
         errors,
-        models={model.name: model for model in (*plan.models, *plan.fitted)},
+        models=models | {model.name: model for model in plan.fitted},
         answers=answers,
         seen=seen,
         unfamiliar={name: result.unfamiliar for name, result in asked.items()},

@@ -40,7 +40,10 @@ class RunFacts:
 
     @property
     def fits(self) -> Mapping[str, ModelFits]:
-        return self.experiment.fits if self.experiment else {}
+        """Not a blend's, which would only repeat what is found of its members."""
+        if not (experiment := self.experiment):
+            return {}
+        return {n: own for n, own in experiment.fits.items() if n not in experiment.choosing.blends}
 
     @property
     def trains(self) -> bool:

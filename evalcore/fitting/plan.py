@@ -9,7 +9,7 @@ from evalcore.core.notes import Setting
 from evalcore.core.predictions import BASELINE
 from evalcore.core.splits import Split
 from evalcore.fitting.jobs import FitJob, Job, Tuning
-from evalcore.models.model import FittedModel, TrainedModel
+from evalcore.models.model import Blend, FittedModel, TrainedModel
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures
 from evalcore.spec.model import Spec
@@ -60,7 +60,8 @@ class Plan:
     @property
     def working(self) -> list[TrainedModel]:
         """The costliest first, so that a bundle never ends on its longest fit."""
-        return sorted((m for m in self.models if m.error is None), key=lambda m: -m.cost)
+        models = (m for m in self.models if m.error is None and not isinstance(m, Blend))
+        return sorted(models, key=lambda m: -m.cost)
 
     @property
     def rivals(self) -> list[TrainedModel]:

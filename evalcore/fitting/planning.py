@@ -1,7 +1,7 @@
 """A spec and a table become a Plan, which its first fits may revise."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,9 +18,9 @@ from evalcore.fitting.jobs import AskJob, FitJob
 from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.pretrained.opening import open_fitted
 from evalcore.fitting.unseen import testable
-from evalcore.models.building import build_model
-from evalcore.models.catalog import default_models
-from evalcore.models.model import TrainedModel
+from evalcore.models.building import about_model, build_model
+from evalcore.models.catalog import BLEND, default_models
+from evalcore.models.model import Blend, TrainedModel
 from evalcore.models.options import ModelOptions
 from evalcore.resampling import given
 from evalcore.resampling.custom import Splitter
@@ -36,6 +36,7 @@ _SPLITS_WITH_TRAINING_SCORES = 100
 
 
 def make_plan(spec: Spec, dataset: Dataset) -> Plan:
+    blend_is_named = _names_the_blend(spec)
     spec = _with_default_models(spec, dataset)
     measures = resolve_measures(spec, dataset)
     entries = {name: entry for name, entry in spec.models.items() if not entry.untrained}
@@ -52,6 +53,10 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
         with_inputs(build_model(name, entry, dataset.target, spec.seed, loss, spec.tune), dataset)
         for name, entry in entries.items()
     )
+    if blend_is_named:
+        _check_members(models)
+    else:
+        models = tuple(replace(m, optional=True) if isinstance(m, Blend) else m for m in models)
     if not any(model.raw for model in models):
         dataset = _without_user_frame(dataset)
     plan = Plan(spec, dataset, design, measures, models, tuple(fitted))
@@ -90,10 +95,25 @@ def alternative(plan: Plan, spec: Spec, dataset: Dataset, setting: Setting) -> P
 
 def _with_default_models(spec: Spec, dataset: Dataset) -> Spec:
     """The spec's own default cannot know the kind of problem."""
-    names = default_models(dataset.target.kind.learning.short_names())
+    names = default_models(dataset.target.kind.learning)
     if "models" in spec.model_fields_set or names == list(spec.models):
         return spec
     return spec.model_copy(update={"models": dict.fromkeys(names, ModelOptions())})
+
+
+def _names_the_blend(spec: Spec) -> bool:
+    gated = (name for gate in spec.gates for name in (gate.model, gate.beats, gate.no_worse_than))
+    return "models" in spec.model_fields_set or BLEND in (spec.champion, *gated)
+
+
+def _check_members(models: Sequence[TrainedModel]) -> None:
+    blends = [model.name for model in models if isinstance(model, Blend)]
+    if blends and sum(model.name not in (BASELINE, *blends) for model in models) < 2:
+        fault = say(
+            "it averages the other models that are trained here, so name two or more beside it, "
+            "such as [linear, forest, blend]."
+        )
+        raise about_model(blends[0], fault)
 
 
 def _among_columns(model: TrainedModel, dataset: Dataset) -> TrainedModel:

@@ -19,6 +19,8 @@ VERSION = 1
 CLASSES = {
     "model": "evalcore.fitting.saved:SavedModel",
     "fitted": "evalcore.fitting.predictor:Predictor",
+    "fitted blend": "evalcore.fitting.saved_blend:BlendPredictor",
+    "weighted mean": "evalcore.fitting.saved_blend:WeightedMean",
     "seen": "evalcore.fitting.seen:Seen",
     "target": "evalcore.core.target:Target",
     "recipe": "evalcore.models.recipe:Recipe",

@@ -181,6 +181,7 @@ class ModelResult(Stored):
     threshold: float | None = None  # the one to deploy
     calibration: Calibration | None = None
     tuning: list[SplitChoice] = []
+    members: dict[str, float] = {}  # of a blend, with the weights that it is saved with
     seconds: float = 0.0  # of fitting and predicting, over the splits
 
 

@@ -17,9 +17,10 @@ from evalcore.core.seam.learning import ShortName
 from evalcore.core.target import Loss, Target
 from evalcore.models import boosters, searching
 from evalcore.models.anatomy import last_step, parts_of
-from evalcore.models.catalog import STRANGER
+from evalcore.models.catalog import BLEND, STRANGER
 from evalcore.models.making import FactoryError, Maker
 from evalcore.models.model import (
+    Blend,
     Inputs,
     Runtime,
     Search,
@@ -45,6 +46,8 @@ def build_model(
     tune: bool = False,
 ) -> TrainedModel:
     given, learning = name if options.estimator is None else options.estimator, target.kind.learning
+    if isinstance(given, str) and given == BLEND and learning.blending:
+        return _blend(name, options)
     short_names = learning.short_names(loss)
     entry = short_names.get(given, STRANGER) if isinstance(given, str) else STRANGER
     try:
@@ -111,6 +114,15 @@ def build_model(
 
 def about_model(name: str, fault: Message) -> InputError:
     return InputError(say("Model '{name}': {fault}", name=name, fault=fault))
+
+
+def _blend(name: str, options: ModelOptions) -> Blend:
+    for key in options.model_dump(exclude_defaults=True, exclude={"estimator"}):
+        fault = say(
+            "it averages the other models, so it takes no `{key}`. Set that on them.", key=key
+        )
+        raise about_model(name, fault)
+    return Blend(name=name, description=say("the weighted mean of the other models"))
 
 
 def _behind_steps(steps: list[Any], core: Any) -> Any:

@@ -1,12 +1,12 @@
 """The short names of models: what the kinds of problem share of them, and the list of them all."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from evalcore.core.predictions import BASELINE
-from evalcore.core.seam.learning import Grid, ShortName
+from evalcore.core.seam.learning import Grid, Learning, ShortName
 from evalcore.core.seam.registry import PROBLEMS
 
+BLEND = "blend"  # a short name with no estimator: it averages the other models
 STRANGER = ShortName("", complexity=10, cost=10.0)  # an estimator of no family here
 
 _BOOSTING: Grid = {
@@ -62,10 +62,12 @@ def of_sklearn(**classes: str) -> dict[str, ShortName]:
 
 def all_short_names() -> list[str]:
     """Of every kind of problem, for use before the table has shown its kind."""
-    return list({name: None for kind in PROBLEMS.values() for name in kind.learning.short_names()})
+    names = {name: None for kind in PROBLEMS.values() for name in kind.learning.short_names()}
+    return [*names, BLEND]
 
 
-def default_models(short_names: Mapping[str, ShortName] | None = None) -> list[str]:
+def default_models(learning: Learning | None = None) -> list[str]:
     """Of one kind; or else those of the first, which the spec shows."""
-    entries = short_names or next(iter(PROBLEMS.values())).learning.short_names()
-    return [name for name, entry in entries.items() if entry.default]
+    learning = learning or next(iter(PROBLEMS.values())).learning
+    names = [name for name, entry in learning.short_names().items() if entry.default]
+    return [*names, BLEND] if learning.blending else names

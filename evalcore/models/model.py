@@ -5,6 +5,7 @@ Models are told apart by identity, and each plan has its own.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -72,6 +73,14 @@ class TrainedModel(Model):
     complexity: float = math.inf
     cost: float = 10.0
     fingerprint: str | None = None  # None if its fits must not be cached
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Blend(TrainedModel):
+    """It has no estimator and no jobs: its fits are made from those of the other models."""
+
+    optional: bool = False  # whether it is just left out, if it cannot be made
+    weights: Mapping[TrainedModel, float] = field(default_factory=dict)  # once they are fitted
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

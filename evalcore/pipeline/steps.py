@@ -22,8 +22,10 @@ from evalcore.fitting.plan import Bundle, Plan
 from evalcore.fitting.pretrained.opening import open_fitted, own_target
 from evalcore.fitting.pretrained.taken import with_columns_taken
 from evalcore.fitting.results import FinishedJob, finished_job
+from evalcore.fitting.saved_blend import saved_blend
 from evalcore.formats.result import Alternative, FitCounts, Result
 from evalcore.history.gates import check_named_models
+from evalcore.models.model import Blend
 from evalcore.pipeline.evaluation import Evaluation, judged
 from evalcore.pipeline.events import SCORING, Progress, tell
 from evalcore.pipeline.periods import check_periods
@@ -111,7 +113,9 @@ def train_each(
 def revise(plan: Plan, trained: Sequence[list[FinishedJob]]) -> Plan:
     """Spend more fits where they can change the answer. No clock has a say in this."""
     fits = [fit for own in trained for fit in own]
-    if rank_experiment(from_fits(plan, fits), ranking_only=True).settled:
+    # A blend is so near its members that the choice would nearly always stay open.
+    singly = replace(plan, models=tuple(m for m in plan.models if not isinstance(m, Blend)))
+    if rank_experiment(from_fits(singly, fits), ranking_only=True).settled:
         return planning.finished(plan)
     return planning.with_more_repeats(plan)
 
@@ -139,11 +143,16 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
     result = evaluation.result
     if not plan.spec.save_model:
         return evaluation
-    if not (model := next((model for model in plan.models if model.name == result.choice), None)):
+    if not (chosen := evaluation.experiment.fits.get(result.choice or "")):
         return replace(evaluation, result=with_nothing_saved(result))
-    job = replace(plan.whole_job(model), keep_model=True, score_training=False)
-    [refitted] = run_jobs(plan.dataset, [job], executor, None, plan.spec.timeout)
-    counts = result.fits.model_copy(update={"computed": result.fits.computed + 1})
+    model = chosen.model
+    models = [m for m, w in model.weights.items() if w] if isinstance(model, Blend) else [model]
+    jobs = [replace(plan.whole_job(m), keep_model=True, score_training=False) for m in models]
+    refits = run_jobs(plan.dataset, jobs, executor, None, plan.spec.timeout)
+    refitted = refits[0]
+    if isinstance(model, Blend):
+        refitted = saved_blend(plan.dataset, model, jobs, refits)
+    counts = result.fits.model_copy(update={"computed": result.fits.computed + len(jobs)})
     result = result.model_copy(update={"fits": counts})
     if refitted.error:
         result = with_failed_refit(result, refitted.error)

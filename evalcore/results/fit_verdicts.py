@@ -21,7 +21,10 @@ def with_fits_judged(result: Result, experiment: Experiment, leaderboard: Leader
     trained = list(experiment.fits)
     voided = [name for name in trained if name != BASELINE and void(result, name)]
     sound = [name for name in leaderboard.order if name in trained and name not in voided]
-    judged = _judge(result, experiment, leaderboard, sound) if sound else {}
+    judged: dict[str, tuple[FitQuality, Message]] = {}
+    # The others are judged last, and as if there were no blend.
+    for among in filter(None, (sound, [n for n in sound if n not in experiment.choosing.blends])):
+        judged |= _judge(result, experiment, leaderboard, among)
     models = dict(result.models)
     for name, (fit, why) in (judged | dict.fromkeys(voided, _NOT_JUDGED)).items():
         models[name] = models[name].model_copy(update={"fit": fit, "fit_evidence": why})

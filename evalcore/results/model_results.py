@@ -13,6 +13,7 @@ from evalcore.fitting.results import predictions_of
 from evalcore.formats.result import Interval, ModelResult, SplitChoice
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split, defined, score_splits
+from evalcore.models.model import Blend
 from evalcore.statistics.intervals import intervals_of
 from evalcore.statistics.leaderboard import Leaderboard
 
@@ -78,6 +79,13 @@ def _what_was_fitted(experiment: Experiment, name: str) -> dict[str, Any]:
         columns_of(model, experiment.dataset),
     )
     own_columns = list(columns) if list(columns) != list(experiment.dataset.types) else None
+    if isinstance(model, Blend):
+        return {
+            "estimator": model.description,
+            "given": model.description if model.weights else None,
+            "features": own_columns,
+            "members": {member.name: weight for member, weight in model.weights.items()},
+        }
     taken = experiment.dataset.notes.taken.get(name)
     return {
         "estimator": model.description,

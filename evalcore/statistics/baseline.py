@@ -82,9 +82,10 @@ def compare_with_baseline(
         by_metric.append(PairwiseTests.of(held_out, estimates, second, list(estimates)))
     if not by_metric or not models:
         return BaselineTests([], [], useless=False)
-    level = ALPHA / 2 / len(models)  # one-sided, and shared among the models
     shown, narrowly = [], []
     for name in models:
+        # One-sided, and shared among the models. A blend raises no bar but its own.
+        level = ALPHA / 2 / len({*models} - (held_out.blends - {name}))
         doubted = [on_metric for on_metric in by_metric if not on_metric.beats(name, BASELINE)]
         if all(_chance(held_out, on_metric, estimates, name) < level for on_metric in doubted):
             shown.append(name)

@@ -24,11 +24,15 @@ def compare_all(
 ) -> list[Comparison]:
     margin = margin or default_margin(estimates[order[0]])
     pairs = [compare(held_out, estimates, a, b, margin) for a, b in combinations(order, 2)]
-    adjusted = iter(holm([pair.p_value for pair in pairs if pair.p_value is not None]))
-    return [
-        pair if pair.p_value is None else pair.model_copy(update={"p_adjusted": next(adjusted)})
-        for pair in pairs
-    ]
+    tested = {(pair.a, pair.b): pair.p_value for pair in pairs if pair.p_value is not None}
+    # A blend's pairs are adjusted for all pairs, and the others as if there were no blend.
+    plain = {names: p for names, p in tested.items() if held_out.blends.isdisjoint(names)}
+    adjusted = {
+        names: p
+        for family in (tested, plain)
+        for names, p in zip(family, holm([*family.values()]), strict=True)
+    }
+    return [p.model_copy(update={"p_adjusted": adjusted.get((p.a, p.b))}) for p in pairs]
 
 
 def compare(

@@ -46,6 +46,7 @@ class HeldOutSet:
     unsound: Message | None = None  # why these splits allow no interval
     chronological: bool = False
     most_draws: int = 1_000
+    blends: frozenset[str] = frozenset()  # near copies of other models, whose bars they leave alone
 
     @staticmethod
     def of(

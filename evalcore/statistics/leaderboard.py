@@ -1,6 +1,6 @@
 """Held-out predictions become scores, comparisons and a decision."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,8 @@ from evalcore.statistics.selection import optimism
 
 # Stopping at the first p below 0.05 would give luck three tries at naming a winner.
 _EARLY_ALPHA = 0.01
+# Beside its near copy even a trifling lead is significant, and a blend is dearer to run.
+_BLEND_MUST_GAIN = 0.1  # of the margin
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +105,7 @@ def rank_models(
     if final:
         # Validation picks one model, or one challenger; the test rows must play no part in that.
         against = compare_with_baseline(final, estimates, reported)
-        leader = [name for name in models if name != champion][:1]
+        leader = _leader(first, [n for n in models if n != champion], choosing.blends, margin)
         useful = [name for name in leader if name in (*chosen_against.shown, *against.shown)]
     if champion := champion if champion in models else None:
         works = champion in (*chosen_against.shown, *against.shown)
@@ -111,12 +113,12 @@ def rank_models(
         useful = _in_its_place(reported, champion, useful, tried, margin) or (
             [champion] if works else useful
         )
-    recommended = best and _recommend(first, useful, complexity, margin)
+    recommended = best and _recommend(first, useful, complexity, margin, choosing.blends)
     # That the leader beats each rival is one claim, so its p-values need no adjustment.
     clear = best in against.shown and all(
         reported.beats(str(best), name, adjusted=False)
         for name in order
-        if name not in (best, BASELINE)
+        if name not in (best, BASELINE, *choosing.blends)
     )
     rivals = [n for n in models if n != recommended and reported.values[n] is not None]
     return Leaderboard(
@@ -166,22 +168,45 @@ def _recommend(
     useful: Sequence[str],
     complexity: Mapping[str, float],
     margin: float | None,
+    blends: Collection[str],
 ) -> str:
     """The simplest model that beats the baseline, and is as good as the leader for all we know."""
     if not useful:
         return BASELINE
-    best, *others = useful
+    if (best := _leader(tests, useful, blends, margin)[0]) in blends:
+        return best
+    # A model must hold its own against a leading blend too.
+    ahead = {best, useful[0]}
+    equals = [
+        name
+        for name in useful
+        if all(name == other or _good_enough(tests, name, other, margin, blends) for other in ahead)
+    ]
+    return min([best, *equals], key=lambda name: complexity[name])
 
-    def good_enough(name: str) -> bool:
-        pair = tests.pair(best, name)
-        if pair.p_value is None or pair.difference is None:
-            return False
-        if pair.p_value < ALPHA:
-            return margin is not None and (pair.p_negligible or 0) >= 1 - ALPHA
-        # On few rows even a large gap is not significant, and that is no reason to accept it.
-        return abs(pair.difference) <= (margin or 2 * (pair.margin or 0))
 
-    return min([best, *filter(good_enough, others)], key=lambda name: complexity[name])
+def _leader(
+    tests: PairwiseTests, order: Sequence[str], blends: Collection[str], margin: float | None
+) -> Sequence[str]:
+    """The first, if any. A blend leads only where the best single model is not as good."""
+    single = [name for name in order if name not in blends][:1]
+    if single and order[0] in blends and _good_enough(tests, single[0], order[0], margin, blends):
+        return single
+    return order[:1]
+
+
+def _good_enough(
+    tests: PairwiseTests, name: str, best: str, margin: float | None, blends: Collection[str]
+) -> bool:
+    pair = tests.pair(best, name)
+    if pair.p_value is None or pair.difference is None:
+        return best in blends
+    if best in blends and abs(pair.difference) <= _BLEND_MUST_GAIN * (pair.margin or 0):
+        return True
+    if pair.p_value < ALPHA:
+        return margin is not None and (pair.p_negligible or 0) >= 1 - ALPHA
+    # On few rows even a large gap is not significant, and that is no reason to accept it.
+    return abs(pair.difference) <= (margin or 2 * (pair.margin or 0))
 
 
 def _corrected(held_out: HeldOutSet, tests: PairwiseTests, scored: Sequence[str]) -> float | None:

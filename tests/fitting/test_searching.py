@@ -145,7 +145,7 @@ def test_a_bad_range_is_refused(run, given, told):
         run(samples.classes(), models={"linear": {"grid": {"C": given}}})
 
 
-@pytest.mark.parametrize("name", [name for name in all_short_names() if name != "baseline"])
+@pytest.mark.parametrize("name", sorted({*all_short_names()} - {"baseline", "blend"}))
 @pytest.mark.parametrize(
     "frame", [samples.classes(), samples.numbers()], ids=["classes", "numbers"]
 )

@@ -6,7 +6,7 @@ The spec's help lists the short names, so a kind's part must load without pandas
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -70,6 +70,19 @@ class Learning(ABC):
     def elsewhere(self) -> Elsewhere | None:
         """None if it cannot score a model that was fitted elsewhere."""
         return None
+
+    @property
+    def blending(self) -> Blending | None:
+        """None if its models' outputs cannot be averaged. It then has no `blend`."""
+        return None
+
+
+@dataclass(frozen=True)
+class Blending:
+    output: str  # the one that is averaged; a model that lacks it is no member
+    outputs_from: Callable[[Array], Outputs]  # all of them, from that mean
+    metrics: tuple[str, ...]  # that weights may be fitted for: the ranking one, or else the first
+    too_few: Message  # why there is no blend, where fewer than two models can be members
 
 
 @dataclass(frozen=True)

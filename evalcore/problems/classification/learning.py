@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
-from evalcore.core.predictions import Outputs, Predictions
-from evalcore.core.seam.learning import Coding, Elsewhere, Grid, Learning, ShortName
+from evalcore.core.predictions import PREDICTIONS, PROBABILITIES, Outputs, Predictions
+from evalcore.core.seam.learning import Blending, Coding, Elsewhere, Grid, Learning, ShortName
 from evalcore.core.target import Loss, Target
 from evalcore.problems.classification import thresholds
 from evalcore.problems.classification.short_names import SHORT_NAMES
@@ -16,6 +16,13 @@ from evalcore.problems.classification.short_names import SHORT_NAMES
 if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
     from evalcore.metrics.metric import Metric
+
+_BLENDING = Blending(
+    PROBABILITIES,
+    lambda mean: {PREDICTIONS: mean.argmax(axis=1), PROBABILITIES: mean},
+    ("log_loss", "brier"),
+    say("it needs two other models that are trained here, finish, and give probabilities"),
+)
 
 
 class MulticlassLearning(Learning):
@@ -57,6 +64,10 @@ class MulticlassLearning(Learning):
         from evalcore.problems.classification.asking import ClassifierElsewhere
 
         return ClassifierElsewhere()
+
+    @property
+    def blending(self) -> Blending:
+        return _BLENDING
 
 
 class BinaryLearning(MulticlassLearning):

@@ -11,7 +11,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PREDICTIONS, Outputs
-from evalcore.core.seam.learning import Coding, Elsewhere, Grid, Learning, ShortName
+from evalcore.core.seam.learning import Blending, Coding, Elsewhere, Grid, Learning, ShortName
 from evalcore.core.target import Loss, Target
 from evalcore.problems.regression.short_names import regressors
 
@@ -19,6 +19,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from evalcore.fitting.predictor import Predictor
+
+_DEVIANCES = ("poisson_deviance", "gamma_deviance", "tweedie_deviance")
+_BLENDING = Blending(
+    PREDICTIONS,
+    lambda mean: {PREDICTIONS: mean},
+    ("rmse", "mae", "mape", "rmsle", "pinball", *_DEVIANCES),
+    say("it needs two other models that are trained here, and finish"),
+)
 
 
 class RegressionLearning(Learning):
@@ -57,6 +65,10 @@ class RegressionLearning(Learning):
     @property
     def elsewhere(self) -> Elsewhere:
         return _RegressorElsewhere()
+
+    @property
+    def blending(self) -> Blending:
+        return _BLENDING
 
 
 class _RegressorElsewhere(Elsewhere):

@@ -31,7 +31,7 @@ def costly_threshold(facts: RunFacts) -> Iterator[Finding]:
             threshold=number(threshold),
         )
         remedy = say("Set `threshold: cost`, to tune it inside each training fold.")
-        if model not in facts.fits:
+        if model not in experiment.fits:
             remedy = say(
                 "That flatters a little, as it was picked on these rows: try {threshold} on "
                 "others.",
