@@ -49,8 +49,11 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     design = testable(spec, dataset, design, fitted)
     measures = _rankable(measures, dataset, design) if spec.trains else measures
     loss = measures.rankings[0].loss
+    size = len(dataset), 1.0 if dataset.weights is None else float(dataset.weights.mean())
     models = tuple(
-        with_inputs(build_model(name, entry, dataset.target, spec.seed, loss, spec.tune), dataset)
+        with_inputs(
+            build_model(name, entry, dataset.target, spec.seed, loss, spec.tune, *size), dataset
+        )
         for name, entry in entries.items()
     )
     if blend_is_named:

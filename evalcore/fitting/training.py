@@ -22,6 +22,7 @@ from evalcore.models.boosters import Labelled, any_booster_of, booster_of
 from evalcore.models.model import TrainedModel
 from evalcore.models.native import NativeRecipe
 from evalcore.models.recipe import Recipe
+from evalcore.models.splines import settle_columns
 from evalcore.models.weights import KEY, is_search, needs_routing, open_to_weights, request_weights
 from evalcore.resampling.folds import inner_splits
 from evalcore.tables.columns.as_given import InContainer, feature_rows, groups_given
@@ -146,6 +147,7 @@ def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Pred
             watched = training.labelled(training.encode(training.watched), training.watched)
             return replace(predictor, rounds=_fit_watching(estimator, own, watched))
         _fit_plainly(estimator, own, training)
+    settle_columns(estimator)
     return predictor
 
 

@@ -17,7 +17,7 @@ from evalcore.core.seam.learning import ShortName
 from evalcore.core.target import Loss, Target
 from evalcore.models import boosters, searching
 from evalcore.models.anatomy import last_step, parts_of
-from evalcore.models.catalog import BLEND, STRANGER
+from evalcore.models.catalog import BLEND, SPLINES, STRANGER, sized
 from evalcore.models.making import FactoryError, Maker
 from evalcore.models.model import (
     Blend,
@@ -29,6 +29,7 @@ from evalcore.models.model import (
 from evalcore.models.options import ModelOptions, Preprocess
 from evalcore.models.positions import ColumnSetting, column_settings
 from evalcore.models.rounds import rounds_key
+from evalcore.models.splines import spline_step
 from evalcore.models.weights import takes_weights
 from evalcore.usercode.finding import UserCode
 from evalcore.usercode.fingerprints import code_fingerprint
@@ -44,19 +45,24 @@ def build_model(
     seed: int,
     loss: Loss | None = None,
     tune: bool = False,
+    rows: int = 0,
+    mean_weight: float = 1.0,
 ) -> TrainedModel:
     given, learning = name if options.estimator is None else options.estimator, target.kind.learning
     if isinstance(given, str) and given == BLEND and learning.blending:
         return _blend(name, options)
-    short_names = learning.short_names(loss)
+    short_names = {
+        k: sized(own, rows, mean_weight) for k, own in learning.short_names(loss).items()
+    }
     entry = short_names.get(given, STRANGER) if isinstance(given, str) else STRANGER
+    curves = [spline_step()] if entry is short_names.get(SPLINES) else []
     try:
         # A user's file may change scikit-learn's config. That holds for its own model alone.
         with sklearn.config_context(), UserCode() as code:
             maker = Maker(code, short_names)
             core = maker.estimator(given, options.params)
             steps = [maker.step(step.transformer, step.params) for step in options.steps]
-            estimator = _behind_steps(steps, entry.wrapped(core))
+            estimator = _behind_steps([*steps, *curves], entry.wrapped(core))
             if built_in := tune and isinstance(given, str) and not options.grid:
                 options = options.model_copy(update={"grid": dict(entry.searched(options.params))})
             paths = _paths(estimator, {**options.validation_curve, **options.grid})
@@ -92,11 +98,12 @@ def build_model(
         candidates = [usual, *(setting for setting in candidates if setting != usual)]
     races = options.search == "race" if options.search else built_in or searching.has_ranges(grid)
     fingerprint = code_fingerprint((estimator, candidates, races, paths, config))
-    family = _family(core, learning.short_names())
+    family = entry if curves else _family(core, learning.short_names())
+    shown = (*steps, *(step.transformers[0][1] for step in curves), core)
     complexity = family.complexity + 0.2 * (family is not STRANGER and isinstance(core, Pipeline))
     return TrainedModel(
         name=name,
-        description=entry.described(core, " → ".join(map(describe_estimator, (*steps, core)))),
+        description=entry.described(core, " → ".join(map(describe_estimator, shown))),
         estimator=estimator,
         inputs=Inputs(preprocess, coding=coding, settings=tuple(by_column)),
         runtime=_runtime(_packages((estimator, grid)), config, tuple(code.folders), preprocess),

@@ -1,12 +1,15 @@
 """The short names of models: what the kinds of problem share of them, and the list of them all."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.learning import Grid, Learning, ShortName
 from evalcore.core.seam.registry import PROBLEMS
 
 BLEND = "blend"  # a short name with no estimator: it averages the other models
+SPLINES = "splines"  # `linear`, behind a step that curves the numbers
 STRANGER = ShortName("", complexity=10, cost=10.0)  # an estimator of no family here
 
 _BOOSTING: Grid = {
@@ -19,6 +22,7 @@ _BOOSTING: Grid = {
 _FAMILIES = {
     BASELINE: ShortName("", cost=0.1),
     "linear": ShortName("", {"max_iter": 1000}, complexity=1, default=True),
+    SPLINES: ShortName("", {"max_iter": 1000}, complexity=3.5, cost=3, default=True),
     "tree": ShortName(
         "",
         grid={"max_depth": [3, 5, 8, None], "min_samples_leaf": [1, 5, 20, 50]},
@@ -55,9 +59,24 @@ _FAMILIES = {
 }
 
 
+@dataclass(frozen=True)
+class BySize(ShortName):
+    # More `params`, for a table of fewer rows than the key. The lowest key that fits applies.
+    below: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+
+
 def of_sklearn(**classes: str) -> dict[str, ShortName]:
     """These families, each with a kind's own class, such as `svm="svm.SVC"`."""
     return {name: replace(_FAMILIES[name], path=f"sklearn.{own}") for name, own in classes.items()}
+
+
+def sized(entry: ShortName, rows: int, mean_weight: float) -> ShortName:
+    """With the settings for a table of this size."""
+    below = entry.below if isinstance(entry, BySize) else {}
+    own = dict(next((own for limit, own in sorted(below.items()) if rows < limit), {}))
+    if "l2_regularization" in own:  # it is set against the sum of a leaf's weights
+        own["l2_regularization"] *= mean_weight
+    return replace(entry, params={**entry.params, **own})
 
 
 def all_short_names() -> list[str]:

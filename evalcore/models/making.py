@@ -10,7 +10,7 @@ from evalcore.core.seam.learning import ShortName
 from evalcore.core.wording import sentences
 from evalcore.models import boosters
 from evalcore.models.anatomy import loses_fit, unfitted_copy
-from evalcore.models.catalog import all_short_names
+from evalcore.models.catalog import SPLINES, all_short_names
 from evalcore.usercode.finding import UserCode, file_reference
 
 
@@ -55,6 +55,13 @@ class Maker:
             return value
         role = next(iter(value.keys() & {"estimator", "transformer"}), None)
         if role and value.keys() <= {role, "params"}:
+            if value[role] == SPLINES:
+                raise InputError(
+                    say(
+                        "`splines` cannot be a part of another estimator. Use `linear` there, or "
+                        "list `splines` and `blend` among the models."
+                    )
+                )
             return self.estimator(value[role], value.get("params") or {}, "fit")
         if value.keys() == {"function"}:
             return self._code.find(str(value["function"]))

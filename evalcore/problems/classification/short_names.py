@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from evalcore.core.seam.learning import Grid, ShortName
-from evalcore.models.catalog import of_sklearn
+from evalcore.models.catalog import BySize, of_sklearn
 
 
 class _Logistic(ShortName):
@@ -22,9 +22,21 @@ def logistic_penalty(*strengths: float) -> tuple[str, list[float]]:
     return "C", [1 / strength for strength in strengths]
 
 
+_LOGISTIC = "linear_model.LogisticRegression"
+_TREES = of_sklearn(
+    forest="ensemble.RandomForestClassifier", boosting="ensemble.HistGradientBoostingClassifier"
+)
+# On few rows, scikit-learn's own settings give probabilities too near to 0 and 1.
+_FOREST = {10_000: {"min_samples_leaf": 3, "criterion": "entropy"}}
+_LEAVES = {"max_leaf_nodes": 16, "min_samples_leaf": 10}
+_BOOSTING = {
+    2_000: {**_LEAVES, "l2_regularization": 5.0, "max_features": 0.3, "learning_rate": 0.07},
+    10_000: {**_LEAVES, "l2_regularization": 3.0, "max_features": 0.5},
+}
+
 SHORT_NAMES = {
     **of_sklearn(baseline="dummy.DummyClassifier"),
-    "linear": _Logistic(**vars(of_sklearn(linear="linear_model.LogisticRegression")["linear"])),
+    "linear": _Logistic(**vars(of_sklearn(linear=_LOGISTIC)["linear"])),
     "lda": ShortName(
         "sklearn.discriminant_analysis.LinearDiscriminantAnalysis",
         grid={"solver": ["lsqr"], "shrinkage": ["auto", 0.1, 0.5]},
@@ -35,12 +47,13 @@ SHORT_NAMES = {
         grid={"var_smoothing": [1e-9, 1e-3, 0.01, 0.1, 1.0]},
         complexity=3,
     ),
+    "splines": _Logistic(**vars(of_sklearn(splines=_LOGISTIC)["splines"])),
     **of_sklearn(
         tree="tree.DecisionTreeClassifier",
         knn="neighbors.KNeighborsClassifier",
         svm="svm.SVC",
-        forest="ensemble.RandomForestClassifier",
-        boosting="ensemble.HistGradientBoostingClassifier",
-        mlp="neural_network.MLPClassifier",
     ),
+    "forest": BySize(**vars(_TREES["forest"]), below=_FOREST),
+    "boosting": BySize(**vars(_TREES["boosting"]), below=_BOOSTING),
+    **of_sklearn(mlp="neural_network.MLPClassifier"),
 }

@@ -8,11 +8,12 @@ import numpy as np
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.seam.learning import ShortName
 from evalcore.core.target import Loss
-from evalcore.models.catalog import of_sklearn
+from evalcore.models.catalog import BySize, of_sklearn
 
 _PLAIN = of_sklearn(
     baseline="dummy.DummyRegressor",
     linear="linear_model.Ridge",
+    splines="linear_model.Ridge",
     tree="tree.DecisionTreeRegressor",
     knn="neighbors.KNeighborsRegressor",
     svm="svm.SVR",
@@ -24,10 +25,32 @@ _RIDGE_GRID = {"alpha": [0.01, 1.0, 10.0, 100.0, 1e3]}
 # The others' `alpha` weighs against the mean loss, and Ridge's against the sum: 1 would be heavy.
 _PER_ROW_GRID = {"alpha": [1e-4, 1e-3, 0.01, 0.1, 1.0]}
 _GLM = {"alpha": 1e-4, "solver": "newton-cholesky", "max_iter": 1000}
+# Splines overlap, so they need about as much of a penalty as Ridge's: 1 over the rows.
+_PER_ROW_SPLINES = {300: {"alpha": 0.01}, 3_000: {"alpha": 1e-3}}
+# Chosen for the squared error. Another loss keeps scikit-learn's settings.
+_SMALL: dict[str, dict[int, dict[str, Any]]] = {
+    "forest": {10_000: {"min_samples_leaf": 2, "max_features": 0.5}},
+    "boosting": {
+        1_000: {
+            "max_iter": 150,
+            "max_leaf_nodes": 8,
+            "min_samples_leaf": 5,
+            "l2_regularization": 5.0,
+            "max_features": 0.3,
+            "learning_rate": 0.07,
+        },
+        10_000: {
+            "max_iter": 150,
+            "max_leaf_nodes": 16,
+            "min_samples_leaf": 10,
+            "max_features": 0.5,
+        },
+    },
+}
 
 
 @dataclass(frozen=True)
-class _Regressor(ShortName):
+class _Regressor(BySize):
     loss: Loss | None = None
     scale_target: bool = False  # its default settings assume a target of unit size
 
@@ -56,10 +79,17 @@ def regressors(loss: Loss | None) -> dict[str, ShortName]:
 
 def _fitting(name: str, loss: Loss | None) -> ShortName:
     entry = _Regressor(**vars(_PLAIN[name]), loss=loss, scale_target=name in ("svm", "mlp"))
+    is_linear = name in ("linear", "splines")
     if loss is None or loss.kind == "log":  # that one is a transformation of the target
-        return replace(entry, grid=_RIDGE_GRID) if name == "linear" else entry
-    if name == "linear":
+        return (
+            replace(entry, grid=_RIDGE_GRID)
+            if is_linear
+            else replace(entry, below=_SMALL.get(name, {}))
+        )
+    if is_linear:
         regressor, params = _linear(loss)
+        if name == "splines":
+            entry, params = replace(entry, below=_PER_ROW_SPLINES), params | {"alpha": 1e-4}
         path = f"sklearn.linear_model.{regressor}"
         return replace(entry, path=path, params=params, grid=_PER_ROW_GRID)
     if not (params := _settings(name, loss)):
