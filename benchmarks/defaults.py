@@ -161,10 +161,9 @@ def run(frame: pd.DataFrame, earlier: bool) -> Outcome:
     keys: dict[str, Any] = {"metric": "log_loss" if classes else "rmse"}
     if earlier:
         role = "Classifier" if classes else "Regressor"
-        keys["models"] = {
-            "linear": {},
-            "forest": {"estimator": f"sklearn.ensemble.RandomForest{role}"},
-            "boosting": {"estimator": f"sklearn.ensemble.HistGradientBoosting{role}"},
+        keys["models"] = {"linear": {}} | {
+            name: {"params": getattr(ensemble, family + role)().get_params()}
+            for name, family in (("forest", "RandomForest"), ("boosting", "HistGradientBoosting"))
         }
     started = time.process_time()
     result = inline.evaluate(frame, fold="fold", **keys).result
