@@ -3,6 +3,7 @@
 import json
 import sys
 
+import yaml
 from harness import (
     WORKLOAD,
     alternate,
@@ -20,8 +21,12 @@ def main() -> int:
     arguments, peer = argument_parser(__doc__).parse_args(), WORKLOAD / "tuning_by_hand.py"
     need_workload()
     with open_bench(arguments) as bench:
+        # The script searches scikit-learn's bare class, which the short name is not.
+        spec, file = yaml.safe_load((WORKLOAD / "tuning.yaml").read_text()), bench.folder / "t.yaml"
+        spec["models"]["boosting"]["estimator"] = "sklearn.ensemble.HistGradientBoostingClassifier"
+        file.write_text(yaml.safe_dump(spec | {"data": str(WORKLOAD / spec["data"])}))
         contenders = {
-            "foldwise": lambda: bench.foldwise(WORKLOAD / "tuning.yaml"),
+            "foldwise": lambda: bench.foldwise(file),
             "grid": lambda: bench.python(peer, "grid"),
             "halving": lambda: bench.python(peer, "halving"),
         }

@@ -135,7 +135,8 @@ def test_a_forest_that_memorises_but_wins_is_good(run):
         .assign(y=lambda f: f.x0 * f.x1 + f.x2 / 3 > 0)
         .drop(columns="x2")
     )
-    models = run(frame, models=["forest", "linear"], folds=3).result.models
+    entries = {"forest": {"params": {"min_samples_leaf": 1}}, "linear": {}}
+    models = run(frame, models=entries, folds=3).result.models
     assert models["forest"].metrics["roc_auc"].train == 1
     assert (models["forest"].fit, models["linear"].fit) == ("good", "underfit")
 

@@ -38,7 +38,7 @@ def splits_of(held, rows):
         (
             samples.classes(shares=(0.5, 0.3, 0.2)),
             "forest",
-            RandomForestClassifier(random_state=0),
+            RandomForestClassifier(min_samples_leaf=3, criterion="entropy", random_state=0),
             {"accuracy": "accuracy", "roc_auc": "roc_auc_ovr"},
         ),
         (
