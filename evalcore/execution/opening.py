@@ -24,10 +24,10 @@ def worker_count(jobs: int | None) -> int:
     return jobs or cpu_count()
 
 
-def open_executor(jobs: int | None = None, dask: str | None = None) -> Executor:
+def open_executor(jobs: int | None = None, dask: str | None = None, forked: bool = False) -> Executor:
     count = worker_count(jobs)
     if dask is None:
-        return LocalExecutor(count)
+        return LocalExecutor(count, forked)
     if find_spec("distributed") is None:
         raise InputError(say("Dask is not installed. Add it with: pip install distributed"))
     from evalcore.execution.dask.client import DaskExecutor

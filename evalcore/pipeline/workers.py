@@ -45,12 +45,12 @@ def workers_for(spec: Spec, jobs: int | None) -> AbstractContextManager[Executor
 
 
 @contextmanager
-def workers(jobs: int | None, dask: str | None) -> Iterator[Executor]:
+def workers(jobs: int | None, dask: str | None, forked: bool = False) -> Iterator[Executor]:
     """Those of an enclosing block, where it asked for the same."""
     enclosing = _open.get({})
     with ExitStack() as stack:
         if not (executor := enclosing.get((jobs, dask))):
-            executor = stack.enter_context(open_executor(jobs, dask))
+            executor = stack.enter_context(open_executor(jobs, dask, forked))
             stack.enter_context(listening(partial(_prepare_to_draw, executor)))
             stack.callback(_open.reset, _open.set(enclosing | {(jobs, dask): executor}))
         try:

@@ -69,6 +69,9 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
 
     terminal = Terminal(common.as_json)
     with starting_server(not common.no_prefect) as server:
+        from evalcore.execution.local.forking import may_fork
+
+        forked = may_fork()
         from evalcore.batch import find_specs, run_batch
         from evalcore.formats.result import Result
         from evalcore.pipeline import driver, workers
@@ -82,7 +85,7 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
 
         paths = find_specs(sources)
         check_writable(common.out)
-        with watching(terminal, "batch"), workers.workers(common.jobs, dask):
+        with workers.workers(common.jobs, dask, forked), watching(terminal, "batch"):
             if server is None:
                 run_batch(paths, plainly, common.out)
             else:
@@ -98,6 +101,9 @@ def _evaluate(
 
     terminal = Terminal(common.as_json)
     with starting_server(not common.no_prefect) as server, ExitStack() as stack:
+        from evalcore.execution.local.forking import may_fork
+
+        forked = may_fork()
         from evalcore.pipeline.attempting import attempting
 
         stack.enter_context(attempting(source, keys, common.out))
@@ -106,6 +112,8 @@ def _evaluate(
         from evalcore.pipeline import driver, preflight, workers
         from foldwise.flows.cli.watching import watching
 
+        if forked and not spec.dask and workers.needs_workers(spec):  # before anything is read
+            stack.enter_context(workers.workers(common.jobs, None, forked))
         preflight.check_early(spec)
         with watching(terminal, command):
             if server is None:

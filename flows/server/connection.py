@@ -1,5 +1,6 @@
 """Which Prefect server a command talks to: the configured one, a running `serve`, or its own."""
 
+import gc
 import os
 import secrets
 import tempfile
@@ -75,6 +76,7 @@ class OneRunServer:
         from foldwise.flows.server.owners import end_dead_runs
         from foldwise.flows.server.recording import FailedOutcome
 
+        gc.freeze()  # or each full collection walks all that Prefect has imported
         with connected(address := self._address()), CancelWatch(flow), suppress(FailedOutcome):
             with get_client(sync_client=True) as client:
                 end_dead_runs(client, own_server=bool(address), runner_idle=not self._served)

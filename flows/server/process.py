@@ -17,6 +17,10 @@ from pathlib import Path
 from filelock import FileLock
 
 STOP_SECONDS = 10
+_USED_BY_A_RUN = {
+    *("", "/admin", "/artifacts", "/csrf-token", "/events"),
+    *("/flow_runs", "/flows", "/logs", "/task_runs"),
+}
 
 
 def prepare_database(home: Path) -> None:
@@ -45,18 +49,23 @@ def main(home: Path, host: str, port: int) -> None:
         os._exit(1)
 
     threading.Thread(target=follow_parent, daemon=True).start()
-    gc.set_threshold(200_000)  # frequent collections double the time that Prefect's import takes
+    gc.disable()  # collections double the time that Prefect's import takes
     listener = socket.create_server((host, port))
     os.chdir(home)  # away from the user's .env and prefect.toml
     import uvicorn
-    from prefect.server.api.server import create_app
+    from prefect.server.api import server as api
 
     from foldwise.flows.server.guard import guard
 
     prepare_database(home)
-    guard(app := create_app())
+    # FastAPI builds each router that a request passes on its way, which takes half a second.
+    routers = sorted(api.API_ROUTERS, key=lambda router: router.prefix not in _USED_BY_A_RUN)
+    api.API_ROUTERS = tuple(routers)  # type: ignore[assignment]
+    guard(app := api.create_app())
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
     gc.freeze()
+    gc.set_threshold(200_000)
+    gc.enable()
     listening.set()
     print(listener.getsockname()[1], flush=True)
     server.run([listener])  # on its way out, it stores the task runs that it still holds

@@ -16,6 +16,7 @@ from evalcore.core.wording import sentences
 from evalcore.execution.executor import Done, Executor, Stopped
 from evalcore.execution.local import worker_loop
 from evalcore.execution.local.process import TimedOut, WorkerDied, WorkerProcess
+from evalcore.execution.local.sharing import ByReference, any_shared
 from evalcore.execution.timeouts import give_up, is_given_up, too_slow
 from evalcore.fitting.jobs import Job
 from evalcore.fitting.results import FoldResult, with_its_type
@@ -24,11 +25,14 @@ from evalcore.fitting.results import FoldResult, with_its_type
 class _Worker:
     """A process that is replaced when it dies, and remembers which dataset it holds."""
 
-    def __init__(self) -> None:
+    def __init__(self, forked: bool) -> None:
         self._process: WorkerProcess | None = None
         self._holds: weakref.ref[Dataset] | None = None
         self._lock = threading.Lock()
         self._retired = False
+        if forked:
+            with suppress(OSError):  # `start` meets it again
+                self._process = WorkerProcess(forked=True)
 
     def start(self) -> WorkerProcess:
         with self._lock:
@@ -86,7 +90,10 @@ class _Worker:
         if self._holds is None or self._holds() is not dataset:
             self._holds = None
             process.call(worker_loop.hold)  # none first, so that it never holds two
-            process.call(worker_loop.hold, dataset)
+            try:
+                process.call(worker_loop.hold, ByReference(dataset) if any_shared() else dataset)
+            except OSError:  # it may not read this process's files
+                process.call(worker_loop.hold, dataset)
             self._holds = weakref.ref(dataset)
         try:
             return process.call(worker_loop.fit_held, job, timeout=timeout)
@@ -113,9 +120,9 @@ class _Order:
 
 
 class LocalExecutor(Executor):
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, forked: bool = False) -> None:
         self.workers = workers
-        self._pool = [_Worker() for _ in range(workers)]
+        self._pool = [_Worker(forked) for _ in range(workers)]
         self._orders: list[_Order] = []
         self._changed = threading.Condition()
         self._closed = False

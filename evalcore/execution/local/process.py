@@ -12,6 +12,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing import Pipe, resource_tracker
 from typing import Any
 
@@ -23,6 +24,7 @@ from loky.backend import resource_tracker as loky_tracker
 from evalcore.core.errors import FoldwiseError
 from evalcore.core.messages import Message, say
 from evalcore.core.wording import sentences
+from evalcore.execution.local.forking import fork
 from evalcore.execution.local.orphans import Group, kill_descendants
 from evalcore.execution.local.worker_loop import answer_requests
 from evalcore.execution.timeouts import why_stopped
@@ -57,18 +59,12 @@ class TimedOut(FoldwiseError):
 class WorkerProcess:
     """On Linux it dies with the thread that made it, so that thread must outlive it."""
 
-    def __init__(self) -> None:
+    def __init__(self, forked: bool = False) -> None:
         self._connection, theirs = Pipe()
         self._killing, self._group = threading.Lock(), Group()
-        self._process = get_context("loky").Process(
-            target=answer_requests,
-            args=(theirs, os.getpid(), self._group.id),
-            env=_ONE_THREAD | _SAFE_PATH,
-            daemon=True,
-        )
-        with _STARTING, theirs:
-            _hold_back_interrupts()
-            self._process.start()
+        work = partial(answer_requests, theirs, os.getpid(), self._group.id)
+        with theirs:
+            self._process = fork(work, theirs, _ONE_THREAD) if forked else _spawn(work)
         self.alive = True
 
     def call(self, function: Callable[..., Any], *args: Any, timeout: float | None = None) -> Any:
@@ -110,6 +106,14 @@ class WorkerProcess:
                 raise EOFError
             if timeout and time.monotonic() > deadline:
                 raise TimedOut(why_stopped(timeout))
+
+
+def _spawn(work: Callable[[], None]) -> Any:
+    process = get_context("loky").Process(target=work, env=_ONE_THREAD | _SAFE_PATH, daemon=True)
+    with _STARTING:
+        _hold_back_interrupts()
+        process.start()
+    return process
 
 
 def _hold_back_interrupts() -> None:
