@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 import psutil
 
@@ -20,10 +21,17 @@ WORKLOAD = Path(__file__).resolve().parents[2] / "shared" / "speed"
 _SAMPLE_SECONDS = 0.1
 
 
+class Memory(NamedTuple):
+    """Bytes, summed over all processes."""
+
+    held: int = 0  # a shared page counts once
+    resident: int = 0  # a shared page counts for each process
+
+
 @dataclass(frozen=True)
 class Measured:
     seconds: float
-    peak_bytes: int  # resident, summed over all processes; 0 unless it was watched
+    peak: Memory  # 0 unless it was watched
     output: str
 
     @property
@@ -51,14 +59,14 @@ class Bench:
         # A Prefect home of its own names no server, so the embedded one is used.
         environment = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")}
         environment["PREFECT_HOME"] = str(self.folder / "prefect")
-        words, peak = [str(word) for word in command], 0
+        words, peak = [str(word) for word in command], Memory()
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as messages:
             started = time.perf_counter()
             process = psutil.Popen(
                 words, cwd=self.folder, env=environment, stdout=output, stderr=messages
             )
             while watch and process.poll() is None:
-                peak = max(peak, _resident_bytes(process))
+                peak = Memory(*map(max, peak, _memory(process)))
                 time.sleep(_SAMPLE_SECONDS)
             status = process.wait()
             seconds = time.perf_counter() - started
@@ -119,10 +127,11 @@ def meets(label: str, value: float, most: float | None) -> bool:
     return met
 
 
-def _resident_bytes(root: psutil.Process) -> int:
-    total = 0
+def _memory(root: psutil.Process) -> Memory:
+    held = resident = 0
     with suppress(psutil.NoSuchProcess):
         for process in (root, *root.children(recursive=True)):
             with suppress(psutil.NoSuchProcess):
-                total += process.memory_info().rss
-    return total
+                own = process.memory_full_info() if psutil.LINUX else process.memory_info()
+                held, resident = held + getattr(own, "pss", own.rss), resident + own.rss
+    return Memory(held, resident)

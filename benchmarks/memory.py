@@ -1,4 +1,8 @@
-"""Memory and time for `linear` and `boosting` on a large CSV, and on one a tenth of its size."""
+"""Memory and time for `linear` and `boosting` on a large CSV, and on one a tenth of its size.
+
+The goal is for proportional set sizes (PSS), which count a shared page once. The sum of resident
+sizes, which counts it once for each process, is printed too. It stands in where there is no PSS.
+"""
 
 import sys
 from functools import partial
@@ -37,7 +41,8 @@ def main() -> int:
         print(f"{COLUMNS} columns, 5 folds")
         small, large = alternate(contenders, arguments.rounds).values()
     verdicts = [
-        meets("peak GB, all processes", max(run.peak_bytes for run in large) / 1e9, 4),
+        meets("peak GB, all processes", max(run.peak.held for run in large) / 1e9, 2),
+        meets("sum of resident sizes, GB", max(run.peak.resident for run in large) / 1e9, None),
         meets("time, large / small", median_seconds(large) / median_seconds(small), 12),
     ]
     return 0 if all(verdicts) else 1

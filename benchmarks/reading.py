@@ -2,7 +2,7 @@
 
 python benchmarks/reading.py [ROWS]
 
-Exits 1 if load_dataset takes more than twice as long.
+Exits 1 if load_dataset takes more than 1.5 times as long.
 """
 
 import resource
@@ -21,7 +21,7 @@ from pyarrow import csv
 from evalcore.tables.assembly.loading import load_dataset
 from evalcore.tables.options import TableOptions
 
-ROUNDS = 3
+ROUNDS, GOAL = 3, 1.5
 
 
 def write_table(path: Path, rows: int) -> None:
@@ -69,8 +69,8 @@ def main() -> int:
         seconds, peak = min(results)
         print(f"{reader:16} {seconds:6.2f} s  {peak:6.0f} MB at the peak")
     ratio = min(runs["load_dataset"])[0] / min(runs["pandas.read_csv"])[0]
-    print(f"ratio {ratio:.2f} (at most 2)")
-    return int(ratio > 2)
+    print(f"ratio {ratio:.2f} (at most {GOAL})")
+    return int(ratio > GOAL)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,8 @@ from harness import (
 )
 
 # (repeats, peer) -> the most that foldwise may take, as a share of the peer's time
-GOALS = {(5, "by_hand.py"): 0.6, (1, "by_hand.py"): 0.7}
+GOALS = {(5, "by_hand.py"): 0.55, (1, "by_hand.py"): 0.65}
+RERUN_GOAL = 0.3
 
 
 def compare(bench: Bench, repeats: int, rounds: int) -> bool:
@@ -42,7 +43,10 @@ def compare(bench: Bench, repeats: int, rounds: int) -> bool:
         meets(f"foldwise / {peer}", ours / median_seconds(runs[peer]), GOALS.get((repeats, peer)))
         for peer in ("by_hand.py", "floor.py")
     ]
-    refitted = max(run.fits_computed for run in runs["foldwise, unchanged rerun"])
+    reruns = runs["foldwise, unchanged rerun"]
+    share = median_seconds(reruns) / median_seconds(runs["by_hand.py"])
+    verdicts.append(meets("rerun / by_hand.py", share, RERUN_GOAL))
+    refitted = max(run.fits_computed for run in reruns)
     return all([*verdicts, meets("fits in a rerun", refitted, 0)])
 
 

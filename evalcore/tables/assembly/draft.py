@@ -1,7 +1,7 @@
 """A Dataset in the making: columns are read, and rows left out, until it is finished."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -52,7 +52,7 @@ class Draft:
         options: TableOptions,
         target: str,
         conventions: Conventions | None = None,
-        fingerprint: str | None = None,
+        fingerprint: Future[str] | None = None,
     ) -> None:
         self.table, self.options, self.target = table, options, target
         self.notes = table.notes
@@ -205,7 +205,7 @@ class Draft:
         )
         notes = ReadingNotes(
             source=hide_password(self.options.data),
-            cells_fingerprint=self._fingerprint,
+            cells_fingerprint=self._fingerprint.result(),
             offered=tuple(offered),
             dropped=self.notes.dropped,
             decisions=tuple(self.notes.decisions),
