@@ -26,8 +26,10 @@ def kill_one(workspace: Workspace, kind: str, dice: random.Random) -> bool:
     def found() -> list[psutil.Process]:
         lines = {}
         for process in workspace.processes():
-            with suppress(psutil.Error):
+            with suppress(psutil.Error, AttributeError):
                 lines[process] = " ".join(process.cmdline())
+                if process.parent().cmdline() == process.cmdline():  # a fork of the command
+                    lines[process] = VICTIMS["worker"]
         return [process for process, line in lines.items() if VICTIMS[kind] in line]
 
     wait_for(found, kind)

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from harness import Measured, alternate, median_seconds, meets
+from harness import Measured, Memory, alternate, median_seconds, meets
 from sklearn.datasets import load_breast_cancer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_validate
@@ -32,7 +32,7 @@ def ours() -> None:
 def timed(call: Callable[[], None]) -> Measured:
     started = time.perf_counter()
     call()
-    return Measured(time.perf_counter() - started, 0, "")
+    return Measured(time.perf_counter() - started, Memory(), "")
 
 
 def main() -> int:

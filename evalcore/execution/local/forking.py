@@ -36,7 +36,7 @@ def fork(work: Callable[[], None], own: Connection, environment: Mapping[str, st
     def as_if_new() -> None:
         # Others learn that the command has died when its pipes close and its locks are freed.
         nothing = os.open(os.devnull, os.O_RDWR)
-        for descriptor in inherited:
+        for descriptor in inherited - {nothing}:
             os.dup2(nothing, descriptor, inheritable=False)
         for number in (signal.SIGTERM, signal.SIGHUP):
             if callable(signal.getsignal(number)):
