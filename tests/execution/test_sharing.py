@@ -21,6 +21,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux shar
 FORKING = """
 import os, signal, sys
 from evalcore.execution.local.forking import may_fork
+forked = may_fork()
 from evalcore.execution.opening import open_executor
 
 def state(_):
@@ -30,8 +31,8 @@ def state(_):
 
 sys.mark, (reading, writing) = "forked", os.pipe()
 signal.signal(signal.SIGTERM, print)
-with open_executor(1, forked=may_fork()) as executor:
-    assert executor.map(state, [0]) == [("forked", {1}, signal.SIG_DFL)]
+with open_executor(1, forked=forked) as executor:
+    assert (found := executor.map(state, [0])) == [("forked", {1}, signal.SIG_DFL)], found
     os.close(writing)
     os.set_blocking(reading, False)
     assert os.read(reading, 1) == b""  # the worker does not hold it open
