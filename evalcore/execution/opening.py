@@ -24,7 +24,9 @@ def worker_count(jobs: int | None) -> int:
     return jobs or cpu_count()
 
 
-def open_executor(jobs: int | None = None, dask: str | None = None, forked: bool = False) -> Executor:
+def open_executor(
+    jobs: int | None = None, dask: str | None = None, forked: bool = False
+) -> Executor:
     count = worker_count(jobs)
     if dask is None:
         return LocalExecutor(count, forked)

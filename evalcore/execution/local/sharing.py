@@ -32,7 +32,7 @@ def shared(frame: "pd.DataFrame") -> "pd.DataFrame":
     buffers: list[pickle.PickleBuffer] = []
     # Copying joins like columns into one block, which spares each fold a copy of its rows.
     outline = pickle.dumps(frame.copy(), 5, buffer_callback=buffers.append)
-    with suppress(OSError, AttributeError), open(os.memfd_create("table"), "wb") as file:
+    with suppress(OSError, AttributeError), os.fdopen(os.memfd_create("table"), "wb") as file:
         spans = []
         for buffer in buffers:
             start = file.seek(-file.tell() % _ALIGNMENT, os.SEEK_CUR)
