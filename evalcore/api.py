@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from scipy import sparse
 
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
+from evalcore.core.sparse_rows import packed, packed_width
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.execution.local.kept import kept_workers
@@ -20,7 +22,13 @@ from evalcore.pipeline.progress_line import progress_line
 from evalcore.pipeline.workers import NoWorkers, needs_workers
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
 from evalcore.spec.model import Spec
-from evalcore.tables.cells.frames import Frames, check_same_order, to_frame, with_column
+from evalcore.tables.cells.frames import (
+    Frames,
+    check_same_order,
+    matrix_rows,
+    to_frame,
+    with_column,
+)
 
 
 def evaluate(
@@ -56,8 +64,19 @@ def spec_and_frames(
     data: Any, keys: dict[str, Any], build: Callable[[str, dict[str, Any]], Spec] = build_spec
 ) -> tuple[Spec, Frames]:
     """Values given in place of a column's name become columns."""
-    (keys, reference), test = _with_reference(keys), keys.get("test_data")
-    frame, container = (None, "pandas") if _is_path(data) else to_frame(data)
+    if _stays_sparse(data, keys):
+        frame, container = packed(data), "sparse"
+    else:
+        frame, container = (None, "pandas") if _is_path(data) else to_frame(data)
+    width, keys, test = packed_width(frame), dict(keys), keys.get("test_data")
+
+    def more_rows(table: Any) -> pd.DataFrame | None:
+        if table is not None and width:
+            return matrix_rows(table, width)
+        return None if table is None or _is_path(table) else to_frame(table)[0]
+
+    if (reference := more_rows(keys.get("reference_data"))) is not None:
+        keys["reference_data"] = FRAME
     for role in ("target", "group", "time", "weight"):
         if hasattr(values := keys.get(role), "__len__") and not isinstance(values, str):
             if frame is None:
@@ -67,14 +86,12 @@ def spec_and_frames(
             check_same_order(data, role, values)
             keys[role] = _free_name(frame, getattr(values, "name", None), role)
             frame = with_column(frame, keys[role], values)
-    test_frame = None
     if isinstance(test, tuple) and len(test) == 2:
         check_same_order(test[0], "test_data", test[1])
-        test_frame = with_column(
-            to_frame(test[0])[0], str(keys.get("truth") or keys["target"]), test[1]
-        )
-    elif test is not None and not _is_path(test):
-        test_frame = to_frame(test)[0]
+        rows = matrix_rows(test[0], width) if width else to_frame(test[0])[0]
+        test_frame = with_column(rows, str(keys.get("truth") or keys["target"]), test[1])
+    else:
+        test_frame = more_rows(test)
     keys["test_data"] = test if test_frame is None else FRAME
     spec = build(str(data) if frame is None else FRAME, keys)
     return spec, Frames(frame, test_frame, container, reference)  # type: ignore[arg-type]
@@ -87,10 +104,12 @@ def _executor(spec: Spec, jobs: int | None) -> AbstractContextManager[Executor]:
     return open_executor(count, spec.dask) if spec.dask else kept_workers(count)
 
 
-def _with_reference(keys: dict[str, Any]) -> tuple[dict[str, Any], pd.DataFrame | None]:
-    if (table := keys.get("reference_data")) is None or _is_path(table):
-        return dict(keys), None
-    return keys | {"reference_data": FRAME}, to_frame(table)[0]
+def _stays_sparse(data: Any, keys: dict[str, Any]) -> bool:
+    """Keys that name its columns need it as a table."""
+    named = isinstance(keys.get("target", ""), str) or any(
+        keys.get(key) for key in ("features", "drop", "types")
+    )
+    return sparse.issparse(data) and data.ndim == 2 and not named
 
 
 def _is_path(data: Any) -> bool:

@@ -76,6 +76,8 @@ def too_good(estimator: Any, predictions: Predictions, dataset: Dataset) -> TooG
     )
     if not quick or len(predictions) not in _ROWS or hasattr(last_step(estimator), "coef_"):
         return None
+    if dataset.is_sparse:  # the quick models cannot see into it
+        return None
     if not (metric := quick.metric(predictions)):
         return None
 

@@ -17,6 +17,7 @@ COLUMN_TYPES = {
     "categorical": say("categorical"),
     "datetime": say("datetime"),
     "text": say("text"),
+    "sparse": say("sparse matrix"),
 }
 SPLIT_PARTS = {"validation": say("validation"), "test": say("test")}
 INGREDIENTS = {
@@ -41,4 +42,5 @@ def n_features_of(column_type: str, n: int) -> Message:
         "categorical": say_counted("{n:,} categorical feature", "{n:,} categorical features", n),
         "datetime": say_counted("{n:,} datetime feature", "{n:,} datetime features", n),
         "text": say_counted("{n:,} text feature", "{n:,} text features", n),
+        "sparse": say_counted("{n:,} sparse matrix", "{n:,} sparse matrices", n),
     }[column_type]

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ColumnType = Literal["numeric", "categorical", "datetime", "text"]
+FeatureType = ColumnType | Literal["sparse"]  # a whole matrix: see sparse_rows.py
 Container = Literal["pandas", "series", "array", "vector", "sparse", "arrow", "polars"]
 RowSetName = Literal["labelled", "unlabelled", "reference"]
 
@@ -98,7 +99,7 @@ class Dataset:
     target: Target
     y: Array  # the truth, in the form that its kind of problem gives it
     features: pd.DataFrame  # float64, category (sorted text levels), datetime64 or str columns
-    types: Mapping[str, ColumnType]
+    types: Mapping[str, FeatureType]
     rows: Array  # position among the table's data rows, from 0
     fingerprint: str  # of all that a fit depends on: equal tables give equal fingerprints
     context: Context = field(default_factory=dict)
@@ -113,6 +114,10 @@ class Dataset:
     @property
     def weights(self) -> Array | None:
         return self.context.get(WEIGHTS)
+
+    @property
+    def is_sparse(self) -> bool:
+        return "sparse" in self.types.values()
 
     @property
     def arrangement(self) -> tuple[object, ...]:

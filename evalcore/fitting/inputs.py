@@ -14,13 +14,17 @@ from evalcore.core.errors import InputError, suggest
 from evalcore.core.marked import are_marked
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
+from evalcore.core.sparse_rows import packed_width
 from evalcore.core.wording import listing, quoted, sentences
 from evalcore.fitting.results import with_its_type
 from evalcore.models.anatomy import parts_of, selectors_of
 from evalcore.models.boosters import booster_of
 from evalcore.models.building import about_model
+from evalcore.models.catalog import all_short_names
 from evalcore.models.model import Model, TrainedModel
+from evalcore.models.options import Preprocess
 from evalcore.models.positions import ColumnSetting
+from evalcore.models.texts import COMMON_COLUMNS
 from evalcore.tables.cells.table import match_name
 from evalcore.tables.columns.as_given import column_names, feature_rows
 
@@ -36,6 +40,9 @@ def with_inputs(model: TrainedModel, dataset: Dataset) -> TrainedModel:
     if model.error:
         return model
     model = _with_columns(model, dataset)
+    if dataset.is_sparse:
+        form = _form_of_matrix(model, packed_width(dataset.features))
+        return replace(model, inputs=replace(model.inputs, preprocess=form))
     for setting in model.inputs.settings:
         if fault := _misplaced(setting, model, dataset):
             raise about_model(model.name, fault)
@@ -46,6 +53,22 @@ def with_inputs(model: TrainedModel, dataset: Dataset) -> TrainedModel:
         )
         raise about_model(model.name, fault)
     return model
+
+
+def _form_of_matrix(model: TrainedModel, width: int) -> Preprocess:
+    """`raw` is the sparse matrix itself. The other forms are dense, and have few columns."""
+    asked, estimator = model.options.preprocess, model.estimator
+    if asked or model.options.steps or model.raw:
+        return asked if asked in ("scaled", "unscaled") else "raw"
+    takes_it = _input_tags(estimator).sparse
+    given = model.name if model.options.estimator is None else model.options.estimator
+    if isinstance(given, str) and given in all_short_names():
+        # Other solvers hold a square of the columns, or solve a program as wide.
+        solves_it = getattr(estimator, "solver", None) in ("auto", "lbfgs", "liblinear", "saga")
+        takes_it &= solves_it and width > COMMON_COLUMNS
+    elif not type(estimator).__module__.startswith("sklearn."):
+        takes_it = True  # others seldom set their tags
+    return "raw" if takes_it else "scaled"
 
 
 def explained(model: Model, error: BaseException) -> Message:
@@ -87,6 +110,8 @@ def describe_inputs(model: Model, dataset: Dataset) -> Message | None:
     if model.name == BASELINE or model.error:
         return None
     form, names = _FORMS[model.inputs.preprocess], columns_of(model, dataset)
+    if dataset.is_sparse and not model.raw:
+        form = say("a small dense form of the sparse matrix, made in each fold")
     if model.raw and not dataset.raw.user_frame:
         form = say("the kept columns in pandas' own types, not filled in or encoded")
     if model.options.features:

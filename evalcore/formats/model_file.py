@@ -29,6 +29,7 @@ CLASSES = {
     "weighted pipeline": "evalcore.models.weights:WeightedPipeline",
     "in container": "evalcore.tables.columns.as_given:InContainer",
     "own columns": "evalcore.tables.columns.as_given:OwnColumns",
+    "matrix rows": "evalcore.tables.columns.as_given:MatrixRows",
     "plainly typed": "evalcore.tables.columns.as_given:PlainlyTyped",
     "conform": "evalcore.tables.columns.conform:Conform",
     "number rule": "evalcore.tables.columns.conform:NumberRule",

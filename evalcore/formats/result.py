@@ -12,7 +12,7 @@ from pydantic import (
 )
 
 from evalcore.core.choice import choice_of, focus_of
-from evalcore.core.dataset import ColumnType
+from evalcore.core.dataset import FeatureType
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.notes import Finding, Repair, Unsettled
 from evalcore.core.seam.registry import problem_named
@@ -61,7 +61,7 @@ class DataSummary(Stored):
     classes: dict[str, int] = {}  # these three: filled by the kinds of problem that have them
     positive: str | None = None
     mean: float | None = None  # of a numeric target
-    features: dict[str, ColumnType]
+    features: dict[str, FeatureType]
     dropped: dict[str, Message]
     decisions: list[Message]
     repairs: list[Repair]

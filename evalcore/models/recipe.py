@@ -15,8 +15,16 @@ from sklearn.preprocessing import TargetEncoder
 
 from evalcore.core.arrays import Array
 from evalcore.core.marked import are_marked, marks_of
+from evalcore.core.sparse_rows import packed_width, unpacked
 from evalcore.models.target_means import fit_transform_weighted
-from evalcore.models.texts import as_targets, fit_summary, fit_words, inner_folds
+from evalcore.models.texts import (
+    Fitted,
+    as_targets,
+    fit_matrix_summary,
+    fit_summary,
+    fit_words,
+    inner_folds,
+)
 
 MAX_ONE_HOT = 50
 _DATE_PARTS = 5
@@ -50,18 +58,20 @@ class Recipe:
         self.flags = _flags_for(self._plain(frame))
         self.one_hot: dict[str, Levels] = {}
         self.many: dict[str, Levels] = {}
-        self.texts: dict[str, Any] = {}  # scikit-learn's transformers, of one column of strings
-        text_blocks = []
+        self.texts: dict[str, Any] = {}  # scikit-learn's transformers, of what `_given` gives
+        text_blocks = {}
         for name, own in types.items():
             if own == "category":
                 levels = Levels(frame[name])
                 (self.one_hot if len(levels) <= MAX_ONE_HOT else self.many)[name] = levels
             elif own not in ("f", "M"):
-                text_blocks += self._fit_text(name, frame[name].fillna(""), y, weights, units)
-        self.sparse = self.counts and bool(self.texts)
+                if fitted := self._fit_text(_given(frame, name), y, weights, units):
+                    self.texts[name], text_blocks[name] = fitted
+        self.text_widths = {name: block.shape[1] for name, block in text_blocks.items()}
+        self.sparse = any(map(sparse.issparse, text_blocks.values()))
         numbers = self._numbers(frame, self._fit_target_encoder(frame, y, weights))
         self._fit_numbers(numbers)
-        return self._assemble(frame, numbers, text_blocks)
+        return self._assemble(frame, numbers, [*text_blocks.values()])
 
     @property
     def cross_fitted(self) -> bool:
@@ -70,7 +80,7 @@ class Recipe:
 
     def transform(self, frame: pd.DataFrame) -> Any:
         encoded = [self.target_encoder.transform(self._many_codes(frame))] if self.many else []
-        texts = [words.transform(frame[name].fillna("")) for name, words in self.texts.items()]
+        texts = [words.transform(_given(frame, name)) for name, words in self.texts.items()]
         return self._assemble(frame, self._numbers(frame, encoded), texts)
 
     def spans(self) -> dict[str, slice]:
@@ -81,22 +91,18 @@ class Recipe:
         encoded = len(self.medians) - sum(widths.values())
         widths |= {name: encoded // len(self.many) for name in self.many}
         widths |= {name: len(levels) for name, levels in self.one_hot.items()}
-        widths |= {name: words.transform([""]).shape[1] for name, words in self.texts.items()}
+        widths |= self.text_widths
         ends = zip(widths.items(), accumulate(widths.values()), strict=True)
         return {name: slice(end - width, end) for (name, width), end in ends}
 
     def _fit_text(
-        self, name: str, texts: pd.Series, y: Array, weights: Array | None, units: Array | None
-    ) -> list[Any]:
-        if self.counts:
-            fitted = fit_words(texts)
-        else:
-            folds = inner_folds(np.arange(len(y)) if units is None else units, self.seed)
-            fitted = fit_summary(texts, as_targets(y, self.target_type), weights, folds, self.scale)
-        if not fitted:
-            return []
-        self.texts[name], block = fitted
-        return [block]
+        self, given: Any, y: Array, weights: Array | None, units: Array | None
+    ) -> Fitted | None:
+        if self.counts and not sparse.issparse(given):
+            return fit_words(given)
+        folds = inner_folds(np.arange(len(y)) if units is None else units, self.seed)
+        fit = fit_matrix_summary if sparse.issparse(given) else fit_summary
+        return fit(given, as_targets(y, self.target_type), weights, folds, self.scale)
 
     def _fit_target_encoder(
         self, frame: pd.DataFrame, y: Array, weights: Array | None
@@ -189,6 +195,11 @@ class Levels:
         known = self.categories.get_indexer(values.categories)
         position = np.append(np.where(known >= 0, self.position[known], -1), self.position[-1])
         return position[values.codes]
+
+
+def _given(frame: pd.DataFrame, name: str) -> Any:
+    """A column's strings, or the sparse matrix that it holds."""
+    return unpacked(frame[name]).astype(float) if packed_width(frame) else frame[name].fillna("")
 
 
 def _flags_for(numbers: Array) -> tuple[tuple[int, float], ...]:

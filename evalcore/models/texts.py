@@ -1,4 +1,4 @@
-"""A column of free text becomes numbers, through scikit-learn's own transformers.
+"""Free text, or a sparse matrix, becomes a few numbers, through scikit-learn's own transformers.
 
 TF-IDF has thousands of columns, and stays sparse. A model gets what a ridge regression makes of
 them: one score for each class, or for the target. So the model learns how far to trust the text,
@@ -11,15 +11,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.compose import ColumnTransformer
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import FeatureUnion, make_pipeline, make_union
-from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, StandardScaler
 
 from evalcore.core.arrays import Array
 
 COMMON_WORDS = 50  # are columns too, since a word may matter only together with another column
+COMMON_COLUMNS = 100  # of a sparse matrix, likewise
 _MOST_TO_SPELL = 1_000_000  # characters: parts of words are slow, and help most with little text
 _FOLDS = 5
 # Chinese and Japanese have no spaces, so each character is a word, and so is each pair.
@@ -54,7 +57,7 @@ def fit_summary(
     if not (found := fit_words(texts, spell=texts.str.len().sum() <= _MOST_TO_SPELL)):
         return None
     words, counts = found
-    projection, scores = fit_scores(counts, targets, weights, folds)
+    projection, scores = _fit_scores(counts, targets, weights, folds)
     scaler = StandardScaler() if scale else MinMaxScaler(clip=True)
     parts, blocks = [make_pipeline(words, projection, scaler)], [scaler.fit_transform(scores)]
     common = TfidfVectorizer(max_features=COMMON_WORDS, token_pattern=_WORD)
@@ -64,7 +67,30 @@ def fit_summary(
     return make_union(*parts), np.hstack(blocks)
 
 
-def fit_scores(matrix: Any, targets: Array, weights: Array | None, folds: Array) -> Fitted:
+def fit_matrix_summary(
+    matrix: Any, targets: Array, weights: Array | None, folds: Array, scale: bool
+) -> Fitted:
+    """Its fullest columns, and scores if it has more."""
+    steps = [SimpleImputer(strategy="constant", fill_value=0, keep_empty_features=True)]
+    matrix = steps[0].fit_transform(matrix)
+    if abs(matrix).max() > 1:  # else it is on one scale already, as TF-IDF is
+        steps.append(MaxAbsScaler())
+        matrix = steps[1].fit_transform(matrix)
+    matrix = matrix.tocsr()
+    is_wide = matrix.shape[1] > COMMON_COLUMNS
+    count = min(COMMON_COLUMNS, 1 + len(targets) // 30) if is_wide else None
+    fullest = np.sort(np.argsort(-matrix.getnnz(axis=0), kind="stable")[:count])
+    common = ColumnTransformer([("common", "passthrough", fullest)], sparse_threshold=0)
+    parts, blocks = [common], [common.fit_transform(matrix)]
+    if is_wide:
+        projection, scores = _fit_scores(matrix, targets, weights, folds)
+        parts, blocks = [*parts, projection], [*blocks, scores]
+    scaler = StandardScaler() if scale else MinMaxScaler(clip=True)
+    numbers = scaler.fit_transform(np.hstack(blocks))
+    return make_pipeline(*steps, make_union(*parts), scaler), numbers
+
+
+def _fit_scores(matrix: Any, targets: Array, weights: Array | None, folds: Array) -> Fitted:
     """A row's own scores come from the other folds. New rows get the mean of the folds' fits."""
     weights = np.ones(len(targets)) if weights is None else weights / weights.mean()
     targets = targets - np.average(targets, axis=0, weights=weights)
@@ -84,8 +110,8 @@ def fit_scores(matrix: Any, targets: Array, weights: Array | None, folds: Array)
 
 
 def as_targets(y: Array, target_type: str) -> Array:
-    if target_type == "multiclass":
-        return (y[:, None] == np.unique(y)).astype(float)
+    if target_type != "continuous" and len(classes := np.unique(y)) > 2:
+        return (y[:, None] == classes).astype(float)
     return np.asarray(y, float).reshape(len(y), -1)
 
 

@@ -126,6 +126,8 @@ def feature_names(estimator: Any) -> list[Any]:
 
 def _unnamed_features(estimator: Any, dataset: Dataset) -> list[str]:
     """Every column that is offered, in order; or those without identifiers and constants."""
+    if dataset.is_sparse:
+        return list(dataset.types)
     wanted = getattr(estimator, "n_features_in_", None) or len(dataset.notes.offered)
     for names in (dataset.notes.offered, dataset.types):
         if len(names) == wanted:

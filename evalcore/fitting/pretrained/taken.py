@@ -10,7 +10,7 @@ from evalcore.fitting.pretrained.opening import open_fitted
 from evalcore.fitting.saved import SavedModel
 from evalcore.spec.model import Spec
 from evalcore.tables.cells.table import match_name
-from evalcore.tables.columns.as_given import OwnColumns
+from evalcore.tables.columns.as_given import MatrixRows, OwnColumns
 
 
 def with_columns_taken(spec: Spec, dataset: Dataset) -> Dataset:
@@ -37,6 +37,8 @@ def _names(model: Any) -> Sequence[str]:
     if not isinstance(model, SavedModel):
         return _without_the_unused(model, feature_names(model))
     reader: Any = model._conform
+    if isinstance(reader, MatrixRows):
+        return ()
     if isinstance(reader, OwnColumns):
         return _without_the_unused(model._fitted.estimator, [*map(str, reader.labels)])
     return _without_the_unused(model._fitted.estimator, [*getattr(reader, "conform", reader).rules])

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+import pandas as pd
+
 from evalcore.core.dataset import Container, Dataset, UserFrame
 from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.reading import Clues, Reading
+from evalcore.core.sparse_rows import MATRIX, packed_width
 from evalcore.core.wording import quoted
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.assembly.feature_columns import no_features, read_features
@@ -92,4 +95,18 @@ def _with_user_frame(dataset: Dataset, opened: Opened, container: Container) -> 
         group := column_named(written, opened.frames[0][1])
     ):
         groups = opened.in_frames([group]).iloc[dataset.rows, 0].to_numpy()
+    if MATRIX in dataset.types and packed_width(features):
+        dataset = _with_matrix(dataset, features)
     return dataset.with_user_frame(UserFrame(features, dataset.notes.offered, container, groups))
+
+
+def _with_matrix(dataset: Dataset, given: pd.DataFrame) -> Dataset:
+    """The rows of a sparse matrix take the place of their hashes."""
+    decision = say(
+        "The sparse matrix of {columns:,} columns is taken as one feature. Its columns are not "
+        "searched for leaks, subjects, time, weak slices or drift. For that, give `X.toarray()`.",
+        columns=packed_width(given),
+    )
+    features = dataset.features.assign(**{MATRIX: given[MATRIX].to_numpy()})
+    dataset = replace(dataset, features=features, types={**dataset.types, MATRIX: "sparse"})
+    return dataset.with_notes(decisions=(*dataset.notes.decisions, decision))

@@ -8,6 +8,7 @@ import pyarrow as pa
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.core.seam.reading import Clues
+from evalcore.core.sparse_rows import MATRIX, packed_width
 from evalcore.core.wording import quoted
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.frames import Frames, stacked
@@ -48,6 +49,8 @@ def open_tables(options: TableOptions, frames: Frames, clues: Clues) -> Opened:
     reference = _reference(options, frames)
     target = _target(table, options.target, reference, clues)
     table.types = {table.find(name): own for name, own in options.types.items()}
+    if packed_width(frames.data):
+        table.types[MATRIX] = "text"  # its rows are read as their hashes
     listed, unwanted = set(map(table.find, options.features)), set(map(table.find, options.drop))
     if target in listed | unwanted:
         raise InputError(

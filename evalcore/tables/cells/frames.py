@@ -12,6 +12,7 @@ from scipy import sparse
 from evalcore.core.dataset import Container
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
+from evalcore.core.sparse_rows import MATRIX, packed, packed_width, unpacked
 from evalcore.tables.cells.limits import check_shape
 
 
@@ -56,12 +57,32 @@ def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:
     return frame, "sparse" if is_sparse else "array" if array.ndim == 2 else "vector"
 
 
+def matrix_rows(table: Any, width: int) -> pd.DataFrame:
+    """More rows for a sparse matrix of that width. They need not be sparse."""
+    try:
+        frame = table[[MATRIX]] if packed_width(table) else packed(table)
+    except (TypeError, ValueError):
+        frame = None
+    if packed_width(frame) != width:
+        raise InputError(
+            say(
+                "The table is a sparse matrix of {width:,} columns, and the other rows do not fit "
+                "it. Give them as a matrix with the same columns.",
+                width=width,
+            )
+        )
+    return frame
+
+
 def new_rows(rows: Any) -> pd.DataFrame:
     """For a saved model, which also takes records or a dict of columns."""
+    rows = unpacked(rows[MATRIX]) if packed_width(rows) else rows
     return pd.DataFrame(rows) if isinstance(rows, dict | list | np.ndarray) else to_frame(rows)[0]
 
 
 def in_container(frame: pd.DataFrame, container: Container) -> Any:
+    if packed_width(frame):
+        return unpacked(frame[MATRIX])
     if container in ("array", "sparse"):
         array = np.array(frame.to_numpy(), order="C")
         return sparse.csr_matrix(array) if container == "sparse" else array

@@ -11,8 +11,9 @@ import pandas as pd
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Container, Dataset
 from evalcore.core.marked import are_marked, with_marks_back
+from evalcore.core.sparse_rows import packed_width
 from evalcore.tables.cells.declared import with_categories
-from evalcore.tables.cells.frames import in_container, new_rows
+from evalcore.tables.cells.frames import in_container, matrix_rows, new_rows
 from evalcore.tables.columns.conform import Conform, NumberRule, lacking_columns
 from evalcore.tables.columns.usual import Usual
 
@@ -40,6 +41,8 @@ def feature_rows(dataset: Dataset, rows: Array, names: Sequence[str], raw: bool)
 
 def row_reader(dataset: Dataset, names: Sequence[str], raw: bool) -> Callable[[Any], pd.DataFrame]:
     """What turns new rows into the like of `feature_rows`."""
+    if dataset.is_sparse:
+        return MatrixRows(packed_width(dataset.features))
     if raw and dataset.raw.user_frame:
         dtypes = feature_rows(dataset, np.arange(0), names, raw).dtypes
         categories = (
@@ -107,6 +110,14 @@ class OwnColumns:
         for label, dtype in self.categories:
             frame[label] = with_categories(frame[label], dtype)
         return frame
+
+
+@dataclass(frozen=True)
+class MatrixRows:
+    width: int
+
+    def __call__(self, rows: Any) -> pd.DataFrame:
+        return matrix_rows(rows, self.width)
 
 
 @dataclass(frozen=True)
