@@ -15,7 +15,7 @@ from scipy import sparse
 MATRIX = "matrix"  # the column's name
 
 
-@dataclass(frozen=True, slots=True, order=True)
+@dataclass(frozen=True, slots=True)
 class SparseRow:
     places: bytes  # of int32
     values: bytes

@@ -64,9 +64,10 @@ class Recipe:
             if own == "category":
                 levels = Levels(frame[name])
                 (self.one_hot if len(levels) <= MAX_ONE_HOT else self.many)[name] = levels
-            elif own not in ("f", "M"):
-                if fitted := self._fit_text(_given(frame, name), y, weights, units):
-                    self.texts[name], text_blocks[name] = fitted
+            elif own not in ("f", "M") and (
+                fitted := self._fit_text(_given(frame, name), y, weights, units)
+            ):
+                self.texts[name], text_blocks[name] = fitted
         self.text_widths = {name: block.shape[1] for name, block in text_blocks.items()}
         self.sparse = any(map(sparse.issparse, text_blocks.values()))
         numbers = self._numbers(frame, self._fit_target_encoder(frame, y, weights))

@@ -121,9 +121,13 @@ def _are_copies(original: Array, columns: list[pd.Series], dataset: Dataset) -> 
     if later.sum() < _FEWEST or of_stratum.max() < _SHARE:
         return False
     agree = y[later] == y[original[later]]
-    if _agree(agree, y, _AGREEMENT):
-        return _beyond_chance(int(agree.sum()), [*columns, pd.Series(y)])
     distinct = len(y) - later.sum()
+    if _agree(agree, y, _AGREEMENT):
+        # A text or a matrix is many columns in one, which shuffling would not take apart.
+        is_rich = len(columns) == 1 and dataset.types[columns[0].name] in ("text", "sparse")
+        if is_rich and distinct >= max(_FINE, len(y) / 10):
+            return True
+        return _beyond_chance(int(agree.sum()), [*columns, pd.Series(y)])
     measured = sum(column.nunique() >= distinct / 2 for column in columns[:2]) == 2
     return measured and distinct >= 30 and _beyond_chance(int(later.sum()), columns)
 

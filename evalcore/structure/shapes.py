@@ -66,6 +66,7 @@ class Shapes:
         if len(dataset) > _STRETCHES * _STRETCH:
             self.rows = (starts[:, None] + np.arange(_STRETCH)).ravel()
         names = sorted(dataset.types, key=lambda name: not may_steer_splits(name))[:_COLUMNS]
+        names = [name for name in names if dataset.types[name] != "sparse"]
         whole = {name: dataset.features[name] for name in dataset.types if name in names}
         self.columns = [
             Column(name, column, column.take(self.rows))

@@ -63,6 +63,11 @@ def test_a_matrix_too_wide_to_be_dense_scores_as_in_scikit_learn(run):
     assert "not searched for leaks" in evaluation.result.model_dump_json()
 
 
+def test_copies_among_the_rows_of_a_matrix_stay_together(run):
+    evaluation = run(sparse.vstack([MATRIX[:100]] * 3), target=np.tile(Y[:100], 3), folds=2)
+    assert aucs(evaluation)["linear"] < 0.8
+
+
 @pytest.mark.parametrize("model", ["linear", "lda"])
 def test_a_model_of_a_matrix_is_saved_and_asked_again(run, model):
     test = MATRIX[400:].astype(np.float32), Y[400:]
