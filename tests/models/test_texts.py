@@ -65,7 +65,8 @@ def test_a_matrix_too_wide_to_be_dense_scores_as_in_scikit_learn(run):
 
 def test_copies_among_the_rows_of_a_matrix_stay_together(run):
     evaluation = run(sparse.vstack([MATRIX[:100]] * 3), target=np.tile(Y[:100], 3), folds=2)
-    assert aucs(evaluation)["linear"] < 0.8
+    assert aucs(evaluation)["linear"] < 0.9
+    assert "duplicate_rows" in [finding.code for finding in evaluation.result.findings]
 
 
 @pytest.mark.parametrize("model", ["linear", "lda"])

@@ -27,6 +27,7 @@ CHINESE = [chr(0x4E00 + n) + chr(0x4F00 + n) for n in range(40)]
         ("title", [text.title() for text in pairs(WORDS[:20], WORDS[20:])], True),
         ("a", [text.title() for text in pairs(WORDS[:20], WORDS[20:])], False),
         ("a", pairs([*WORDS[:15], "john", "mary", "wei"], WORDS[20:]), False),
+        ("product_owner", pairs(WORDS[:20], WORDS[20:]), False),
         ("full_name", pairs(WORDS[:20], WORDS[20:]), False),
         ("a", pairs("王李张刘陈杨", CHINESE, ""), False),
         ("a", [f"{text}@example.org" for text in pairs(WORDS[:20], WORDS[20:])], False),

@@ -13,10 +13,11 @@ from evalcore.tables.columns.identifiers import has_identifying_name, name_words
 _PERSONAL = re.compile(
     r"name|\b(nom|nombre|by|who)\b|mail|phone|address|street|contact|owner|manager|agent|assignee|"
     r"sender|recipient|doctor|teacher|applicant|candidate|guest|passenger|artist|login|password|"
-    r"名|人$|者$|员$|地址|住址|电话|邮箱"
+    r"author|reviewer|user|名|人$|者$|员$|地址|住址|电话|邮箱"
 )
 _WRITTEN = re.compile(
-    r"title|text|query|search|headline|summary|descr|comment|review|message|note|reason|product"
+    r"(.* )?(title|text|query|search|headline|summary|description|comment|review|message|note|"
+    r"reason|product|product name)s?"
 )
 _UNSPACED = re.compile(r"[\u3040-\u9fff]")
 _WORD = re.compile(r"[\u3040-\u9fff]|\b[^\W\d_\u3040-\u9fff]{2,}\b")
@@ -35,7 +36,7 @@ def are_phrases(name: str, cells: Cells) -> bool:
         return False
     if has_identifying_name(name) or names.names_a_code(name) or names.names_an_individual(name):
         return False
-    if not _WRITTEN.search(heading) and (_PERSONAL.search(heading) or _look_like_people(some)):
+    if not _WRITTEN.fullmatch(heading) and (_PERSONAL.search(heading) or _look_like_people(some)):
         return False
     several = [len(text.split()) > 1 or len(_UNSPACED.findall(text)) > 3 for text in some]
     if np.mean(several) < 0.5 or np.mean([bool(_ADDRESS.search(text)) for text in some]) > 0.2:
