@@ -39,6 +39,7 @@ class Leaderboard:
     corrected: float | None
     complexity: Mapping[str, float]
     champion: str | None = None  # where it has a score
+    blends: Collection[str] = ()
 
     @property
     def choice(self) -> str | None:
@@ -136,6 +137,7 @@ def rank_models(
         corrected=None if final else _corrected(choosing, first, scored),
         complexity=complexity,
         champion=champion,
+        blends=choosing.blends,
     )
 
 

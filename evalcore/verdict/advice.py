@@ -78,6 +78,12 @@ def _why_choose(result: Result, leaderboard: Leaderboard, model: str) -> Message
     if not rivals:
         return say("it beats {baseline} on the validation rows", baseline=guessing(result))
     if ahead := next((name for name in rivals if tests.beats(name, model, adjusted=False)), None):
+        if tests is not leaderboard.choosing and ahead in leaderboard.blends:
+            return say(
+                "it is simpler, and was as good on the validation rows, though {rival} does better "
+                "on the test rows",
+                rival=ahead,
+            )
         if tests is not leaderboard.choosing:
             return say(
                 "it led on the validation rows, though {rival} does better on the test rows",
@@ -93,11 +99,20 @@ def _why_choose(result: Result, leaderboard: Leaderboard, model: str) -> Message
         return _clear_lead(leaderboard, model)
     if leaderboard.max_regret is None:
         return say("it scores best, though the rows or groups are too few to compare the models")
+    singles = [name for name in rivals if name not in leaderboard.blends]
+    beats_singles = singles and all(tests.beats(model, n, adjusted=False) for n in singles)
+    if beats_singles and leaderboard.best in {*leaderboard.blends} - {model}:
+        return say(
+            "{lead}, it is simpler than {leader}, and {at_most}",
+            lead=_clear_lead(leaderboard, model),
+            leader=leaderboard.best,
+            at_most=_at_most(leaderboard),
+        )
     return _close_call(result, leaderboard, model)
 
 
 def _clear_lead(leaderboard: Leaderboard, model: str) -> Message:
-    rivals = leaderboard.rivals
+    rivals = [name for name in leaderboard.rivals if name not in leaderboard.blends]
     gaps = {name: abs(leaderboard.reported.pair(model, name).difference or 0) for name in rivals}
     runner_up = min(gaps, key=gaps.__getitem__)
     if gaps[runner_up] >= leaderboard.margin:

@@ -64,8 +64,10 @@ def _body(
         return sentences(say("No model is recommended until that is settled."), measured.named())
     if result.choice is None:
         return sentences(say("No model is recommended until that is explained."), measured.named())
+    chosen = result.models[model]
     return sentences(
         advice(result, leaderboard, model, alarmed),
+        say("It is {blend}.", blend=chosen.estimator) if chosen.members else None,
         truths.target.kind.scoring.plain_sentence(result, model, truths),
         measured.its(),
         measured.how_sure(),
