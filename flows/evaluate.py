@@ -50,7 +50,7 @@ def evaluate(
         source: A table or a spec (.yaml) in the workspace, such as data/wine.csv; or a URL.
             Fields that are left blank, 0 or "default" keep what the spec says.
         target: The column to predict. Needed for a table.
-        models: The models to compare. Default: linear, forest and boosting.
+        models: The models to compare. Default: linear, splines, forest, boosting and blend.
         tune: Give each model a search for its best settings. It takes many times as long.
         drop: Columns to leave out, with commas between them.
         group: A column of subjects, such as patients. Each is kept on one side of every split.
