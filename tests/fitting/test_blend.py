@@ -3,7 +3,6 @@
 import pickle
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.ensemble import VotingClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -109,7 +108,7 @@ def test_a_saved_blend_gives_each_member_its_own_form_and_can_be_scored(run, tmp
 
 
 def test_it_changes_nothing_that_is_said_of_the_others(run):
-    frame = samples.numbers(90)
+    frame = samples.numbers(90, noise=0.5)
     alone, both = (run(frame, models=names).result for names in (MODELS[:2], MODELS))
     assert both.verdict.recommended == alone.verdict.recommended == "linear"
     assert both.method.splits == alone.method.splits
