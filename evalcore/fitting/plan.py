@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from evalcore.core.dataset import Dataset
+from evalcore.core.dataset import Dataset, UserFrame
 from evalcore.core.notes import Setting
 from evalcore.core.predictions import BASELINE
 from evalcore.core.splits import Split
@@ -39,6 +39,7 @@ class Plan:
     fitted: tuple[FittedModel, ...] = ()
     bundles: tuple[Bundle, ...] = ()  # those that are yet to be trained
     setting: Setting = field(default_factory=dict)  # of an alternative to the run itself
+    user_frame: UserFrame | None = None  # whole, where workers get only its index
 
     @property
     def provisional(self) -> bool:

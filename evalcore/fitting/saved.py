@@ -35,6 +35,7 @@ class SavedModel:
     _fitted: Predictor
     _seen: Seen | None = None
     _usual: Mapping[Any, Usual] | None = None  # by column
+    _origin: Mapping[str, Any] | None = None  # how its run read the file, and the `id` column
 
     @classmethod
     def of(

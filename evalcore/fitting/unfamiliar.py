@@ -1,8 +1,9 @@
 """Cells that a fitted model can make nothing of: new levels, and numbers written otherwise."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, Literal
 
@@ -22,6 +23,7 @@ from evalcore.tables.columns.marks import Certainty, find_marks
 from evalcore.tables.columns.usual import Usual, numbers_in
 
 Cause = Literal["new_level", "unreadable", "rescaled", "emptied", "mark"]
+Oddity = tuple[Any, Cause, Callable[[pd.Series], int]]  # a column, and what counts its odd cells
 
 _NOTABLE = 0.1  # of the rows; most tables have a few new levels and stray cells
 _COLUMNS = 200  # or a wide matrix would take longer to look over than to predict
@@ -105,7 +107,12 @@ def usual_in(frame: pd.DataFrame) -> dict[Any, Usual]:
 
 
 def unlike_training(usual: Mapping[Any, Usual], frame: pd.DataFrame) -> Iterator[Unfamiliar]:
+    return counted(oddities(usual, frame), frame)
+
+
+def oddities(usual: Mapping[Any, Usual], frame: pd.DataFrame) -> list[Oddity]:
     """`frame` is what the model gets. Of a column with no record, only marks can be told."""
+    found: list[Oddity] = []
     for label, column in islice(frame.items(), _COLUMNS):
         name, numbers, known = str(label), numbers_in(column), usual.get(label)
         if known:
@@ -114,12 +121,26 @@ def unlike_training(usual: Mapping[Any, Usual], frame: pd.DataFrame) -> Iterator
             ]
         else:
             marks = [m for m, how in find_marks(name, numbers).items() if how == Certainty.SURE]
-        if cells := sum(int(holding(numbers, mark).sum()) for mark in marks):
-            yield Unfamiliar(name, "mark", cells, len(frame))
+        if _marked(marks, column):
+            found.append((label, "mark", partial(_marked, marks)))
         elif known and known.is_rescaled(numbers):
-            yield Unfamiliar(name, "rescaled", known.off_scale(numbers), len(frame))
-        elif known and known.is_emptied(missing := int(column.isna().sum()), len(frame)):
-            yield Unfamiliar(name, "emptied", missing, len(frame))
+            found.append((label, "rescaled", partial(_off_scale, known)))
+        elif known and known.is_emptied(int(column.isna().sum()), len(frame)):
+            found.append((label, "emptied", lambda column: int(column.isna().sum())))
+    return found
+
+
+def counted(odd: Iterable[Oddity], frame: pd.DataFrame) -> Iterator[Unfamiliar]:
+    for label, cause, cells_in in odd:
+        yield Unfamiliar(str(label), cause, cells_in(frame[label]), len(frame))
+
+
+def _marked(marks: list[float], column: pd.Series) -> int:
+    return sum(int(holding(numbers_in(column), mark).sum()) for mark in marks)
+
+
+def _off_scale(usual: Usual, column: pd.Series) -> int:
+    return usual.off_scale(numbers_in(column))
 
 
 def new_levels(known: Mapping[Any, Any], frame: pd.DataFrame) -> Iterator[Unfamiliar]:

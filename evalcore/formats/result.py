@@ -19,6 +19,7 @@ from evalcore.core.seam.registry import problem_named
 from evalcore.core.stored_messages import using_table
 
 FORMAT = 1
+PIPELINE_FILE = "pipeline.pkl"
 Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
 Ingredient = Literal["data", "spec", "libraries", "model", "code", "split"]
 # These findings qualify a choice. Any other serious one puts the scores themselves in doubt.
@@ -324,6 +325,16 @@ class Alternative(Stored):
     copies_together: bool = False  # as in the run's own `method`
 
 
+class Export(Stored):
+    """The saved model as a pipeline that needs no foldwise."""
+
+    file: str | None = None  # in the run's folder
+    reason: Message | None = None  # why there is none
+    read_csv: dict[str, Any] = {}  # the keywords that pandas needs for the run's file
+    prepare: list[Message] = []  # a sentence for each column that it cannot take as written
+    packages: list[str] = []  # that it needs, beyond scikit-learn and pandas
+
+
 class Result(Document):
     format: int = FORMAT
     name: str
@@ -348,6 +359,7 @@ class Result(Document):
     drift: list[ColumnShift] = []  # from `reference_data`; the largest first
     fits: FitCounts = FitCounts()
     saved_model: str | None = None  # a file in the run's folder
+    pipeline: Export | None = None
     provenance: Provenance
 
     @property

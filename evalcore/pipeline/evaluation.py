@@ -10,8 +10,9 @@ import pandas as pd
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.row_tables import predictions_table
+from evalcore.fitting.pretrained.opening import MODEL_FILE
 from evalcore.formats.details import Details
-from evalcore.formats.result import Result
+from evalcore.formats.result import PIPELINE_FILE, Result
 from evalcore.history.gates import check_gates
 from evalcore.report.publishing import publish
 from evalcore.report.run import summary_html
@@ -33,6 +34,12 @@ class Evaluation:
     experiment: Experiment
     ranking: Leaderboard
     pickled_model: bytes | None = None
+    pickled_pipeline: bytes | None = None
+
+    @property
+    def pickles(self) -> dict[str, bytes]:
+        files = {MODEL_FILE: self.pickled_model, PIPELINE_FILE: self.pickled_pipeline}
+        return {name: content for name, content in files.items() if content}
 
     @property
     def verdict(self) -> str:
@@ -48,7 +55,7 @@ class Evaluation:
         folder, dataset, name = place(out), self.experiment.dataset, self.result.name
         dataset.target.kind.reading.check_earlier_runs(dataset, name, partial(survey, folder, name))
         result = judged(self, folder)
-        self.result = publish(result, self.details, self.experiment, self.pickled_model, folder)
+        self.result = publish(result, self.details, self.experiment, self.pickles, folder)
         return place(str(self.result.run_dir))
 
     def leaderboard(self) -> pd.DataFrame:

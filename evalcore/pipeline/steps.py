@@ -16,6 +16,7 @@ from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.reading import Clues, GivenColumns
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
+from evalcore.execution.local.sharing import shared
 from evalcore.execution.running import run_jobs
 from evalcore.fitting import planning
 from evalcore.fitting.plan import Bundle, Plan
@@ -38,6 +39,7 @@ from evalcore.store.runs import survey
 from evalcore.structure import study as structure
 from evalcore.tables.assembly.loading import load_dataset
 from evalcore.tables.cells.frames import Frames
+from evalcore.usercode.imports import importing_from
 
 _PROGRESS_SECONDS = 0.5
 
@@ -55,7 +57,7 @@ def load(spec: Spec, frames: Frames | None = None, out: Path | None = None) -> D
     logged = dataset.row_sets["labelled"].logged if dataset.row_sets else {}
     others = [name for name, entry in spec.models.items() if not entry.column]
     check_named_models(spec, [*others, *(name for name in logged if name != BASELINE)])
-    return dataset
+    return replace(dataset, features=shared(dataset.features)) if spec.trains else dataset
 
 
 def study(spec: Spec, dataset: Dataset) -> Dataset:
@@ -69,7 +71,7 @@ def study(spec: Spec, dataset: Dataset) -> Dataset:
 def split(spec: Spec, dataset: Dataset) -> Plan:
     plan = planning.make_plan(spec, dataset)
     tell(plan.design)
-    return plan
+    return replace(plan, user_frame=dataset.raw.user_frame) if spec.save_model else plan
 
 
 def train(
@@ -158,7 +160,15 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
         result = with_failed_refit(result, refitted.error)
     elif refitted.threshold is not None:
         result = with_saved_threshold(result, refitted.threshold)
-    return replace(evaluation, result=result, pickled_model=refitted.pickled_model)
+    if not refitted.pickled_model:
+        return replace(evaluation, result=result)
+    from evalcore.handover.export.exporting import hand_over  # late, as few runs save a model
+
+    dataset = plan.dataset.with_user_frame(plan.user_frame) if plan.user_frame else plan.dataset
+    with importing_from([folder for own in models for folder in own.runtime.folders]):
+        saved, pipeline, export = hand_over(refitted.pickled_model, plan.spec, dataset)
+    result = result.model_copy(update={"pipeline": export})
+    return replace(evaluation, result=result, pickled_model=saved, pickled_pipeline=pipeline)
 
 
 def gate(evaluation: Evaluation, out: Path | None) -> Evaluation:
@@ -167,7 +177,7 @@ def gate(evaluation: Evaluation, out: Path | None) -> Evaluation:
 
 def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:
     tell(Progress(evaluation.result.name, "writing the report"))
-    parts = evaluation.result, evaluation.details, evaluation.experiment, evaluation.pickled_model
+    parts = evaluation.result, evaluation.details, evaluation.experiment, evaluation.pickles
     tell(result := publish(*parts, out, executor.map if executor else None))
     return result
 

@@ -102,6 +102,7 @@ def _environment() -> Environment:
         headline=plain.headline,
         failure=plain.failure,
         inputs=plain.inputs,
+        pipeline_notes=plain.pipeline_notes,
         recommendation=plain.recommendation,
         focus_score=plain.focus_score,
         score_heading=plain.score_heading,

@@ -185,3 +185,23 @@ def failure(outcome: Result | BatchSummary) -> Message | None:
         if model.error
     ]
     return sentences(*reasons) or None
+
+
+def pipeline_notes(result: Result) -> list[Message]:
+    """What the user of `pipeline.pkl` must know, or why there is none."""
+    if not (export := result.pipeline):
+        return []
+    if not export.file:
+        fault = say(
+            "Use model.pkl or `foldwise predict`. There is no pipeline.pkl: {why}",
+            why=export.reason,
+        )
+        return [fault]
+    notes = []
+    if keywords := ", ".join(f"{key}={value!r}" for key, value in export.read_csv.items()):
+        notes.append(
+            say("Read its table with pandas.read_csv(file, {keywords}).", keywords=keywords)
+        )
+    if export.packages:
+        notes.append(say("It also needs {packages}.", packages=listing(export.packages)))
+    return [*notes, *export.prepare]

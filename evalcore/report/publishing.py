@@ -1,7 +1,7 @@
 """An assembled run is written into the reports folder."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,21 +24,21 @@ def publish(
     result: Result,
     details: Details,
     experiment: Experiment,
-    pickled_model: bytes | None,
+    pickles: Mapping[str, bytes],
     out: Path,
     map_: Callable[..., Any] | None = None,
 ) -> Result:
     run_id = new_run_id() if result.run_dir else result.run_id  # saving again makes another run
     folder = run_folder(out.absolute(), result.name, run_id)
-    saved_model = MODEL_FILE if pickled_model else None
+    saved_model = MODEL_FILE if MODEL_FILE in pickles else None
     result = result.model_copy(
         update={"run_id": run_id, "run_dir": str(folder), "saved_model": saved_model}
     )
     with staged(folder) as draft:
         tables = predictions_table(experiment), keys_table(experiment.reported)
         write_run(draft, result, details, spec_yaml(experiment.spec), *tables)
-        if pickled_model:
-            (draft / MODEL_FILE).write_bytes(pickled_model)
+        for name, content in pickles.items():
+            (draft / name).write_bytes(content)
         write_report(draft, result, details, map_)
     try:
         write_listings(out, result.name)

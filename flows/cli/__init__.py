@@ -62,7 +62,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(evaluating.run, evaluating.score, evaluating.inspect, evaluating.batch),
-        *(stored.history, stored.report, operating.serve, operating.init),
+        *(stored.predict, stored.history, stored.report, operating.serve, operating.init),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -1,4 +1,4 @@
-"""The commands that work on stored runs: history and report."""
+"""The commands that work on stored runs: predict, history and report."""
 
 import json
 from pathlib import Path
@@ -8,8 +8,37 @@ import click
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import say, say_counted
 from evalcore.store.remote import place
-from foldwise.flows.cli.flags import json_option, out_option
+from evalcore.tables.options import FileOptions
+from foldwise.flows.cli.flags import json_option, out_option, spec_flags
 from foldwise.flows.cli.terminal import Terminal, complain
+
+_FILE_KEYS = ("query", "encoding", "separator", "sheet", "header", "decimal", "date_format")
+
+
+@click.command(short_help="Apply a saved model to a new table.")
+@click.argument("model", metavar="RUN_OR_MODEL")
+@click.argument("table")
+@click.option(
+    "--to",
+    type=click.Path(path_type=Path),
+    default="predictions.csv",
+    show_default=True,
+    metavar="FILE",
+    help="The CSV file to write.",
+)
+@spec_flags({key: FileOptions.model_fields[key] for key in _FILE_KEYS})
+@out_option
+def predict(model: str, table: str, to: Path, out: Path, **flags: str | None) -> None:
+    """Write a prediction for each row of TABLE.
+
+    RUN_OR_MODEL is a run's folder, a run's name (for its latest run), or a model.pkl.
+    """
+    from evalcore.handover.predicting import predict_table
+
+    predicted, terminal = predict_table(model, table, to, out, flags), Terminal()
+    terminal.aligned(say("Model"), predicted.model)
+    terminal.aligned(say("Rows"), f"{predicted.rows:,}")
+    terminal.aligned(say("Written"), to.absolute())
 
 
 @click.command(short_help="List past runs, or prune them.")

@@ -21,6 +21,7 @@ from evalcore.report.plain import (
     inputs,
     labelled_score,
     leaderboard,
+    pipeline_notes,
     recommendation,
 )
 from evalcore.report.watch_lines import watch_lines
@@ -80,6 +81,10 @@ def show_result(terminal: Terminal, result: Result) -> None:
         terminal.item(say("Fits"), fits)
     if result.saved_model:
         terminal.aligned(say("Model"), result.file(result.saved_model))
+    if result.pipeline and result.pipeline.file:
+        terminal.aligned(say("Pipeline"), result.file(result.pipeline.file))
+    for note in pipeline_notes(result):
+        terminal.item("", note)
     terminal.aligned(say("Report"), result.report_page)
 
 

@@ -62,6 +62,21 @@ class Learning(ABC):
         """Where to cut these scores, for a kind whose Scoring has `at_threshold`."""
         raise NotImplementedError
 
+    def exported(self, predictor: Predictor) -> Any:
+        """For `pipeline.pkl`: an estimator that answers as it does, and names nothing of ours."""
+        return predictor.estimator
+
+    def exported_mean(
+        self, blend: Predictor, members: Sequence[Any], weights: Sequence[float]
+    ) -> Any:
+        """The same of a blend, from its members' pipelines."""
+        from sklearn.ensemble import VotingRegressor
+
+        named = [(f"member_{at}", member) for at, member in enumerate(members)]
+        mean = VotingRegressor(named, weights=list(weights))
+        mean.estimators_ = list(members)
+        return mean
+
     def figure_rows(self, dataset: Dataset) -> pd.DataFrame | None:
         """Made-up rows, which a fit on all rows predicts for one of the kind's figures."""
         return None

@@ -34,7 +34,7 @@ def class_outputs(predictor: Predictor, inputs: Any, count: int) -> Outputs:
     if scores and own.__module__.startswith("sklearn.") and own.__name__ in _PREDICTS_ARGMAX:
         labels = next(iter(scores.values())).argmax(axis=1)
     else:
-        labels = _classes(predictor, predictor.ask("predict", inputs)).reshape(count)
+        labels = classes_meant(predictor, predictor.ask("predict", inputs)).reshape(count)
     return {PREDICTIONS: labels, **scores}
 
 
@@ -56,11 +56,11 @@ def _scores(predictor: Predictor, inputs: Any, count: int) -> Outputs:
     else:
         return {}
     own = getattr(estimator, "classes_", None)
-    places = present if own is None else _classes(predictor, own)
+    places = present if own is None else classes_meant(predictor, own)
     return {name: _for_every_class(name, given, places, target)}
 
 
-def _classes(predictor: Predictor, labels: Any) -> Array:
+def classes_meant(predictor: Predictor, labels: Any) -> Array:
     """The classes that the estimator means."""
     known: dict[Any, int] = dict(enumerate(predictor.present))
     if predictor.written:

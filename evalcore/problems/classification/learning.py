@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from evalcore.core.arrays import Array
@@ -53,6 +53,18 @@ class MulticlassLearning(Learning):
 
     def as_written(self, target: Target, values: Array) -> Array:
         return self.score_labels(target)[values]
+
+    def exported(self, predictor: Predictor) -> Any:
+        from evalcore.problems.classification.exporting import in_own_labels
+
+        return in_own_labels(predictor)
+
+    def exported_mean(
+        self, blend: Predictor, members: Sequence[Any], weights: Sequence[float]
+    ) -> Any:
+        from evalcore.problems.classification.exporting import soft_vote
+
+        return soft_vote(blend, members, weights)
 
     def score_labels(self, target: Target) -> Array:
         from evalcore.problems.classification.label_settings import label_array

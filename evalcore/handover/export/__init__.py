@@ -1,0 +1,1 @@
+"""`pipeline.pkl`: the saved model, in the terms of scikit-learn, pandas and NumPy alone."""

@@ -1,0 +1,195 @@
+"""`foldwise predict`: a saved model answers for each row of a new table."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pydantic import ValidationError
+
+from evalcore.core.errors import FoldwiseError, InputError
+from evalcore.core.messages import say
+from evalcore.core.wording import quoted
+from evalcore.fitting.results import with_its_type
+from evalcore.fitting.saved import SavedModel
+from evalcore.fitting.unfamiliar import Unfamiliar, counted, oddities, summed
+from evalcore.handover.finding import model_file, open_saved
+from evalcore.handover.origin import LAYOUT_KEYS
+from evalcore.handover.settling import as_pandas_types, sample_of, settled
+from evalcore.handover.writing import check_destination, csv_file
+from evalcore.tables.cells.arrays import NO_VALUE, as_text, filled, is_text
+from evalcore.tables.cells.table import match_name
+from evalcore.tables.columns.as_given import MatrixRows, OwnColumns, PlainlyTyped
+from evalcore.tables.columns.conform import Conform
+from evalcore.tables.files.blocks import Block, Blocks, in_blocks
+from evalcore.tables.files.sources import short_name
+from evalcore.tables.options import FileOptions
+
+log = logging.getLogger(__name__)
+_LEFT_OUT = ("empty_rows", "total_row", "note_rows", "units_row")
+
+
+@dataclass(frozen=True)
+class Predicted:
+    model: Path
+    rows: int
+
+
+def predict_table(given: str, data: str, to: Path, out: Path, keys: Mapping[str, Any]) -> Predicted:
+    """`keys` say how the table is written, where that is neither plain nor as the run's was."""
+    try:
+        table = FileOptions(data=data, **{k: v for k, v in keys.items() if v is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(
+            say("--{key}: {fault}.", key=fault["loc"][0], fault=fault["msg"])
+        ) from None
+    file = model_file(given, out)
+    check_destination(to, table.data, file)
+    if isinstance((model := open_saved(file))._conform, MatrixRows):
+        raise InputError(
+            say("This model takes a sparse matrix, and no table. Load {file} in Python.", file=file)
+        )
+    with _opened(model, table) as blocks:
+        places = _places(model, blocks.names)
+        named = (model._origin or {}).get("id")
+        if not (id_column := named and match_name(str(named), blocks.names)) and named:
+            log.warning(say("The table has no '{id}', so `row` alone names its rows.", id=named))
+
+        def read() -> Iterator[tuple[Block, Any]]:
+            for block in blocks.read([*{*places.values(), *([id_column] if id_column else ())}]):
+                yield {name: block[own] for name, own in places.items()}, block.get(id_column or "")
+
+        numeric = [n for n, rule in _rules(model).items() if rule.kind == "numeric"]
+        if not (some := sample_of((block for block, _ in read()), numeric)):
+            name = short_name(table.data)
+            raise InputError(
+                say("There are no rows in {file}. Check the export that made it.", file=name)
+            )
+        model, as_rows = _settled(model, some, table)
+        odd = oddities(model._usual or {}, model._conform(as_rows(some)))
+        rows, unfamiliar = 0, list[Unfamiliar]()
+        with csv_file(to) as write:
+            for block, ids in read():
+                frame = model._conform(written := as_rows(block))
+                found = [*model._lost(written, frame), *counted(odd, frame)]
+                found += _unread(block, written) if not _rules(model) else ()
+                answers = _answers(model, frame, rows)
+                names: dict[str, Any] = {"row": np.arange(rows, rows + len(frame))}
+                if id_column:
+                    title = f"id:{named}" if named in {*names, *answers} else str(named)
+                    names[title] = (ids if is_text(ids) else as_text(ids, ())).to_pandas()
+                write(names | answers)
+                unfamiliar = summed([*unfamiliar, *found], rows := rows + len(frame))
+    for repair in blocks.notes.repairs:
+        if repair.code in _LEFT_OUT:
+            log.warning(repair.message)
+    lost = {cells.column for cells in unfamiliar if cells.cause == "unreadable" and cells.notable}
+    for cells in sorted(unfamiliar, key=lambda cells: (cells.column, cells.cause)):
+        if not (cells.cause == "emptied" and cells.column in lost):
+            log.warning(cells.sentence())
+    return Predicted(file, rows)
+
+
+def _rules(model: SavedModel) -> Mapping[str, Any]:
+    return getattr(getattr(model._conform, "conform", model._conform), "rules", {})
+
+
+def _needed(model: SavedModel) -> list[Any]:
+    reader = model._conform
+    return list(reader.labels if isinstance(reader, OwnColumns) else _rules(model))
+
+
+def _places(model: SavedModel, names: list[str]) -> dict[Any, str]:
+    """The table's name for each column that the model needs, if it has one."""
+    known = dict.fromkeys(names)
+    return {label: own for label in _needed(model) if (own := match_name(str(label), known))}
+
+
+@contextmanager
+def _opened(model: SavedModel, given: FileOptions) -> Iterator[Blocks]:
+    """As the run's table was; and where that finds no columns, as the file itself shows."""
+    origin, path = model._origin or {}, Path(given.data)
+    told = {
+        k: origin[k] for k in LAYOUT_KEYS if origin.get(k) is not None and getattr(given, k) is None
+    }
+    ways = [given.model_copy(update=told)] if told else []
+    open_as = partial(in_blocks, expected=str(_needed(model)[0]), usual=origin.get("encoding"))
+    faults: list[InputError] = []
+    for options in [*ways, given][: 1 if path.is_fifo() else None]:
+        with ExitStack() as stack:
+            try:
+                top = None  # if that alone cannot be read, the whole file will tell
+                if path.is_file() and not given.query:
+                    with suppress(InputError), open_as(options, head_only=True) as top:
+                        pass
+                if top:
+                    _check_columns(model, top, given)
+                _check_columns(model, blocks := stack.enter_context(open_as(options)), given)
+            except InputError as fault:
+                faults.append(fault)
+                continue
+            yield blocks
+            return
+    raise faults[-1]
+
+
+def _check_columns(model: SavedModel, blocks: Blocks, options: FileOptions) -> None:
+    places = _places(model, blocks.names)
+    if lacking := [label for label in _needed(model) if label not in places]:
+        raise InputError(
+            say(
+                "{file} lacks {columns}, which the model needs. It has {names}. Add or rename "
+                "columns, or set --separator or --header if they were misread.",
+                file=short_name(options.data),
+                columns=quoted(lacking),
+                names=quoted(blocks.names),
+            )
+        )
+
+
+def _settled(
+    model: SavedModel, some: Block, options: FileOptions
+) -> tuple[SavedModel, Callable[[Block], pd.DataFrame]]:
+    """The model, and what makes rows for it of a block."""
+    reader = model._conform
+    if isinstance(reader, PlainlyTyped):
+        reader = replace(reader, conform=settled(reader.conform, some, options))
+    elif isinstance(reader, Conform):
+        reader = settled(reader, some, options)
+    else:
+        kinds = (model._origin or {}).get("kinds", {})
+        types = {label: as_pandas_types(cells, kinds.get(label)) for label, cells in some.items()}
+        return model, lambda block: pd.DataFrame({n: types[n](c) for n, c in block.items()})
+    as_frame = lambda block: pa.table(block).to_pandas(types_mapper=pd.ArrowDtype)  # noqa: E731
+    return replace(model, _conform=reader), as_frame
+
+
+def _unread(block: Block, typed: pd.DataFrame) -> Iterator[Unfamiliar]:
+    for label, cells in block.items():
+        gaps = typed[label].isna().to_numpy()
+        if is_text(cells) and (lost := int((filled(as_text(cells, NO_VALUE)) & gaps).sum())):
+            yield Unfamiliar(str(label), "unreadable", lost, len(typed))
+
+
+def _answers(model: SavedModel, frame: pd.DataFrame, first: int) -> dict[str, Any]:
+    try:
+        predictions = model._fitted.predict_frame(frame)
+    except Exception as error:
+        raise FoldwiseError(
+            say(
+                "The model failed on rows {first:,} to {last:,}, so nothing was written. Look "
+                "there for gaps or levels that it cannot take. {error}",
+                first=first,
+                last=first + len(frame) - 1,
+                error=with_its_type(error),
+            )
+        ) from error
+    columns = predictions.target.kind.examining.to_columns(predictions)
+    return {name: values for name, values in columns.items() if name != "truth"}

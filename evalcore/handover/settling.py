@@ -1,0 +1,150 @@
+"""What a saved model would decide from the rows in hand is decided once, for a whole file."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evalcore.core.arrays import Array
+from evalcore.core.marked import as_missing
+from evalcore.tables.cells.arrays import Cells, as_text, is_text, joined, sample
+from evalcore.tables.cells.dates import find_dates, read_dates
+from evalcore.tables.cells.numbers import (
+    CLOCKS,
+    MULTIPLES,
+    Conventions,
+    decimal_marks,
+    read_numbers,
+)
+from evalcore.tables.cells.zones import in_zone
+from evalcore.tables.columns.conform import Conform, DateRule, LevelRule, NumberRule, Rule
+from evalcore.tables.files.blocks import Block
+from evalcore.tables.options import FileOptions
+
+_SAMPLE_ROWS = 20_000
+_SAMPLE_CELLS = 1_000_000
+_BOOLEANS = {"true": True, "false": False}
+_NULL_TO_PANDAS = ["NA", "N/A", "n/a", "NULL", "null", "nan", "NaN", "#N/A", "<NA>"]
+
+
+@dataclass(frozen=True)
+class _Numbers(NumberRule):
+    divisor: int = 1
+
+    def read(self, cells: Cells) -> Array:
+        numbers = read_numbers(cells, self.conventions, self.unit)
+        values = np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+        if self.unit == "%" and not numbers.unit:  # as they would be, were others in their block
+            values[np.abs(values) > 1] = np.nan
+        values = as_missing(values, self.marks)
+        return np.where(np.isnan(values), values, values / self.divisor)
+
+
+@dataclass(frozen=True)
+class _Dates(DateRule):
+    def read(self, cells: Cells) -> Any:
+        dates = read_dates(cells, self.format, self.na_values)
+        return dates.values if self.in_utc else in_zone(dates, self.zone)
+
+
+def sample_of(blocks: Iterable[Block], numeric: Iterable[str]) -> Block:
+    """Every nth row, and those with a column's least or greatest number, where a mark would be."""
+    kept: Block = {}
+    places, rows, step = np.empty(0, int), 0, 1
+    numbers = dict.fromkeys(numeric, np.empty(0))
+    for block in blocks:
+        count = len(next(iter(block.values())))
+        kept = {n: joined([kept[n], cells]) if kept else cells for n, cells in block.items()}
+        places, rows = np.append(places, np.arange(rows, rows + count)), rows + count
+        while rows > step * min(_SAMPLE_ROWS, max(200, _SAMPLE_CELLS // len(block))):
+            step *= 2
+        wanted = places % step == 0
+        for name, known in numbers.items():
+            more = read_numbers(block[name], Conventions(decimal_is_set=True), "").values
+            numbers[name] = own = np.append(known, more)
+            if not np.isnan(own).all():
+                wanted[[np.nanargmin(own), np.nanargmax(own)]] = True
+        kept = {n: pa.chunked_array([c.filter(wanted).combine_chunks()]) for n, c in kept.items()}
+        numbers, places = {name: own[wanted] for name, own in numbers.items()}, places[wanted]
+    return kept
+
+
+def settled(conform: Conform, some: Block, options: FileOptions) -> Conform:
+    """Rules that read a cell alike in any company. `some` is a sample of the file."""
+    numeric = {name: rule for name, rule in conform.rules.items() if isinstance(rule, NumberRule)}
+    votes = {name: _votes(some[name]) for name in numeric}
+    overall, told = sum(votes.values(), Counter()), {"comma": ",", "point": "."}
+    rules: dict[str, Rule] = dict(conform.rules)
+    for name, rule in conform.rules.items():
+        if isinstance(rule, NumberRule):
+            shown = (votes[name] or overall).most_common(1)
+            decimal = told.get(options.decimal or "", shown[0][0] if shown else None)
+            rules[name] = _numbers(rule, some[name], decimal or rule.conventions.decimal)
+        elif isinstance(rule, DateRule):
+            rules[name] = _dates(rule, some[name], options.date_format)
+        elif isinstance(rule, LevelRule):  # in a file, an empty cell is not the level 'None'
+            rules[name] = replace(rule, complete=False)
+    return Conform(rules | _with_new_marks(numeric, rules, some))
+
+
+def _votes(cells: Cells) -> Counter[str]:
+    return decimal_marks(sample(cells)) if is_text(cells) else Counter()
+
+
+def _numbers(rule: NumberRule, cells: Cells, decimal: str | None) -> _Numbers:
+    conventions = replace(rule.conventions, decimal=decimal, decimal_is_set=True)
+    numbers, unit = read_numbers(cells, conventions, rule.unit), rule.unit
+    if not unit and numbers.dirty.any():
+        shared = read_numbers(cells, conventions).unit
+        unit = "" if shared in ("%", *MULTIPLES, *CLOCKS) else shared
+    if unit == "%" and rule.usual and read_numbers(cells, conventions).unit != "%":
+        bare = _Numbers(conventions, "", rule.marks)
+        values, off_scale = bare.read(cells), rule.usual.off_scale
+        if not np.isnan(values).all():
+            return replace(bare, divisor=100 if off_scale(values / 100) < off_scale(values) else 1)
+    return _Numbers(conventions, unit, rule.marks)
+
+
+def _dates(rule: DateRule, cells: Cells, told: str | None) -> _Dates:
+    form = told or rule.format
+    if not told and (unread := read_dates(cells, form, rule.na_values).dirty.sum()):
+        other = find_dates(cells, None, rule.na_values, insist=True)
+        form = other.format if other and not other.rival and other.dirty.sum() < unread else form
+    return _Dates(form, rule.na_values, rule.zone, rule.in_utc)
+
+
+def _with_new_marks(
+    saved: Mapping[str, NumberRule], rules: Mapping[str, Any], some: Block
+) -> dict[str, Rule]:
+    read = {name: replace(rules[name], divisor=1).read(some[name]) for name in saved}
+    known = {m for n, rule in saved.items() for m in (*rule.marks, *rule.new_marks(n, read[n]))}
+    return {
+        name: replace(rules[name], marks=(*rule.marks, *rule.new_marks(name, read[name], known)))
+        for name, rule in (saved.items() if known else ())
+    }
+
+
+def as_pandas_types(cells: Cells, kind: str | None) -> Callable[[Cells], Any]:
+    """For a column that a pipeline got from a frame, where its dtype was of this `kind`."""
+    if not is_text(cells):
+        return lambda cells: cells.to_pandas()
+    conventions = Conventions(next((m for m, _ in _votes(cells).most_common()), "."), True)
+    if kind == "M" and (dates := find_dates(cells, None, frozenset())) and not dates.rival:
+        zone = dt.UTC if dates.offsets is not None else None
+        return _Dates(dates.format, frozenset(), zone).read
+    words = {text.lower() for text in sample(cells)}
+    if words and words <= {"true", "false"} and kind in ("b", None):
+        return lambda cells: as_text(cells).to_pandas().str.lower().map(_BOOLEANS)
+    if kind in ("i", "u", "f") or not (kind or read_numbers(cells, conventions, "").dirty.any()):
+        whole = kind != "f" and not (read_numbers(cells, conventions, "").values % 1 != 0).any()
+
+        def numbers(cells: Cells) -> Array:
+            values = read_numbers(cells, conventions, "").values
+            return values.astype(int) if whole and (values % 1 == 0).all() else values
+
+        return numbers
+    return lambda cells: cells.to_pandas().mask(lambda text: text.isin(_NULL_TO_PANDAS))

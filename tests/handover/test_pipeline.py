@@ -1,0 +1,210 @@
+"""pipeline.pkl predicts as the saved model does, with no foldwise; or the run says why not."""
+
+import json
+import pickle
+import subprocess
+import sys
+import sysconfig
+from importlib.metadata import distribution
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from packaging.requirements import Requirement
+from scipy import sparse
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+
+from evalcore.core.seam.registry import problem_named
+from evalcore.handover.export import encoding
+from evalcore.report.plain import pipeline_notes
+from evalcore.tables.cells.arrays import loose_key
+from tests import samples
+from tests.commands import invoke
+from tests.handover.tables import both, customers, predicted, saving
+
+TABLE = customers()
+SMALL = {"forest": {"n_estimators": 5}, "boosting": {"max_iter": 8}, "mlp": {"max_iter": 150}}
+ELSEWHERE = """
+import importlib.util, json, pathlib, pickle, sys
+import pandas as pd
+for name in ("evalcore", "foldwise", "prefect", "pyarrow"):
+    assert importlib.util.find_spec(name) is None, name
+table, answers = pd.read_csv("new.csv"), {}
+for file in pathlib.Path().glob("*.pipeline"):
+    pipeline = pickle.loads(file.read_bytes())
+    answers[file.stem] = own = {"prediction": pipeline.predict(table).tolist()}
+    if hasattr(pipeline, "predict_proba"):
+        for label, shares in zip(pipeline.classes_, pipeline.predict_proba(table).T):
+            own[f"p:{label}"] = shares.tolist()
+json.dump(answers, sys.stdout)
+"""
+
+
+def link(package, folder):
+    """It, and what it requires."""
+    own = distribution(package)
+    for top in {file.parts[0] for file in own.files} - {"..", "__pycache__"}:
+        if not (folder / top).exists():
+            (folder / top).symlink_to(own.locate_file(top))
+    for needed in map(Requirement, own.requires or ()):
+        if not needed.marker or needed.marker.evaluate({"extra": ""}):
+            link(needed.name, folder)
+
+
+def entry(name):
+    return {name: {"params": SMALL.get(name, {})}}
+
+
+@pytest.mark.slow
+def test_each_default_model_predicts_where_foldwise_is_not_installed(run, tmp_path):
+    TABLE.to_csv(table := tmp_path / "table.csv", index=False)
+    new = customers(30, seed=1).drop(columns=["amount", "left", "grade"]).assign(extra=1)
+    new.loc[:2, ["plan", "shop", "zone"]] = "never seen", "s999", 5
+    new = new.astype(object).mask(np.eye(*new.shape, dtype=bool))
+    new.iloc[:, ::-1].to_csv(tmp_path / "new.csv", index=False)
+    expected = {}
+    for target, problem in (("left", "binary"), ("amount", "regression"), ("grade", "multiclass")):
+        names = problem_named(problem).learning.short_names()
+        defaults = [n for n, own in names.items() if own.default and n not in ("baseline", "blend")]
+        assert {"linear", "forest", "boosting"} <= {*defaults}
+        keys = {"columns": TABLE.columns, "id": "key", "types": {"zone": "categorical"}}
+        keys |= {"problem": problem} | ({"threshold": 0.3} if target == "left" else {})
+        # Each default alone for one problem; for the others, their blend.
+        for name in [*defaults, "blend"] if target == "left" else ["blend"]:
+            members = [*defaults, "blend"] if name == "blend" else [name]
+            models = {key: own for member in members for key, own in entry(member).items()}
+            saved = saving(run, table, target, name, models=models, **keys)
+            assert saved.result.choice == name and not pipeline_notes(saved.result)
+            (tmp_path / f"{target} {name}.pipeline").write_bytes(saved.pickled_pipeline)
+            (tmp_path / "model.pkl").write_bytes(saved.pickled_model)
+            expected[f"{target} {name}"] = predicted(tmp_path / "model.pkl", tmp_path / "new.csv")
+
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "env"], check=True)
+    paths = sysconfig.get_paths("venv", {"base": tmp_path / "env", "platbase": tmp_path / "env"})
+    for package in ("scikit-learn", "pandas"):
+        link(package, Path(paths["purelib"]))
+    command = [Path(paths["scripts"], "python"), "-I", "-W", "error", "-c", ELSEWHERE]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert not done.returncode, done.stderr
+    answers = json.loads(done.stdout)
+    assert answers.keys() == expected.keys()
+    for name, own in expected.items():
+        wanted = own.drop(columns=["row", "key"])
+        pd.testing.assert_frame_equal(pd.DataFrame(answers[name]), wanted, rtol=1e-8, obj=name)
+
+
+def assert_alike(evaluation, rows, given=None):
+    model, pipeline = both(evaluation)
+    given = rows if given is None else given
+    pd.testing.assert_series_equal(
+        pd.Series(pipeline.predict(given)), pd.Series(model.predict(rows))
+    )
+    if hasattr(pipeline, "predict_proba"):
+        assert pipeline.classes_.tolist() == model.classes_.tolist()
+        np.testing.assert_allclose(
+            pipeline.predict_proba(given), model.predict_proba(rows), atol=1e-9
+        )
+
+
+def own_pipeline():
+    words = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), ["plan", "member"]),
+        (FunctionTransformer(lambda frame: frame.astype("str").eq("10") * 1), ["zone"]),
+        ("passthrough", ["x"]),
+    )
+    return make_pipeline(words, LogisticRegression())
+
+
+BOOSTER = {"estimator": "lightgbm.LGBMClassifier", "params": {"n_estimators": 9, "verbose": -1}}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("target", "models", "keys"),
+    [
+        ("left", {"svm": {}}, {"threshold": -0.4}),
+        ("left", {"lda": {}}, {"threshold": 0.2, "positive": "stayed"}),
+        ("grade", {"svm": {}}, {"problem": "multiclass"}),
+        ("amount", entry("mlp"), {}),
+        ("left", {"own": own_pipeline()}, {"threshold": 0.2}),
+        ("left", {"own": BOOSTER | {"preprocess": "none"}}, {}),
+        ("left", {"own": own_pipeline(), "linear": {"drop": ["note"]}, "blend": {}}, {}),
+    ],
+)
+@pytest.mark.parametrize("from_file", [True, False])
+def test_other_models_agree_on_new_rows(run, tmp_path, target, models, keys, from_file):
+    table = TABLE.drop(columns=["key", "shop"])
+    table.to_csv(file := tmp_path / "table.csv", index=False)
+    data, keys = (file, keys | {"columns": table.columns}) if from_file else (table, keys)
+    saved = saving(run, data, target, [*models][-1], models=models, **keys)
+    assert_alike(saved, customers(40, seed=2).replace({"basic": "new"}).set_axis([3] * 40))
+    if "own" not in models:
+        assert_alike(saved, pd.DataFrame(np.nan, [0], table.columns))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_our_reading_of_cells_is_in_the_pipeline_or_in_what_the_run_says(run, tmp_path):
+    rng, x = np.random.default_rng(0), TABLE.x
+    comma = str.maketrans(",.", ".,")
+    table = pd.DataFrame(
+        {
+            " x": x.map("{:.2f}".format).str.translate(comma).mask(x.index % 9 == 0, "?"),
+            "price": (x.abs() * 2000).map("{:,.2f} €".format).str.translate(comma),
+            "share": [f"{n}%" for n in rng.integers(1, 99, len(x))],
+            "age": np.where(x.index % 7, rng.integers(20, 70, len(x)), -999),
+            "plan": rng.choice(["Basic", "basic ", "BASIC", "Größer"], len(x)),
+            "region": rng.choice(["NA", "EU", "APAC", ""], len(x)),
+            "day": pd.to_datetime(TABLE.joined).dt.strftime("%d.%m.%Y"),
+            "fans": [f"{n}{'KM'[n % 2]}" for n in rng.integers(1, 99, len(x))],
+            "left": TABLE.left,
+        }
+    )
+    (file := tmp_path / "t.csv").write_text(
+        "Export\n" + table.to_csv(sep=";", index=False), "cp1252"
+    )
+    saved = saving(run, file)
+    export = saved.result.pipeline
+    assert export.read_csv == {
+        **{"sep": ";", "encoding": "cp1252", "skiprows": [0], "decimal": ","},
+        **{"dtype": {"region": "str"}, "keep_default_na": False},
+    }
+    assert [own.values["column"] for own in export.prepare] == ["fans"]
+    read = pd.read_csv(file, **export.read_csv)
+    fans = read.fans.str.replace("K", "e3").str.replace("M", "e6").astype(float)
+    assert_alike(saved, table, read.assign(fans=fans))
+    for wrong in ({}, {"fans": fans, "share": 12}, {"fans": fans, "age": "$5"}):
+        with pytest.raises(ValueError, match="convert"):
+            both(saved)[1].predict(read.assign(**wrong))
+
+    folder = saved.save(tmp_path / "reports")
+    assert (folder / "pipeline.pkl").read_bytes() == saved.pickled_pipeline
+    assert json.loads((folder / "result.json").read_text())["pipeline"]["read_csv"]["sep"] == ";"
+    assert "as plain numbers" in (folder / "report.html").read_text()
+    assert not invoke("history", "--keep", 0, "--out", tmp_path / "reports").exit_code
+    assert not [*tmp_path.rglob("*.pkl")]
+
+
+@pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])
+def test_an_array_is_taken_as_it_was_given(run, container):
+    frame = samples.classes(gap=3)
+    x = container(frame.drop(columns="y").to_numpy())
+    saved = run(x, target=frame.y == "yes", models=["linear"], folds=2, save_model=True)
+    assert_alike(saved, x)
+
+
+def test_one_that_differs_is_not_written(run, monkeypatch):
+    monkeypatch.setattr(encoding, "_FLOATS", np.negative)
+    saved = run(samples.classes(gap=3), folds=2, save_model=True)
+    assert [*saved.pickles] == ["model.pkl"] and saved.result.exit_status == 0
+    assert "differ from model.pkl" in pipeline_notes(saved.result)[0]
+
+
+def test_one_that_would_need_our_code_is_not_written(run):
+    model = make_pipeline(FunctionTransformer(inverse_func=loose_key), LogisticRegression())
+    saved = run(samples.classes(gap=3), models={"own": model}, folds=2, save_model=True)
+    assert "loose_key" in saved.result.pipeline.reason and not saved.pickled_pipeline
+    assert pickle.loads(saved.pickled_model)
