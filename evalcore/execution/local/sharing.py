@@ -3,6 +3,8 @@
 That memory is a file with no name, so it goes with the last process, however that ends.
 """
 
+import ctypes
+import gc
 import mmap
 import os
 import pickle
@@ -47,6 +49,16 @@ def shared(frame: "pd.DataFrame") -> "pd.DataFrame":
 
 def any_shared() -> bool:
     return bool(_files)
+
+
+def release_unused() -> None:
+    """Allocators keep what reading a large table has freed, which is more than the table."""
+    import pyarrow
+
+    gc.collect()
+    pyarrow.default_memory_pool().release_unused()
+    with suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 class ByReference:

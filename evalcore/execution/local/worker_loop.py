@@ -80,6 +80,9 @@ def fit_held(job: Job) -> FoldResult:
 
 def apply(function: Callable[[Any], Any], item: Any) -> Any:
     """No fit depends on the code that this runs."""
+    from evalcore.fitting.worker import forget_rows
+
+    forget_rows()  # the folds are over, and scoring needs the memory
     with _executed.paused():
         return function(item)
 
