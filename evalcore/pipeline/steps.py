@@ -16,7 +16,7 @@ from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.reading import Clues, GivenColumns
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
-from evalcore.execution.local.sharing import shared
+from evalcore.execution.local.sharing import release_unused, shared
 from evalcore.execution.running import run_jobs
 from evalcore.fitting import planning
 from evalcore.fitting.plan import Bundle, Plan
@@ -70,6 +70,7 @@ def study(spec: Spec, dataset: Dataset) -> Dataset:
 
 def split(spec: Spec, dataset: Dataset) -> Plan:
     plan = planning.make_plan(spec, dataset)
+    release_unused()
     tell(plan.design)
     return replace(plan, user_frame=dataset.raw.user_frame) if spec.save_model else plan
 

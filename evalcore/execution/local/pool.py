@@ -16,7 +16,7 @@ from evalcore.core.wording import sentences
 from evalcore.execution.executor import Done, Executor, Stopped
 from evalcore.execution.local import worker_loop
 from evalcore.execution.local.process import TimedOut, WorkerDied, WorkerProcess
-from evalcore.execution.local.sharing import ByReference, any_shared, release_unused
+from evalcore.execution.local.sharing import ByReference, any_shared
 from evalcore.execution.timeouts import give_up, is_given_up, too_slow
 from evalcore.fitting.jobs import Job
 from evalcore.fitting.results import FoldResult, with_its_type
@@ -90,10 +90,8 @@ class _Worker:
         if self._holds is None or self._holds() is not dataset:
             self._holds = None
             process.call(worker_loop.hold)  # none first, so that it never holds two
-            if by_reference := any_shared():
-                release_unused()
             try:
-                process.call(worker_loop.hold, ByReference(dataset) if by_reference else dataset)
+                process.call(worker_loop.hold, ByReference(dataset) if any_shared() else dataset)
             except OSError:  # it may not read this process's files
                 process.call(worker_loop.hold, dataset)
             self._holds = weakref.ref(dataset)

@@ -52,7 +52,12 @@ def any_shared() -> bool:
 
 
 def release_unused() -> None:
-    """Allocators keep what reading a large table has freed, which is more than the table."""
+    """Allocators keep what reading a large table has freed, which is more than the table.
+
+    Arrow's gives back only what the calling thread has freed.
+    """
+    if not any_shared():
+        return
     import pyarrow
 
     gc.collect()
