@@ -64,7 +64,7 @@ class WorkerProcess:
         self._killing, self._group = threading.Lock(), Group()
         work = partial(answer_requests, theirs, os.getpid(), self._group.id)
         with theirs:
-            self._process = fork(work, theirs, _ONE_THREAD) if forked else _spawn(work)
+            self._process: Any = fork(work, theirs, _ONE_THREAD) if forked else _spawn(work)
         self.alive = True
 
     def call(self, function: Callable[..., Any], *args: Any, timeout: float | None = None) -> Any:
