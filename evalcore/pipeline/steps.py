@@ -178,6 +178,7 @@ def gate(evaluation: Evaluation, out: Path | None) -> Evaluation:
 
 def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:
     tell(Progress(evaluation.result.name, "writing the report"))
+    release_unused()
     parts = evaluation.result, evaluation.details, evaluation.experiment, evaluation.pickles
     tell(result := publish(*parts, out, executor.map if executor else None))
     return result
