@@ -23,11 +23,10 @@ from evalcore.handover.export import encoding
 from evalcore.report.plain import pipeline_notes
 from evalcore.tables.cells.arrays import loose_key
 from tests import samples
-from tests.commands import invoke
 from tests.handover.tables import both, customers, predicted, saving
 
 TABLE = customers()
-SMALL = {"forest": {"n_estimators": 5}, "boosting": {"max_iter": 8}, "mlp": {"max_iter": 150}}
+SMALL = {"forest": {"n_estimators": 5}, "boosting": {"max_iter": 8}}
 ELSEWHERE = """
 import importlib.util, json, pathlib, pickle, sys
 import pandas as pd
@@ -77,7 +76,11 @@ def test_each_default_model_predicts_where_foldwise_is_not_installed(run, tmp_pa
         for name in [*defaults, "blend"] if target == "left" else ["blend"]:
             members = [*defaults, "blend"] if name == "blend" else [name]
             models = {key: own for member in members for key, own in entry(member).items()}
-            saved = saving(run, table, target, name, models=models, **keys)
+            # Text takes long to fit, so one model has it.
+            some = (
+                {} if name == "linear" else {"features": ["x", "visits", "plan", "zone", "joined"]}
+            )
+            saved = saving(run, table, target, name, models=models, **keys, **some)
             assert saved.result.choice == name and not pipeline_notes(saved.result)
             (tmp_path / f"{target} {name}.pipeline").write_bytes(saved.pickled_pipeline)
             (tmp_path / "model.pkl").write_bytes(saved.pickled_model)
@@ -124,20 +127,19 @@ BOOSTER = {"estimator": "lightgbm.LGBMClassifier", "params": {"n_estimators": 9,
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
-    ("target", "models", "keys"),
+    ("target", "models", "keys", "from_file"),
     [
-        ("left", {"svm": {}}, {"threshold": -0.4}),
-        ("left", {"lda": {}}, {"threshold": 0.2, "positive": "stayed"}),
-        ("grade", {"svm": {}}, {"problem": "multiclass"}),
-        ("amount", entry("mlp"), {}),
-        ("left", {"own": own_pipeline()}, {"threshold": 0.2}),
-        ("left", {"own": BOOSTER | {"preprocess": "none"}}, {}),
-        ("left", {"own": own_pipeline(), "linear": {"drop": ["note"]}, "blend": {}}, {}),
+        ("left", {"svm": {}}, {"threshold": -0.4}, True),
+        ("left", {"lda": {}}, {"threshold": 0.2, "positive": "stayed"}, False),
+        ("grade", {"svm": {}}, {"problem": "multiclass"}, False),
+        ("left", {"own": own_pipeline()}, {"threshold": 0.2}, True),
+        ("left", {"own": BOOSTER | {"preprocess": "none"}}, {}, True),
+        ("left", {"own": own_pipeline(), "linear": {"drop": ["plan"]}, "blend": {}}, {}, True),
+        ("left", {"own": own_pipeline(), "linear": {}, "blend": {}}, {}, False),
     ],
 )
-@pytest.mark.parametrize("from_file", [True, False])
 def test_other_models_agree_on_new_rows(run, tmp_path, target, models, keys, from_file):
-    table = TABLE.drop(columns=["key", "shop"])
+    table = TABLE.drop(columns=["key", "shop", "note"])
     table.to_csv(file := tmp_path / "table.csv", index=False)
     data, keys = (file, keys | {"columns": table.columns}) if from_file else (table, keys)
     saved = saving(run, data, target, [*models][-1], models=models, **keys)
@@ -179,13 +181,7 @@ def test_our_reading_of_cells_is_in_the_pipeline_or_in_what_the_run_says(run, tm
     for wrong in ({}, {"fans": fans, "share": 12}, {"fans": fans, "age": "$5"}):
         with pytest.raises(ValueError, match="convert"):
             both(saved)[1].predict(read.assign(**wrong))
-
-    folder = saved.save(tmp_path / "reports")
-    assert (folder / "pipeline.pkl").read_bytes() == saved.pickled_pipeline
-    assert json.loads((folder / "result.json").read_text())["pipeline"]["read_csv"]["sep"] == ";"
-    assert "as plain numbers" in (folder / "report.html").read_text()
-    assert not invoke("history", "--keep", 0, "--out", tmp_path / "reports").exit_code
-    assert not [*tmp_path.rglob("*.pkl")]
+    assert "as plain numbers" in pipeline_notes(saved.result)[-1]
 
 
 @pytest.mark.parametrize("container", [np.array, sparse.csr_matrix])

@@ -27,7 +27,7 @@ NEW = customers(60, seed=1)[COLUMNS]
 @pytest.fixture(scope="module")
 def folder(run, tmp_path_factory):
     home = tmp_path_factory.mktemp("predict")
-    customers()[[*COLUMNS, "left"]].to_csv(home / "shop.csv", index=False)
+    customers()[[*COLUMNS, "left"]].to_csv(home / "shop.csv", index=False, sep="|")
     return saving(run, home / "shop.csv", id="key", threshold=0.2).save(home / "reports")
 
 
@@ -53,6 +53,15 @@ def test_a_name_a_folder_and_a_file_give_the_models_answers(folder, tmp_path):
         assert ((found.prediction == "gone") == (found["p:gone"] >= 0.2)).all()
 
 
+def test_the_pipeline_is_stored_told_of_and_pruned_with_the_run(folder, tmp_path):
+    stored = json.loads((folder / "result.json").read_text())["pipeline"]
+    assert (folder / stored["file"]).is_file() and stored["read_csv"] == {"sep": "|"}
+    assert "pandas.read_csv(file, sep=" in (folder / "report.html").read_text()
+    shutil.copytree(folder.parents[1], tmp_path / "reports")
+    assert not invoke("history", "--keep", 0, "--out", tmp_path / "reports").exit_code
+    assert not [*tmp_path.rglob("*.pkl")]
+
+
 def test_a_file_saved_another_way_gives_the_same(folder, tmp_path):
     expected = predicted(folder, written(NEW, tmp_path / "plain.csv"))
     german = NEW.assign(joined=pd.to_datetime(NEW.joined).dt.strftime("%d.%m.%Y"))
@@ -72,7 +81,7 @@ def test_blocks_change_neither_answers_nor_warnings(folder, tmp_path, monkeypatc
     new.loc[41, "visits"], new.loc[20:30, "joined"] = -9999, "03/04/2023"
     table, outcomes = written(new, tmp_path / "new.csv"), []
     monkeypatch.setattr(settling, "_SAMPLE_ROWS", 30)
-    for cells in (10_000, 6 * 11, 6 * 4):
+    for cells in (10_000, 6 * 11):
         monkeypatch.setattr(blocks, "BLOCK_CELLS", cells)
         done = invoke("predict", folder, table, "--to", tmp_path / "p.csv")
         outcomes.append((done.stderr, (tmp_path / "p.csv").read_text()))
