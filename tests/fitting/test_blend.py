@@ -74,9 +74,7 @@ def test_the_saved_blend_is_scikit_learns_soft_vote_at_its_threshold(run):
     found = run(frame, models=models, threshold="f1", inner_folds=2, **FOLDS, **keys)
     blend, x = found.result.models["blend"], frame.drop(columns="y")
     assert 0 < blend.members["linear"] < 1 and "(" in found.verdict.partition("weighted mean")[2]
-    later = make_pipeline(
-        StandardScaler(), without(0), LogisticRegression()
-    )
+    later = make_pipeline(StandardScaler(), without(0), LogisticRegression())
     knn = make_pipeline(StandardScaler(), without(1), KNeighborsClassifier(25))
     weights = [blend.members["linear"], blend.members["knn"]]
     vote = VotingClassifier([("a", later), ("b", knn)], voting="soft", weights=weights)

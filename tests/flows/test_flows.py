@@ -158,7 +158,7 @@ def test_a_corrupted_night_fails_the_flow_run_and_a_webhook_hears_of_it(served):
 
     (body,) = wait_for(lambda: heard, "the webhook", 60)
     hook.shutdown()
-    told, which = json.loads(body), "The gate that fails is `max_drop: 0.02`."
+    told, which = json.loads(body), "The gate that fails is `metric: roc_auc, max_drop: 0.02`."
     assert (told["name"], told["text"]) == ("nights", f"{gate['message']} {which}")
     assert httpx.get(told["report"], auth=served.auth).status_code == 200
 
