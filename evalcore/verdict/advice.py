@@ -132,9 +132,9 @@ def _close_call(result: Result, leaderboard: Leaderboard, model: str) -> Message
     equals = [name for name, chance in negligible.items() if chance >= 1 - ALPHA]
     others = listing(equals, most=3)
     if equals and model == leader:
-        why = say("it and {others} are as good as each other, it scores best", others=others)
+        why = say("it is as good as {others}, it scores best", others=others)
     elif leader in equals:
-        why = say("it and {others} are as good as each other, it is the simpler", others=others)
+        why = say("it is as good as {others}, it is simpler", others=others)
     elif model != leader and leader in leaderboard.against_baseline.shown:
         why = say("it is simpler than {leader}", leader=leader)
     elif model != leader:

@@ -56,7 +56,7 @@ def test_the_cost_of_the_choice_worked_out_on_paper():
 
 def test_equal_models_are_called_equal_and_a_tiny_lead_tiny():
     equal = guesses(2000, a=range(200), b=range(10, 211)).verdict
-    assert "as good as each other" in equal.text and not equal.clear
+    assert "it is as good as" in equal.text and not equal.clear
     tiny = guesses(2000, a=range(200), b=range(212)).verdict
     assert "real but tiny" in tiny.text and tiny.clear and tiny.max_regret == 0
 
