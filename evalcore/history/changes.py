@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.shifts import comparable_columns, shift_since
+from evalcore.core.codes import INGREDIENTS
 from evalcore.core.errors import FoldwiseError
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import BASELINE
@@ -18,14 +19,6 @@ from evalcore.store.remote import place
 from evalcore.store.runs import open_run, stored_spec
 
 _AFRESH = say("Earlier scores cannot be compared with these, so the history starts afresh.")
-_INGREDIENTS: dict[Ingredient, Message] = {
-    "data": say("data"),
-    "spec": say("spec"),
-    "libraries": say("libraries"),
-    "model": say("model"),
-    "code": say("code"),
-    "split": say("split"),
-}
 
 
 def what_changed(history: History, result: Result, experiment: Experiment) -> Changes | None:
@@ -142,7 +135,7 @@ def _differing_keys(last: Result, experiment: Experiment) -> list[str]:
 
 def _opening(changed: Sequence[Ingredient], keys: Sequence[str], is_latest: bool) -> Message:
     unchanged: list[Ingredient] = ["data", "libraries"] if keys else ["data", "spec", "libraries"]
-    things = listing(_INGREDIENTS[what] for what in changed or unchanged)
+    things = listing(INGREDIENTS[what] for what in changed or unchanged)
     if changed and is_latest:
         return say("The {things} changed.", things=things)
     if changed:
