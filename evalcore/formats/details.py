@@ -6,16 +6,8 @@ With `result.json`, this is all that a report is drawn from. Scores are on the r
 from typing import Any, Literal
 
 from evalcore.core.messages import Message
-from evalcore.formats.result import Document, Stored
-
-
-class Curve(Stored):
-    """A line, with a 95% band where one exists."""
-
-    x: list[float]
-    y: list[float]
-    low: list[float] | None = None
-    high: list[float] | None = None
+from evalcore.core.seam.declaring import joined_by_kinds
+from evalcore.formats.base import Curve, Document, Scatter, Stored
 
 
 class ThresholdTable(Stored):
@@ -26,12 +18,6 @@ class ThresholdTable(Stored):
     fpr: list[float]
     cost: list[float] = []  # per row, with `costs`
     cost_of_nothing: float | None = None  # when no row is flagged
-
-
-class Scatter(Stored):
-    x: list[float]
-    y: list[float]
-    weights: list[float] = []  # with a mean of 1
 
 
 class LearningCurve(Stored):
@@ -83,6 +69,7 @@ class Race(Stored):
     settings: list[RacedSetting]  # those that went furthest first; at most 60
 
 
+@joined_by_kinds("stored", "ModelDetails")
 class ModelDetails(Stored):
     by_split: list[float] = []  # at most 200; empty where single splits mean nothing
     roc: dict[str, Curve] = {}  # class -> curve: the positive class, or each against the rest
@@ -155,6 +142,7 @@ class OverTime(Stored):
     predicted: dict[str, list[float]]
 
 
+@joined_by_kinds("stored", "Details")
 class Details(Document):
     models: dict[str, ModelDetails] = {}
     focus: str | None = None  # the model that `worst` and `slices` describe

@@ -13,6 +13,7 @@ import cloudpickle
 
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
+from evalcore.core.seam.registry import PROBLEMS
 
 VERSION = 1
 # Saved files hold the keys: never change or remove one.
@@ -39,6 +40,8 @@ CLASSES = {
     "usual": "evalcore.tables.columns.usual:Usual",
     "conventions": "evalcore.tables.cells.numbers:Conventions",
 }
+for _kind in PROBLEMS.values():
+    CLASSES |= _kind.learning.saved_classes
 _NAMES = {place: name for name, place in CLASSES.items()}
 _TOO_NEW = say("A newer foldwise saved this model. Upgrade foldwise to open it.")
 

@@ -2,21 +2,13 @@
 
 from typing import Any, Literal
 
-from pydantic import (
-    BaseModel,
-    ConfigDict,
-    SerializerFunctionWrapHandler,
-    ValidatorFunctionWrapHandler,
-    model_serializer,
-    model_validator,
-)
-
 from evalcore.core.choice import choice_of, focus_of
 from evalcore.core.dataset import FeatureType
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.notes import Finding, Repair, Unsettled
+from evalcore.core.seam.declaring import joined_by_kinds
 from evalcore.core.seam.registry import problem_named
-from evalcore.core.stored_messages import using_table
+from evalcore.formats.base import Document, Interval, Intervals, Stored
 
 FORMAT = 1
 PIPELINE_FILE = "pipeline.pkl"
@@ -33,27 +25,7 @@ _QUALIFYING = (
 )
 
 
-class Stored(BaseModel):
-    # Refusing NaN here is what keeps the JSON strict and undefined values explicit.
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
-class Document(Stored):
-    """A whole file. It gains the key `messages`, with the id and the values of each sentence."""
-
-    @model_serializer(mode="wrap")
-    def _with_messages(self, write: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        with using_table({}) as table:
-            return write(self) | {"messages": table}
-
-    @model_validator(mode="wrap")
-    @classmethod
-    def _from_messages(cls, keys: Any, read: ValidatorFunctionWrapHandler) -> Any:
-        table = keys.get("messages") if isinstance(keys, dict) else None
-        with using_table(table if isinstance(table, dict) else {}):
-            return read(keys)
-
-
+@joined_by_kinds("stored", "DataSummary")
 class DataSummary(Stored):
     source: str
     rows: int
@@ -72,11 +44,12 @@ class DataSummary(Stored):
     time: str | None = None
     series: list[str] = []
     unsettled: list[Unsettled] = []
+    asked: dict[str, str] = {}  # a kind's keys that are part of the question, such as a horizon
 
     @property
     def question(self) -> tuple[object, ...]:
         """Runs are comparable when they ask the same."""
-        return self.target, self.problem, self.positive, self.weight
+        return self.target, self.problem, self.positive, self.weight, *sorted(self.asked.items())
 
 
 class Inspection(Document):
@@ -105,18 +78,6 @@ class MetricInfo(Stored):
     label: Message
     higher_is_better: bool
     prices: str | None = None  # of a false alarm and of a miss, for `cost` and `saving`
-
-
-class Interval(Stored):
-    """A score of some of the rows."""
-
-    value: float | None
-    low: float | None = None
-    high: float | None = None
-    reason: Message | None = None
-
-
-Intervals = dict[str, dict[str, Interval]]  # model -> metric -> score
 
 
 class Score(Stored):
@@ -165,6 +126,7 @@ class Calibration(Stored):
     observed_over_expected: Interval
 
 
+@joined_by_kinds("stored", "ModelResult")
 class ModelResult(Stored):
     status: Literal["ok", "failed"]
     error: Message | None = None  # with the status ok, it is of the refit for `save_model`
@@ -335,6 +297,7 @@ class Export(Stored):
     packages: list[str] = []  # that it needs, beyond scikit-learn and pandas
 
 
+@joined_by_kinds("stored", "Result")
 class Result(Document):
     format: int = FORMAT
     name: str

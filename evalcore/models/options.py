@@ -14,6 +14,7 @@ from pydantic import (
 
 from evalcore.core.messages import say
 from evalcore.core.options import Names, Options
+from evalcore.core.seam.declaring import joined_by_kinds
 
 _MODEL_FILES = (".pkl", ".pickle", ".joblib")
 Preprocess = Literal["scaled", "unscaled", "none", "raw"]
@@ -60,6 +61,7 @@ class StepOptions(Options):
     params: dict[str, Any] = Field({}, description="Its parameters.")
 
 
+@joined_by_kinds("keys", "Entry")
 class ModelOptions(Options):
     estimator: Any = Field(
         None,
@@ -108,6 +110,7 @@ class ModelOptions(Options):
         description="A column of logged predictions; or for probabilities, one for each class, or "
         "their prefix.",
     )
+    # The keys from here on, and those that the kinds declare, go with `column`.
     holds: Literal["scores", "predictions", "probabilities"] | None = Field(
         None, description="What `column` holds. Default: told from its cells."
     )
@@ -115,10 +118,11 @@ class ModelOptions(Options):
     @model_validator(mode="after")
     def _is_trained_or_not(self) -> Self:
         given = [key for key, value in self if value is not None and not _is_empty(value)]
-        if self.holds and self.column:
-            given.remove("holds")
-        elif self.holds:
-            raise ValueError(say("`holds` goes with `column`"))
+        keys = [*type(self).model_fields]
+        for key in set(given).intersection(keys[keys.index("column") + 1 :]):
+            if not self.column:
+                raise ValueError(say("`{key}` goes with `column`", key=key))
+            given.remove(key)
         for own in {"fitted", "column"}.intersection(given) if given[1:] else ():
             other = next(key for key in given if key != own)
             raise ValueError(

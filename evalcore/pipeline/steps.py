@@ -193,7 +193,7 @@ def _evaluation(experiment: Experiment, alternatives: Sequence[Alternative] = ()
 
 def _clues(spec: Spec, out: Path | None) -> Clues:
     logged = {
-        name: GivenColumns((own,) if isinstance(own, str) else tuple(own), entry.holds)
+        name: GivenColumns((own,) if isinstance(own, str) else tuple(own), entry.holds, entry)
         for name, entry in spec.models.items()
         if (own := entry.column)
     }

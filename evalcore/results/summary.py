@@ -81,6 +81,7 @@ def summarise(
         gaps=gaps,
         periods=score_periods(experiment),
         drift=measure_drift(experiment),
+        **dataset.target.kind.examining.result_entries(experiment, leaderboard),
         fits=experiment.counts,
         provenance=Provenance(
             created=datetime.now().astimezone().isoformat(timespec="seconds"),

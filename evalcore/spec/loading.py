@@ -11,6 +11,7 @@ from evalcore.core.addresses import hide_password, is_address, stem_of
 from evalcore.core.errors import InputError, message_of, suggest
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.options import Options, split_commas
+from evalcore.core.seam.declaring import declared_keys
 from evalcore.core.wording import sentences
 from evalcore.formats.older.specs import upgraded_spec
 from evalcore.metrics.registry import built_in_metrics
@@ -23,7 +24,8 @@ from evalcore.tables.options import BaselineOptions, Costs
 from evalcore.usercode.finding import file_reference
 
 FRAME = "DataFrame"  # stands in for `data` when the table is in memory
-TABLES = ("data", "test_data", "reference_data")
+TABLES: tuple[str, ...] = ("data", "test_data", "reference_data")
+TABLES += tuple(key for keys in declared_keys() for key in keys.naming_tables)
 _NESTED: dict[str, type[Options]] = {
     "steps": StepOptions,
     "grid": Range,

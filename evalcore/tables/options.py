@@ -7,6 +7,7 @@ from pydantic import Field, PlainSerializer, WrapValidator, field_validator, mod
 from evalcore.core.dataset import ColumnType
 from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.options import ColumnOrNone, Label, Names, Options
+from evalcore.core.seam.declaring import declared_keys, joined_by_kinds
 from evalcore.core.seam.registry import PROBLEMS
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ class Costs(Options):
         return [price for price in (self.fp, self.fn) if isinstance(price, str)]
 
 
+@joined_by_kinds("keys", "Keys")
 class RoleOptions(FileOptions):
     problem: KindName | None = Field(None, description="The kind of problem. Default: inferred.")
     positive: Label | None = Field(
@@ -135,7 +137,9 @@ class RoleOptions(FileOptions):
     def named_columns(self) -> list[str]:
         prices = self.costs.columns if self.costs else []
         steering = filter(None, (*self.roles.values(), *self.series, self.weight))
-        return [*steering, *prices, *self.segment_columns]
+        own = (getattr(self, key) or [] for keys in declared_keys() for key in keys.naming_columns)
+        of_kinds = [name for names in own for name in ([names] if type(names) is str else names)]
+        return [*steering, *prices, *self.segment_columns, *of_kinds]
 
 
 class TableOptions(RoleOptions):

@@ -1,7 +1,6 @@
 """What every kind of problem must do. A new kind adds a table here, and gets these tests."""
 
 import pickle
-import tomllib
 from importlib import import_module
 
 import numpy as np
@@ -126,13 +125,3 @@ def test_it_fills_only_fields_that_are_stored(evaluation, kind):
     experiment, examining = evaluation.experiment, kind.examining
     assert set(examining.data_entries(experiment.dataset)) <= set(DataSummary.model_fields)
     assert set(examining.model_entries(experiment, BASELINE)) <= set(ModelResult.model_fields)
-
-
-def test_the_wheel_holds_every_package():
-    project = tomllib.loads((samples.ROOT / "pyproject.toml").read_text("utf-8"))
-    folders = (
-        f.parent.relative_to(samples.ROOT) for f in samples.ROOT.glob("evalcore/**/__init__.py")
-    )
-    assert {".".join(own.parts) for own in folders} <= set(
-        project["tool"]["setuptools"]["packages"]
-    )

@@ -20,15 +20,14 @@ if TYPE_CHECKING:
     from evalcore.formats.details import Details
     from evalcore.formats.result import DataSummary, Intervals
     from evalcore.metrics.metric import Metric
+    from evalcore.statistics.leaderboard import Leaderboard
 
 
 class Examining(ABC):
     """Only `readable` must be written. With the rest, a run says more."""
 
     checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
-    quick_models: QuickModels | None = (
-        None  # quick models, to tell whether a fitted one has seen its rows
-    )
+    quick_models: QuickModels | None = None  # to tell whether a fitted model has seen its rows
 
     @abstractmethod
     def readable(self, target: Target, values: Array) -> pd.Series:
@@ -57,6 +56,10 @@ class Examining(ABC):
 
     def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
         """Its fields of a `ModelResult`."""
+        return {}
+
+    def result_entries(self, experiment: Experiment, leaderboard: Leaderboard) -> dict[str, Any]:
+        """Its fields of the `Result`. Like its tables, they show no single row unless asked."""
         return {}
 
     def with_tables(self, experiment: Experiment, details: Details) -> Details:

@@ -28,7 +28,10 @@ Grid = Mapping[str, Sequence[Any]]
 
 
 class Learning(ABC):
-    """The first three must be written."""
+    """The first three methods must be written."""
+
+    # Its classes that a saved model may hold: a name that never changes -> "module:Class".
+    saved_classes: Mapping[str, str] = {}
 
     @abstractmethod
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -29,11 +31,19 @@ class Problem:
 
     name: str
     parts: Mapping[str, type | str]  # a class, or where to import it from
+    package: str | None = None
 
     @staticmethod
     def in_folder(name: str, package: str) -> Problem:
         """For `binary`, the part `scoring` is the class `BinaryScoring` in `scoring.py`."""
-        return Problem(name, {p: f"{package}.{p}:{name.title()}{p.title()}" for p in PARTS})
+        parts = {part: f"{package}.{part}:{name.title()}{part.title()}" for part in PARTS}
+        return Problem(name, parts, package)
+
+    def declares(self, module: str, ending: str) -> Any:
+        """Its class of keys or of stored fields, if it has one. See `declaring`."""
+        if not (self.package and find_spec(place := f"{self.package}.{module}")):
+            return None
+        return getattr(import_module(place), self.name.title() + ending, None)
 
     @cached_property
     def reading(self) -> Reading:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
+    from evalcore.core.options import Options
     from evalcore.core.predictions import Context, Predictions
     from evalcore.core.target import Target
     from evalcore.formats.result import Result
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 class Reading(ABC):
     """Its methods are called in this order. Only `truth` and `target` must be written."""
 
-    # Fields of the spec that only it takes, and why another kind refuses each.
+    # Shared keys that it takes, and why each is refused by a kind that does not list it.
     exclusive_keys: Mapping[str, Message] = {}
 
     def is_posed_by(self, options: TableOptions) -> bool:
@@ -74,6 +75,7 @@ class GivenColumns:
 
     names: tuple[str, ...]
     holds: str | None = None
+    entry: Options | None = None  # all of it, with any keys that the kind declares
 
 
 @dataclass(frozen=True, eq=False)

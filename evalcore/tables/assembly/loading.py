@@ -60,7 +60,7 @@ def load_dataset(
 
     truth = reading.target(draft, clues, logged)
     target = replace(truth.target, weight=draft.steering.get("weight"))
-    refuse_foreign_keys(options, target.kind)
+    refuse_foreign_keys(options, clues, target.kind)
     if clues.trains and not draft.features:
         raise no_features(draft)
     answers = {name: logged_predictions(draft, name, own, target) for name, own in logged.items()}

@@ -1,7 +1,7 @@
 """Which kind of problem a table poses. Every registered kind is asked."""
 
 from evalcore.core.errors import InputError
-from evalcore.core.messages import say
+from evalcore.core.messages import Message, say
 from evalcore.core.seam.problem import Problem
 from evalcore.core.seam.reading import Clues
 from evalcore.core.seam.registry import PROBLEMS, problem_named
@@ -27,14 +27,32 @@ def kind_guessed(draft: Draft, clues: Clues) -> Problem:
     return kind
 
 
-def refuse_foreign_keys(options: TableOptions, kind: Problem) -> None:
-    given = {key for key in options.model_fields_set if getattr(options, key) is not None}
+def refuse_foreign_keys(options: TableOptions, clues: Clues, kind: Problem) -> None:
+    entries = [logged.entry for logged in clues.logged.values() if logged.entry]
+    given = {
+        key
+        for keys in (options, *entries)
+        for key in keys.model_fields_set
+        if getattr(keys, key) not in (None, [])
+    }
+    given -= _keys_of(kind).keys()
     for other in PROBLEMS.values():
-        for key, why in other.reading.exclusive_keys.items():
-            if key in given and key not in kind.reading.exclusive_keys:
+        for key, why in _keys_of(other).items():
+            if key in given:
                 remedy = say(
                     "This problem is {problem}. Leave out `{key}`, or set --problem.",
                     problem=kind.name,
                     key=key,
                 )
                 raise InputError(sentences(why, remedy))
+
+
+def _keys_of(kind: Problem) -> dict[str, Message]:
+    """That not every kind takes, each with why another refuses it."""
+    declared = filter(None, (kind.declares("keys", ending) for ending in ("Keys", "Entry")))
+    own = {
+        key: say("`{key}` is for the problem {problem}.", key=key, problem=kind.name)
+        for keys in declared
+        for key in keys.model_fields
+    }
+    return own | dict(kind.reading.exclusive_keys)
