@@ -44,6 +44,15 @@ class Examining(ABC):
             "prediction": None if answers is None else self.readable_prediction(target, answers),
         }
 
+    def out_of_fold(
+        self, mean: Predictions, each: Predictions, threshold: float | None
+    ) -> dict[str, Any] | None:
+        """Columns to put back on the user's frame, in their own types. None: it does not apply.
+
+        `mean` has each row of `each` once: the mean of its floats, and its commonest other outputs.
+        """
+        return self.to_columns(mean)
+
     def from_columns(
         self, table: pd.DataFrame, data: DataSummary, target: Target
     ) -> Predictions | None:

@@ -32,6 +32,7 @@ class Learning(ABC):
 
     # Its classes that a saved model may hold: a name that never changes -> "module:Class".
     saved_classes: Mapping[str, str] = {}
+    estimator_type: str | None = None  # what a saved model tells scikit-learn's tools that it is
 
     @abstractmethod
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
@@ -60,6 +61,13 @@ class Learning(ABC):
     def score_labels(self, target: Target) -> Array:
         """What each column of scores or probabilities stands for, as written."""
         return np.empty(0)
+
+    def responses(self, predictions: Predictions) -> Sequence[Response]:
+        """The numbers whose mean over rows a column's effect follows. With none, it has no effects.
+
+        They must be read from outputs that are floats, for only those are averaged.
+        """
+        return ()
 
     def best_threshold(self, metric: Metric, predictions: Predictions) -> float:
         """Where to cut these scores, for a kind whose Scoring has `at_threshold`."""
@@ -93,6 +101,13 @@ class Learning(ABC):
     def blending(self) -> Blending | None:
         """None if its models' outputs cannot be averaged. It then has no `blend`."""
         return None
+
+
+@dataclass(frozen=True)
+class Response:
+    name: str  # as its column of predictions.parquet is called
+    label: Message  # for an axis or a legend
+    values: Array  # one for each row
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,21 @@ class MulticlassExamining(Examining):
             columns |= {f"{prefix}:{label}": scores[:, k] for k, label in enumerate(classes)}
         return columns
 
+    def out_of_fold(
+        self, mean: Predictions, each: Predictions, threshold: float | None
+    ) -> dict[str, Any]:
+        """A row's label follows its mean scores, where single labels followed theirs."""
+        if len(mean) < len(each) and mean.scores is not None and each.scores is not None:
+            if np.array_equal(each.prediction, each.scores.argmax(axis=1)):  # type: ignore[arg-type]
+                mean = mean.with_prediction(mean.scores.argmax(axis=1))
+            elif threshold is not None:
+                mean = mean.at_threshold(threshold)
+        labels = mean.target.kind.learning.score_labels(mean.target)
+        columns = self.to_columns(mean) | {"truth": labels[mean.truth]}
+        return columns | (
+            {} if mean.prediction is None else {"prediction": labels[mean.prediction]}
+        )
+
     def from_columns(
         self, table: pd.DataFrame, data: DataSummary, target: Target
     ) -> Predictions | None:

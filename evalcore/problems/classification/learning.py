@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PREDICTIONS, PROBABILITIES, Outputs, Predictions
-from evalcore.core.seam.learning import Blending, Coding, Elsewhere, Grid, Learning, ShortName
+from evalcore.core.seam.learning import (
+    Blending,
+    Coding,
+    Elsewhere,
+    Grid,
+    Learning,
+    Response,
+    ShortName,
+)
 from evalcore.core.target import Loss, Target
 from evalcore.problems.classification import thresholds
 from evalcore.problems.classification.short_names import SHORT_NAMES
@@ -26,6 +34,8 @@ _BLENDING = Blending(
 
 
 class MulticlassLearning(Learning):
+    estimator_type = "classifier"
+
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         return SHORT_NAMES
 
@@ -53,6 +63,18 @@ class MulticlassLearning(Learning):
 
     def as_written(self, target: Target, values: Array) -> Array:
         return self.score_labels(target)[values]
+
+    def responses(self, predictions: Predictions) -> Sequence[Response]:
+        if (scores := predictions.scores) is None:
+            return ()
+        target = predictions.target
+        return [
+            Response(f"p:{label}", say("Chance of '{label}'", label=label), scores[:, at])
+            if predictions.probabilistic
+            else Response(f"score:{label}", say("Score for '{label}'", label=label), scores[:, at])
+            for at, label in enumerate(target.classes)
+            if target.positive in (None, at)
+        ]
 
     def exported(self, predictor: Predictor) -> Any:
         from evalcore.problems.classification.exporting import in_own_labels

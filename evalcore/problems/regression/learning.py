@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,8 +10,16 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say
-from evalcore.core.predictions import PREDICTIONS, Outputs
-from evalcore.core.seam.learning import Blending, Coding, Elsewhere, Grid, Learning, ShortName
+from evalcore.core.predictions import PREDICTIONS, Outputs, Predictions
+from evalcore.core.seam.learning import (
+    Blending,
+    Coding,
+    Elsewhere,
+    Grid,
+    Learning,
+    Response,
+    ShortName,
+)
 from evalcore.core.target import Loss, Target
 from evalcore.problems.regression.short_names import regressors
 
@@ -30,6 +38,8 @@ _BLENDING = Blending(
 
 
 class RegressionLearning(Learning):
+    estimator_type = "regressor"
+
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         return regressors(loss)
 
@@ -51,6 +61,10 @@ class RegressionLearning(Learning):
             "estimator, or set --problem.",
             name=name,
         )
+
+    def responses(self, predictions: Predictions) -> Sequence[Response]:
+        label = say("Predicted {target}", target=predictions.target.name)
+        return [Response("prediction", label, predictions.outputs[PREDICTIONS])]
 
     def figure_rows(self, dataset: Dataset) -> pd.DataFrame | None:
         """A grid over the only feature, for the curve that each model fitted."""
