@@ -46,7 +46,8 @@ def finding_codes(*kinds: Problem) -> list[str]:
     """That these kinds of problem can raise; or else, that any can."""
     checks = (check for kind in kinds or PROBLEMS.values() for check in checks_for(kind))
     codes = (code for check in checks for code in check.codes)
-    return list(dict.fromkeys((*loading.FINDING_CODES, *study.FINDING_CODES, *codes)))
+    offered = (code for kind in PROBLEMS.values() for code in kind.reading.offered_codes)
+    return list(dict.fromkeys((*loading.FINDING_CODES, *study.FINDING_CODES, *offered, *codes)))
 
 
 def not_applicable(kind: Problem) -> list[str]:

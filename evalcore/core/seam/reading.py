@@ -17,8 +17,10 @@ if TYPE_CHECKING:
 
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
+    from evalcore.core.notes import Finding
     from evalcore.core.options import Options
     from evalcore.core.predictions import Context, Predictions
+    from evalcore.core.seam.problem import Problem
     from evalcore.core.target import Target
     from evalcore.formats.result import Result
     from evalcore.tables.assembly.draft import Draft
@@ -33,6 +35,7 @@ class Reading(ABC):
 
     # Shared keys that it takes, and why each is refused by a kind that does not list it.
     exclusive_keys: Mapping[str, Message] = {}
+    offered_codes: tuple[str, ...] = ()  # of the findings that `offer` raises
 
     def is_posed_by(self, options: TableOptions) -> bool:
         """Whether some key of the spec makes the problem this kind, whatever the cells hold."""
@@ -60,6 +63,14 @@ class Reading(ABC):
     @abstractmethod
     def target(self, draft: Draft, clues: Clues, logged: Mapping[str, Logged]) -> Truth:
         """What is to be predicted, now that it is known which rows are used."""
+
+    def offer(self, draft: Draft, read_as: Problem) -> Finding | None:
+        """A finding for a table that is read as another kind, and plainly poses this one.
+
+        Every other kind's run asks, so look at names first. The draft has the labelled rows, with
+        the cells of every column, used or not. What is noted on it is forgotten.
+        """
+        return None
 
     def check_earlier_runs(self, dataset: Dataset, name: str, earlier: EarlierRuns) -> None:
         """Refuse to join a history that would have had the table read otherwise.

@@ -14,7 +14,12 @@ from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.assembly.feature_columns import no_features, read_features
 from evalcore.tables.assembly.logged import logged_predictions, read_logged_models
 from evalcore.tables.assembly.opening import Opened, open_tables
-from evalcore.tables.assembly.posing import kind_given, kind_guessed, refuse_foreign_keys
+from evalcore.tables.assembly.posing import (
+    kind_given,
+    kind_guessed,
+    note_offers,
+    refuse_foreign_keys,
+)
 from evalcore.tables.assembly.row_sets import with_row_sets
 from evalcore.tables.assembly.spare_columns import SpareColumns
 from evalcore.tables.assembly.weights_and_segments import read_segments, read_weights, segments_of
@@ -48,9 +53,11 @@ def load_dataset(
     clues = replace(
         clues, reference=reference, in_frame=opened.target_in_frames, kind_is_given=bool(kind)
     )
-    reading = (kind or kind_guessed(draft, clues)).reading
+    kind = kind or kind_guessed(draft, clues)
+    reading = kind.reading
     _read_all_but_features(draft, reading, clues)
     logged = read_logged_models(draft, reading, clues)
+    note_offers(draft, kind)
 
     outputs = {c for n, own in logged.items() if n != BASELINE for c in own.columns} - opened.listed
     taken = {*draft.steering.values(), *outputs}

@@ -27,6 +27,14 @@ def kind_guessed(draft: Draft, clues: Clues) -> Problem:
     return kind
 
 
+def note_offers(draft: Draft, kind: Problem) -> None:
+    """Of the other kinds. Call it before the features are read, since that frees their cells."""
+    for other in PROBLEMS.values():
+        if other is not kind and other.reading.offered_codes and len(draft.rows):
+            found = other.reading.offer(draft.aside(draft.rows), kind)
+            draft.notes.findings += [found] if found else []
+
+
 def refuse_foreign_keys(options: TableOptions, clues: Clues, kind: Problem) -> None:
     entries = [logged.entry for logged in clues.logged.values() if logged.entry]
     given = {
