@@ -31,6 +31,7 @@ INGREDIENTS = {
 PAIR_TESTS = {
     "corrected_t": say("Nadeau and Bengio's corrected t"),
     "delong": say("DeLong's"),
+    "jackknife": say("the infinitesimal jackknife"),
     "mcnemar": say("McNemar's"),
     "paired_bootstrap": say("a paired bootstrap"),
 }

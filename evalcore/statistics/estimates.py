@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from scipy import special
@@ -38,7 +39,7 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
     scored = score_splits(metrics, held.parts, held_out.repeats, spread=held_out.family != "rows")
     replicates = scored.splits
     if held_out.family == "rows":
-        replicates = measure(metrics, held.pooled, held_out.draws(held_out.most_draws))
+        replicates = _resampled(held_out, held.pooled, metrics)
     by_rows = _errors_by_rows(held_out, held, metrics, replicates) if held_out.many_rows else {}
     floors = _sampling_floors(held_out, held, [m for m in metrics if m.name not in by_rows])
     sample = Sample(held.pooled, held_out.once[None])
@@ -64,6 +65,17 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
     if held_out.family == "bootstrap":
         estimates = _with_632(held_out, held, estimates)
     return {found.metric.name: found for found in estimates}
+
+
+def _resampled(held_out: HeldOutSet, predictions: Predictions, metrics: Sequence[Metric]) -> Array:
+    """metrics x draws. NaN for one whose own formulas give both its error and its test."""
+    needed = np.array([not (held_out.one_test_set and m.own_se and m.own_test) for m in metrics])
+    if not needed.any():
+        return np.empty((len(metrics), 0))
+    drawn = measure([*compress(metrics, needed)], predictions, held_out.draws(held_out.most_draws))
+    replicates = np.full((len(metrics), drawn.shape[1]), np.nan)
+    replicates[needed] = drawn
+    return replicates
 
 
 def _errors_by_rows(

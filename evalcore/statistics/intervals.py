@@ -8,7 +8,7 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
-from evalcore.core.wording import clauses
+from evalcore.core.wording import clauses, listing
 from evalcore.formats.result import Interval, Score
 from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.scoring import by_split, defined
@@ -171,6 +171,11 @@ def describe(held_out: HeldOutSet, metrics: Sequence[Metric]) -> Message:
         )
     if held_out.one_test_set and any(metric.binomial for metric in metrics):
         return say("Wilson for proportions, DeLong for AUC, and a bootstrap of rows otherwise")
+    if held_out.one_test_set and (by_formula := [m.label for m in metrics if m.own_se]):
+        return say(
+            "the infinitesimal jackknife for {metrics}, and a bootstrap of rows otherwise",
+            metrics=listing(by_formula),
+        )
     if held_out.family == "rows" and len(held_out.splits) == 1:
         if held_out.grouped:
             return say("a bootstrap of the held-out groups")
