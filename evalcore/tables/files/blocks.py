@@ -1,6 +1,5 @@
 """A table in blocks of rows, so that delimited text and Parquet of any length fit in memory."""
 
-import csv
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,22 +12,16 @@ import pyarrow as pa
 
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.tables.cells.arrays import SPACES, Cells, from_arrow, from_text
-from evalcore.tables.cells.limits import MAX_BYTES, MAX_LINE
+from evalcore.tables.cells.arrays import Cells, from_arrow, from_text
+from evalcore.tables.cells.limits import MAX_BYTES
 from evalcore.tables.cells.notes import Notes
 from evalcore.tables.cells.table import Table, clean_names
 from evalcore.tables.files.decoding import TextFile, decode
-from evalcore.tables.files.delimited import (
-    _NAMED,
-    _check_quotes,
-    _find_separator,
-    _ragged,
-    _records,
-)
 from evalcore.tables.files.lakes import check_is_plain
-from evalcore.tables.files.layout import Layout, find_layout, is_note, tidy_rows
+from evalcore.tables.files.layout import Layout, find_layout, tidy_rows
 from evalcore.tables.files.parquet import holds_parquet
 from evalcore.tables.files.reading import _read_file, read_table
+from evalcore.tables.files.records import choose_separator, data_rows, is_blank, records
 from evalcore.tables.files.sources import local_file, short_name
 from evalcore.tables.options import FileOptions
 
@@ -152,17 +145,8 @@ def _of_parquet(path: Path, name: str) -> Blocks:
 
 
 def _of_text(file: TextFile, options: FileOptions, expected: str | None) -> Blocks:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    told = _NAMED.get(options.separator or "", options.separator)
-    if told and (len(told) != 1 or told in '"\r\n'):
-        raise InputError(
-            say(
-                "'{separator}' cannot be the separator. Give one character, `tab` or `space`.",
-                separator=told,
-            )
-        )
-    separator, notes = told or _find_separator(file.head, expected), Notes()
-    head = tidy_rows(list(_records(file.head, separator)))
+    separator, notes = choose_separator(file, options.separator, expected, Notes()), Notes()
+    head = tidy_rows(list(records(file.head, separator)))
     layout = find_layout(head, file.name, options.header, expected, notes)
 
     def read(names: list[str]) -> Iterator[Block]:
@@ -177,27 +161,10 @@ def _of_text(file: TextFile, options: FileOptions, expected: str | None) -> Bloc
 
 def _rows(file: TextFile, separator: str, layout: Layout) -> Iterator[list[str]]:
     """A row whose cells are all empty is a row. Blank lines, notes and the header are not."""
-    _check_quotes(file, separator)
-    width, header = len(layout.names), layout.header
-    footer: tuple[int, list[str]] | None = None
-    with file.open() as text:
-        for line, cells in _records(text, separator):
-            if line <= (header.line if header else layout.first_line - 1):
-                continue
-            is_empty = not "".join(cells).strip(SPACES)
-            if is_empty and width == 1:
-                cells = [""]
-            elif line < layout.first_line and not is_empty:  # units
-                continue
-            if len(cells) != width:
-                if is_empty or (cells[0][:1] == "#" and (len(cells) == 1 or cells[0][1:2] in " #")):
-                    continue
-                if len(cells) < width or "".join(cells[width:]).strip(SPACES):
-                    footer = footer or (line, cells)
-                    if len(cells) > max(1, width / 2) or not is_note(cells[0]):
-                        raise _ragged(file, *footer, width)
-                    continue
-            if footer and not is_empty:
-                raise _ragged(file, *footer, width)
-            if not (header and width > 1 and cells == header.cells):
-                yield cells[:width]
+    width = len(layout.names)
+    header = layout.header.cells[:width] if layout.header else None
+    for _, cells in data_rows(file, separator, layout, []):
+        if width == 1:  # a blank line is then an empty cell
+            yield [""] if is_blank(cells) else cells
+        elif cells and cells != header:
+            yield cells

@@ -20,7 +20,8 @@ from evalcore.tables.cells.arrays import Cells, from_text, from_values, spell
 from evalcore.tables.cells.notes import Notes
 from evalcore.tables.cells.table import Table, match_name
 from evalcore.tables.files.far_cells import without_strays
-from evalcore.tables.files.layout import find_layout, tidy_rows, trim
+from evalcore.tables.files.layout import find_layout, tidy_rows
+from evalcore.tables.files.trimming import trim
 from evalcore.tables.options import FileOptions
 
 _STDERR = Lock()
