@@ -6,11 +6,13 @@ Leaving a patient's number out of the features does not stop a model from recogn
 from collections.abc import Collection
 from contextlib import suppress
 
+import numpy as np
 import pandas as pd
 
 from evalcore.core.errors import InputError
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.arrays import Cells
+from evalcore.tables.cells.numbers import Conventions, count_different, plain_numbers
 from evalcore.tables.columns.features import ColumnRequest, Feature, read_feature
 from evalcore.tables.columns.names import may_steer_splits, names_a_time
 
@@ -40,4 +42,8 @@ class SpareColumns:
 
 
 def _repeats(cells: Cells) -> bool:
-    return len(cells.unique()) <= 0.95 * len(cells)
+    most = 0.95 * len(cells)
+    numbers = plain_numbers(cells, Conventions())  # texts differ at least where their numbers do
+    if numbers and count_different(numbers.values[~np.isnan(numbers.values)]) > most:
+        return False
+    return len(cells.unique()) <= most

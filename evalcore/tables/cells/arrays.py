@@ -160,7 +160,7 @@ def distinct_text(cells: Cells, missing: Collection[str]) -> tuple[list[str], Ar
     """As `distinct(as_text(...))`, but each value is trimmed once."""
     encoded = pc.dictionary_encode(cells).combine_chunks()
     spellings, codes = distinct(as_text(pa.chunked_array([encoded.dictionary]), missing))
-    return spellings, np.append(codes, -1)[encoded.indices.fill_null(-1).to_numpy()]
+    return spellings, np.append(codes, -1).take(encoded.indices.fill_null(-1).to_numpy())
 
 
 def filled(cells: Cells) -> Array:

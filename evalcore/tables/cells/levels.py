@@ -66,7 +66,7 @@ def read_levels(
 ) -> pd.Categorical:
     """Unless `verbatim`, spellings of one level are merged, and NA may mean missing."""
     spellings, codes = distinct_text(cells, MISSING | conventions.na_values)
-    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+    counts = np.bincount(codes + 1, minlength=len(spellings) + 1)[1:]
     written = [as_written(spelling) for spelling in spellings]
     tally: Counter[str] = Counter()
     for level, amount in zip(written, counts.tolist(), strict=True):
@@ -109,7 +109,8 @@ def read_levels(
     levels = sorted(set(meant.values()))
     position = {level: at for at, level in enumerate(levels)}
     recode = [position[meant[level]] if level in meant else -1 for level in written]
-    return pd.Categorical.from_codes(np.array([*recode, -1])[codes], pd.Index(levels, dtype="str"))
+    narrow = np.array([*recode, -1], np.min_scalar_type(-len(levels) - 1))
+    return pd.Categorical.from_codes(narrow.take(codes), pd.Index(levels, dtype="str"))
 
 
 def _gaps(name: str, tally: Counter[str], conventions: Conventions, notes: Notes) -> set[str]:

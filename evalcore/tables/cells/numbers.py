@@ -89,6 +89,7 @@ def plain_numbers(cells: Cells, conventions: Conventions) -> Numbers | None:
     """The quick reading of a column that holds nothing but numbers as programs write them."""
     if is_number(cells) or conventions.decimal == ".":
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            cells[:20].cast(pa.float64(), safe=False)  # a cast of words is slow to fail
             values = np.require(cells.cast(pa.float64(), safe=False).to_numpy(), requirements="W")
             return Numbers(_without_marks(values, conventions), np.zeros(len(values), bool))
     return None
@@ -217,3 +218,9 @@ def _read_one(text: str, decimal: str) -> Reading:
 
 def are_whole(values: Array) -> bool:
     return all(not np.any(np.floor(part) < part) for part in (values[:50], values))
+
+
+def count_different(values: Array) -> int:
+    """Of numbers with no NaN. Where most differ, sorting is several times quicker than hashing."""
+    ordered = np.sort(values)
+    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + bool(len(values))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from evalcore.core.arrays import Array
 from evalcore.tables.cells.arrays import Cells, as_text, sample
-from evalcore.tables.cells.numbers import are_whole
+from evalcore.tables.cells.numbers import are_whole, count_different
 
 _THING = "row|record|case|serial|sample|customer|client|user|order|patient|account|invoice|item"
 _PAPER = "ticket|claim|policy|booking|receipt|transaction|contract|application|loan|ref|reference"
@@ -60,7 +60,7 @@ def numbers_identify(name: str, values: Array, alone: bool) -> bool:
     dense = np.ptp(values) < max(2, min(rows / 50, 10)) * rows
     if not (dense or has_identifying_name(name)):
         return not alone and _count_with_gaps(name, values)
-    different = len(np.unique(values))
+    different = count_different(values)
     if _named_so(name, different, rows):
         return True
     if alone or _is_measure(name, values):

@@ -257,9 +257,9 @@ def as_dates(source: Source, insist: bool = False) -> Dates | None:
 
 def numbered_dates(source: Source, numbers: Numbers) -> Dates | None:
     """20240131; or 45322, under a name that says it is a date."""
-    values = numbers.values[np.isfinite(numbers.values)]
-    if not np.any(values > 10_000):
+    if not np.isfinite(numbers.values[numbers.values > 10_000]).any():
         return None
+    values = numbers.values[np.isfinite(numbers.values)]
     if not _DATE_NAME.search(name_words(source.name)):
         # Few numbers of eight digits are dates, so several in a row are not so by chance.
         are_days = values.min() > 1900_00_00 and values.max() < 2100_00_00

@@ -34,6 +34,8 @@ class TextFile:
 
 def encoding_of(content: bytes) -> str:
     """Of a table or a spec."""
+    if content.isascii() and b"\0" not in content:
+        return "utf-8"
     import chardet
 
     found = chardet.detect(content, include_encodings=_ENCODINGS, compat_names=False)
