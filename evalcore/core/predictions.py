@@ -25,6 +25,9 @@ Context = Mapping[str, Array]
 WEIGHTS = "weights"  # as given, and all above 0
 PRICES = "prices"  # rows x (a false alarm, a miss), where a cost is a column
 
+# From which score a row is flagged: one number, or one for each named column of scores.
+Threshold = float | dict[str, float]
+
 
 def outputs_of(
     prediction: Array | None, scores: Array | None = None, probabilistic: bool = False
@@ -107,7 +110,7 @@ class Predictions:
         """Where it has each row once, in order."""
         return self.take(np.searchsorted(self.rows, rows))
 
-    def at_threshold(self, threshold: float) -> Predictions:
+    def at_threshold(self, threshold: Threshold) -> Predictions:
         cut = self.target.kind.scoring.at_threshold
         assert cut, "a threshold is refused for this kind of problem"
         return cut(self, threshold)

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import say
-from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.core.predictions import BASELINE, Predictions, Threshold
 from evalcore.core.wording import listing
 from evalcore.fitting.blend_weights import blended, fit_weights
 from evalcore.fitting.inputs import columns_of
@@ -49,12 +50,17 @@ def blend_fits(plan: Plan, blend: Blend, finished: Mapping[str, ModelFits]) -> M
 
 
 def blended_threshold(
-    asked: float | Metric | None, members: Sequence[FoldResult], weights: Sequence[float] | Array
-) -> float | None:
+    asked: Threshold | Metric | None,
+    members: Sequence[FoldResult],
+    weights: Sequence[float] | Array,
+) -> Threshold | None:
     """The members tuned theirs inside the training rows, so their mean has seen no test row."""
     if not isinstance(asked, Metric):
         return asked
-    return float(np.dot(weights, np.array([own.threshold for own in members], float)))
+    tuned: list[Any] = [own.threshold for own in members]
+    if isinstance(tuned[0], dict):
+        return {name: float(np.dot(weights, [own[name] for own in tuned])) for name in tuned[0]}
+    return float(np.dot(weights, tuned))
 
 
 def _side_by_side(members: Sequence[ModelFits]) -> list[list[Fit]]:

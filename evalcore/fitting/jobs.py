@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from evalcore.core.arrays import digest
 from evalcore.core.dataset import Dataset
+from evalcore.core.predictions import Threshold
 from evalcore.core.splits import Split
 from evalcore.metrics.metric import Metric
 
@@ -29,7 +30,7 @@ class Tuning:
     metrics: tuple[Metric, ...]  # the first that is defined decides
     folds: int = 5
     gap: int | None = None  # in time, between inner training and test rows; None shuffles
-    threshold: float | Metric | None = None  # fixed, or tuned for a metric
+    threshold: Threshold | Metric | None = None  # fixed, or tuned for a metric
 
 
 @dataclass(frozen=True, eq=False)

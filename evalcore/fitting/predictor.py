@@ -9,7 +9,7 @@ import sklearn
 
 from evalcore.core.arrays import Array
 from evalcore.core.messages import say
-from evalcore.core.predictions import Predictions
+from evalcore.core.predictions import Predictions, Threshold
 from evalcore.core.target import Target
 
 
@@ -19,7 +19,7 @@ class Predictor:
     recipe: Any  # what turns a frame into the estimator's input; None passes it on
     estimator: Any
     present: Array  # what its Coding noted of the training rows' truth
-    threshold: float | None = None
+    threshold: Threshold | None = None
     written: bool = False  # whether it was given the truth as written
     config: dict[str, Any] | None = None  # scikit-learn's
     rounds: int | None = None  # at which early stopping ended

@@ -11,7 +11,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import RowSetName
 from evalcore.core.errors import message_of
 from evalcore.core.messages import Message, say, verbatim
-from evalcore.core.predictions import Predictions
+from evalcore.core.predictions import Predictions, Threshold
 from evalcore.fitting.jobs import AskJob, FitJob, Job, Role
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class FoldResult:
     permuted: Mapping[str, Predictions] = field(default_factory=dict)  # with a column shuffled
     chosen: dict[str, Any] = field(default_factory=dict)  # JSON values
     trials: Sequence[Trial] = ()
-    threshold: float | None = None
+    threshold: Threshold | None = None
     warnings: Sequence[FitWarning] = ()
     rounds: int | None = None  # at which early stopping ended
     unused: Sequence[str] = ()  # columns that the model's own column transformers drop

@@ -135,20 +135,31 @@ def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Pred
         estimator.set_params(**chosen)
     coding, config = model.inputs.coding, model.runtime.config
     coding.adapt(estimator, target, training.present)
-    if isinstance(training.recipe, NativeRecipe) and (booster := booster_of(estimator)):
-        booster.meet(estimator, training.inputs)
+    rounds: list[int] = []
+
+    def labelled(inputs: Any, rows: Array, column: int | None) -> Labelled:
+        own = training.labelled(inputs, rows)
+        return own if column is None else own._replace(y=np.asarray(own.y)[:, column])
+
+    def fit_one(copy: Any, column: int | None) -> None:
+        if isinstance(training.recipe, NativeRecipe) and (booster := booster_of(copy)):
+            booster.meet(copy, training.inputs)
+        own = labelled(training.inputs, training.rows, column)
+        own = own._replace(weights=None) if model.unweighted else own
+        with sklearn.config_context(**config):
+            if (rows := training.watched) is not None:
+                rounds.append(
+                    _fit_watching(copy, own, labelled(training.encode(rows), rows, column))
+                )
+                return
+            _fit_plainly(copy, own, training)
+        settle_columns(copy)
+
+    estimator = coding.fitted(estimator, training.present, fit_one)
     predictor = Predictor(
         target, training.recipe, estimator, training.present, written=coding.written, config=config
     )
-    own = training.labelled(training.inputs, training.rows)
-    own = own._replace(weights=None) if model.unweighted else own
-    with sklearn.config_context(**config):
-        if training.watched is not None:
-            watched = training.labelled(training.encode(training.watched), training.watched)
-            return replace(predictor, rounds=_fit_watching(estimator, own, watched))
-        _fit_plainly(estimator, own, training)
-    settle_columns(estimator)
-    return predictor
+    return replace(predictor, rounds=max(rounds, default=None))
 
 
 def _fit_watching(estimator: Any, own: Labelled, watched: Labelled) -> int:

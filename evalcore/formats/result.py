@@ -113,7 +113,7 @@ class SplitChoice(Stored):
 
     split: int
     params: dict[str, Any]
-    threshold: float | None
+    threshold: float | dict[str, float] | None
     rounds: int | None = None  # at which early stopping ended
 
 
@@ -142,6 +142,7 @@ class ModelResult(Stored):
     answered: float = 1.0  # the share of tested rows with a prediction of its own
     where_answered: dict[str, Interval] = {}  # its scores on those rows, where it skipped some
     threshold: float | None = None  # the one to deploy
+    thresholds: dict[str, float] = {}  # in its place, where each column of scores has its own
     calibration: Calibration | None = None
     tuning: list[SplitChoice] = []
     members: dict[str, float] = {}  # of a blend, with the weights that it is saved with

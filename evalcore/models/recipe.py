@@ -114,8 +114,9 @@ class Recipe:
         folds = KFold(5, shuffle=True, random_state=self.seed)
         self.target_encoder = TargetEncoder(target_type=self.target_type, cv=folds)
         codes = self._many_codes(frame)
-        if weights is None:
+        if weights is None and y.ndim == 1:
             return [self.target_encoder.fit_transform(codes, y)]
+        weights = np.ones(len(y)) if weights is None else weights
         return [fit_transform_weighted(self.target_encoder, codes, y, weights)]
 
     def _many_codes(self, frame: pd.DataFrame) -> Array:

@@ -58,9 +58,11 @@ def rounds_key(estimator: Any, paths: Mapping[str, str]) -> str | None:
 
 def keep_first(fitted: Any, trees: int) -> None:
     """In place, so go from more trees to fewer."""
-    ensemble = _ensemble(last := last_step(fitted))
-    assert ensemble
-    ensemble.keep(last, trees)
+    if ensemble := _ensemble(last := last_step(fitted)):
+        ensemble.keep(last, trees)
+        return
+    for copy in fitted.estimators_:  # see `Coding.fitted`
+        keep_first(copy, trees)
 
 
 def _ensemble(estimator: Any) -> _Ensemble | None:

@@ -1,4 +1,4 @@
-"""Target encoding with row weights, which scikit-learn's TargetEncoder does not take."""
+"""Target encoding with row weights or several targets, which scikit-learn's does not take."""
 
 import numpy as np
 from sklearn.preprocessing import TargetEncoder
@@ -8,9 +8,12 @@ from evalcore.core.arrays import Array
 
 def fit_transform_weighted(encoder: TargetEncoder, codes: Array, y: Array, weights: Array) -> Array:
     """As `encoder.fit_transform`, which it equals when the weights are all alike."""
-    encoder.fit(codes, y)
-    for_each_label = np.ndim(encoder.target_mean_) > 0
-    targets = [y == label for label in encoder.classes_] if for_each_label else [y]
+    if y.ndim > 1:  # it gives a column for each class, so each target stands as one
+        encoder.set_params(target_type="auto").fit(codes, np.arange(len(y)) % 3)
+        encoder.classes_, targets, for_each_label = np.arange(y.shape[1]), [*y.T], True
+    else:
+        for_each_label = np.ndim(encoder.fit(codes, y).target_mean_) > 0
+        targets = [y == label for label in encoder.classes_] if for_each_label else [y]
     columns = zip(encoder.categories_, codes.T, strict=True)
     levels = [(np.searchsorted(known, column), len(known)) for known, column in columns]
     pairs = [(level, count, target.astype(float)) for level, count in levels for target in targets]

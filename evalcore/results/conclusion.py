@@ -5,6 +5,7 @@ import numpy as np
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding
+from evalcore.core.predictions import Threshold
 from evalcore.formats.result import Result
 from evalcore.results.withheld.result import as_shown
 from evalcore.statistics.leaderboard import Leaderboard
@@ -18,7 +19,9 @@ def with_failed_refit(result: Result, why: Message) -> Result:
     return result.model_copy(update={"findings": [finding, *result.findings]})
 
 
-def with_saved_threshold(result: Result, threshold: float) -> Result:
+def with_saved_threshold(result: Result, threshold: Threshold) -> Result:
+    if isinstance(threshold, dict):
+        return _with_choice(result, thresholds=threshold)
     return _with_choice(result, threshold=threshold)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
-    from evalcore.core.predictions import Outputs, Predictions
+    from evalcore.core.predictions import Outputs, Predictions, Threshold
     from evalcore.core.target import Loss, Target
     from evalcore.fitting.predictor import Predictor
     from evalcore.metrics.metric import Metric
@@ -69,7 +69,7 @@ class Learning(ABC):
         """
         return ()
 
-    def best_threshold(self, metric: Metric, predictions: Predictions) -> float:
+    def best_threshold(self, metric: Metric, predictions: Predictions) -> Threshold:
         """Where to cut these scores, for a kind whose Scoring has `at_threshold`."""
         raise NotImplementedError
 
@@ -158,9 +158,16 @@ class Coding:
     def for_fit(self, target: Target, y: Array, present: Array) -> Array:
         return y
 
+    def fitted(self, estimator: Any, present: Array, fit: Callable[[Any, int | None], None]) -> Any:
+        """`fit` fits an estimator to what `for_fit` gave, or to one column of that.
+
+        What holds several fitted copies keeps them in `estimators_`.
+        """
+        fit(estimator, None)
+        return estimator
+
     def for_encoder(self, y: Array, present: Array) -> tuple[Array, str]:
-        """For our preprocessing: one number a row, and TargetEncoder's `target_type`."""
-        assert y.ndim == 1, "a truth of several columns needs a `for_encoder` of its own"
+        """For our preprocessing: the numbers to encode by, and TargetEncoder's `target_type`."""
         return y, "continuous"
 
     def adapt(self, estimator: Any, target: Target, present: Array) -> None:
@@ -177,6 +184,10 @@ class Elsewhere(ABC):
     @abstractmethod
     def own_target(self, estimator: Any) -> Target | None:
         """What it predicts, if it tells that it is of this kind."""
+
+    def taken_to_predict(self, told: Target | None, wanted: Target) -> Target | None:
+        """`told` is what the first kind that knows such a model makes of it."""
+        return told
 
     @abstractmethod
     def from_bare_output(self, output: Array, target: Target) -> tuple[Target, Outputs]:

@@ -89,5 +89,5 @@ class Scoring(ABC):
         """The verdict's sentence on how a model did, for someone who knows no metric."""
         return None
 
-    # How a `threshold` turns scores into predictions. None where the kind has no use for one.
-    at_threshold: Callable[[Predictions, float], Predictions] | None = None
+    # How a number, or what `best_threshold` gave, turns scores into predictions. None: it has none.
+    at_threshold: Callable[[Predictions, Any], Predictions] | None = None

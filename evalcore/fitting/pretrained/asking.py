@@ -100,7 +100,7 @@ def _predict(estimator: Any, inputs: Any, rows: int, wanted: Target) -> tuple[Ta
         return _from_bare_output(mlflow_models.predict_signed(estimator, inputs), wanted)
     if "xgboost" in library_of(estimator) and hasattr(estimator, "inplace_predict"):
         return _from_bare_output(estimator.inplace_predict(inputs), wanted)
-    target = own_target(estimator)
+    target = _elsewhere(wanted).taken_to_predict(own_target(estimator), wanted)
     if target is None and not hasattr(estimator, "predict_proba"):
         return _from_bare_output(estimator.predict(inputs), wanted)
     target = target or wanted

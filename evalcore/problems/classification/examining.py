@@ -130,7 +130,7 @@ def _threshold(experiment: Experiment, model: str) -> float | None:
     if predictions.scores is None or predictions.prediction is None:
         return None
     folds = experiment.fits[model].of("fold") if model in experiment.fits else []
-    if cuts := [fit.result.threshold for fit in folds if fit.result.threshold is not None]:
+    if cuts := [fit.result.threshold for fit in folds if isinstance(fit.result.threshold, float)]:
         return float(np.median(cuts))
     estimator = experiment.models[model].estimator if model in experiment.models else None
     saved = getattr(getattr(estimator, "_fitted", estimator), "threshold", None)
