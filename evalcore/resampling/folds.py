@@ -133,6 +133,9 @@ def _deal(
     """A mask over the rows for each fold. No fold is empty."""
     from sklearn.model_selection import KFold, StratifiedKFold
 
+    dealt, y = dataset.target.kind.splitting.dealt, dataset.y[units.rows]
+    if stratify and (own := dealt(y, units.of_row, folds, random)) is not None:
+        return [own[units.of_row] == fold for fold in range(folds)]
     strata = units.strata(dataset, folds, stratify)
     fold_of = np.empty(len(units), int)
     if stratify and np.unique(strata, return_counts=True)[1].min() < folds:

@@ -11,6 +11,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from numpy.random import RandomState
+
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
     from evalcore.core.messages import Message
@@ -42,6 +44,10 @@ class Splitting(ABC):
     @abstractmethod
     def why_untrainable(self, y: Array) -> Message | None:
         """Why no model can learn from these rows, of which there is at least one; and a remedy."""
+
+    def dealt(self, y: Array, unit_of_row: Array, folds: int, random: RandomState) -> Array | None:
+        """Each unit's fold, where one stratum a unit cannot say all that folds should balance."""
+        return None
 
     def suffices_to_test(self, y: Array, counts: Array, fewest: float) -> bool:
         """Whether any sound model has a score on these rows, so that to have none is a fault."""
