@@ -1,9 +1,16 @@
 """The base of every group of spec keys. A field's description is its help text everywhere."""
 
 import re
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainSerializer
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    PlainSerializer,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 NO_COLUMN = ""  # `none`: false like an unset key, and yet an answer
 
@@ -34,6 +41,22 @@ def _column_or_none(value: Any) -> Any:
     return NO_COLUMN if value is False or value in ("none", "None") else value
 
 
+def _one_or_several(value: Any, one: ValidatorFunctionWrapHandler) -> Any:
+    """Told apart here, so that a mistake gets one message and not one for each form."""
+    if not (isinstance(value, list | tuple) and value):
+        return one(value)
+    return [*map(one, value)] if value[1:] else one(value[0])
+
+
+# Text is not split here: only the table can tell whether a comma is part of a column's name.
+if TYPE_CHECKING:
+    OneOrSeveral = str | list[str]
+else:
+    OneOrSeveral = Annotated[
+        str,
+        WrapValidator(_one_or_several, json_schema_input_type=str | list[str]),
+        PlainSerializer(lambda value: value, Any),
+    ]
 ColumnOrNone = Annotated[
     str, BeforeValidator(_column_or_none), PlainSerializer(lambda name: name or "none", str)
 ]

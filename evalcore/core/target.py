@@ -25,6 +25,7 @@ class Target:
     labels: tuple[Any, ...] = field(default=(), compare=False)  # as pandas holds them: 1, True, "a"
     weight: str | None = None  # the column that says how much each row counts
     own: Any = None  # its kind's settings: hashable, and plain or among its `saved_classes`
+    columns: tuple[str, ...] = ()  # of the table, where `target` names several
 
     @property
     def kind(self) -> Problem:

@@ -6,12 +6,12 @@ from pydantic import Field
 
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.core.options import Names, Options
+from evalcore.core.options import Names, OneOrSeveral, Options
 from evalcore.spec.model import JudgingOptions, Spec
 
 
 class Shorthand(Options):
-    truth: str = Field(description="The column of true labels or numbers.")
+    truth: OneOrSeveral = Field(description="The column of true labels or numbers; or several.")
     scores: Names = Field([], description="Columns of scores for the positive class, one a model.")
     predictions: Names = Field([], description="Columns of predicted labels or numbers.")
     probabilities: Names = Field(

@@ -6,7 +6,7 @@ from pydantic import Field, PlainSerializer, WrapValidator, field_validator, mod
 
 from evalcore.core.dataset import ColumnType
 from evalcore.core.messages import Message, say, say_counted
-from evalcore.core.options import ColumnOrNone, Label, Names, Options
+from evalcore.core.options import ColumnOrNone, Label, Names, OneOrSeveral, Options
 from evalcore.core.seam.declaring import declared_keys, joined_by_kinds
 from evalcore.core.seam.registry import PROBLEMS
 
@@ -143,7 +143,9 @@ class RoleOptions(FileOptions):
 
 
 class TableOptions(RoleOptions):
-    target: str = Field(description="The column to predict: its name, or `last`.")
+    target: OneOrSeveral = Field(
+        description="The column to predict: its name, or `last`. Or several, as a,b,c."
+    )
     drop: Names = Field([], description="Columns to leave out.")
     features: Names = Field([], description="The only columns to use. Default: all.")
     test_data: str | None = Field(None, description="A separate table of test rows.")
@@ -159,5 +161,9 @@ class TableOptions(RoleOptions):
         "rows; or drop them.",
     )
 
+    @property
+    def targets(self) -> list[str]:
+        return [self.target] if isinstance(self.target, str) else self.target
+
     def named_columns(self) -> list[str]:
-        return [self.target, *super().named_columns(), *self.drop, *self.features, *self.types]
+        return [*self.targets, *super().named_columns(), *self.drop, *self.features, *self.types]

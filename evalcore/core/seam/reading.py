@@ -35,6 +35,7 @@ class Reading(ABC):
 
     # Shared keys that it takes, and why each is refused by a kind that does not list it.
     exclusive_keys: Mapping[str, Message] = {}
+    takes_several_targets = False  # whether `target` may list columns: see `draft.targets`
     offered_codes: tuple[str, ...] = ()  # of the findings that `offer` raises
 
     def is_posed_by(self, options: TableOptions) -> bool:

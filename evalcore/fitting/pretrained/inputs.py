@@ -79,10 +79,8 @@ def _places(wanted: Sequence[Any], columns: UserFrame, dataset: Dataset) -> list
     found = [match_name(str(name), known) or spaced.get(name) for name in wanted]
     if lacking := [name for name, twin in zip(wanted, found, strict=True) if twin is None]:
         raise ValueError(say("it needs {columns}, which the table lacks", columns=quoted(lacking)))
-    if dataset.target.name in found:
-        raise ValueError(
-            say("it takes the target '{target}' as a feature", target=dataset.target.name)
-        )
+    for name in (name for name in dataset.target.columns or [dataset.target.name] if name in found):
+        raise ValueError(say("it takes the target '{target}' as a feature", target=name))
     return [known[str(twin)] for twin in found]
 
 

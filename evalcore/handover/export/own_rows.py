@@ -49,7 +49,7 @@ def own_rows(spec: Spec, dataset: Dataset) -> Iterator[OwnRows]:
         )
         yield OwnRows(table, table)
         return
-    with in_blocks(spec, spec.target) as blocks:
+    with in_blocks(spec, spec.targets[0]) as blocks:
         most = min(MOST_ROWS, max(1_000, _MOST_CELLS // len(blocks.names)))
         if blocks.text:
             file, keywords = blocks.text[0], _keywords(blocks, dataset)

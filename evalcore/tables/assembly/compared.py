@@ -71,7 +71,7 @@ def _lost(whole: Draft, reference: Draft) -> list[Source]:
     if isinstance(whole.options, TableOptions) and whole.options.features:
         return []
     names = (name for name in reference.table.columns if not match_name(name, whole.table.columns))
-    sources = (reference.source(name) for name in names if name != reference.target)
+    sources = (reference.source(name) for name in names if name not in reference.targets)
     return [own for own in sources if feature_or_none(own, ColumnRequest()) and _has_values(own)]
 
 

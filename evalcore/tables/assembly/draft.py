@@ -29,6 +29,7 @@ from evalcore.tables.columns.source import Source, find_conventions
 from evalcore.tables.options import TableOptions
 
 _THREADS = min(pa.cpu_count(), 4)
+_MOST_IN_A_NAME = 8
 _COLUMN_OF = {
     "id": say("the id column"),
     "group": say("the group column"),
@@ -50,11 +51,16 @@ class Draft:
         self,
         table: Table,
         options: TableOptions,
-        target: str,
+        targets: Sequence[str],
         conventions: Conventions | None = None,
         fingerprint: Future[str] | None = None,
     ) -> None:
-        self.table, self.options, self.target = table, options, target
+        self.table, self.options, self.targets = table, options, tuple(targets)
+        # What the target is called. With one column, it is that column's name.
+        self.target = ", ".join(targets[:_MOST_IN_A_NAME]) + ", …" * (
+            len(targets) > _MOST_IN_A_NAME
+        )
+        self.legend: tuple[str, ...] = ()  # what the columns of `truth` stand for, if its kind says
         self.notes = table.notes
         self._fingerprint = fingerprint or cells_fingerprint(table)
         self.conventions = conventions or find_conventions(table, options)
@@ -80,7 +86,7 @@ class Draft:
     def aside(self, rows: Array | None = None) -> "Draft":
         """Another look at the table, which leaves no notes and keeps its cells."""
         table = replace(self.table, columns=dict(self.table.columns), notes=Notes())
-        other = Draft(table, self.options, self.target, self.conventions, self._fingerprint)
+        other = Draft(table, self.options, self.targets, self.conventions, self._fingerprint)
         other.rows = other.rows if rows is None else rows
         return other
 
@@ -139,7 +145,7 @@ class Draft:
         """The column's own name. It is then no feature. A kind's own role is `described`."""
         name = self.steering[role] = self.table.find(written)
         described = described or _COLUMN_OF[role]
-        if name == self.target:
+        if name in self.targets:
             raise InputError(
                 say("'{name}' cannot be both the target and {role}.", name=name, role=described)
             )

@@ -19,6 +19,7 @@ from evalcore.tables.assembly.posing import (
     kind_guessed,
     note_offers,
     refuse_foreign_keys,
+    refuse_several_targets,
 )
 from evalcore.tables.assembly.row_sets import with_row_sets
 from evalcore.tables.assembly.spare_columns import SpareColumns
@@ -49,7 +50,8 @@ def load_dataset(
     whole = draft.aside() if clues.has_untrained or reference or options.baseline else None
     clock = read_clock(draft.source(draft.table.find(options.time))) if options.time else None
 
-    kind = kind_given(options, clues)
+    kind = kind_given(draft.options, clues)
+    refuse_several_targets(draft, kind)
     clues = replace(
         clues, reference=reference, in_frame=opened.target_in_frames, kind_is_given=bool(kind)
     )
@@ -62,11 +64,12 @@ def load_dataset(
     outputs = {c for n, own in logged.items() if n != BASELINE for c in own.columns} - opened.listed
     taken = {*draft.steering.values(), *outputs}
     offered = [name for name in opened.candidates if name in opened.listed or name not in taken]
-    spare = SpareColumns(draft, {draft.target, *taken} - {options.id})
+    spare = SpareColumns(draft, {*draft.targets, *taken} - {options.id})
     read_features(draft, offered, opened.listed, for_slices=clues.only_logged)
 
     truth = reading.target(draft, clues, logged)
     target = replace(truth.target, weight=draft.steering.get("weight"))
+    target = replace(target, columns=draft.targets) if draft.targets[1:] else target
     refuse_foreign_keys(options, clues, target.kind)
     if clues.trains and not draft.features:
         raise no_features(draft)

@@ -44,7 +44,7 @@ class _Output:
 
 
 def column_of_a_model(draft: Draft, written: str) -> str:
-    if (name := draft.table.find(written)) == draft.target:
+    if (name := draft.table.find(written)) in draft.targets:
         raise InputError(
             say("'{name}' is the truth. It cannot be a model's column too.", name=name)
         )

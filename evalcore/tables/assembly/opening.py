@@ -12,7 +12,7 @@ from evalcore.core.sparse_rows import MATRIX, packed_width
 from evalcore.core.wording import quoted
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.frames import Frames, stacked
-from evalcore.tables.cells.table import Table, column_named, match_name
+from evalcore.tables.cells.table import Table, column_named, columns_meant, match_name
 from evalcore.tables.files.reading import read_table
 from evalcore.tables.options import TableOptions
 
@@ -43,16 +43,17 @@ class Opened:
 
 
 def open_tables(options: TableOptions, frames: Frames, clues: Clues) -> Opened:
-    table = read_table(options, options.target, frames.data)
+    table = read_table(options, options.targets[0], frames.data)
     table.has_header &= frames.container not in ("array", "sparse", "vector")
     given = [(frames.data, list(table.columns))]
     reference = _reference(options, frames)
-    target = _target(table, options.target, reference, clues)
+    targets = _targets(table, options, reference, clues)
+    options = options.model_copy(update={"target": targets}) if targets[1:] else options
     table.types = {table.find(name): own for name, own in options.types.items()}
     if packed_width(frames.data):
         table.types[MATRIX] = "text"  # its rows are read as their hashes
     listed, unwanted = set(map(table.find, options.features)), set(map(table.find, options.drop))
-    if target in listed | unwanted:
+    for target in (name for name in targets if name in listed | unwanted):
         raise InputError(
             say("'{name}' is the target. Take it out of --features.", name=target)
             if target in listed
@@ -62,17 +63,17 @@ def open_tables(options: TableOptions, frames: Frames, clues: Clues) -> Opened:
     candidates = [
         name
         for name in table.columns
-        if name != target and name not in unwanted and (name in listed or not listed)
+        if name not in targets and name not in unwanted and (name in listed or not listed)
         if name in listed or name not in steering
     ]
     if options.test_data:
-        test = read_table(_of(options.test_data, options), options.target, frames.test)
+        test = read_table(_of(options.test_data, options), options.targets[0], frames.test)
         given.append((frames.test, list(test.columns)))
         lacking = table.append(test)
         needed = {*steering, *candidates} | set(map(table.find, options.named_columns())) - unwanted
         _refuse_lacking([name for name in lacking if name in needed], test, table)
-    draft = Draft(table, options, target)
-    for name in table.columns.keys() - {target, *candidates}:
+    draft = Draft(table, options, targets)
+    for name in table.columns.keys() - {*targets, *candidates}:
         why = say("listed in drop") if name in unwanted else say("not in features")
         draft.notes.dropped[name] = why
     whole = [(frame, names) for frame, names in given if frame is not None]
@@ -87,16 +88,32 @@ def _reference(options: TableOptions, frames: Frames) -> Draft | None:
     if not options.reference_data:
         return None
     own = _of(options.reference_data, options)
-    table = read_table(own, options.target, frames.reference)
-    return Draft(table, own, match_name(options.target, table.columns) or "")
+    table = read_table(own, options.targets[0], frames.reference)
+    wanted = _wanted(options, list(table.columns))
+    found = [twin for name in wanted if (twin := match_name(name, table.columns))]
+    return Draft(table, own, found if len(found) == len(wanted) else [])
 
 
-def _target(table: Table, wanted: str, reference: Draft | None, clues: Clues) -> str:
+def _wanted(options: TableOptions, names: list[str]) -> list[str]:
+    given = options.target
+    return columns_meant(given, names) if isinstance(given, str) else given
+
+
+def _targets(
+    table: Table, options: TableOptions, reference: Draft | None, clues: Clues
+) -> list[str]:
     """Tonight's table may lack it, where the reference or a saved model knows the name."""
-    known = [*(target.name for target in clues.fitted_targets), reference and reference.target]
-    if not clues.trains and wanted in known and not column_named(wanted, list(table.columns)):
-        table.columns[wanted] = pa.chunked_array([pa.nulls(len(table), pa.string())])
-    return table.find(wanted)
+    known = [name for own in clues.fitted_targets for name in own.columns or [own.name]]
+    known += reference.targets if reference else ()
+    wanted, names = _wanted(options, [*table.columns, *known]), list(table.columns)
+    if not clues.trains and all(n in known and not column_named(n, names) for n in wanted):
+        table.columns |= dict.fromkeys(
+            wanted, pa.chunked_array([pa.nulls(len(table), pa.string())])
+        )
+    found = [*map(table.find, wanted)]
+    for name in (name for name in found if found.count(name) > 1):
+        raise InputError(say("`target` names '{name}' twice. Name each column once.", name=name))
+    return found
 
 
 def _refuse_lacking(columns: list[str], test: Table, table: Table) -> None:

@@ -35,6 +35,17 @@ def note_offers(draft: Draft, kind: Problem) -> None:
             draft.notes.findings += [found] if found else []
 
 
+def refuse_several_targets(draft: Draft, kind: Problem | None) -> None:
+    if draft.targets[1:] and not (kind and kind.reading.takes_several_targets):
+        raise InputError(
+            say(
+                "`target` names {amount} columns, and this kind of problem has one. Name one, or "
+                "set --problem.",
+                amount=len(draft.targets),
+            )
+        )
+
+
 def refuse_foreign_keys(options: TableOptions, clues: Clues, kind: Problem) -> None:
     entries = [logged.entry for logged in clues.logged.values() if logged.entry]
     given = {

@@ -16,6 +16,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import ColumnType
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import Message, say, say_counted
+from evalcore.core.options import split_commas
 from evalcore.core.wording import listing
 from evalcore.tables.cells.arrays import SPACES, Cells, from_values, joined, loose_key
 from evalcore.tables.cells.limits import check_shape
@@ -122,6 +123,13 @@ def match_name(wanted: str, names: Iterable[str]) -> str | None:
 def column_named(wanted: str, names: Sequence[str]) -> str | None:
     ends = {"first": names[0], "last": names[-1]}
     return match_name(wanted, names) or ends.get(loose_key(wanted))
+
+
+def columns_meant(wanted: str, names: Sequence[str]) -> list[str]:
+    """`a,b` is one column if the table has one of that name, or neither of those; else two."""
+    parts = split_commas(wanted)
+    several = len(parts) > 1 and any(match_name(part, names) for part in parts)
+    return parts if several and not match_name(wanted, names) else [wanted]
 
 
 def clean_names(written: Sequence[object], notes: Notes) -> list[str]:
