@@ -57,7 +57,8 @@ def change_since(
     if metric.shape == "loss" and np.isfinite(ends).all():
         # An error that explodes must not be excused by its own spread, which is lopsided.
         low, high = max(low, ends[0, 0] - ends[1:].max()), min(high, ends[0, 1] - ends[1:].min())
-    return Change(mean, now.value, low, high, bool(paired), unread)
+    widest = metric.bounds[1] - metric.bounds[0]
+    return Change(mean, now.value, max(low, -widest), min(high, widest), bool(paired), unread)
 
 
 def _unpaired_noise(

@@ -106,6 +106,7 @@ def _test(
 def default_margin(leader: Estimate) -> float:
     """One point of a score that has a fixed scale, and else 1% of the leader's."""
     metric = leader.metric
-    if not metric.prices and (metric.perfect == 1 or metric.bounds == (0, 1)):
+    is_share = metric.bounds == (0, 1) and metric.shape != "loss"
+    if not metric.prices and (metric.perfect == 1 or is_share):
         return _DEFAULT_MARGIN
     return _DEFAULT_MARGIN * abs(leader.value or 0.0)

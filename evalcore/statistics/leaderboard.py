@@ -34,7 +34,7 @@ class Leaderboard:
     best: str | None
     recommended: str | None  # the baseline, where no model is shown to beat it
     clear: bool
-    max_regret: float | None
+    regret: float | None  # by the noise alone, which may reach past a perfect score
     margin: float
     corrected: float | None
     complexity: Mapping[str, float]
@@ -56,15 +56,23 @@ class Leaderboard:
         return [name for name in others if self.reported.values[name] is not None]
 
     @property
+    def max_regret(self) -> float | None:
+        """No rival can be better by more than the way to a perfect score."""
+        value = self.reported.values.get(self.recommended or "")
+        if self.regret is None or value is None:
+            return self.regret
+        return min(self.regret, abs(self.metric.perfect - value))
+
+    @property
     def settled(self) -> bool:
         """Whether more fits could not change the choice by enough to matter."""
-        if self.max_regret is None or self.against_baseline.useless:
+        if self.regret is None or self.against_baseline.useless:
             return True
         if self.clear:
             best = str(self.best)
             rivals = (name for name in self.order if name not in (best, BASELINE))
             return all((self.reported.pair(best, n).p_value or 0) < _EARLY_ALPHA for n in rivals)
-        return bool(self.choice) and self.max_regret <= self.margin
+        return bool(self.choice) and self.regret <= self.margin
 
 
 def rank_models(
@@ -132,7 +140,7 @@ def rank_models(
         best,
         recommended,
         clear,
-        max_regret=reported.max_regret(recommended, rivals) if recommended and models else None,
+        regret=reported.max_regret(recommended, rivals) if recommended and models else None,
         margin=margin or default_margin(estimates[order[0]][metric.name]),
         corrected=None if final else _corrected(choosing, first, scored),
         complexity=complexity,

@@ -66,7 +66,7 @@ def _why_keep(result: Result, leaderboard: Leaderboard, model: str) -> Message:
     return say(
         "{why}, and keeping it costs at most {gap} in {metric}",
         why=why,
-        gap=_gap(leaderboard, leaderboard.max_regret, math.ceil),
+        gap=_regret(leaderboard),
         metric=leaderboard.metric.label,
     )
 
@@ -145,23 +145,30 @@ def _close_call(result: Result, leaderboard: Leaderboard, model: str) -> Message
         )
     elif tests is not leaderboard.choosing:
         why = say("it won the validation round")
-    elif leaderboard.max_regret:
+    elif leaderboard.regret:
         return say(
             "it scores best, though not clearly, so {at_most}", at_most=_at_most(leaderboard)
         )
     else:
         why = say("it scores best")
-    if not leaderboard.max_regret:
+    if not leaderboard.regret:
         return say("{why}, and no other model is likely to prove better", why=why)
     return say("{why}, and {at_most}", why=why, at_most=_at_most(leaderboard))
 
 
 def _at_most(leaderboard: Leaderboard) -> Message:
-    gap = _gap(leaderboard, leaderboard.max_regret or 0.0, math.ceil)
-    values = {"gap": gap, "metric": leaderboard.metric.label}
+    if leaderboard.regret and not leaderboard.max_regret:
+        return say("only more rows could show another model to be better")
+    values = {"gap": _regret(leaderboard), "metric": leaderboard.metric.label}
     if len(rivals := leaderboard.rivals) == 1:
         return say("{rival} could be at most {gap} better in {metric}", rival=rivals[0], **values)
     return say("any other model could be at most {gap} better in {metric}", **values)
+
+
+def _regret(leaderboard: Leaderboard) -> str:
+    """Rounded up, but not past a perfect score."""
+    capped = leaderboard.max_regret != leaderboard.regret
+    return _gap(leaderboard, leaderboard.max_regret or 0.0, round if capped else math.ceil)
 
 
 def _gap(leaderboard: Leaderboard, gap: float, rounded: Callable[[float], int] = round) -> str:

@@ -111,7 +111,8 @@ def importance(held_out: HeldOutSet, fits: ModelFits, metric: Metric) -> list[Im
     for column in permuted[0].result.permuted:
         if shuffled := _point(held_out, metric, [fit.result.permuted[column] for fit in permuted]):
             value, reach = _gain(metric, shuffled, intact)
-            low, high = defined(value - reach), defined(value + reach)
+            widest = metric.bounds[1] - metric.bounds[0]
+            low, high = map(defined, np.clip([value - reach, value + reach], -widest, widest))
             found.append(Importance(column=column, value=value, low=low, high=high))
     return sorted(found, key=lambda entry: -entry.value)[:25]
 

@@ -110,7 +110,7 @@ def score_metrics(*, binary: bool) -> Iterator[Metric]:
         "brier",
         say("Brier score"),
         of_counts(_brier),
-        bounds=(0.0, 2.0),
+        bounds=(0.0, 1.0 if binary else 2.0),
         meaning=say("the squared error of its probabilities, so lower is better"),
         unseen_miss=lambda rows: 1.0,
     )
