@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from evalcore.checks import (
+    coverage,
     dependence,
     deployed,
     inputs,
@@ -35,6 +36,7 @@ def checks_for(kind: Problem) -> tuple[Check, ...]:
         *(check for check in own if check.cure),
         *proof.CHECKS,
         *segments.CHECKS,
+        *(coverage.CHECKS if "coverage" in kind.reading.exclusive_keys else ()),
         *(check for check in own if not check.cure),
         *splits.CHECKS,
         *inputs.CHECKS,

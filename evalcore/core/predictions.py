@@ -14,11 +14,12 @@ from evalcore.core.target import Target
 BASELINE = "baseline"
 
 # Arrays by name, each with an entry for each row. A metric says which it needs. A kind of problem
-# may add names of its own to these three.
+# may add names of its own to these.
 Outputs = Mapping[str, Array]
 PREDICTIONS = "predictions"  # the one answer for each row, which a saved model's `predict` gives
 PROBABILITIES = "probabilities"  # rows x outcomes
 SCORES = "scores"  # in place of those, on any scale; higher means more likely
+LOW, HIGH = "low", "high"  # the ends of a prediction interval, where the run sets `coverage`
 
 # What is known of a row beside its truth, and travels with each prediction of it.
 Context = Mapping[str, Array]

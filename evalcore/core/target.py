@@ -24,6 +24,7 @@ class Target:
     positive: int | None = None
     labels: tuple[Any, ...] = field(default=(), compare=False)  # as pandas holds them: 1, True, "a"
     weight: str | None = None  # the column that says how much each row counts
+    coverage: float | None = None  # the share of truths that its intervals are to hold
     own: Any = None  # its kind's settings: hashable, and plain or among its `saved_classes`
     columns: tuple[str, ...] = ()  # of the table, where `target` names several
 

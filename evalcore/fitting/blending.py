@@ -13,6 +13,7 @@ from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE, Predictions, Threshold
 from evalcore.core.wording import listing
 from evalcore.fitting.blend_weights import blended, fit_weights
+from evalcore.fitting.calibrating import with_bounds
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit, FoldResult, ModelFits, predictions_of
@@ -45,7 +46,7 @@ def blend_fits(plan: Plan, blend: Blend, finished: Mapping[str, ModelFits]) -> M
     )
     overall, *by_split = fit_weights(held_out, splits, metric)
     blend = _made_of(blend, members, overall, plan.dataset)
-    fits = [_fit(blend, own, weights) for own, weights in zip(alike, by_split, strict=True)]
+    fits = [_fit(plan.dataset, blend, *own) for own in zip(alike, by_split, strict=True)]
     return ModelFits(blend, fits)
 
 
@@ -61,6 +62,13 @@ def blended_threshold(
     if isinstance(tuned[0], dict):
         return {name: float(np.dot(weights, [own[name] for own in tuned])) for name in tuned[0]}
     return float(np.dot(weights, tuned))
+
+
+def blended_inner(
+    members: Sequence[FoldResult], weights: Sequence[float] | Array
+) -> Predictions | None:
+    shared = _on_shared_rows([own.inner for own in members])
+    return blended(shared, weights) if shared else None
 
 
 def _side_by_side(members: Sequence[ModelFits]) -> list[list[Fit]]:
@@ -97,7 +105,7 @@ def _made_of(blend: Blend, members: Sequence[ModelFits], weights: Array, dataset
     )
 
 
-def _fit(blend: Blend, members: Sequence[Fit], weights: Array) -> Fit:
+def _fit(dataset: Dataset, blend: Blend, members: Sequence[Fit], weights: Array) -> Fit:
     job, results = members[0].job, [fit.result for fit in members]
     threshold = blended_threshold(job.tuning.threshold, results, weights)
 
@@ -117,9 +125,10 @@ def _fit(blend: Blend, members: Sequence[Fit], weights: Array) -> Fit:
         probe=mean([own.probe for own in results]),
         unpermuted=mean([own.unpermuted for own in results]) if permute else None,
         permuted={column: own for column, own in permuted.items() if own},
+        inner=blended_inner(results, weights),
         threshold=threshold,
     )
-    return Fit(replace(job, model=blend, permute=permute), result)
+    return Fit(replace(job, model=blend, permute=permute), with_bounds(dataset, blend, result)[0])
 
 
 def _on_shared_rows(parts: Sequence[Predictions | None]) -> list[Predictions]:

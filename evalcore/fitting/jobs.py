@@ -48,6 +48,11 @@ class FitJob:
     permute: bool = False
     probe: pd.DataFrame | None = None  # more rows to predict
     keep_model: bool = False
+    bounded_roles: tuple[Role, ...] = ()  # in which its predictions get intervals
+
+    @property
+    def is_bounded(self) -> bool:
+        return self.role in self.bounded_roles
 
     @property
     def searches(self) -> bool:
@@ -77,6 +82,7 @@ class FitJob:
         training = self.split.training
         rows = training if isinstance(training, int) else len(training)
         fits = 1 + len(self.fewer_rounds) + (sum(self.entrants) if self.tuned_for else 0)
+        fits += self.tuning.folds * self.is_bounded
         return self.model.cost * fits * (rows + 500)
 
 
@@ -113,6 +119,7 @@ def job_key(dataset: Dataset, job: Job) -> str | None:
         (job.seed, job.params, job.score_training, job.permute, job.probe is not None),
         [(m.name, m.fingerprint, m.higher_is_better, m.needs) for m in metrics],
         (job.tuning.folds, job.tuning.gap) if metrics or model.stops_early else None,
+        (dataset.target.coverage, job.tuning.folds, job.tuning.gap) if job.is_bounded else None,
         "tuned" if isinstance(threshold, Metric) else threshold,
     )
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from evalcore.core.dataset import Dataset, UserFrame
 from evalcore.core.notes import Setting
-from evalcore.core.predictions import BASELINE
+from evalcore.core.predictions import BASELINE, LOW
 from evalcore.core.splits import Split
-from evalcore.fitting.jobs import FitJob, Job, Tuning
+from evalcore.fitting.jobs import FitJob, Job, Role, Tuning
 from evalcore.models.model import Blend, FittedModel, TrainedModel
 from evalcore.resampling.design import Design
 from evalcore.spec.measures import Measures
@@ -52,8 +52,14 @@ class Plan:
             threshold = None  # it keeps its one answer; a tuned threshold finds the best one
         timed = self.design.chronological or self.dataset.roles.times is not None
         gap = (self.spec.gap or 0) if timed else None
-        tuning = Tuning(self.measures.rankings, self.spec.inner_folds, gap, threshold)
-        return FitJob(model, split, self.spec.seed, tuning)
+        rankings, target = self.measures.rankings, self.dataset.target
+        bounded: tuple[Role, ...] = ("fold", "whole")
+        if LOW in rankings[0].needs:  # intervals come after the search, and curves need them too
+            rankings = tuple(map(self.measures.named, target.kind.scoring.featured.ranking))
+            bounded += ("learning", "validation")
+        bounded = bounded if target.coverage and model.name != BASELINE else ()
+        tuning = Tuning(rankings, self.spec.inner_folds, gap, threshold)
+        return FitJob(model, split, self.spec.seed, tuning, bounded_roles=bounded)
 
     def whole_job(self, model: TrainedModel) -> FitJob:
         return replace(self.job(model, Split(np.empty(0, int), len(self.dataset))), role="whole")

@@ -12,6 +12,7 @@ from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.core.notes import Setting
 from evalcore.core.predictions import BASELINE
+from evalcore.fitting.calibrating import check_enough_rows
 from evalcore.fitting.extras import SPLITS_FOR_EXTRAS, enough_splits, extra_bundles, whole_bundles
 from evalcore.fitting.inputs import with_inputs
 from evalcore.fitting.jobs import AskJob, FitJob
@@ -43,6 +44,7 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     entries = entries | {BASELINE: ModelOptions()} if spec.trains else {}
     if spec.trains:
         design = make_design(dataset, spec.method, spec, _splitter(spec, dataset), spec.tune)
+        check_enough_rows(dataset, design.splits)
     else:
         design = given.untrained(dataset, spec, ordered=spec.by is not None)
     fitted = [open_fitted(name, e) for name, e in spec.models.items() if e.fitted is not None]

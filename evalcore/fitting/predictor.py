@@ -11,6 +11,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.messages import say
 from evalcore.core.predictions import Predictions, Threshold
 from evalcore.core.target import Target
+from evalcore.fitting.bounds import Bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +24,12 @@ class Predictor:
     written: bool = False  # whether it was given the truth as written
     config: dict[str, Any] | None = None  # scikit-learn's
     rounds: int | None = None  # at which early stopping ended
+    bounds: Bounds | None = None
 
     def predict_frame(self, frame: pd.DataFrame) -> Predictions:
         inputs = self.recipe.transform(frame) if self.recipe else frame
-        return self.predict_inputs(inputs, len(frame))
+        predictions = self.predict_inputs(inputs, len(frame))
+        return self.bounds.around(predictions, frame) if self.bounds else predictions
 
     def predict_inputs(self, inputs: Any, count: int) -> Predictions:
         """It knows nothing of the Dataset: `rows` and `truth` only count them."""

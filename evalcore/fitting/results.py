@@ -31,7 +31,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class FitWarning:
-    code: Literal["convergence", "setting_failed"]  # of the finding that it becomes
+    code: Literal["convergence", "setting_failed", "no_intervals"]  # of the finding it becomes
     message: Message
 
 
@@ -42,6 +42,7 @@ class FoldResult:
     test: Predictions | None = None
     train: Predictions | None = None
     probe: Predictions | None = None
+    inner: Predictions | None = None  # held out inside the training rows, to size intervals
     shorter: Sequence[FoldResult] = ()  # for each of the job's `fewer_rounds`
     unpermuted: Predictions | None = None  # some test rows, and then the same rows ...
     permuted: Mapping[str, Predictions] = field(default_factory=dict)  # with a column shuffled

@@ -9,7 +9,7 @@ import pandas as pd
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import Predictions
+from evalcore.core.predictions import HIGH, LOW, Predictions
 from evalcore.fitting.predictor import Predictor
 from evalcore.fitting.seen import Seen
 from evalcore.fitting.unfamiliar import (
@@ -66,6 +66,14 @@ class SavedModel:
         if predictions.scores is None or not predictions.probabilistic:
             raise AttributeError("This model gives no probabilities; use predict.")
         return predictions.scores
+
+    def predict_interval(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """The columns `low` and `high`, under the index of the rows."""
+        outputs = self._predictions(rows).outputs
+        if LOW not in outputs:
+            raise AttributeError("This model gives no intervals; train it with `coverage`.")
+        index = rows.index if isinstance(rows, pd.DataFrame | pd.Series) else None
+        return pd.DataFrame({end: outputs[end] for end in (LOW, HIGH)}, index)
 
     def _predictions(self, rows: pd.DataFrame) -> Predictions:
         frame, unfamiliar = self._read(rows)

@@ -12,7 +12,8 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.messages import say
 from evalcore.core.predictions import Predictions
 from evalcore.fitting.blend_weights import blended
-from evalcore.fitting.blending import blended_threshold
+from evalcore.fitting.blending import blended_inner, blended_threshold
+from evalcore.fitting.calibrating import with_bounds
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.predictor import Predictor
@@ -59,10 +60,13 @@ def saved_blend(
         saved: list[SavedModel] = [pickle.loads(refit.pickled_model or b"") for refit in refits]
     except Exception as error:  # noqa: BLE001 - a user's class may fail to load in any way
         return FoldResult(error=with_its_type(error))
-    members = tuple(replace(own._fitted, threshold=None) for own in saved)
+    members = tuple(replace(own._fitted, threshold=None, bounds=None) for own in saved)
     readers = (_reader(dataset, blend, j.model, own) for j, own in zip(jobs, saved, strict=True))
     mean = WeightedMean(members, weights, tuple(readers))
-    predictor = BlendPredictor(dataset.target, None, mean, np.empty(0, int), threshold)
+    _, bounds = with_bounds(dataset, blend, FoldResult(inner=blended_inner(refits, weights)))
+    predictor = BlendPredictor(
+        dataset.target, None, mean, np.empty(0, int), threshold, bounds=bounds
+    )
     columns = columns_of(blend, dataset)
     whole = SavedModel.of(dataset, jobs[0].split.train, columns, blend.raw, predictor)
     return FoldResult(threshold=threshold, pickled_model=pickle.dumps(whole))

@@ -15,6 +15,7 @@ from evalcore.core.arrays import Array, digest, evenly
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import verbatim
 from evalcore.core.predictions import BASELINE
+from evalcore.fitting.calibrating import calibrated
 from evalcore.fitting.inputs import columns_of, explained, takes_counts
 from evalcore.fitting.jobs import AskJob, FitJob, Job
 from evalcore.fitting.permuting import some, with_permuted
@@ -115,7 +116,11 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Predict
         if job.model.inputs.preprocess in ("raw", "none")
         else (),
     )
-    return with_permuted(result, training, predictor, job) if job.permute else result, predictor
+    result = with_permuted(result, training, predictor, job) if job.permute else result
+    if not job.is_bounded:
+        return result, predictor
+    result, bounds = calibrated(dataset, job, result)
+    return result, replace(predictor, bounds=bounds)
 
 
 def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:

@@ -247,6 +247,20 @@ class Segment(Stored):
     too_few: dict[str, list[str]] = {}  # model -> metrics that rest on too few rows to be ranked
 
 
+class Third(Stored):
+    """Of the held-out rows, by the size of a model's prediction."""
+
+    name: Message
+    rows: int
+    coverage: Interval
+    width: Interval
+
+
+class Coverage(Stored):
+    aim: float
+    by_size: dict[str, list[Third]]  # for each model that has intervals, but the baseline
+
+
 class Gap(Stored):
     """Between two levels of a column."""
 
@@ -319,6 +333,7 @@ class Result(Document):
     changes: Changes | None = None
     segments: list[Segment] = []
     gaps: list[Gap] = []  # the surest first
+    coverage: Coverage | None = None
     periods: list[Period] = []
     drift: list[ColumnShift] = []  # from `reference_data`; the largest first
     fits: FitCounts = FitCounts()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
-from evalcore.core.predictions import PREDICTIONS, PROBABILITIES, SCORES, Predictions
+from evalcore.core.predictions import LOW, PREDICTIONS, PROBABILITIES, SCORES, Predictions
 from evalcore.core.target import Loss, Target
 from evalcore.metrics.sample import Sample
 
@@ -117,6 +117,8 @@ class Metric:
                 continue
             if output == PREDICTIONS:
                 return say("only scores were given: set `threshold` to get labels")
+            if output == LOW:
+                return say("the model gives no prediction intervals")
             if output not in (SCORES, PROBABILITIES):
                 return say("the model gives no '{output}'", output=output)
             if predictions.scores is None:

@@ -1,7 +1,8 @@
 """The built-in metrics of every kind of problem, for a spec whose kind is not known yet."""
 
 from evalcore.core.seam.registry import PROBLEMS
-from evalcore.metrics.metric import Metric
+from evalcore.metrics.intervals import interval_metrics
+from evalcore.metrics.metric import Metric, by_name
 
 
 def built_in_metrics() -> dict[str, Metric]:
@@ -9,7 +10,7 @@ def built_in_metrics() -> dict[str, Metric]:
     found: dict[str, Metric] = {}
     for kind in PROBLEMS.values():
         found |= {name: m for name, m in kind.scoring.metrics.items() if name not in found}
-    return found
+    return found | by_name(*interval_metrics(0.9))
 
 
 def ranking_names() -> list[str]:

@@ -114,6 +114,8 @@ class ModelOptions(Options):
     holds: Literal["scores", "predictions", "probabilities"] | None = Field(
         None, description="What `column` holds. Default: told from its cells."
     )
+    low: str | None = Field(None, description="With `coverage`: the column of its lower bounds.")
+    high: str | None = Field(None, description="The column of its upper bounds.")
 
     @model_validator(mode="after")
     def _is_trained_or_not(self) -> Self:
@@ -123,6 +125,8 @@ class ModelOptions(Options):
             if not self.column:
                 raise ValueError(say("`{key}` goes with `column`", key=key))
             given.remove(key)
+        if bool(self.low) != bool(self.high):
+            raise ValueError(say("an interval needs both `low` and `high`"))
         for own in {"fitted", "column"}.intersection(given) if given[1:] else ():
             other = next(key for key in given if key != own)
             raise ValueError(

@@ -7,6 +7,7 @@ from pathlib import Path
 from evalcore.core.seam.registry import problem_named
 from evalcore.formats.details import Details
 from evalcore.formats.result import Result
+from evalcore.metrics.registry import built_in_metrics
 from evalcore.report.figures.charts import main_charts
 from evalcore.report.figures.definition import Chart, Run
 from evalcore.report.figures.drawing import Map, Picture, draw_run
@@ -73,7 +74,7 @@ def _render(template: str, run: Run, **context: object) -> str:
         result=run.result,
         details=run.details,
         presenting=kind.presenting,
-        neutral=[name for name, metric in kind.scoring.metrics.items() if metric.neutral],
+        neutral=[name for name, metric in built_in_metrics().items() if metric.neutral],
         leaderboard_notes=leaderboard_notes(run),
         bars=bars(run),
         companions=companions(run),

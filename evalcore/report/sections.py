@@ -22,6 +22,7 @@ def sections(run: Run, drawn: Collection[str]) -> list[Section]:
         _shared("drift", say("Drift"), result.drift),
         _shared("segments", say("Segments"), result.segments and run.featured(1)),
         _shared("comparison", say("Comparison"), run.finished and result.data.rows),
+        _shared("intervals", say("Prediction intervals"), result.coverage and result.data.rows),
         _shared("predictions", say("Predictions"), "predictions" in drawn),
         *problem_named(result.data.problem).presenting.sections(run, drawn),
         _shared("fit", say("Underfitting and overfitting"), "fit" in drawn or diagnosed),

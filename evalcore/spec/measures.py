@@ -10,6 +10,7 @@ from evalcore.core.predictions import PREDICTIONS
 from evalcore.core.target import Target
 from evalcore.core.wording import commas
 from evalcore.metrics.custom import custom_metric, takes_weights
+from evalcore.metrics.intervals import interval_metrics
 from evalcore.metrics.metric import Metric
 from evalcore.spec.model import CustomMetric, Spec
 from evalcore.spec.scorers import is_scorer, scorer_metric
@@ -54,7 +55,8 @@ def _usable(spec: Spec, dataset: Dataset) -> dict[str, Metric]:
     """A metric that does not suit the target is left out; or refused, if the spec names it."""
     target, usable = dataset.target, {}
     customs = (_custom(name, options, target) for name, options in spec.custom_metrics.items())
-    for metric in (*target.kind.scoring.metrics_for(spec), *filter(None, customs)):
+    of_intervals = interval_metrics(target.coverage) if target.coverage else ()
+    for metric in (*target.kind.scoring.metrics_for(spec), *of_intervals, *filter(None, customs)):
         if not (why := metric.unsuited(dataset.y)):
             usable[metric.name] = metric
         elif metric.name in spec.named_metrics:

@@ -8,7 +8,9 @@ import pandas as pd
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.core.predictions import BASELINE, LOW, Predictions
+from evalcore.core.splits import Split
+from evalcore.metrics.conformal import of_one_width
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split, measure
 from evalcore.statistics.classical import below
@@ -41,8 +43,11 @@ def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
 
     def answer(known: Array, rows: Array) -> Predictions:
         known = known if len(known) else rows  # predictions made elsewhere, for one test set
-        test = outcomes(rows)
-        return replace(test, outputs=baseline(outcomes(known), test))
+        train, test = outcomes(known), outcomes(rows)
+        outputs = baseline(train, test)
+        if test.target.coverage and LOW not in outputs:
+            outputs = of_one_width(outputs, replace(train, outputs=baseline(train, train)))
+        return replace(test, outputs=outputs)
 
     parts = [answer(split.train, split.test) for split in held_out.splits]
     apparent = fitted and fitted.apparent and answer(outcomes().rows, fitted.apparent.rows)
@@ -53,7 +58,11 @@ def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
 
 def _own(held_out: HeldOutSet, logged: Predictions, metric: Metric) -> SplitPredictions:
     predictions = logged.target.kind.scoring.completed_baseline(logged)
-    if why := metric.lacks(predictions):
+    own = SplitPredictions.of(predictions, held_out.splits)
+    if predictions.target.coverage:
+        pairs = zip(own.parts, held_out.splits, strict=True)
+        own = replace(own, parts=[_with_intervals(predictions, *pair) for pair in pairs])
+    if why := metric.lacks(own.pooled if len(held_out.rows) else predictions):
         raise InputError(
             say(
                 "The baseline has no {metric}: {why}. Choose another --metric.",
@@ -61,7 +70,12 @@ def _own(held_out: HeldOutSet, logged: Predictions, metric: Metric) -> SplitPred
                 why=why,
             )
         )
-    return SplitPredictions.of(predictions, held_out.splits)
+    return own
+
+
+def _with_intervals(every: Predictions, tested: Predictions, split: Split) -> Predictions:
+    known = every.take(np.isin(every.rows, split.train)) or tested
+    return replace(tested, outputs=of_one_width(tested.outputs, known))
 
 
 def guess_proof(metric: Metric, held_out: HeldOutSet) -> Metric | None:

@@ -9,7 +9,7 @@ from scipy import special
 
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
-from evalcore.core.predictions import Predictions
+from evalcore.core.predictions import LOW, Predictions
 from evalcore.core.wording import clauses
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
@@ -154,6 +154,9 @@ def _with_632(
     for found, app, gamma in zip(estimates, apparent, chance, strict=True):
         metric, sign = found.metric, -found.metric.sign
         oob = oob_of.get(metric.name, found.value)
+        if LOW in metric.needs:  # intervals are sized for new rows, and hold too many of their own
+            updated.append(replace(found, value=oob, oob=oob))
+            continue
         if oob is None or found.value is None or not np.isfinite(app + gamma):
             why = metric.lacks(held.pooled) or metric.undefined
             if oob is not None and not np.isfinite(app + gamma):

@@ -113,6 +113,13 @@ class RoleOptions(FileOptions):
     costs: Costs | None = Field(
         None, description="The costs of errors; adds the metrics `cost` and `saving`."
     )
+    coverage: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="Give each predicted number an interval that holds this share of true values, "
+        "such as 0.9.",
+    )
     segments: Names = Field([], description="Columns, features or not, to score each level of.")
     baseline: BaselineOptions | None = Field(
         None, description="What a model must beat. Default: the best constant."

@@ -201,15 +201,15 @@ def test_counts_are_pooled_in_a_repeat_and_auc_is_averaged_by_split():
 
 def test_a_new_kind_brings_its_metrics_and_they_may_need_new_outputs(monkeypatch):
     def width(s):
-        return s.mean(s.predictions.outputs["high"] - s.predictions.outputs["low"])
+        return s.mean(s.predictions.outputs["to"] - s.predictions.outputs["from"])
 
     class Intervals:
-        metrics = by_name(Metric("width", say("width"), width, needs=("low", "high")))
+        metrics = by_name(Metric("width", say("width"), width, needs=("from", "to")))
 
     monkeypatch.setitem(PROBLEMS, "intervals", Problem("intervals", {"scoring": Intervals}))
     metric, p = built_in_metrics()["width"], predictions("regression", 0)
-    assert metric.lacks(p) == "the model gives no 'low'" and np.isnan(measure([metric], p))
-    p = replace(p, outputs={"low": p.truth, "high": p.truth + 0.5})
+    assert metric.lacks(p) == "the model gives no 'from'" and np.isnan(measure([metric], p))
+    p = replace(p, outputs={"from": p.truth, "to": p.truth + 0.5})
     assert measure([metric], p)[0, 0] == pytest.approx(0.5)
 
 

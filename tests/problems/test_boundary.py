@@ -6,7 +6,6 @@ import re
 import pytest
 
 from evalcore.core.seam.registry import PROBLEMS
-from evalcore.metrics.registry import built_in_metrics
 from tests.samples import ROOT
 
 OF_ONE_KIND = {"classes", "positive", "label_array", "per_class", "confusion"}
@@ -21,7 +20,7 @@ def shared_files(ending):
 
 
 def branches_in(source):
-    names = {*PROBLEMS, *built_in_metrics()}
+    names = {*PROBLEMS, *(name for kind in PROBLEMS.values() for name in kind.scoring.metrics)}
     for node in ast.walk(ast.parse(source)):
         compared = isinstance(node, ast.Compare) and (node.left, *node.comparators)
         if (

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from evalcore.core.predictions import HIGH, LOW
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -42,6 +44,7 @@ class Examining(ABC):
         return {
             "truth": self.readable(target, predictions.truth),
             "prediction": None if answers is None else self.readable_prediction(target, answers),
+            **{end: predictions.outputs[end] for end in (LOW, HIGH) if end in predictions.outputs},
         }
 
     def out_of_fold(

@@ -7,7 +7,7 @@ import pandas as pd
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import Predictions, outputs_of
+from evalcore.core.predictions import HIGH, LOW, Predictions, outputs_of
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
 from evalcore.formats.details import Details
@@ -26,6 +26,8 @@ class RegressionExamining(Examining):
     def from_columns(self, table: pd.DataFrame, data: DataSummary, target: Target) -> Predictions:
         rows, truth, answers = (table[name].to_numpy() for name in ("row", "truth", "prediction"))
         outputs = outputs_of(None if pd.isna(answers).any() else answers)
+        ends = table.filter([LOW, HIGH]).dropna(axis=1)
+        outputs = {**outputs, **{str(end): own.to_numpy() for end, own in ends.items()}}
         return Predictions(target, rows, truth, outputs)
 
     def data_entries(self, dataset: Dataset) -> dict[str, Any]:

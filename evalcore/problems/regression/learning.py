@@ -97,4 +97,6 @@ class _RegressorElsewhere(Elsewhere):
     def in_terms_of(self, dataset: Dataset, own: Target, outputs: Outputs) -> Outputs:
         if own.classes:
             raise ValueError(say("it predicts classes, unlike the target"))
-        return outputs
+        # Intervals for another share of the rows would be judged by the wrong aim.
+        alike = own.coverage == dataset.target.coverage
+        return outputs if alike else {PREDICTIONS: outputs[PREDICTIONS]}

@@ -24,6 +24,8 @@ _FEW_LEVELS = 10
 
 
 class RegressionReading(Reading):
+    exclusive_keys = {"coverage": say("Only a predicted number has an interval.")}
+
     def claim(self, draft: Draft, clues: Clues) -> Claim | None:
         if any(given.holds == "probabilities" for given in clues.logged.values()):
             return None
@@ -39,7 +41,7 @@ class RegressionReading(Reading):
         reference = None if clues.trains else clues.labelled_reference
         if draft.table.types.get(draft.target) == "numeric" or (reference and _measures(reference)):
             return Claim()
-        if not _measures(draft):
+        if not _measures(draft, however_few=bool(draft.options.coverage)):
             return None
         return Claim(
             say(
@@ -81,7 +83,7 @@ class RegressionReading(Reading):
         return Truth(Target(draft.target, "regression"), y)
 
 
-def _measures(draft: Draft) -> bool:
+def _measures(draft: Draft, however_few: bool = False) -> bool:
     """Whether its target holds measurements, and not a few whole numbers that stand for classes."""
     name, table = draft.target, draft.table
     if name in table.types or name in table.categorical:
@@ -91,7 +93,8 @@ def _measures(draft: Draft) -> bool:
     values = numbers.values[np.isfinite(numbers.values)]
     levels = len(pd.unique(values))
     few = limits.MAX_CLASSES if _CLASS_NAME.fullmatch(loose_key(name)) else _FEW_LEVELS
-    return levels > 2 and not (are_whole(values) and levels <= min(few, len(values) / 2))
+    like_classes = are_whole(values) and levels <= min(few, len(values) / 2)
+    return levels > 2 and (however_few or not like_classes)
 
 
 def _column_of_fractions(draft: Draft, clues: Clues) -> str | None:

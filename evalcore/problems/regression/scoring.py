@@ -13,6 +13,7 @@ from evalcore.core.predictions import PREDICTIONS, Outputs, Predictions
 from evalcore.core.seam.scoring import Featured, Scoring
 from evalcore.core.wording import number
 from evalcore.metrics.constants import merits
+from evalcore.metrics.intervals import COVERAGE
 from evalcore.metrics.metric import Metric, by_name
 from evalcore.problems.regression.metrics import amounts, numbers
 
@@ -30,8 +31,8 @@ class RegressionScoring(Scoring):
     metrics = by_name(*_ALWAYS, _TWEEDIE, _PINBALL)
     featured = Featured(
         ranking=("rmse",),
-        on_the_page=("rmse", "mae", "r2"),
-        in_the_terminal=("mae", "r2"),
+        on_the_page=(COVERAGE, "rmse", "mae", "r2"),
+        in_the_terminal=("mae", "r2", COVERAGE),
         between_segments=("mae",),
         with_best_split=("rmse", "mae", "mse"),
     )

@@ -1,7 +1,7 @@
 """Which figures a run has: those that every kind of problem shares, and then its kind's."""
 
 from evalcore.core.seam.registry import problem_named
-from evalcore.report.figures import comparison, fit, over_time, segments, weaknesses
+from evalcore.report.figures import comparison, coverage, fit, over_time, segments, weaknesses
 from evalcore.report.figures.definition import Chart
 
 SHARED = (
@@ -12,6 +12,7 @@ SHARED = (
     comparison.validation_and_test,
     over_time.periods,
     segments.segments,
+    coverage.coverage,
     fit.fitted,
     fit.learning,
     fit.validation,

@@ -11,7 +11,7 @@ from evalcore.core.messages import Message
 from evalcore.formats.result import Result
 from evalcore.results.withheld.rewording import reworded
 
-_WITH_ERRORS = ("curve_failed", "refit_failed", "setting_failed")  # findings
+_WITH_ERRORS = ("curve_failed", "no_intervals", "refit_failed", "setting_failed")  # findings
 
 
 def without_quoted_cells(result: Result, dataset: Dataset) -> Result:

@@ -68,7 +68,7 @@ def load_dataset(
     read_features(draft, offered, opened.listed, for_slices=clues.only_logged)
 
     truth = reading.target(draft, clues, logged)
-    target = replace(truth.target, weight=draft.steering.get("weight"))
+    target = replace(truth.target, weight=draft.steering.get("weight"), coverage=options.coverage)
     target = replace(target, columns=draft.targets) if draft.targets[1:] else target
     refuse_foreign_keys(options, clues, target.kind)
     if clues.trains and not draft.features:

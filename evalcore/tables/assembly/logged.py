@@ -9,11 +9,12 @@ import pandas as pd
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.core.predictions import BASELINE, HIGH, LOW, Predictions
 from evalcore.core.seam.reading import Clues, GivenColumns, Logged, Reading
 from evalcore.core.target import Target
 from evalcore.core.wording import sentences
 from evalcore.tables.assembly.draft import Draft
+from evalcore.tables.assembly.logged_bounds import LoggedBounds
 from evalcore.tables.cells.arrays import filled, loose_key
 from evalcore.tables.columns.source import Source, as_numbers, report_numbers
 
@@ -58,7 +59,7 @@ def read_logged_models(draft: Draft, reading: Reading, clues: Clues) -> dict[str
         for name, model in _named(written, given, reading.logged(draft, given)).items():
             if name in models:
                 raise InputError(say("'{name}' is given twice. Name each model once.", name=name))
-            models[name] = model
+            models[name] = _with_bounds(draft, model, given)
     required = clues.only_logged and draft.options.unanswered == "drop"
     for model in models.values():
         read_logged(draft, model, required)
@@ -90,6 +91,12 @@ def logged_predictions(
     rows = np.flatnonzero(~pd.isna(values).any(axis=1))
     blank = Predictions(target, rows, np.zeros(len(rows), int))
     return model.predictions(draft, name, blank, values[rows], like)
+
+
+def _with_bounds(draft: Draft, model: Logged, given: GivenColumns) -> Logged:
+    if not (written := [name for end in (LOW, HIGH) if (name := getattr(given.entry, end, None))]):
+        return model
+    return LoggedBounds((*model.columns, *(column_of_a_model(draft, n) for n in written)), model)
 
 
 def _named(written: str, given: GivenColumns, found: Mapping[str, Logged]) -> Mapping[str, Logged]:

@@ -1,0 +1,44 @@
+"""Prediction intervals that were made elsewhere: a model's `low` and `high` columns."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evalcore.core.arrays import Array
+from evalcore.core.errors import InputError
+from evalcore.core.messages import say
+from evalcore.core.predictions import HIGH, LOW, Predictions
+from evalcore.core.seam.reading import Logged
+from evalcore.core.wording import n_rows
+from evalcore.tables.assembly.draft import Draft
+from evalcore.tables.columns.source import Source
+
+
+@dataclass(frozen=True)
+class LoggedBounds(Logged):
+    """Its columns are those of `point`, and then the two ends."""
+
+    point: Logged
+
+    def read(self, source: Source) -> Array:
+        return self.point.read(source)
+
+    def predictions(
+        self, draft: Draft, name: str, rows: Predictions, values: Array, like: Predictions | None
+    ) -> Predictions:
+        crossed = values[:, -2] > values[:, -1]
+        names = {"low": self.columns[-2], "high": self.columns[-1]}
+        if like is None and crossed.sum() > len(crossed) / 2:
+            raise InputError(
+                say("'{low}' is mostly above '{high}'. Swap `low` and `high`.", **names)
+            )
+        message = say(
+            "In {rows}, '{low}' is above '{high}', so the two were swapped: {where}.",
+            rows=n_rows(int(crossed.sum())),
+            where=draft.source(self.columns[-2]).table.where(draft.rows[rows.rows[crossed]]),
+            **names,
+        )
+        draft.notes.repair("crossed_bounds", self.columns[-2], int(crossed.sum()), message)
+        found = self.point.predictions(draft, name, rows, values[:, :-2], like)
+        low, high = np.sort(values[np.searchsorted(rows.rows, found.rows), -2:]).T
+        return replace(found, outputs={**found.outputs, LOW: low, HIGH: high})
