@@ -1,5 +1,6 @@
 """The baseline's answer, and whether a model is shown to do better than it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +29,7 @@ class BaselineTests:
     shown: list[str]  # to be better
     only_in_their_groups: list[str]  # among those: the groups are too few to speak for others
     useless: bool  # every model is shown to gain next to nothing
+    only_alone: Sequence[str] = ()  # where none is shown: those that would be, with no rivals
 
 
 def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
@@ -96,20 +98,24 @@ def compare_with_baseline(
         by_metric.append(PairwiseTests.of(held_out, estimates, second, list(estimates)))
     if not by_metric or not models:
         return BaselineTests([], [], useless=False)
-    shown, narrowly = [], []
-    for name in models:
-        # One-sided, and shared among the models. A blend raises no bar but its own.
-        level = ALPHA / 2 / len({*models} - (held_out.blends - {name}))
-        doubted = [on_metric for on_metric in by_metric if not on_metric.beats(name, BASELINE)]
-        if all(_chance(held_out, on_metric, estimates, name) < level for on_metric in doubted):
-            shown.append(name)
-        elif all(
-            _wins_in_each_group(held_out, on_metric.metric, name, level) for on_metric in doubted
-        ):
-            shown.append(name)
-            narrowly.append(name)
+
+    def passes(name: str, tried: int, adjusted: bool = True) -> tuple[bool, bool]:
+        """Whether it does; and whether only in the groups that it was tested on."""
+        level = ALPHA / 2 / tried  # one-sided, and shared among the models
+        doubted = [own for own in by_metric if not own.beats(name, BASELINE, adjusted=adjusted)]
+        if all(_chance(held_out, own, estimates, name) < level for own in doubted):
+            return True, False
+        wins = all(_wins_in_each_group(held_out, own.metric, name, level) for own in doubted)
+        return wins, wins
+
+    # A blend raises no bar but its own.
+    passed = {name: passes(name, len({*models} - (held_out.blends - {name}))) for name in models}
+    shown, narrowly = ([name for name in models if passed[name][at]] for at in (0, 1))
     useless = not shown and all(any(_gains_little(t, name) for t in by_metric) for name in models)
-    return BaselineTests(shown, narrowly, useless)
+    singles = [name for name in models if name not in held_out.blends]
+    crowded = singles if len(singles) > 1 and not shown else []
+    alone = [name for name in crowded if passes(name, 1, adjusted=False)[0]]
+    return BaselineTests(shown, narrowly, useless, alone)
 
 
 def _chance(

@@ -83,7 +83,14 @@ def _no_choice(result: Result, leaderboard: Leaderboard, model: str, measured: M
         useless = say("Ship none: no model does usefully better than {baseline}.", baseline=bar)
         return sentences(useless, score)
     tests = leaderboard.reported
-    if tests.beats(model, BASELINE):
+    if alone := [n for n in leaderboard.order if n in leaderboard.against_baseline.only_alone]:
+        doubt = say(
+            "Alone, {model} would pass, but trying more models raised the bar: among {tried}, "
+            "one is likelier to pass by luck. More data would tell.",
+            model=alone[0],
+            tried=len({model, *leaderboard.rivals} - {*leaderboard.blends}),
+        )
+    elif tests.beats(model, BASELINE):
         doubt = say("Random guesses could score that too, so it shows nothing.")
     elif tests.pair(model, BASELINE).low is None and result.verdict.max_regret is None:
         doubt = say("The rows or groups are too few to test that either way.")
