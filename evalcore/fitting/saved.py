@@ -10,6 +10,7 @@ import pandas as pd
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.predictions import HIGH, LOW, Predictions
+from evalcore.fitting.as_estimator import AsEstimator
 from evalcore.fitting.predictor import Predictor
 from evalcore.fitting.seen import Seen
 from evalcore.fitting.unfamiliar import (
@@ -22,13 +23,19 @@ from evalcore.fitting.unfamiliar import (
 )
 from evalcore.formats.model_file import packed
 from evalcore.formats.older.models import upgraded_model
-from evalcore.tables.columns.as_given import PlainlyTyped, feature_rows, row_reader
+from evalcore.tables.columns.as_given import (
+    MatrixRows,
+    OwnColumns,
+    PlainlyTyped,
+    feature_rows,
+    row_reader,
+)
 from evalcore.tables.columns.conform import Conform
 from evalcore.tables.columns.usual import Usual
 
 
-@dataclass(frozen=True, eq=False)
-class SavedModel:
+@dataclass(frozen=True, eq=False, repr=False)
+class SavedModel(AsEstimator):
     """Predicts from raw rows, with labels as they were written."""
 
     _conform: Callable[[pd.DataFrame], pd.DataFrame]
@@ -51,21 +58,13 @@ class SavedModel:
     def __setstate__(self, fields: dict[str, Any]) -> None:
         vars(self).update(upgraded_model(fields))
 
-    @property
-    def classes_(self) -> Array:
-        target = self._fitted.target
-        return target.kind.learning.score_labels(target)
-
-    def predict(self, rows: pd.DataFrame) -> Array:
-        prediction, target = self._predictions(rows).prediction, self._fitted.target
-        assert prediction is not None
-        return target.kind.learning.as_written(target, prediction)
-
-    def predict_proba(self, rows: pd.DataFrame) -> Array:
-        predictions = self._predictions(rows)
-        if predictions.scores is None or not predictions.probabilistic:
-            raise AttributeError("This model gives no probabilities; use predict.")
-        return predictions.scores
+    def _features(self) -> list[Any] | int:
+        reader: Any = self._conform
+        if isinstance(reader, MatrixRows):
+            return reader.width
+        if isinstance(reader, OwnColumns):
+            return list(reader.labels)
+        return list(getattr(reader, "conform", reader).rules)
 
     def predict_interval(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The columns `low` and `high`, under the index of the rows."""

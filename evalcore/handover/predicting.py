@@ -25,7 +25,7 @@ from evalcore.handover.settling import as_pandas_types, sample_of, settled
 from evalcore.handover.writing import check_destination, csv_file
 from evalcore.tables.cells.arrays import NO_VALUE, as_text, filled, is_text
 from evalcore.tables.cells.table import match_name
-from evalcore.tables.columns.as_given import MatrixRows, OwnColumns, PlainlyTyped
+from evalcore.tables.columns.as_given import MatrixRows, PlainlyTyped
 from evalcore.tables.columns.conform import Conform
 from evalcore.tables.files.blocks import Block, Blocks, in_blocks
 from evalcore.tables.files.sources import short_name
@@ -101,15 +101,12 @@ def _rules(model: SavedModel) -> Mapping[str, Any]:
     return getattr(getattr(model._conform, "conform", model._conform), "rules", {})
 
 
-def _needed(model: SavedModel) -> list[Any]:
-    reader = model._conform
-    return list(reader.labels if isinstance(reader, OwnColumns) else _rules(model))
-
-
 def _places(model: SavedModel, names: list[str]) -> dict[Any, str]:
     """The table's name for each column that the model needs, if it has one."""
     known = dict.fromkeys(names)
-    return {label: own for label in _needed(model) if (own := match_name(str(label), known))}
+    return {
+        label: own for label in model.feature_names_in_ if (own := match_name(str(label), known))
+    }
 
 
 @contextmanager
@@ -120,7 +117,9 @@ def _opened(model: SavedModel, given: FileOptions) -> Iterator[Blocks]:
         k: origin[k] for k in LAYOUT_KEYS if origin.get(k) is not None and getattr(given, k) is None
     }
     ways = [given.model_copy(update=told)] if told else []
-    open_as = partial(in_blocks, expected=str(_needed(model)[0]), usual=origin.get("encoding"))
+    open_as = partial(
+        in_blocks, expected=str(model.feature_names_in_[0]), usual=origin.get("encoding")
+    )
     faults: list[InputError] = []
     for options in [*ways, given][: 1 if path.is_fifo() else None]:
         with ExitStack() as stack:
@@ -142,7 +141,7 @@ def _opened(model: SavedModel, given: FileOptions) -> Iterator[Blocks]:
 
 def _check_columns(model: SavedModel, blocks: Blocks, options: FileOptions) -> None:
     places = _places(model, blocks.names)
-    if lacking := [label for label in _needed(model) if label not in places]:
+    if lacking := [label for label in model.feature_names_in_ if label not in places]:
         raise InputError(
             say(
                 "{file} lacks {columns}, which the model needs. It has {names}. Add or rename "

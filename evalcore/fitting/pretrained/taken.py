@@ -10,7 +10,6 @@ from evalcore.fitting.pretrained.opening import open_fitted
 from evalcore.fitting.saved import SavedModel
 from evalcore.spec.model import Spec
 from evalcore.tables.cells.table import match_name
-from evalcore.tables.columns.as_given import MatrixRows, OwnColumns
 
 
 def with_columns_taken(spec: Spec, dataset: Dataset) -> Dataset:
@@ -36,12 +35,8 @@ def _names(model: Any) -> Sequence[str]:
             return _names(mlflow_models.unwrapped(pyfunc)) or signed
     if not isinstance(model, SavedModel):
         return _without_the_unused(model, feature_names(model))
-    reader: Any = model._conform
-    if isinstance(reader, MatrixRows):
-        return ()
-    if isinstance(reader, OwnColumns):
-        return _without_the_unused(model._fitted.estimator, [*map(str, reader.labels)])
-    return _without_the_unused(model._fitted.estimator, [*getattr(reader, "conform", reader).rules])
+    names = getattr(model, "feature_names_in_", ())
+    return _without_the_unused(model._fitted.estimator, [*map(str, names)])
 
 
 def _without_the_unused(estimator: Any, names: Sequence[str]) -> Sequence[str]:

@@ -36,6 +36,8 @@ class Usual:
         return int(((sizes < low / _LEEWAY) | (sizes > high * _LEEWAY)).sum())
 
     def is_rescaled(self, numbers: Array) -> bool:
+        if len(numbers) and not np.ptp(numbers) and self.spans(numbers[0]):
+            return False  # someone asks what would happen if every row held that value
         return self.off_scale(numbers) >= max(_FEWEST_ODD, len(_sizes(numbers)) / 2)
 
     def is_emptied(self, missing: int, rows: int) -> bool:
