@@ -10,6 +10,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.predictions import LISTS
 from evalcore.formats.result import Period
 from evalcore.spec.model import Spec
 from evalcore.statistics.intervals import intervals_of
@@ -82,7 +83,10 @@ def calendar(spec: Spec, dataset: Dataset) -> Calendar:
                 most=MAX_PERIODS,
             )
         )
-    return Calendar(names, period_of[: len(dataset)], period_of[len(dataset) :])
+    labelled = period_of[: len(dataset)]
+    if LISTS in dataset.context:  # a list that straddles two periods is judged whole, in the later
+        labelled = pd.Series(labelled).groupby(dataset.context[LISTS]).transform("max").to_numpy()
+    return Calendar(names, labelled, period_of[len(dataset) :])
 
 
 def score_periods(experiment: Experiment) -> list[Period]:

@@ -34,6 +34,7 @@ PAIR_TESTS = {
     "jackknife": say("the infinitesimal jackknife"),
     "mcnemar": say("McNemar's"),
     "paired_bootstrap": say("a paired bootstrap"),
+    "paired_t": say("a paired t test over groups"),
 }
 
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from evalcore.core.arrays import Array
+from evalcore.core.arrays import Array, digest
 from evalcore.core.notes import ReadingNotes
-from evalcore.core.predictions import BASELINE, WEIGHTS, Context, Predictions, taken
+from evalcore.core.predictions import BASELINE, LISTS, WEIGHTS, Context, Predictions, taken
 from evalcore.core.target import Target
 
 if TYPE_CHECKING:
@@ -122,8 +122,14 @@ class Dataset:
     @property
     def arrangement(self) -> tuple[object, ...]:
         """What a fit depends on, beyond the table as it was read."""
-        roles = self.roles
-        return roles.group_column, roles.time_column, roles.copies is None, tuple(self.types)
+        roles, lists = self.roles, [digest(self.context[LISTS])] if LISTS in self.context else []
+        return (
+            roles.group_column,
+            roles.time_column,
+            roles.copies is None,
+            tuple(self.types),
+            *lists,
+        )
 
     @property
     def own_baseline(self) -> Predictions | None:

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from evalcore.core.arrays import Array
+from evalcore.core.arrays import Array, evenly
 from evalcore.core.target import Target
 
 BASELINE = "baseline"
@@ -25,6 +26,7 @@ LOW, HIGH = "low", "high"  # the ends of a prediction interval, where the run se
 Context = Mapping[str, Array]
 WEIGHTS = "weights"  # as given, and all above 0
 PRICES = "prices"  # rows x (a false alarm, a miss), where a cost is a column
+LISTS = "lists"  # a code that rows share if they are judged by their order among each other
 
 # From which score a row is flagged: one number, or one for each named column of scores.
 Threshold = float | dict[str, float]
@@ -41,6 +43,14 @@ def taken(arrays: Mapping[str, Array], where: Array) -> dict[str, Array]:
     return {name: values[where] for name, values in arrays.items()}
 
 
+def in_whole_lists(context: Context, rows: Array, sample: Array) -> Array:
+    """A sample of the rows; or about as many others, where it would thin out their lists."""
+    if LISTS not in context or len(sample) == len(rows):
+        return sample
+    codes, list_of = np.unique(context[LISTS][rows], return_inverse=True)
+    return rows[np.isin(list_of, evenly(len(codes), max(1, len(codes) * len(sample) // len(rows))))]
+
+
 @dataclass(frozen=True, eq=False)
 class Predictions:
     target: Target
@@ -48,6 +58,7 @@ class Predictions:
     truth: Array
     outputs: Outputs = field(default_factory=dict)
     context: Context = field(default_factory=dict)
+    test_sets: Array | None = None  # where several were joined: which of them each row is from
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -70,7 +81,7 @@ class Predictions:
         return self.context.get(WEIGHTS)
 
     @cached_property
-    def derived(self) -> dict[Hashable, Array]:
+    def derived(self) -> dict[Hashable, Any]:
         """Where metrics keep what is dear to work out, and the same under every weighting."""
         return {}
 
@@ -105,7 +116,8 @@ class Predictions:
 
     def take(self, where: Array) -> Predictions:
         outputs, context = taken(self.outputs, where), taken(self.context, where)
-        return Predictions(self.target, self.rows[where], self.truth[where], outputs, context)
+        sets = None if self.test_sets is None else self.test_sets[where]
+        return Predictions(self.target, self.rows[where], self.truth[where], outputs, context, sets)
 
     def of_rows(self, rows: Array) -> Predictions:
         """Where it has each row once, in order."""
@@ -130,6 +142,7 @@ class Predictions:
             np.concatenate([part.truth for part in parts]),
             _joined(outputs),
             _joined([part.context for part in parts]),
+            np.arange(len(parts), dtype=np.min_scalar_type(len(parts))).repeat([*map(len, parts)]),
         )
 
 

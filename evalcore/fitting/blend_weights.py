@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from evalcore.core.arrays import Array, evenly
-from evalcore.core.predictions import Predictions
+from evalcore.core.predictions import Predictions, in_whole_lists
 from evalcore.core.splits import Split
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import in_blocks, measure
@@ -32,6 +32,7 @@ def fit_weights(held_out: Sequence[Predictions], splits: Sequence[Split], metric
     So whatever keeps its test rows apart, such as groups or time, does so here too.
     """
     some = evenly(len(held_out[0]), _MOST_PREDICTIONS)
+    some = in_whole_lists(held_out[0].context, np.arange(len(held_out[0])), some)
     held_out = [own.take(some) for own in held_out]
     rows = held_out[0].rows
     once = 1 / np.bincount(rows)[rows]

@@ -24,9 +24,10 @@ _BIAS_VARIANCE_RESAMPLES = 30
 
 
 def extra_bundles(plan: Plan) -> Iterator[Bundle]:
+    curves = plan.spec.curves and not plan.measures.rankings[0].moves_with_size
     extras = {
         "all rows": _whole_jobs(plan),
-        "learning curve": _learning_jobs(plan) if plan.spec.curves else [],
+        "learning curve": _learning_jobs(plan) if curves else [],
         "validation curve": _validation_jobs(plan),
         "bias and variance": _bias_variance_jobs(plan) if plan.spec.bias_variance else [],
     }

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.core.predictions import Predictions
+from evalcore.core.predictions import Predictions, in_whole_lists
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.predictor import Predictor
@@ -28,6 +28,7 @@ def with_permuted(
 ) -> FoldResult:
     names, generator = columns_of(job.model, training.dataset), np.random.default_rng(job.seed)
     rows = some(job.split.test, int(np.clip(_CELLS // len(names), _ROWS[0], _ROWS[-1])), job.seed)
+    rows = in_whole_lists(training.dataset.context, job.split.test, rows)
     frame, known = training.frame(rows), training.dataset.truths(rows)
     is_dense = isinstance(training.recipe, Recipe) and not training.recipe.sparse
     spans = training.recipe.spans() if is_dense else None

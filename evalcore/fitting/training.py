@@ -13,7 +13,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.core.predictions import BASELINE, LISTS, Predictions
 from evalcore.fitting.inputs import columns_of, takes_counts
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.predictor import Predictor, own_copy
@@ -85,10 +85,9 @@ class Training:
         return self.dataset.truths(rows).with_outputs_of(predictions)
 
     def labelled(self, inputs: Any, rows: Array) -> Labelled:
-        weights = self.dataset.weights
-        return Labelled(
-            own_copy(inputs), self.labels(rows), None if weights is None else weights[rows]
-        )
+        beside = self.dataset.weights, self.dataset.context.get(LISTS)
+        weights, lists = (None if own is None else own[rows] for own in beside)
+        return Labelled(own_copy(inputs), self.labels(rows), weights, lists)
 
     def _fit_recipe(self, seed: int) -> None:
         model, dataset = self.model, self.dataset
@@ -147,10 +146,13 @@ def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Pred
         own = labelled(training.inputs, training.rows, column)
         own = own._replace(weights=None) if model.unweighted else own
         with sklearn.config_context(**config):
-            if (rows := training.watched) is not None:
-                rounds.append(
-                    _fit_watching(copy, own, labelled(training.encode(rows), rows, column))
-                )
+            rows = training.watched
+            watched = None if rows is None else labelled(training.encode(rows), rows, column)
+            if fitter := coding.fitter(copy):
+                rounds.extend(filter(None, [fitter(copy, own, watched)]))
+                return
+            if watched:
+                rounds.append(_fit_watching(copy, own, watched))
                 return
             _fit_plainly(copy, own, training)
         settle_columns(copy)

@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from evalcore.core.arrays import Array, digest, evenly
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import verbatim
-from evalcore.core.predictions import BASELINE
+from evalcore.core.predictions import BASELINE, in_whole_lists
 from evalcore.fitting.calibrating import calibrated
 from evalcore.fitting.inputs import columns_of, explained, takes_counts
 from evalcore.fitting.jobs import AskJob, FitJob, Job
@@ -97,6 +97,7 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Predict
     test, scored = job.split.test, some(training.rows, TRAINING_ROWS_SCORED, job.seed)
     if job.role == "trial":
         scored = training.rows[evenly(len(training.rows), _SCORED_IN_A_TRIAL)]
+    scored = in_whole_lists(dataset.context, training.rows, scored)
 
     def fold_result(trees: int | None = None) -> FoldResult:
         if trees:

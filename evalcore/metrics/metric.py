@@ -57,6 +57,7 @@ class Metric:
     needs: tuple[str, ...] = (PREDICTIONS,)  # the outputs that it reads
     neutral: bool = False  # whether it only describes: neither end is better, so it cannot rank
     whole_weights: bool = False  # whether it can only count a row a whole number of times
+    moves_with_size: bool = False  # whether more rows score otherwise, so training rows cannot tell
     fingerprint: str | None = ""  # of what the name does not tell; None if it cannot be known
 
     # In words.
@@ -64,6 +65,7 @@ class Metric:
     qualifier: Message | None = None  # what a table or an axis adds to its label
     undefined: Message = _NO_ROWS  # why `compute` can give NaN
     unsuited: Callable[[Array], Message | None] = lambda truth: None  # why this truth has none
+    unsuited_target: Callable[[Target], Message | None] = lambda target: None
     caveat: Callable[[Sample], Message | None] = lambda sample: None
     caveat_of_splits: Callable[[Sample, int], Message | None] = lambda sample, splits: None
 
@@ -76,6 +78,9 @@ class Metric:
     steadied_by_strata: bool = False  # whether stratified splits hide some of its spread
     own_se: Callable[[Predictions], float] | None = None  # these two: formulas for one test set
     own_test: Callable[[Predictions, Predictions], PairedTest] | None = None
+    # Where it is a mean over lists: each row's value and weight in it, which spare resampling.
+    mean_of_lists: Callable[[Predictions], tuple[Array, Array]] | None = None
+    ceiling: Callable[[Predictions], float] | None = None  # where the rows set its upper bound
     unseen_miss: Callable[[float], float] | None = None  # loss of one confident miss in n rows
     tails: Tails | None = None
 

@@ -25,6 +25,7 @@ class Labelled(NamedTuple):
     inputs: Any
     y: Any
     weights: Array | None
+    lists: Array | None = None  # see LISTS
 
     def weighing(self, **others: Any) -> dict[str, Any]:
         """Arguments of `fit` that a subclass need not take unless there are weights."""

@@ -1,9 +1,12 @@
 """Periods that cannot be made are refused before any fit, once the column of time is settled."""
 
+from dataclasses import replace
+
 from evalcore.analysis.periods import calendar
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
+from evalcore.core.predictions import LISTS
 from evalcore.spec.model import Spec
 
 
@@ -22,3 +25,10 @@ def check_periods(spec: Spec, dataset: Dataset) -> None:
                 )
             )
     calendar(spec, dataset)
+
+
+def with_periods_as_lists(spec: Spec, dataset: Dataset) -> Dataset:
+    """`k` counts the top of each period, unless the rows come in lists of their own."""
+    if not (spec.k and spec.by) or LISTS in dataset.context:
+        return dataset
+    return replace(dataset, context={**dataset.context, LISTS: calendar(spec, dataset).labelled})

@@ -112,6 +112,7 @@ def _training_scores(
         )
         pairs = zip(answers[::-1], scored[::-1], strict=False)  # a final test's fit is the last
         parts = [own.with_outputs_of(answer.first()) for answer, own in pairs if own][::-1]
+    metrics = [metric for metric in metrics if not metric.moves_with_size]
     values = score_splits(metrics, parts, range(len(parts))).values
     return {metric.name: defined(value) for metric, value in zip(metrics, values, strict=True)}
 

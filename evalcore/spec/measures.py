@@ -46,7 +46,7 @@ def resolve_measures(spec: Spec, dataset: Dataset) -> Measures:
                 metric=threshold.name,
             )
         )
-    rankings = (spec.metric,) if spec.metric else dataset.target.kind.scoring.featured.ranking
+    rankings = (spec.metric,) if spec.metric else dataset.target.kind.scoring.rankings_for(spec)
     ranked = tuple(usable[name] for name in rankings)
     return Measures(tuple(usable.values()), ranked, threshold)
 
@@ -57,7 +57,7 @@ def _usable(spec: Spec, dataset: Dataset) -> dict[str, Metric]:
     customs = (_custom(name, options, target) for name, options in spec.custom_metrics.items())
     of_intervals = interval_metrics(target.coverage) if target.coverage else ()
     for metric in (*target.kind.scoring.metrics_for(spec), *of_intervals, *filter(None, customs)):
-        if not (why := metric.unsuited(dataset.y)):
+        if not (why := metric.unsuited_target(target) or metric.unsuited(dataset.y)):
             usable[metric.name] = metric
         elif metric.name in spec.named_metrics:
             raise InputError(

@@ -100,7 +100,8 @@ def _test(
     freedom = float(
         np.fmin(freedom, np.maximum(2, max(first.counted_rows, second.counted_rows) - 1))
     )
-    return "paired_bootstrap" if held_out.family == "rows" else "corrected_t", se, freedom, None
+    of_rows = "paired_t" if first.metric.mean_of_lists else "paired_bootstrap"
+    return of_rows if held_out.family == "rows" else "corrected_t", se, freedom, None
 
 
 def default_margin(leader: Estimate) -> float:

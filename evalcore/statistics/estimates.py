@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 from scipy import special
@@ -69,13 +68,27 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
 
 def _resampled(held_out: HeldOutSet, predictions: Predictions, metrics: Sequence[Metric]) -> Array:
     """metrics x draws. NaN for one whose own formulas give both its error and its test."""
-    needed = np.array([not (held_out.one_test_set and m.own_se and m.own_test) for m in metrics])
-    if not needed.any():
-        return np.empty((len(metrics), 0))
-    drawn = measure([*compress(metrics, needed)], predictions, held_out.draws(held_out.most_draws))
-    replicates = np.full((len(metrics), drawn.shape[1]), np.nan)
-    replicates[needed] = drawn
+    found = {
+        m.name: _by_unit(held_out, *m.mean_of_lists(predictions))
+        for m in metrics
+        if m.mean_of_lists and not m.lacks(predictions)
+    }
+    others = (m for m in metrics if m.name not in found)
+    if needed := [m for m in others if not (held_out.one_test_set and m.own_se and m.own_test)]:
+        drawn = measure(needed, predictions, held_out.draws(held_out.most_draws))
+        found |= {metric.name: own for metric, own in zip(needed, drawn, strict=True)}
+    replicates = np.full((len(metrics), max(map(len, found.values()), default=0)), np.nan)
+    for line, metric in zip(replicates, metrics, strict=True):
+        own = found.get(metric.name, ())
+        line[: len(own)] = own
     return replicates
+
+
+def _by_unit(held_out: HeldOutSet, values: Array, weights: Array) -> Array:
+    """A replicate for each unit. Their spread is exactly that of endless resampling of the mean."""
+    mean = np.average(values, weights=weights)
+    pulls = np.bincount(held_out.unit_of, weights * (values - mean)) / weights.sum()
+    return mean + pulls * np.sqrt(held_out.units - 1)
 
 
 def _errors_by_rows(

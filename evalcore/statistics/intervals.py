@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -28,9 +29,12 @@ def to_score(held_out: HeldOutSet, model: str, found: Estimate) -> Score:
         reason = clauses(say("no sound interval: {why}", why=why), found.note)
         return score.model_copy(update={"reason": reason, "se": defined(found.se)})
     held, metric = held_out.models[model], found.metric
+    if metric.ceiling:
+        bounds = metric.bounds[0], max(metric.ceiling(held.pooled), found.value)
+        found = replace(found, metric=replace(metric, bounds=bounds))
     by_rows = metric.tails and metric.tails.interval(held_out, held.pooled, metric, found.value)
     low, high = np.clip(
-        by_rows or _interval(held_out, held.pooled, found, found.value), *metric.bounds
+        by_rows or _interval(held_out, held.pooled, found, found.value), *found.metric.bounds
     )
     if metric.tails and metric.tails.are_heavy(held.pooled):
         caveat = say(
@@ -130,7 +134,9 @@ def _money_interval(
 def _most_rows(held_out: HeldOutSet, found: Estimate, rarer: float) -> float:
     """Without errors in several groups, nothing shows how far rows of a group go wrong together."""
     groups = min(found.counted_rows, held_out.units) if held_out.grouped else found.counted_rows
-    return found.counted_rows if found.se > 0 and groups * rarer >= 1 else groups
+    # A list's score lies between the ends, so it tells more than a row that is right or wrong.
+    most = math.inf if found.metric.mean_of_lists else found.counted_rows
+    return most if found.se > 0 and groups * rarer >= 1 else groups
 
 
 def _loss_interval(
@@ -169,6 +175,8 @@ def describe(held_out: HeldOutSet, metrics: Sequence[Metric]) -> Message:
             "a bootstrap of {stretches} stretches of time, as neighbouring rows are alike",
             stretches=held_out.units,
         )
+    if held_out.family == "rows" and len(held_out.splits) == 1 and metrics[0].mean_of_lists:
+        return say("the spread of the scores among the held-out groups")
     if held_out.one_test_set and any(metric.binomial for metric in metrics):
         return say("Wilson for proportions, DeLong for AUC, and a bootstrap of rows otherwise")
     if held_out.one_test_set and (by_formula := [m.label for m in metrics if m.own_se]):

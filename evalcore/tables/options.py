@@ -1,8 +1,16 @@
 """The spec keys that say how to read a table. Light to import, because --help reads them."""
 
-from typing import TYPE_CHECKING, Annotated, Literal, Self
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainSerializer, WrapValidator, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    WrapValidator,
+    field_validator,
+    model_validator,
+)
 
 from evalcore.core.dataset import ColumnType
 from evalcore.core.messages import Message, say, say_counted
@@ -71,6 +79,15 @@ class BaselineOptions(Options):
         )
 
 
+def _top(k: Any) -> Any:
+    with suppress(TypeError, ValueError):
+        if 0 < (amount := float(k)) < 1 or (1 <= amount < 1e12 and not amount % 1):
+            return amount if amount < 1 else int(amount)
+    if k is not None:
+        raise ValueError(say("give a number of rows, such as 50, or a share, such as 0.05"))
+    return None
+
+
 Price = Annotated[float | str, Field(union_mode="left_to_right")]
 
 
@@ -119,6 +136,11 @@ class RoleOptions(FileOptions):
         lt=1,
         description="Give each predicted number an interval that holds this share of true values, "
         "such as 0.9.",
+    )
+    k: Annotated[int | float | None, BeforeValidator(_top)] = Field(
+        None,
+        description="Judge the top k rows of each query; or else of each test set or period, where "
+        "a share such as 0.05 will do.",
     )
     segments: Names = Field([], description="Columns, features or not, to score each level of.")
     baseline: BaselineOptions | None = Field(

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from evalcore.core.target import Loss, Target
     from evalcore.fitting.predictor import Predictor
     from evalcore.metrics.metric import Metric
+    from evalcore.models.boosters import Labelled
 
 Grid = Mapping[str, Sequence[Any]]
 
@@ -165,6 +166,13 @@ class Coding:
         """
         fit(estimator, None)
         return estimator
+
+    def fitter(
+        self, estimator: Any
+    ) -> Callable[[Any, Labelled, Labelled | None], int | None] | None:
+        """For an estimator whose `fit` takes more than scikit-learn's. It gets the training rows
+        and any that early stopping watches, and then gives the rounds that were kept."""
+        return None
 
     def for_encoder(self, y: Array, present: Array) -> tuple[Array, str]:
         """For our preprocessing: the numbers to encode by, and TargetEncoder's `target_type`."""

@@ -65,6 +65,10 @@ class Scoring(ABC):
         """Those that a run measures, with the spec's settings."""
         return self.metrics.values()
 
+    def rankings_for(self, spec: Spec) -> tuple[str, ...]:
+        """In place of `featured.ranking`, where a key of the spec says what matters."""
+        return self.featured.ranking
+
     def custom_arguments(
         self, target: Target, needs: str, scorer: Any = None
     ) -> CustomArguments | None:

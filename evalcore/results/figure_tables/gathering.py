@@ -39,10 +39,13 @@ def _model_tables(experiment: Experiment, model: str, metric: Metric) -> ModelDe
         return ModelDetails(by_split=scores)
     tuned_for = fits.fits[0].job.tuning.metrics[0]
     inner = searches.tuning_curves(fits, metric) if metric is tuned_for else ()
+    curves = [*fit_curves.validation_curves(fits, metric), *inner]
+    if metric.moves_with_size:
+        curves = [own.model_copy(update={"train": [None] * len(own.train)}) for own in curves]
     return ModelDetails(
         by_split=scores,
         learning=fit_curves.learning_curve(held_out, fits, metric),
-        validation=[*fit_curves.validation_curves(fits, metric), *inner],
+        validation=curves,
         race=searches.race(fits),
         importance=fit_curves.importance(held_out, fits, metric),
     )
