@@ -38,7 +38,9 @@ REFERENCE_ROWS, NIGHT_ROWS, MOST_SHIFT = 10_000, 2_000, 0.1
 
 def night(frame: pd.DataFrame, out: str, allowance: float) -> Result:
     keys: dict[str, Any] = {"models": ["linear"], "folds": 10, "repeats": 1}
-    evaluation = steps.gate(evaluate(frame, gates=[{"max_drop": allowance}], **keys), Path(out))
+    evaluation = steps.gate(
+        evaluate(frame, gates=[{"max_drop": allowance}], trial=False, **keys), Path(out)
+    )
     result, held_out = evaluation.result, evaluation.experiment.reported
     (folder := run_folder(Path(out), result.name, result.run_id)).mkdir(parents=True)
     write_run(

@@ -26,6 +26,12 @@ _PREFECT_HOME = tempfile.TemporaryDirectory()
 os.environ.update(PREFECT_HOME=_PREFECT_HOME.name, DO_NOT_TRACK="1")
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # no client may look for credentials elsewhere
 
+# Whether a run is a trial must not depend on the branch that is being tested.
+os.environ["GIT_DIR"] = os.devnull
+for _name in [*os.environ]:
+    if _name.startswith(("GITHUB_", "CI_", "CHANGE_", "SYSTEM_PULLREQUEST")):
+        del os.environ[_name]
+
 # A shell starts a background job with Ctrl-C ignored, and every child would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from evalcore.core.checkout import Checkout
 from evalcore.core.messages import Message
 
 Severity = Literal["serious", "warning", "info"]
@@ -45,6 +46,7 @@ class ReadingNotes:
     """Where a table came from, and what was decided, changed and doubted before any fit."""
 
     source: str = ""  # safe to show: holds no password
+    checkout: Checkout = field(default_factory=Checkout)  # as the run began: it may move meanwhile
     cells_fingerprint: str | None = None  # of the table, whatever the spec makes of it
     offered: tuple[str, ...] = ()  # the columns that may be features, useless ones included
     taken: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by each fitted model

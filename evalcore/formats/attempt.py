@@ -13,3 +13,4 @@ class Attempt(Document):
     created: str  # ISO 8601, with the offset
     outcome: Literal["refused", "failed", "crashed"]
     error: Message
+    trial: bool = False

@@ -209,6 +209,9 @@ class Provenance(Stored):
     logged: str | None = None  # a fingerprint of the predictions that the table holds
     code: str | None = None  # a fingerprint of the user's own model code
     cells: str | None = None  # a fingerprint of the table, whatever the spec makes of it
+    commit: str | None = None  # these three: of the working folder, and None outside git
+    branch: str | None = None
+    edited: bool | None = None  # whether tracked files differed from the commit
 
 
 class ColumnShift(Stored):
@@ -318,6 +321,8 @@ class Result(Document):
     name: str
     run_id: str  # starts with the time in UTC, so ids sort in order
     run_dir: str | None = None
+    trial: bool = False  # judged against the history, and never a reference for it
+    trial_reason: Message | None = None  # why it is one, or why that could not be told
     verdict: Verdict
     data: DataSummary
     method: MethodSummary

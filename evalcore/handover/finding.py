@@ -13,6 +13,7 @@ from evalcore.models.options import ModelOptions
 from evalcore.store.remote import exists, is_remote, place
 from evalcore.store.runs import list_runs
 from evalcore.store.staging import RESULT_FILE
+from evalcore.store.trials import standing
 
 log = logging.getLogger(__name__)
 
@@ -62,6 +63,13 @@ def _latest(name: str, path: Path, out: Path) -> Path:
                 out=out,
                 remedy=suggest(name, names) if names else say("Check the path, or --out."),
             )
+        )
+    latest, runs = runs[-1], standing(runs)
+    if runs[-1].trial:
+        log.warning(say("Every run of '{name}' is a trial. The latest is used.", name=name))
+    elif runs[-1] is not latest:
+        log.warning(
+            say("Later runs of '{name}' are trials. To use one, give its folder.", name=name)
         )
     if not runs[-1].gates_passed:
         log.warning(say("The latest run of '{name}' failed a gate.", name=runs[-1].name))

@@ -129,6 +129,8 @@ def _without_a_reference(check: DropCheck, history: History) -> GateCheck:
             for run in (*history.runs, *history.split_otherwise)
         ):
             why = say("the score of the pinned run {run} is void. Pin another", run=pinned)
+        if pinned in history.trials:
+            why = say("the pinned run {run} is a trial, and so no reference", run=pinned)
         return GateCheck(False, why)
     if passed := [run for run in history.runs if run.gates_passed]:
         why = say("no run that passed has this score, measured in this way, to drop from")
@@ -145,6 +147,11 @@ def _without_a_reference(check: DropCheck, history: History) -> GateCheck:
         why = say("no earlier run has passed, so there is nothing to drop from")
     elif history.other_targets:
         why = say("earlier runs had another target, so there is nothing to drop from")
+    elif history.trials:
+        why = say(
+            "every earlier run is a trial, so there is nothing to drop from. Run it on the main "
+            "branch, or set `trial: false`"
+        )
     else:
         why = _EMPTY
     return GateCheck(True, why, unchecked=True)

@@ -13,6 +13,7 @@ from evalcore.spec.recording import spec_keys
 from evalcore.store.remote import for_each
 from evalcore.store.runs import read_runs
 from evalcore.store.splits import SplitRules, is_split_like, split_of
+from evalcore.store.trials import without_trials
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class History:
     unread: Mapping[str, Message] = field(default_factory=dict)  # run id -> why
     reframed: int = 0  # runs on the same target, with another problem, positive class or weight
     other_targets: int = 0
+    trials: Sequence[str] = ()  # their ids; they are in none of the above
 
     @property
     def incomparable(self) -> set[str]:
@@ -33,7 +35,8 @@ class History:
 
 def read_history(out: Path, result: Result, spec: Spec) -> History:
     """The data, spec and libraries may differ."""
-    stored, failures = read_runs(out, result.name)
+    with_trials, failures = read_runs(out, result.name)
+    stored = without_trials(with_trials)
     unread = {folder.name: message_of(error) for folder, error in failures.items()}
     every = [run for run in stored if run.data.target == result.data.target]
     asking = [run for run in every if run.data.question == result.data.question]
@@ -58,4 +61,5 @@ def read_history(out: Path, result: Result, spec: Spec) -> History:
         dict(sorted(unread.items())),
         reframed=len(every) - len(asking),
         other_targets=len(stored) - len(every),
+        trials=[run.run_id for run in with_trials if run.trial],
     )

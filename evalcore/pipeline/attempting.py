@@ -14,10 +14,11 @@ from evalcore.execution.executor import Stopped
 from evalcore.formats.attempt import Attempt
 from evalcore.formats.result import Result
 from evalcore.pipeline.events import Event, listening
-from evalcore.spec.loading import is_spec_file, name_of
+from evalcore.spec.loading import is_spec_file, name_of, trial_of
 from evalcore.store.attempts import under_way, write_attempt
 from evalcore.store.files import check_writable
 from evalcore.store.runs import new_run_id, stored_entries
+from evalcore.usercode.trials import current_checkout
 
 _KILLED = say("Its process was killed, perhaps for lack of memory, or the machine went down.")
 _TERMINATED = say("It was stopped by SIGTERM, as a time limit or a shutdown sends.")
@@ -41,6 +42,7 @@ def attempting(
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
         outcome="crashed",
         error=_KILLED,
+        trial=current_checkout(trial_of(source, keys)).trial,
     )
 
     def note_report(event: Event) -> None:

@@ -40,6 +40,7 @@ from evalcore.structure import study as structure
 from evalcore.tables.assembly.loading import load_dataset
 from evalcore.tables.cells.frames import Frames
 from evalcore.usercode.imports import importing_from
+from evalcore.usercode.trials import current_checkout
 
 _PROGRESS_SECONDS = 0.5
 
@@ -53,7 +54,8 @@ class Pending(Protocol):
 
 def load(spec: Spec, frames: Frames | None = None, out: Path | None = None) -> Dataset:
     check_muted(spec.mute)
-    dataset = load_dataset(spec, frames, _clues(spec, out))
+    checkout = current_checkout(spec.trial)
+    dataset = load_dataset(spec, frames, _clues(spec, out)).with_notes(checkout=checkout)
     logged = dataset.row_sets["labelled"].logged if dataset.row_sets else {}
     others = [name for name, entry in spec.models.items() if not entry.column]
     check_named_models(spec, [*others, *(name for name in logged if name != BASELINE)])

@@ -9,6 +9,7 @@ from evalcore.formats.result import Result
 from evalcore.report import timelines
 from evalcore.report.batch_page import BATCH_FILE, open_batch
 from evalcore.report.figures.palette import model_looks
+from evalcore.report.one_metric import by_metric, on_one_metric
 from evalcore.report.pages import render
 from evalcore.store.attempts import read_attempts, record_killed
 from evalcore.store.files import locked, write_atomically
@@ -21,6 +22,7 @@ from evalcore.store.runs import (
     survey,
 )
 from evalcore.store.staging import RESULT_FILE
+from evalcore.store.trials import latest_of_each, standing
 
 CHARTED_RUNS = 90
 RECENT_RUNS = 30
@@ -64,8 +66,9 @@ def _write_pages(out: Path, name: str | None) -> None:
     latest, older = [*batches][:RECENT_BATCHES], [*batches][RECENT_BATCHES:]
     index = render(
         "index.html",
-        evaluations=sorted(by_name.values(), key=lambda its: its[-1].run_id, reverse=True),
-        recent=every[::-1][:RECENT_RUNS],
+        evaluations=on_one_metric(sorted(latest_of_each(every), key=lambda run: run.run_id))[::-1],
+        counts={each: len(its_runs) for each, its_runs in by_name.items()},
+        recent=on_one_metric(every[::-1][:RECENT_RUNS]),
         batches=[(batches[folder], found) for folder in latest if (found := open_batch(folder))],
         older_batches={folder.name: batches[folder] for folder in older},
         unreadable=unreadable,
@@ -80,9 +83,9 @@ def _report_link(run: Result, start: Path) -> str | None:
 
 
 def _history(every: list[Result | Attempt], unreadable: list[Path], folder: Path) -> str:
-    runs = [run for run in every if isinstance(run, Result)]
+    results = [run for run in every if isinstance(run, Result)]
+    runs = standing(results)
     alike = [run for run in runs if run.data.question == runs[-1].data.question]
-    changed = dict(zip((run.run_id for run in runs), timelines.changes(runs), strict=True))
     charted = alike[-CHARTED_RUNS:]
     names = timelines.charted_models(charted) if runs else []
     every_look = model_looks(runs[-1].models if runs else [], retired=names)
@@ -94,7 +97,10 @@ def _history(every: list[Result | Attempt], unreadable: list[Path], folder: Path
     }
     return render(
         "history.html",
-        runs=[(run, changed.get(run.run_id)) for run in every],
+        runs=every,
+        newest=standing(every)[-1],
+        tables=by_metric(every)[::-1],
+        trials=len(results) - len(runs),
         charted=charted,
         unreadable=unreadable,
         unlike=len(runs) - len(alike),

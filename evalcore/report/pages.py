@@ -19,6 +19,7 @@ from evalcore.report import alerts, cells, plain
 from evalcore.report.alternatives import beside
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI
+from evalcore.report.watch_lines import trial_note
 
 
 def render(template: str, **context: object) -> str:
@@ -97,6 +98,7 @@ def _environment() -> Environment:
         without_folder=cells.without_folder,
         portable=cells.portable,
         beside=beside,
+        trial_note=trial_note,
         finding_alerts=alerts.of_findings,
         gate_alerts=alerts.of_gates,
         headline=plain.headline,

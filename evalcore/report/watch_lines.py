@@ -9,6 +9,7 @@ from evalcore.formats.result import Result
 def watch_lines(result: Result) -> list[tuple[Message, Message]]:
     """Each with its label."""
     lines = [
+        (say("Trial"), trial_note(result)),
         (say("Change"), result.changes.text if result.changes else None),
         (say("Segments"), _gap(result)),
         (say("Periods"), _periods(result)),
@@ -16,6 +17,16 @@ def watch_lines(result: Result) -> list[tuple[Message, Message]]:
         (say("Drift"), _drift(result)),
     ]
     return [(label, line) for label, line in lines if line is not None]
+
+
+def trial_note(result: Result) -> Message | None:
+    if not result.trial:
+        return result.trial_reason
+    return sentences(
+        say("This run is a trial, so no later run is compared with it."),
+        result.trial_reason,
+        say("To make it count, set `trial: false`."),
+    )
 
 
 def _gap(result: Result) -> Message | None:

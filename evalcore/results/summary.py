@@ -60,9 +60,12 @@ def summarise(
     facts = RunFacts(dataset, experiment, leaderboard, segments, gaps)
     findings, muted = diagnose(facts, spec.mute)
     metrics = sorted(measures.metrics, key=lambda metric: metric.name != leaderboard.metric.name)
+    checkout = dataset.notes.checkout
     result = Result(
         name=spec.name,
         run_id=new_run_id(),
+        trial=checkout.trial,
+        trial_reason=checkout.reason,
         verdict=decide(leaderboard, spec.champion),
         data=_summarise_data(experiment.dataset),
         method=_summarise_method(experiment),
@@ -93,6 +96,9 @@ def summarise(
                 name: model.origin for name, model in experiment.fitted.items() if model.origin
             },
             code=_code_fingerprint(experiment),
+            commit=checkout.commit,
+            branch=checkout.branch,
+            edited=checkout.edited,
             cells=dataset.notes.cells_fingerprint,
             logged=_logged_fingerprint(experiment.dataset),
         ),

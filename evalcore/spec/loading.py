@@ -19,7 +19,7 @@ from evalcore.models.options import ModelOptions, Range, StepOptions, is_model_f
 from evalcore.resampling.options import SplitterOptions
 from evalcore.spec.model import CustomMetric, Gate, Spec
 from evalcore.spec.shorthand import in_full
-from evalcore.spec.yaml_file import name_in, read_yaml
+from evalcore.spec.yaml_file import key_in, read_yaml
 from evalcore.tables.options import BaselineOptions, Costs
 from evalcore.usercode.finding import file_reference
 
@@ -53,8 +53,14 @@ def is_spec_file(source: str | Path) -> bool:
 
 def name_of(source: str, overrides: Mapping[str, Any]) -> str:
     """The name that a run would have had, even if its spec cannot be built."""
-    written = is_spec_file(source) and name_in(Path(source).expanduser())
+    written = is_spec_file(source) and key_in(Path(source).expanduser(), "name")
     return _as_text(str(overrides.get("name") or written or stem_of(source))[:200])
+
+
+def trial_of(source: str, overrides: Mapping[str, Any]) -> bool | None:
+    """Likewise, its key `trial`."""
+    written = key_in(Path(source).expanduser(), "trial") if is_spec_file(source) else None
+    return next((own for own in (overrides.get("trial"), written) if isinstance(own, bool)), None)
 
 
 def _as_text(path: str) -> str:

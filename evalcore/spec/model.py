@@ -140,6 +140,11 @@ class JudgingOptions(RoleOptions):
     )
     mute: Names = Field([], description="Codes of findings to leave out.")
     gates: list[Gate] = Field([], description="Checks that fail the run, with exit status 3.")
+    trial: bool | None = Field(
+        None,
+        description="Judge this run against the history, but never make it a reference. "
+        "Default: true on a git branch that is not the main one.",
+    )
 
     @property
     def segment_columns(self) -> list[str]:

@@ -13,7 +13,7 @@ from evalcore.spec.shorthand import shortened
 
 STORED_SPEC = "spec.yaml"
 # These change where a run happens or what is checked, and no score.
-_INCIDENTAL = ("name", *TABLES, "gates", "mute", "dask", "timeout", "save_model")
+_INCIDENTAL = ("name", *TABLES, "gates", "trial", "mute", "dask", "timeout", "save_model")
 
 
 def spec_keys(spec: Spec) -> dict[str, Any]:

@@ -87,9 +87,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return {str(key): value for key, value in content.items()}
 
 
-def name_in(path: Path) -> object:
+def key_in(path: Path, key: str) -> object:
     with suppress(InputError):
-        return read_yaml(path).get("name")
+        return read_yaml(path).get(key)
     return None
 
 

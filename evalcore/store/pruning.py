@@ -26,6 +26,7 @@ from evalcore.store.runs import (
 )
 from evalcore.store.splits import split_of
 from evalcore.store.staging import RESULT_FILE, clear_abandoned, remove
+from evalcore.store.trials import without_trials
 
 _LONGEST_UPLOAD = timedelta(days=1)
 _GATES = TypeAdapter(list[Gate])
@@ -35,7 +36,8 @@ def prune(out: Path, name: str | None, keep: int) -> list[Result]:
     """Delete all but the newest `keep` runs of each name, and return those deleted.
 
     Unless `keep` is 0, the last that passed its gates stays too, and all that `max_drop` compares
-    with. Failed attempts go with the runs of their time. All is read before anything is deleted.
+    with. Trials are counted apart, so they push no other run out. Failed attempts go with the runs
+    of their time. All is read before anything is deleted.
     """
     if keep < 0:
         raise InputError(say("Cannot keep {keep} runs. Give 0 or more.", keep=keep))
@@ -46,14 +48,16 @@ def prune(out: Path, name: str | None, keep: int) -> list[Result]:
             by_name, attempts = _runs_by_name(out, name, keep), list_attempts(out, name)
             doomed = []
             for runs in by_name.values():
-                needed = _needed(runs, keep) if keep else set()
+                trials = [run.run_id for run in runs if run.trial]
+                needed = {*_needed(without_trials(runs), keep), *trials[-keep:]} if keep else set()
                 doomed += [run for run in runs if run.run_id not in needed]
             cut_off = _cut_off_uploads(out, name, {r.run_id for rs in by_name.values() for r in rs})
         except FoldwiseError as error:
             raise type(error)(say("Nothing was deleted. {why}", why=error.message)) from error
         remove(*(place(str(run.run_dir)) for run in doomed), *cut_off)
         for attempt in attempts:
-            if sum(run.run_id > attempt.run_id for run in by_name[attempt.name]) >= keep:
+            later = [run for run in by_name[attempt.name] if run.run_id > attempt.run_id]
+            if len(later if attempt.trial else without_trials(later)) >= keep:
                 delete_file(attempt_file(out, attempt))
         for parent in [] if is_remote(out) else name_folders(out, name):
             clear_abandoned(parent)
@@ -80,7 +84,7 @@ def _needed(runs: list[Result], keep: int) -> set[str]:
     gates = {run.run_id: _gates(run, specs[run.run_id]) for run in runs}
     splits = {run.run_id: split_of(run, specs[run.run_id]) for run in runs}
     kept = runs[-keep:] + [run for run in runs if run.gates_passed][-1:]
-    # A trial with no gates, or with another split, does not end the history that it joins.
+    # A run with no gates, or with another split, does not end the history that it joins.
     gated = {(run.data.question, splits[run.run_id]): run for run in runs if gates[run.run_id]}
     for (question, split), latest in gated.items():
         asking = [run for run in runs if run.data.question == question]

@@ -1,5 +1,6 @@
 """Which earlier runs `max_drop` compares with. The gate and pruning must agree on them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +18,12 @@ def score_of(run: Result, model: str | None, metric: str) -> Score | None:
 def measured_alike(run: Result, other: Result, metric: str) -> bool:
     """A label holds the metric's setting, such as its quantile. Prices are beside it."""
     return run.metric_info.get(metric) == other.metric_info.get(metric)
+
+
+def most_usual(runs: Sequence[Result]) -> Result:
+    """The latest of those that are ranked by the commonest metric."""
+    counts = Counter(run.metric_info[run.metric] for run in runs)
+    return max(runs, key=lambda run: (counts[run.metric_info[run.metric]], run.run_id))
 
 
 def is_void(run: Result, model: str | None, later: Result) -> bool:

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 
 import click
 
@@ -16,6 +16,7 @@ from foldwise.flows.cli.flags import (
     common_options,
     json_option,
     spec_flags,
+    summary_option,
 )
 from foldwise.flows.cli.terminal import Terminal
 
@@ -24,18 +25,20 @@ from foldwise.flows.cli.terminal import Terminal
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(Spec.model_fields)
 @common_options
-def run(source: str, common: Common, **keys: Any) -> None:
+@summary_option
+def run(source: str, common: Common, summary: BinaryIO | None, **keys: Any) -> None:
     """Evaluate models and write the report. A flag overrides the spec."""
-    _evaluate("run", source, keys, common)
+    _evaluate("run", source, keys, common, summary)
 
 
 @click.command(cls=Sectioned, short_help="Score predictions that were made elsewhere.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(SCORE_KEYS)
 @common_options
-def score(source: str, common: Common, **keys: Any) -> None:
+@summary_option
+def score(source: str, common: Common, summary: BinaryIO | None, **keys: Any) -> None:
     """Score predictions that were made elsewhere. Each column named is a model."""
-    _evaluate("score", source, keys, common)
+    _evaluate("score", source, keys, common, summary)
 
 
 @click.command(cls=Sectioned, short_help="Show how a table is read. Fits nothing.")
@@ -95,7 +98,11 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
 
 
 def _evaluate(
-    command: Literal["run", "score"], source: str, keys: dict[str, Any], common: Common
+    command: Literal["run", "score"],
+    source: str,
+    keys: dict[str, Any],
+    common: Common,
+    summary: BinaryIO | None,
 ) -> None:
     from foldwise.flows.server.connection import starting_server
 
@@ -110,12 +117,12 @@ def _evaluate(
         spec = (build_spec if command == "run" else build_score_spec)(source, keys)
         options = {k: value for k, value in keys.items() if value is not None} | {"name": spec.name}
         from evalcore.pipeline import driver, preflight, workers
-        from foldwise.flows.cli.watching import watching
+        from foldwise.flows.cli.watching import copying_summary, watching
 
         if forked and not spec.dask and workers.needs_workers(spec):  # before anything is read
             stack.enter_context(workers.workers(common.jobs, None, forked))
         preflight.check_early(spec)
-        with watching(terminal, command):
+        with watching(terminal, command), copying_summary(summary):
             if server is None:
                 driver.run(spec, common.out, common.jobs, not common.no_cache)
             elif command == "run":

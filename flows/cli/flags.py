@@ -34,7 +34,7 @@ _SECTIONS: dict[str, Collection[str]] = {
         "test_data",
         "inner_folds",
     },
-    "Judging the models": {*Spec.model_fields} - {"name", "timeout", "dask", "save_model"},
+    "Judging the models": {*Spec.model_fields} - {"name", "trial", "timeout", "dask", "save_model"},
     "Running": (),
 }
 _PAIRS = {"types": "COLUMN=TYPE,..", "baseline": "lag=N|column=NAME", "costs": "fp=N,fn=N"}
@@ -49,6 +49,12 @@ out_option = click.option(
 )
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print only the result, as JSON, on standard output."
+)
+summary_option = click.option(
+    "--summary",
+    type=click.File("wb", lazy=False),
+    metavar="FILE",
+    help="Write the run's summary.md to this file too, even if a gate fails.",
 )
 jobs_option = click.option(
     "--jobs", type=int, metavar="N", help="The number of worker processes. Default: every core."

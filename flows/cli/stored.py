@@ -47,7 +47,8 @@ def predict(model: str, table: str, to: Path, out: Path, **flags: str | None) ->
     "--keep",
     type=click.IntRange(min=0),
     metavar="N",
-    help="Delete all but the newest N runs of NAME (of each name, if none is given).",
+    help="Delete all but the newest N runs of NAME (of each name, if none is given). "
+    "Trials are counted apart.",
 )
 @click.option("--clear-cache", is_flag=True, help="Delete the fold cache, which all names share.")
 @out_option
@@ -60,6 +61,7 @@ def history(
     from evalcore.formats.result import Result
     from evalcore.store.attempts import record_killed, runs_and_attempts
     from evalcore.store.runs import history_page, list_runs
+    from evalcore.store.trials import latest_of_each
 
     def stored(name: str | None) -> list[Result | Attempt]:
         return runs_and_attempts(list_runs(out, name), out, name)
@@ -94,8 +96,7 @@ def history(
         terminal.line(f"Cleared the fold cache: {FoldCache.of(out).clear() / 1e6:,.1f} MB.")
     results = [run for run in runs if isinstance(run, Result)]
     if name is None:
-        runs = list({run.name: run for run in runs}.values())
-        results = list({run.name: run for run in results}.values())
+        runs, results = latest_of_each(runs), latest_of_each(results)
 
     def show() -> None:
         from foldwise.flows.cli.summaries import show_history
@@ -108,7 +109,7 @@ def history(
         terminal.line()
         terminal.labelled("Page", page.absolute())
 
-    for latest in {run.name: run for run in runs}.values() if as_json else ():
+    for latest in latest_of_each(runs) if as_json else ():
         if isinstance(latest, Attempt):  # the JSON is a list of results, and has no place for it
             complain(f"The latest run of {latest.name} gave no report: {latest.error}", "")
     listed = [run.model_dump(mode="json") for run in results]

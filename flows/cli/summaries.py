@@ -14,6 +14,7 @@ from evalcore.formats.attempt import Attempt
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import DataSummary, Result
 from evalcore.report.alternatives import beside
+from evalcore.report.one_metric import by_metric
 from evalcore.report.plain import (
     batch_rows,
     failed_gates,
@@ -114,8 +115,14 @@ def show_batch(terminal: Terminal, summary: BatchSummary) -> None:
 
 def show_history(terminal: Terminal, runs: Sequence[Result | Attempt], named: bool) -> None:
     header = ["Name", "Run", "Started", "Recommended", "Score", "95% interval", "Gates", "Changed"]
-    rows = [header, *map(_history_row, runs)]
-    terminal.table([row[1:] if named else [row[0], *row[2:]] for row in rows])
+    for at, alike in enumerate(by_metric(runs)):
+        rows = [header, *map(_history_row, alike)]
+        if any(run.trial for run in alike):
+            marks = [say("Trial"), *map(_trial_mark, alike)]
+            rows = [[*row, mark] for row, mark in zip(rows, marks, strict=True)]
+        if at:
+            terminal.line()
+        terminal.table([row[1:] if named else [row[0], *row[2:]] for row in rows])
     failed = [run for run in runs if isinstance(run, Attempt)]
     for run in failed[-5:] if named else failed:
         terminal.item(
@@ -123,6 +130,11 @@ def show_history(terminal: Terminal, runs: Sequence[Result | Attempt], named: bo
             f"{run.run_id if named else run.name}: {run.error}",
             "bold red",
         )
+
+
+def _trial_mark(run: Result | Attempt) -> str:
+    branch = run.provenance.branch if isinstance(run, Result) else None
+    return (branch or say("trial")) if run.trial else ""
 
 
 def _started(created: str) -> str:

@@ -1,15 +1,16 @@
 """The terminal, as it follows a run."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import Any, Literal
+from typing import Any, BinaryIO, Literal
 
 from evalcore.core.dataset import Dataset
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import Result
 from evalcore.pipeline.events import Event, Progress, listening
 from evalcore.resampling.design import Design
+from evalcore.store.remote import place, read_file
 from foldwise.flows.cli import summaries
 from foldwise.flows.cli.terminal import ProgressBar, Terminal
 
@@ -42,3 +43,12 @@ def watching(terminal: Terminal, command: Literal["run", "score", "batch"]) -> I
             summary = summaries.show_batch if command == "batch" else summaries.show_result
             terminal.result(outcome.model_dump_json(indent=2), partial(summary, terminal, outcome))
     raise SystemExit(outcomes[0].exit_status)
+
+
+def copying_summary(to: BinaryIO | None) -> AbstractContextManager[None]:
+    def copy(event: Event) -> None:
+        if to and isinstance(event, Result):
+            to.write(read_file(place(event.file("summary.md"))) or b"")
+            to.flush()
+
+    return listening(copy)

@@ -12,7 +12,9 @@ def create_workspace(folder: Path) -> tuple[list[Path], list[Path]]:
         for example in sorted(examples, key=lambda example: example.name)
         if example.name.endswith((".csv", ".yaml", ".md"))
     }
-    for name in ("data", "reports"):
+    for example in (files("foldwise.examples") / "ci").iterdir():
+        sources[Path("data", "ci", example.name)] = example
+    for name in ("data/ci", "reports"):
         (folder / name).mkdir(parents=True, exist_ok=True)
     written, kept = [], []
     for path, source in sources.items():

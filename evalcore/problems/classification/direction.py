@@ -18,6 +18,7 @@ from evalcore.core.target import Target
 from evalcore.formats.result import Result
 from evalcore.problems.classification.labels import read_labels
 from evalcore.problems.classification.logged_columns import LoggedScores, score_columns
+from evalcore.store.trials import without_trials
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.assembly.logged import read_logged
 from evalcore.tables.cells.levels import NO, YES, level_key, matcher
@@ -102,7 +103,7 @@ def check_direction(dataset: Dataset, name: str, earlier: EarlierRuns) -> None:
 def _in_earlier_runs(earlier: EarlierRuns, target: Target) -> str | None:
     """The positive class of the latest run in which logged scores ran the right way."""
     runs, unreadable = earlier()
-    for run in reversed(runs):
+    for run in reversed(without_trials(runs)):
         alike = run.data.target == target.name and set(run.data.classes) == set(target.classes)
         if alike and _logged_scores_worked(run):
             return run.data.positive
