@@ -126,6 +126,11 @@ def _fit(dataset: Dataset, blend: Blend, members: Sequence[Fit], weights: Array)
         unpermuted=mean([own.unpermuted for own in results]) if permute else None,
         permuted={column: own for column, own in permuted.items() if own},
         inner=blended_inner(results, weights),
+        effects={
+            column: blended([own.effects[column] for own in results], weights)
+            for column in columns
+            if all(column in own.effects for own in results)
+        },
         threshold=threshold,
     )
     return Fit(replace(job, model=blend, permute=permute), with_bounds(dataset, blend, result)[0])

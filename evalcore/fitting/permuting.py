@@ -23,6 +23,12 @@ def some(rows: Array, most: int, seed: int) -> Array:
     return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
 
 
+def spans_of(training: Training) -> dict[str, slice] | None:
+    """Where each column lies in the model's input, if that is a dense matrix of ours."""
+    is_dense = isinstance(training.recipe, Recipe) and not training.recipe.sparse
+    return training.recipe.spans() if is_dense else None
+
+
 def with_permuted(
     result: FoldResult, training: Training, predictor: Predictor, job: FitJob
 ) -> FoldResult:
@@ -30,8 +36,7 @@ def with_permuted(
     rows = some(job.split.test, int(np.clip(_CELLS // len(names), _ROWS[0], _ROWS[-1])), job.seed)
     rows = in_whole_lists(training.dataset.context, job.split.test, rows)
     frame, known = training.frame(rows), training.dataset.truths(rows)
-    is_dense = isinstance(training.recipe, Recipe) and not training.recipe.sparse
-    spans = training.recipe.spans() if is_dense else None
+    spans = spans_of(training)
     matrix = None if spans is None else training.recipe.transform(frame)
 
     def shuffled(at: int) -> Predictions:

@@ -46,6 +46,7 @@ class FoldResult:
     shorter: Sequence[FoldResult] = ()  # for each of the job's `fewer_rounds`
     unpermuted: Predictions | None = None  # some test rows, and then the same rows ...
     permuted: Mapping[str, Predictions] = field(default_factory=dict)  # with a column shuffled
+    effects: Mapping[str, Predictions] = field(default_factory=dict)  # see effects.py
     chosen: dict[str, Any] = field(default_factory=dict)  # JSON values
     trials: Sequence[Trial] = ()
     threshold: Threshold | None = None

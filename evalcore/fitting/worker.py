@@ -16,6 +16,7 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.messages import verbatim
 from evalcore.core.predictions import BASELINE, in_whole_lists
 from evalcore.fitting.calibrating import calibrated
+from evalcore.fitting.effects import mean_outputs
 from evalcore.fitting.inputs import columns_of, explained, takes_counts
 from evalcore.fitting.jobs import AskJob, FitJob, Job
 from evalcore.fitting.permuting import some, with_permuted
@@ -117,7 +118,10 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Predict
         if job.model.inputs.preprocess in ("raw", "none")
         else (),
     )
-    result = with_permuted(result, training, predictor, job) if job.permute else result
+    if job.permute:
+        result = with_permuted(result, training, predictor, job)
+        if result.test and dataset.target.kind.learning.responses(result.test):
+            result = replace(result, effects=mean_outputs(training, predictor, job))
     if not job.is_bounded:
         return result, predictor
     result, bounds = calibrated(dataset, job, result)

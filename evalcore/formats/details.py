@@ -8,6 +8,7 @@ from typing import Any, Literal
 from evalcore.core.messages import Message
 from evalcore.core.seam.declaring import joined_by_kinds
 from evalcore.formats.base import Curve, Document, Scatter, Stored
+from evalcore.formats.effects import Effect
 
 
 class ThresholdTable(Stored):
@@ -86,6 +87,7 @@ class ModelDetails(Stored):
     fitted: Curve | None = None  # over the one feature, fitted on all rows
     bias_variance: BiasVariance | None = None
     importance: list[Importance] = []  # the largest first; at most 25
+    effects: list[Effect] = []  # in the same order; of at most 10 columns
 
 
 class WorstRow(Stored):

@@ -9,14 +9,20 @@ import numpy as np
 import pandas as pd
 
 from evalcore.analysis.experiment import Experiment
+from evalcore.analysis.out_of_fold import out_of_fold
 from evalcore.analysis.row_tables import predictions_table
+from evalcore.core.errors import InputError, suggest
+from evalcore.core.messages import say
+from evalcore.core.wording import sentences
 from evalcore.fitting.pretrained.opening import MODEL_FILE
-from evalcore.formats.details import Details
+from evalcore.formats.details import Details, ModelDetails
 from evalcore.formats.result import PIPELINE_FILE, Result
 from evalcore.history.gates import check_gates
+from evalcore.report.figures.effects import NO_EFFECTS
 from evalcore.report.publishing import publish
 from evalcore.report.run import summary_html
 from evalcore.results.conclusion import with_worded_verdict
+from evalcore.results.figure_tables.rows import own_predictions
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.store.remote import place
 from evalcore.store.runs import survey
@@ -100,6 +106,57 @@ class Evaluation:
                 np.searchsorted(dataset.rows, table.row)
             ]
         return table
+
+    def out_of_fold(self, model: str | None = None) -> pd.DataFrame:
+        """A row for each tested row, under its own index: `truth`, `prediction` and `p:LABEL`.
+
+        Repeats are averaged. The default model is the one that the verdict is about.
+        """
+        name, dataset = self._finished(model or self.result.focus), self.experiment.dataset
+        frame = dataset.raw.user_frame
+        index = frame.features.index if frame else pd.Index(dataset.rows, name="row")
+        own = self.result.models[name]
+        threshold = own.thresholds or own.threshold
+        return out_of_fold(own_predictions(self.experiment, name), index, threshold)
+
+    def importance(self, model: str | None = None) -> pd.DataFrame:
+        """A row for each model and column: how much worse the score gets when it is shuffled."""
+        return pd.DataFrame(
+            {"model": name} | own.model_dump()
+            for name, tables in self._inspected(model).items()
+            for own in tables.importance
+        )
+
+    def effects(self, model: str | None = None) -> pd.DataFrame:
+        """A row for each model, leading column and value, with the mean prediction there."""
+        lines = [
+            {"model": own.model, "column": own.column, "output": own.output} | point.model_dump()
+            for tables in self._inspected(model).values()
+            for own in tables.effects
+            for point in own.points
+        ]
+        if not lines:
+            raise InputError(NO_EFFECTS)
+        return pd.DataFrame(lines)
+
+    def _finished(self, model: str | None) -> str:
+        names = [name for name, own in self.result.models.items() if own.status == "ok"]
+        if model not in names:
+            fault = say("No model '{model}' finished in this run.", model=model)
+            raise InputError(sentences(fault, suggest(str(model), names)))
+        return str(model)
+
+    def _inspected(self, model: str | None) -> dict[str, ModelDetails]:
+        every = self.details.models
+        wanted = every if model is None else [self._finished(model)]
+        if not (found := {name: every[name] for name in wanted if every[name].importance}):
+            raise InputError(
+                say(
+                    "No importance was measured. It needs importance=True, a model that is trained "
+                    "here, and test sets of three rows or more."
+                )
+            )
+        return found
 
     def __repr__(self) -> str:
         return f"<Evaluation '{self.result.name}': {self.verdict}>"

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from evalcore.core.predictions import HIGH, LOW
+from evalcore.core.predictions import HIGH, LOW, Threshold
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,7 @@ class Examining(ABC):
         }
 
     def out_of_fold(
-        self, mean: Predictions, each: Predictions, threshold: float | None
+        self, mean: Predictions, each: Predictions, threshold: Threshold | None
     ) -> dict[str, Any] | None:
         """Columns to put back on the user's frame, in their own types. None: it does not apply.
 

@@ -12,7 +12,7 @@ from evalcore.checks.facts import Check
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import say
-from evalcore.core.predictions import BASELINE, Predictions, outputs_of
+from evalcore.core.predictions import BASELINE, Predictions, Threshold, outputs_of
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
 from evalcore.formats.details import Details
@@ -52,7 +52,7 @@ class MulticlassExamining(Examining):
         return columns
 
     def out_of_fold(
-        self, mean: Predictions, each: Predictions, threshold: float | None
+        self, mean: Predictions, each: Predictions, threshold: Threshold | None
     ) -> dict[str, Any]:
         """A row's label follows its mean scores, where single labels followed theirs."""
         if len(mean) < len(each) and mean.scores is not None and each.scores is not None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from evalcore.core.messages import Message, say
 from evalcore.report.figures.definition import Run, chart, each, once
+from evalcore.report.figures.effects import without_effects
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals
 from evalcore.report.figures.scales import padded
 
@@ -58,5 +59,6 @@ def importance(canvas: Canvas, run: Run, model: str) -> Message:
     found, look = run.tables(model).importance[:MOST_COLUMNS], run.looks[model]
     rows = [IntervalRow(i.column, look, i.value, i.low, i.high) for i in found]
     canvas.title = say("{model}: the columns it leans on", model=model)
+    canvas.note = without_effects(run, model)
     label = say("Worsening of {metric}", metric=run.metric_label)
     return draw_intervals(canvas, rows, label, _reach(rows, 0), reference=0, signed=True)

@@ -8,6 +8,7 @@ from evalcore.formats.details import Details, ModelDetails
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split
 from evalcore.results.figure_tables import fit_curves, rows, searches
+from evalcore.results.figure_tables.effects import effects
 from evalcore.results.figure_tables.slices import weakest_slices
 from evalcore.results.withheld.result import details_as_shown
 from evalcore.statistics.leaderboard import Leaderboard
@@ -42,10 +43,12 @@ def _model_tables(experiment: Experiment, model: str, metric: Metric) -> ModelDe
     curves = [*fit_curves.validation_curves(fits, metric), *inner]
     if metric.moves_with_size:
         curves = [own.model_copy(update={"train": [None] * len(own.train)}) for own in curves]
+    importance = fit_curves.importance(held_out, fits, metric)
     return ModelDetails(
         by_split=scores,
         learning=fit_curves.learning_curve(held_out, fits, metric),
         validation=curves,
         race=searches.race(fits),
-        importance=fit_curves.importance(held_out, fits, metric),
+        importance=importance,
+        effects=effects(held_out.dataset, fits, importance),
     )

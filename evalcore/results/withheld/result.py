@@ -1,7 +1,11 @@
 """A new run, as it is stored and shown."""
 
+from collections.abc import Iterable, Iterator
+
+from evalcore.analysis.bands import cell_text
 from evalcore.analysis.experiment import Experiment
 from evalcore.formats.details import ColumnProfile, Details
+from evalcore.formats.effects import Effect
 from evalcore.formats.result import Result
 from evalcore.results.withheld.figures import without_cells
 from evalcore.results.withheld.people import People
@@ -32,4 +36,17 @@ def details_as_shown(details: Details, experiment: Experiment) -> Details:
         name: ColumnProfile(missing=own.missing) if name in people.codes and own.levels else own
         for name, own in details.profile.items()
     }
-    return without_cells(details.model_copy(update={"slices": slices, "profile": profile}))
+    models = {
+        name: own.model_copy(update={"effects": [*_of_many_people(own.effects, people)]})
+        for name, own in details.models.items()
+    }
+    shown = {"slices": slices, "profile": profile, "models": models}
+    return without_cells(details.model_copy(update=shown))
+
+
+def _of_many_people(effects: Iterable[Effect], people: People) -> Iterator[Effect]:
+    for own in (own for own in effects if own.column not in people.codes):
+        few = people.too_few_in(own.column)
+        points = [point for point in own.points if not {point.value, cell_text(point.value)} & few]
+        if len(points) > 1:
+            yield own.model_copy(update={"points": points})
