@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from evalcore.analysis.coverage import measure_coverage
 from evalcore.analysis.drift import measure_drift
 from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.periods import score_periods
@@ -11,7 +12,7 @@ from evalcore.checks.facts import RunFacts
 from evalcore.checks.registry import diagnose, not_applicable
 from evalcore.core.arrays import digest
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import BASELINE
+from evalcore.core.predictions import BASELINE, HIGH, LOW
 from evalcore.fitting.jobs import library_versions
 from evalcore.formats.details import Details
 from evalcore.formats.result import (
@@ -57,7 +58,8 @@ def summarise(
     dataset, focus = experiment.dataset, leaderboard.focus
     segments = score_segments(experiment.reported, measures.metrics)
     gaps = find_gaps(segments, focus, leaderboard.metric.name, dataset.target.kind) if focus else []
-    facts = RunFacts(dataset, experiment, leaderboard, segments, gaps)
+    coverage = measure_coverage(experiment.reported)
+    facts = RunFacts(dataset, experiment, leaderboard, segments, gaps, coverage)
     findings, muted = diagnose(facts, spec.mute)
     metrics = sorted(measures.metrics, key=lambda metric: metric.name != leaderboard.metric.name)
     checkout = dataset.notes.checkout
@@ -82,6 +84,7 @@ def summarise(
         alternatives=list(alternatives),
         segments=segments,
         gaps=gaps,
+        coverage=coverage,
         periods=score_periods(experiment),
         drift=measure_drift(experiment),
         **dataset.target.kind.examining.result_entries(experiment, leaderboard),
@@ -116,11 +119,9 @@ def _logged_fingerprint(dataset: Dataset) -> str | None:
     logged = [
         predictions for rows in dataset.row_sets.values() for predictions in rows.logged.values()
     ]
-    return (
-        digest(*(a for predictions in logged for a in (predictions.prediction, predictions.scores)))
-        if logged
-        else None
-    )
+    points = [array for own in logged for array in (own.prediction, own.scores)]
+    ends = [own.outputs[end] for own in logged for end in (LOW, HIGH) if end in own.outputs]
+    return digest(*points, *ends) if logged else None
 
 
 def inspect(dataset: Dataset, mute: Sequence[str]) -> Inspection:

@@ -12,6 +12,7 @@ from evalcore.core.options import Names, Options, split_commas
 from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.registry import PROBLEMS
 from evalcore.core.wording import commas, listing, sentences
+from evalcore.metrics.intervals import COVERAGE, SCORE, WIDTH
 from evalcore.metrics.metric import Needs
 from evalcore.metrics.registry import built_in_metrics, ranking_names
 from evalcore.models.catalog import all_short_names, default_models
@@ -198,6 +199,8 @@ class JudgingOptions(RoleOptions):
     def _has_what_it_needs(self) -> Self:
         if self.series and not (self.time or self.baseline):
             raise ValueError(say("`series` needs a column of times. Name it in `time`."))
+        for name in () if self.coverage else {COVERAGE, WIDTH, SCORE} & {*self.named_metrics}:
+            raise ValueError(say("The metric {name} needs `coverage`, such as 0.9.", name=name))
         if self.group in self.series:
             raise ValueError(
                 say(
@@ -279,6 +282,19 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
         if models.get(BASELINE, ModelOptions()) != ModelOptions():
             raise ValueError(say("'baseline' is the built-in baseline. Give yours another name"))
         return models
+
+    @model_validator(mode="after")
+    def _can_read_its_columns(self) -> Self:
+        for name, entry in self.models.items():
+            if entry.low and not self.coverage:
+                raise ValueError(
+                    say(
+                        "'{name}' has `low` and `high`. Set `coverage` to the share of true "
+                        "values that they should hold, such as 0.9.",
+                        name=name,
+                    )
+                )
+        return self
 
     @property
     def trains(self) -> bool:
