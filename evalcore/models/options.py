@@ -116,6 +116,9 @@ class ModelOptions(Options):
     )
     low: str | None = Field(None, description="With `coverage`: the column of its lower bounds.")
     high: str | None = Field(None, description="The column of its upper bounds.")
+    file: str | None = Field(
+        None, description="A table of its own that has these columns. It is joined on `id`."
+    )
 
     @model_validator(mode="after")
     def _is_trained_or_not(self) -> Self:

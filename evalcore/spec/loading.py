@@ -18,7 +18,7 @@ from evalcore.metrics.registry import built_in_metrics
 from evalcore.models.options import ModelOptions, Range, StepOptions, is_model_file
 from evalcore.resampling.options import SplitterOptions
 from evalcore.spec.model import CustomMetric, Gate, Spec
-from evalcore.spec.shorthand import in_full
+from evalcore.spec.shorthand import HOLDS, in_a_file, in_full
 from evalcore.spec.yaml_file import key_in, read_yaml
 from evalcore.tables.options import BaselineOptions, Costs
 from evalcore.usercode.finding import file_reference
@@ -109,8 +109,13 @@ def _anchored(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
     for key, value in keys.items():
         if key in TABLES and isinstance(value, str | Path) and value != FRAME:
             anchored[key] = _location(str(value), folder)
+        elif key in HOLDS and isinstance(names := split_commas(value), list | tuple):
+            anchored[key] = [
+                f"{_location(own[0], folder)}:{own[1]}" if (own := in_a_file(name)) else name
+                for name in names
+            ]
         elif key == "models":
-            anchored[key] = _code_anchored(_with_files_named(split_commas(value)), folder)
+            anchored[key] = _code_anchored(_with_files_named(split_commas(value), folder), folder)
         elif key == "custom_metrics" or (key == "cv" and isinstance(value, str | dict)):
             anchored[key] = _code_anchored(value, folder)
     return anchored
@@ -131,12 +136,18 @@ def _location(location: str, folder: Path) -> str:
     return whole
 
 
-def _with_files_named(models: Any) -> Any:
+def _with_files_named(models: Any, folder: Path) -> Any:
+    if isinstance(models, list):
+        return [_with_files_named(item, folder) for item in models]
     if not isinstance(models, dict):
         return models
-    return {
-        name: {"fitted": entry} if is_model_file(entry) else entry for name, entry in models.items()
-    }
+
+    def named(entry: Any) -> Any:
+        if isinstance(entry, dict) and isinstance(file := entry.get("file"), str | Path):
+            return entry | {"file": _location(str(file), folder)}
+        return {"fitted": entry} if is_model_file(entry) else entry
+
+    return {name: named(entry) for name, entry in models.items()}
 
 
 def _code_anchored(value: Any, folder: Path, key: object = None) -> Any:

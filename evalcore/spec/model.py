@@ -286,6 +286,13 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
     @model_validator(mode="after")
     def _can_read_its_columns(self) -> Self:
         for name, entry in self.models.items():
+            if entry.file and not self.id:
+                raise ValueError(
+                    say(
+                        "'{name}' is in a file of its own. Name the column to join on in `id`.",
+                        name=name,
+                    )
+                )
             if entry.low and not self.coverage:
                 raise ValueError(
                     say(
@@ -303,5 +310,6 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
         return not (untrained and all(untrained))
 
     def named_columns(self) -> list[str]:
-        whole = (e.column for e in self.models.values() if e.holds not in (None, "probabilities"))
+        here = (entry for entry in self.models.values() if not entry.file)
+        whole = (entry.column for entry in here if entry.holds not in (None, "probabilities"))
         return [*super().named_columns(), *(name for name in whole if isinstance(name, str))]

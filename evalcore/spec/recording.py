@@ -23,8 +23,7 @@ def spec_keys(spec: Spec) -> dict[str, Any]:
         keys["cv"] = f"<{len(pairs):,} splits, {digest(pairs)}>"  # too long to load again
     keys |= {key: hide_password(keys[key]) for key in TABLES if key in keys}
     for entry in keys.setdefault("models", {name: {} for name in spec.models}).values():
-        if "fitted" in entry:
-            entry["fitted"] = hide_password(str(entry["fitted"]))
+        entry |= {key: hide_password(str(entry[key])) for key in ("fitted", "file") if key in entry}
     return shortened({"name": spec.name} | keys | {"seed": spec.seed})
 
 

@@ -94,7 +94,8 @@ class Draft:
         cells = self.table.columns[name]
         if len(self.rows) < len(cells):
             cells = cells.take(self.rows)
-        return Source(name, cells, self.rows, self.table, self.conventions, self.notes)
+        table, conventions = self.table.joined.get(name, (self.table, self.conventions))
+        return Source(name, cells, self.rows, table, conventions, self.notes)
 
     def leave_out(self, mask: Array, code: str, column: str | None, fault: Message) -> None:
         """`fault` is what such a row has, such as "a weight of 0"."""

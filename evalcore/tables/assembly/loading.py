@@ -12,6 +12,7 @@ from evalcore.core.sparse_rows import MATRIX, packed_width
 from evalcore.core.wording import quoted
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.assembly.feature_columns import no_features, read_features
+from evalcore.tables.assembly.joining import join_files
 from evalcore.tables.assembly.logged import logged_predictions, read_logged_models
 from evalcore.tables.assembly.opening import Opened, open_tables
 from evalcore.tables.assembly.posing import (
@@ -36,6 +37,7 @@ FINDING_CODES = (
     "label_spellings",
     "mixed_column",
     "sentinel_values",
+    "unknown_ids",
     "unknown_label",
 )
 
@@ -47,6 +49,7 @@ def load_dataset(
     frames, clues = frames or Frames(), clues or Clues()
     opened = open_tables(options, frames, clues)
     draft, reference, names = opened.draft, opened.reference, list(opened.draft.table.columns)
+    clues = join_files(draft, clues)
     whole = draft.aside() if clues.has_untrained or reference or options.baseline else None
     clock = read_clock(draft.source(draft.table.find(options.time))) if options.time else None
 

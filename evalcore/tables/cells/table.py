@@ -21,6 +21,7 @@ from evalcore.core.wording import listing
 from evalcore.tables.cells.arrays import SPACES, Cells, from_values, joined, loose_key
 from evalcore.tables.cells.limits import check_shape
 from evalcore.tables.cells.notes import Notes, excerpt
+from evalcore.tables.cells.numbers import Conventions
 
 Unit = Literal["row", "line", "record", "position"]
 _PLACES: dict[Unit, Callable[[int, Message], Message]] = {
@@ -44,6 +45,8 @@ class Table:
     separator: str | None = None
     has_header: bool = True
     appended: tuple[int, str] | None = None  # the first row of a second file, and its name
+    # For each column from another file: its rows' places there, and how that file is written.
+    joined: dict[str, tuple[Table, Conventions]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.places)
