@@ -223,7 +223,8 @@ def _packages(value: Any) -> set[str]:
     settings = [setting for part in parts for setting in part.get_params(deep=False).values()]
     code = [*map(type, parts), *filter(callable, settings)]
     modules = (getattr(getattr(item, "func", item), "__module__", None) or "" for item in code)
-    return {module.partition(".")[0] for module in modules} - {"sklearn", "numpy", "builtins", ""}
+    always_there = {"sklearn", "numpy", "evalcore", "builtins", ""}
+    return {module.partition(".")[0] for module in modules} - always_there
 
 
 def _runtime(

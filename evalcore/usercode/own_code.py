@@ -19,7 +19,8 @@ def own_code(parts: Iterable[Any], files: Iterable[Path] = ()) -> frozenset[str]
 
     The imports are read and not run, so that one inside `fit` counts too.
     """
-    waiting, found, seen = list(files), set(), set()
+    waiting = [file for file in files if not str(file).startswith(_OURS)]
+    found, seen = set(), set()
     for function in (function for part in parts for function in _functions(part)):
         file = function.__code__.co_filename
         if is_installed(file) or file.startswith((_OURS, "<frozen", "<string>")):
