@@ -9,6 +9,7 @@ from evalcore.core.notes import Finding, Repair, Unsettled
 from evalcore.core.seam.declaring import joined_by_kinds
 from evalcore.core.seam.registry import problem_named
 from evalcore.formats.base import Document, Interval, Intervals, Stored
+from evalcore.formats.effects import Effect
 
 FORMAT = 1
 PIPELINE_FILE = "pipeline.pkl"
@@ -341,8 +342,10 @@ class Result(Document):
     coverage: Coverage | None = None
     periods: list[Period] = []
     drift: list[ColumnShift] = []  # from `reference_data`; the largest first
+    effects: list[Effect] = []  # of one model; details.json has each model's
     fits: FitCounts = FitCounts()
     saved_model: str | None = None  # a file in the run's folder
+    saved_name: str | None = None  # of the model in that file, where `save_model` names it
     pipeline: Export | None = None
     provenance: Provenance
 

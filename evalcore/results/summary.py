@@ -24,6 +24,7 @@ from evalcore.formats.result import (
     Provenance,
     Result,
 )
+from evalcore.results.figure_tables.effects import with_effects
 from evalcore.results.figure_tables.gathering import gather_details
 from evalcore.results.fit_verdicts import with_fits_judged
 from evalcore.results.model_results import model_results
@@ -107,7 +108,8 @@ def summarise(
         ),
     )
     result = with_fits_judged(result, experiment, leaderboard)
-    return unless_vetoed(as_shown(result, experiment)), gather_details(experiment, leaderboard)
+    details, result = gather_details(experiment, leaderboard), as_shown(result, experiment)
+    return with_effects(unless_vetoed(result), details, spec.save_model), details
 
 
 def _code_fingerprint(experiment: Experiment) -> str | None:

@@ -1,7 +1,15 @@
 """Which figures a run has: those that every kind of problem shares, and then its kind's."""
 
 from evalcore.core.seam.registry import problem_named
-from evalcore.report.figures import comparison, coverage, fit, over_time, segments, weaknesses
+from evalcore.report.figures import (
+    comparison,
+    coverage,
+    effects,
+    fit,
+    over_time,
+    segments,
+    weaknesses,
+)
 from evalcore.report.figures.definition import Chart
 
 SHARED = (
@@ -20,6 +28,7 @@ SHARED = (
     fit.bias_variance,
     weaknesses.slices,
     weaknesses.importance,
+    effects.effects,
 )
 _MAIN = (over_time.periods, comparison.scores, comparison.differences, fit.fitted)
 

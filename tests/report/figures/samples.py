@@ -9,6 +9,7 @@ from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE
 from evalcore.formats import details as d
 from evalcore.formats import result as r
+from evalcore.formats.effects import Effect, EffectPoint
 from evalcore.report.figures.definition import Run
 
 AWKWARD = [
@@ -98,6 +99,18 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
                 gap=0.1,
                 beyond_noise=True,
             )
+        ],
+        effects=[
+            Effect(
+                column=column,
+                points=[EffectPoint(value=v, effect=scale * at / 9) for at, v in enumerate(held)],
+                model=names[0],
+                output=label,
+                label=label,
+                unit="%",
+            )
+            for column, held in ((word, [0, scale, 2 * scale]), ("plan", [word, "b", "c"]))
+            for label in (classes[:8] if len(classes) > 2 else [word])
         ],
         drift=[r.ColumnShift(column=word, distance=0.2, message=word, chance=0.1)],
         provenance=r.Provenance(
