@@ -29,7 +29,7 @@ from evalcore.history.gates import check_named_models
 from evalcore.models.model import Blend
 from evalcore.pipeline.evaluation import Evaluation, judged
 from evalcore.pipeline.events import SCORING, Progress, tell
-from evalcore.pipeline.periods import check_periods
+from evalcore.pipeline.periods import check_periods, with_periods_as_lists
 from evalcore.report.publishing import publish
 from evalcore.results.alternatives import score_alternative
 from evalcore.results.conclusion import with_failed_refit, with_nothing_saved, with_saved_threshold
@@ -66,6 +66,7 @@ def study(spec: Spec, dataset: Dataset) -> Dataset:
     """Subjects, time and copies decide how the rows must be split, so they are sought first."""
     dataset = structure.study(spec, with_columns_taken(spec, dataset))
     check_periods(spec, dataset)
+    dataset = with_periods_as_lists(spec, dataset)
     tell(dataset)
     return dataset
 
@@ -128,6 +129,7 @@ def revise(plan: Plan, trained: Sequence[list[FinishedJob]]) -> Plan:
 def vary(plan: Plan, as_read: Dataset, setting: Setting) -> Plan:
     """For one of the table's `alternatives`."""
     spec, dataset = structure.varied(plan.spec, as_read, plan.dataset, setting)
+    dataset = replace(dataset, context=plan.dataset.context)
     return planning.alternative(plan, spec, dataset, setting)
 
 
