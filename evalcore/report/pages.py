@@ -17,6 +17,7 @@ from evalcore.core.predictions import BASELINE
 from evalcore.formats.attempt import Attempt
 from evalcore.report import alerts, cells, plain
 from evalcore.report.alternatives import beside
+from evalcore.report.compiled import CompiledTemplates
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI
 from evalcore.report.watch_lines import trial_note
@@ -80,6 +81,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=CompiledTemplates(__file__),
     )
     environment.policies["ext.i18n.trimmed"] = True
     environment.newstyle_gettext = True  # type: ignore[attr-defined]
