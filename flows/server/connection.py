@@ -70,6 +70,8 @@ class OneRunServer:
 
     def run(self, flow: "Flow[P, Any]", /, *args: P.args, **kwargs: P.kwargs) -> None:
         """Call the flow, whose outcome reaches the command as an event."""
+        import prefect.flow_engine  # the call would import these; now, the server is still starting
+        import prefect.task_engine  # noqa: F401
         from prefect import get_client
 
         from foldwise.flows.server.cancelling import CancelWatch

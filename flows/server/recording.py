@@ -1,5 +1,6 @@
 """How a flow run is recorded: its name, its parameters, and the state that it ends in."""
 
+import json
 import logging
 import os
 from collections.abc import Callable
@@ -38,7 +39,11 @@ class FailedOutcome(FoldwiseError):
 class _FlowWithSecrets(Flow[P, R]):
     def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         """What the server stores."""
-        return without_secrets(super().serialize_parameters(parameters))
+        try:  # Prefect's own way imports all of FastAPI
+            plain = json.loads(json.dumps(parameters))
+        except (TypeError, ValueError, RecursionError):
+            plain = super().serialize_parameters(parameters)
+        return without_secrets(plain)
 
 
 def flow(function: Callable[P, R]) -> Flow[P, R]:
