@@ -6,7 +6,7 @@ import pandas as pd
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import PRICES, WEIGHTS, Context, taken
-from evalcore.fitting.seen import cell_hashes, row_hashes
+from evalcore.fitting.seen import cell_hashes, joint_hashes
 from evalcore.statistics.held_out import HeldOutSet
 
 CELLS = "cells:"  # starts the name of a column of hashed cells
@@ -27,7 +27,7 @@ def predictions_table(experiment: Experiment) -> pd.DataFrame:
             columns: dict[str, object] = {"row": held_out.dataset.rows[held.pooled.rows]}
             columns |= held_out.dataset.target.kind.examining.to_columns(held.pooled)
             columns |= {"part": part, "answered": experiment.answered(name)[held_out.rows]}
-            tables.append(pd.DataFrame({"model": name, "split": splits} | columns))
+            tables.append(pd.DataFrame({"model": name, "split": splits} | columns, copy=False))
         first += len(sizes)
     names = ["model", "split", "row", "truth", "prediction"]
     if not tables:
@@ -47,12 +47,12 @@ def keys_table(held_out: HeldOutSet) -> pd.DataFrame:
         keys["time"] = dataset.roles.times[rows]
     keys |= _context_columns(taken(dataset.context, rows))
     if dataset.types and dataset.roles.ids is None and dataset.roles.groups is None:
-        frame = dataset.features.take(rows)
-        variety = frame.head(_ROWS_LOOKED_AT).nunique().sort_values(ascending=False, kind="stable")
-        hashes = {name: cell_hashes(frame[name]) for name in variety.index[:_COLUMNS_HASHED]}
-        keys |= {CELLS + name: own.astype(np.uint32) for name, own in hashes.items()}
-        keys["features"] = row_hashes(frame[sorted(frame)])
-    return pd.DataFrame(keys)
+        frame = dataset.features  # its rows are not taken whole, which would copy the table
+        variety = frame.take(rows[:_ROWS_LOOKED_AT]).nunique()
+        for name in variety.sort_values(ascending=False, kind="stable").index[:_COLUMNS_HASHED]:
+            keys[CELLS + name] = cell_hashes(frame[name].take(rows)).astype(np.uint32)
+        keys["features"] = joint_hashes((frame[n].take(rows) for n in sorted(frame)), len(rows))
+    return pd.DataFrame(keys, copy=False)
 
 
 def stored_context(keys: pd.DataFrame, like: Context) -> Context | None:

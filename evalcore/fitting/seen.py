@@ -1,5 +1,6 @@
 """The rows and the subjects that a model was trained on, as hashes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -61,8 +62,12 @@ class Seen:
 
 
 def row_hashes(frame: pd.DataFrame) -> Array:
-    hashes = np.zeros(len(frame), np.uint64)
-    for _, column in frame.items():
+    return joint_hashes((column for _, column in frame.items()), len(frame))
+
+
+def joint_hashes(columns: Iterable[pd.Series], rows: int) -> Array:
+    hashes = np.zeros(rows, np.uint64)
+    for column in columns:
         hashes = hashes * np.uint64(1_000_003) + cell_hashes(column)
     return hashes
 
