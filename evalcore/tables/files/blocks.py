@@ -20,7 +20,7 @@ from evalcore.tables.files.decoding import TextFile, decode
 from evalcore.tables.files.lakes import check_is_plain
 from evalcore.tables.files.layout import Layout, find_layout, tidy_rows
 from evalcore.tables.files.parquet import holds_parquet
-from evalcore.tables.files.reading import _read_file, read_table
+from evalcore.tables.files.reading import read_local, read_table
 from evalcore.tables.files.records import choose_separator, data_rows, is_blank, records
 from evalcore.tables.files.sources import local_file, short_name
 from evalcore.tables.options import FileOptions
@@ -72,7 +72,7 @@ def in_blocks(
         elif head_only:
             raise InputError(say("{name} can only be read whole.", name=name))
         else:
-            yield _of_table(_read_file(path, name, options, expected))
+            yield _of_table(read_local(path, name, options, expected))
 
 
 def _is_delimited(path: Path, name: str, encoding: str | None) -> bool:

@@ -34,7 +34,7 @@ def read_table(
         table = read_parquet(Path(options.data), name, options.named_columns())
     else:
         with local_file(options.data) as path:
-            table = _read_file(path, name, options, expected)
+            table = read_local(path, name, options, expected)
     if not len(table) or not table.columns:
         raise InputError(
             say("There are no rows in {file}. Check the export that made it.", file=table.name)
@@ -54,12 +54,12 @@ def may_lack_columns(options: FileOptions, location: str) -> bool:
         return not holds_parquet(path)
     with suppress(InputError), local_file(location, head_only=True) as head:
         if location == options.data:
-            columns = list(_read_file(head, path.name, options, named[0], head_only=True).columns)
+            columns = list(read_local(head, path.name, options, named[0], head_only=True).columns)
             return not (columns and all(column_named(name, columns) for name in named))
     return False
 
 
-def _read_file(
+def read_local(
     path: Path, name: str, options: FileOptions, expected: str | None, head_only: bool = False
 ) -> Table:
     with path.open("rb") as binary:
