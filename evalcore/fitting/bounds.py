@@ -52,9 +52,11 @@ def fit_bounds(dataset: Dataset, held_out: Predictions, frame: pd.DataFrame) -> 
     prediction = held_out.outputs[PREDICTIONS]
     errors = held_out.truth - prediction
     columns = [Banded.of(None, prediction), *([] if dataset.is_sparse else banded_columns(frame))]
+    unit_of = Units.among(dataset, held_out.rows).of_row
+    groups = None if dataset.roles.together is None else unit_of
 
     def shape(rows: Array) -> tuple[Bounds, Array]:
-        factors, spread = fit_factors(columns, np.abs(errors), rows)
+        factors, spread = fit_factors(columns, np.abs(errors), rows, groups)
         count = int(np.clip(len(rows) * (1 - coverage) / _MISSES_IN_A_BAND, 1, _MOST_BANDS))
         cuts = np.quantile(prediction[rows], np.arange(1, count) / count)
         band_of = np.searchsorted(cuts, prediction[rows])
@@ -66,7 +68,6 @@ def fit_bounds(dataset: Dataset, held_out: Predictions, frame: pd.DataFrame) -> 
         knots = np.array([np.median(prediction[own]) for own in bands])
         return Bounds(factors, knots, np.abs(reaches)), spread
 
-    unit_of = Units.among(dataset, held_out.rows).of_row
     part_of = (unit_of if unit_of.any() else np.arange(len(errors))) % _PARTS
     beyond = np.empty(len(errors))
     whole, spread = shape(np.arange(len(errors)))
@@ -78,7 +79,6 @@ def fit_bounds(dataset: Dataset, held_out: Predictions, frame: pd.DataFrame) -> 
         below, above = other.reach(prediction[inside])
         scaled = errors[inside] / scale[inside]
         beyond[inside] = np.maximum(-scaled - below, scaled - above)
-    groups = None if dataset.roles.together is None else unit_of
     margin = conformal_quantile(beyond, coverage, weights, groups)
     # Where errors tie, as those of a tree on whole numbers do, rounding must not decide.
     slack = 1e-9 * float(whole.reaches.max())

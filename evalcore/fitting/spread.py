@@ -88,16 +88,17 @@ def banded_columns(frame: pd.DataFrame) -> list[Banded]:
 
 
 def fit_factors(
-    columns: list[Banded], sizes: Array, rows: Array
+    columns: list[Banded], sizes: Array, rows: Array, groups: Array | None
 ) -> tuple[tuple[Factor, ...], Array]:
     """From the sizes of these rows' errors; with the product of the factors for every row."""
     factors, spread, left = [], np.ones(len(sizes)), list(columns)
     bands = {own: own.band_of[rows] for own in columns}
+    groups = None if groups is None else groups[rows]
     while left and len(factors) < _MOST_FACTORS and sizes[rows].any():
         ratios = sizes[rows] / spread[rows]
         ratios = np.minimum(ratios / ratios.mean(), 10)  # one wild error must not make a factor
         ratios /= ratios.mean()
-        tried = {own: _by_band(bands[own], len(own.knots) + 1, ratios) for own in left}
+        tried = {own: _by_band(bands[own], len(own.knots) + 1, ratios, groups) for own in left}
         best = max(left, key=lambda own: tried[own][0])
         if tried[best][0] < -special.ndtri(_CHANCE / len(columns)):
             break
@@ -107,11 +108,17 @@ def fit_factors(
     return tuple(factors), spread
 
 
-def _by_band(band_of: Array, bands: int, ratios: Array) -> tuple[float, Array]:
+def _by_band(
+    band_of: Array, bands: int, ratios: Array, groups: Array | None
+) -> tuple[float, Array]:
     """How surely the bands differ, as a normal deviate; and their means, shrunk towards 1."""
     counts, excess = np.bincount(band_of, minlength=bands), np.bincount(band_of, ratios - 1, bands)
     between, freedom = (excess**2 / np.maximum(counts, 1)).sum(), np.count_nonzero(counts) - 1
     within = (((ratios - 1) ** 2).sum() - between) / max(len(ratios) - freedom - 1, 1)
+    if groups is not None:  # rows of one group and band stray together
+        sums = np.bincount(groups * bands + band_of, ratios - 1)
+        together = sums**2 / np.maximum(counts, 1)[np.arange(len(sums)) % bands]
+        within = max(within, together.sum() / (freedom + 1))
     if freedom < 1 or within <= 0 or between <= freedom * within:
         return -np.inf, np.ones(bands)
     f = between / freedom / within

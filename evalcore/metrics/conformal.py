@@ -34,7 +34,8 @@ def conformal_quantile(
     newcomer = float(np.average(weights, weights=weights))
     if groups is not None and (share := np.average(missed := scores > at(0), weights=weights)):
         by_group = np.bincount(groups, weights * (missed - share))
-        newcomer = max(newcomer, by_group @ by_group / (share * (1 - share) * reached[-1]))
+        together = by_group @ by_group / (share * (1 - share) * reached[-1])
+        newcomer = max(newcomer, together / 2)  # all of it would hold too many rows
     return at(newcomer)
 
 

@@ -55,8 +55,8 @@ def test_an_unknown_id_is_named_in_the_terminal_and_placed_in_the_report(tmp_pat
 
 
 def test_a_dirty_cell_is_placed_in_its_own_file(tmp_path):
-    dataset = joined(tmp_path, "id,p\nAb-1,oops\n100000,3.25\n12,2.25\n007,1.25\n")
-    assert "line 2 of m.csv" in str([*dataset.notes.repairs, *dataset.notes.findings])
+    dataset = joined(tmp_path, "id,p\nAb-1,4.25\n100000,3.25\n12,oops\n007,1.25\n")
+    assert "line 4 of m.csv" in str([*dataset.notes.repairs, *dataset.notes.findings])
 
 
 def test_an_id_that_repeats_is_told_apart_by_the_group(tmp_path):
