@@ -8,10 +8,11 @@ import numpy as np
 
 from evalcore.core.arrays import evenly
 from evalcore.core.dataset import Dataset
-from evalcore.core.errors import InputError
+from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import say
 from evalcore.core.notes import Setting
 from evalcore.core.predictions import BASELINE
+from evalcore.core.wording import sentences
 from evalcore.fitting.calibrating import check_enough_rows
 from evalcore.fitting.extras import SPLITS_FOR_EXTRAS, enough_splits, extra_bundles, whole_bundles
 from evalcore.fitting.inputs import with_inputs
@@ -41,6 +42,7 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     spec = _with_default_models(spec, dataset)
     measures = resolve_measures(spec, dataset)
     entries = {name: entry for name, entry in spec.models.items() if not entry.untrained}
+    _check_the_saved_name(spec, [name for name in entries if name != BASELINE])
     entries = entries | {BASELINE: ModelOptions()} if spec.trains else {}
     if spec.trains:
         design = make_design(dataset, spec.method, spec, _splitter(spec, dataset), spec.tune)
@@ -108,7 +110,13 @@ def _with_default_models(spec: Spec, dataset: Dataset) -> Spec:
 
 def _names_the_blend(spec: Spec) -> bool:
     gated = (name for gate in spec.gates for name in (gate.model, gate.beats, gate.no_worse_than))
-    return "models" in spec.model_fields_set or BLEND in (spec.champion, *gated)
+    return "models" in spec.model_fields_set or BLEND in (spec.champion, spec.save_model, *gated)
+
+
+def _check_the_saved_name(spec: Spec, trained: Sequence[str]) -> None:
+    if isinstance(name := spec.save_model, str) and name not in trained:
+        fault = say("`save_model` names '{name}', which is no model trained here.", name=name)
+        raise InputError(sentences(fault, suggest(name, trained)))
 
 
 def _check_members(models: Sequence[TrainedModel]) -> None:

@@ -345,13 +345,17 @@ class Result(Document):
     effects: list[Effect] = []  # of one model; details.json has each model's
     fits: FitCounts = FitCounts()
     saved_model: str | None = None  # a file in the run's folder
-    saved_name: str | None = None  # of the model in that file, where `save_model` names it
+    saved_name: str | None = None  # the model that `save_model` names
     pipeline: Export | None = None
     provenance: Provenance
 
     @property
     def choice(self) -> str | None:
         return choice_of(self.verdict.recommended)
+
+    @property
+    def to_save(self) -> str | None:
+        return self.saved_name or self.choice
 
     @property
     def focus(self) -> str | None:

@@ -28,7 +28,7 @@ def model_file(given: str, out: Path) -> Path:
         raise InputError(
             say(
                 "The run in {folder} saved no model. Run it again with --save-model, which saves "
-                "the model that the verdict recommends; or give an earlier run's folder.",
+                "the recommended model, or --save-model NAME; or give an earlier run's folder.",
                 folder=path,
             )
         )

@@ -32,7 +32,12 @@ from evalcore.pipeline.events import SCORING, Progress, tell
 from evalcore.pipeline.periods import check_periods, with_periods_as_lists
 from evalcore.report.publishing import publish
 from evalcore.results.alternatives import score_alternative
-from evalcore.results.conclusion import with_failed_refit, with_nothing_saved, with_saved_threshold
+from evalcore.results.conclusion import (
+    with_failed_refit,
+    with_nothing_saved,
+    with_saved_model,
+    with_saved_threshold,
+)
 from evalcore.results.summary import rank_experiment, summarise
 from evalcore.spec.model import Spec
 from evalcore.store.runs import survey
@@ -146,11 +151,13 @@ def aggregate(
 
 
 def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
-    """Fit the model to ship on all rows. If that fails, the evaluation is still kept."""
+    """Fit the model to ship, or the named one, on all rows. A failure keeps the evaluation."""
     result = evaluation.result
     if not plan.spec.save_model:
         return evaluation
-    if not (chosen := evaluation.experiment.fits.get(result.choice or "")):
+    if isinstance(plan.spec.save_model, str):
+        result = result.model_copy(update={"saved_name": plan.spec.save_model})
+    if not (chosen := evaluation.experiment.fits.get(result.to_save or "")):
         return replace(evaluation, result=with_nothing_saved(result))
     model = chosen.model
     models = [m for m, w in model.weights.items() if w] if isinstance(model, Blend) else [model]
@@ -172,7 +179,7 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
     dataset = plan.dataset.with_user_frame(plan.user_frame) if plan.user_frame else plan.dataset
     with importing_from([folder for own in models for folder in own.runtime.folders]):
         saved, pipeline, export = hand_over(refitted.pickled_model, plan.spec, dataset)
-    result = result.model_copy(update={"pipeline": export})
+    result = with_saved_model(result, export)
     return replace(evaluation, result=result, pickled_model=saved, pickled_pipeline=pipeline)
 
 

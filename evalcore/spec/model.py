@@ -4,7 +4,7 @@ import itertools
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from evalcore.core.errors import suggest
 from evalcore.core.messages import say
@@ -266,9 +266,14 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
     tune: bool = Field(False, description="Give each short name a search for its best settings.")
     inner_folds: int = Field(5, ge=2, le=100, description="Folds for tuning, in a training fold.")
     curves: bool = Field(True, description="Measure learning curves.")
-    importance: bool = Field(False, description="Measure held-out permutation importance.")
+    importance: bool = Field(False, description="Measure importance, and which way columns act.")
     bias_variance: bool = Field(False, description="Split the error into bias and variance.")
-    save_model: bool = Field(False, description="Refit the model to ship, if any, and save it.")
+    save_model: bool | str = Field(
+        False,
+        union_mode="left_to_right",
+        description="Refit the model to ship, if any, and save it. A model's name saves that one, "
+        "whatever the verdict.",
+    )
     timeout: float | None = Field(None, gt=0, description="Seconds that one fit may take.")
     dask: str | None = Field(None, description="A Dask scheduler's address, or `local`.")
 
@@ -302,6 +307,13 @@ class Spec(JudgingOptions, SplitOptions, TableOptions):
                     )
                 )
         return self
+
+    @field_validator("save_model", mode="wrap")
+    @classmethod
+    def _a_name_first(cls, given: Any, read: Any, info: ValidationInfo) -> Any:
+        """A model may be called 1 or y, which would else be read as true."""
+        is_name = not isinstance(given, bool) and str(given) in info.data.get("models", ())
+        return str(given) if is_name else read(given)
 
     @property
     def trains(self) -> bool:

@@ -68,6 +68,14 @@ prefect_option = click.option(
 class Sectioned(click.Command):
     """Its help starts with the few options that most runs need, and sorts the rest by topic."""
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """`--save-model` may stand bare, even just before the table."""
+        args = ["--save-model=false" if arg == "--no-save-model" else arg for arg in args]
+        try:
+            return super().parse_args(ctx, list(args))
+        except click.MissingParameter:
+            return super().parse_args(ctx, [a + "=true" * (a == "--save-model") for a in args])
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {title: [] for title in _SECTIONS}
         for option in self.get_params(ctx):
@@ -121,6 +129,10 @@ def _flag(key: str, field: FieldInfo) -> Callable[[Command], Command] | None:
         return click.option(f"--{name}", metavar=_PAIRS[key], callback=_pairs, help=text)
     if key != "models" and any(isinstance(k, type) and issubclass(k, BaseModel) for k in named):
         return None
+    if key == "save_model":
+        return click.option(
+            f"--{name}", is_flag=False, flag_value="true", metavar="[NAME]", help=text
+        )
     if bool in named:
         return click.option(f"--{name}/--no-{name}", default=None, help=text)
     many = key == "models" or list in named

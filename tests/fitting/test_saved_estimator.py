@@ -1,0 +1,103 @@
+"""The saved model among scikit-learn's tools, and the one that `save_model` names."""
+
+import json
+import pickle
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from sklearn.base import is_classifier, is_regressor
+from sklearn.inspection import PartialDependenceDisplay, partial_dependence, permutation_importance
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+
+import evalcore
+from evalcore.spec.loading import build_spec
+from foldwise.flows.cli.evaluating import run as command
+from tests import samples
+
+FRAME = samples.classes(gap=3).rename(columns={"x3": "<b>"})
+X, Y = FRAME.drop(columns="y"), FRAME.y
+OLDER = sorted((Path(__file__).parents[1] / "promises").glob("*/models/**/*.pkl"))
+
+
+@pytest.mark.parametrize("estimator", [LogisticRegression(), LinearSVC()], ids=["chance", "score"])
+def test_the_tools_give_what_they_give_for_scikit_learns_own(run, estimator):
+    evaluation = run(FRAME, models={"m": estimator}, positive="no", folds=2, save_model=True)
+    ours = pickle.loads(evaluation.pickled_model)
+    theirs = make_pipeline(StandardScaler(), estimator).fit(X, Y)
+    assert is_classifier(ours) and ours.feature_names_in_.tolist() == list(X)
+    assert hasattr(ours, "predict_proba") == hasattr(theirs, "predict_proba")
+    tools = [
+        lambda model: partial_dependence(model, X, ["x0"], grid_resolution=30)["average"],
+        lambda model: permutation_importance(model, X, Y, n_repeats=1, random_state=0).importances,
+        lambda model: get_scorer("roc_auc")(model, X, Y),
+        lambda model: model.score(X, Y),
+    ]
+    with warnings.catch_warnings(action="error"):
+        for tool in tools:
+            np.testing.assert_allclose(tool(ours), tool(theirs), atol=1e-4)
+    PartialDependenceDisplay.from_estimator(ours, X, ["x0"], grid_resolution=3, ax=Figure().gca())
+    with pytest.raises(TypeError, match="cannot be fitted again"):
+        cross_val_score(ours, X, Y, error_score="raise")
+
+
+def test_a_named_blend_is_saved_and_shows_its_features_and_threshold(run):
+    keys = {"models": ["linear", "tree", "blend"], "folds": 2, "threshold": 0.3}
+    evaluation = run(FRAME, save_model="blend", **keys)
+    model = pickle.loads(evaluation.pickled_model)
+    assert evaluation.result.choice == "linear" and "saved_by_name" in samples.findings(evaluation)
+    assert type(model._fitted).__name__ == "BlendPredictor" and model.threshold_ == 0.3
+    assert repr(model).endswith("threshold=0.3, features=['x0', 'x1', 'x2', '<b>'])")
+    assert "&lt;b&gt;" in model._repr_html_() and model.predict_proba(X).shape == (200, 2)
+
+
+@pytest.mark.parametrize("file", OLDER, ids=lambda file: "-".join(file.parts[-4:]))
+def test_a_model_of_a_past_release_is_one_too(file):
+    model = pickle.loads(file.read_bytes())
+    assert is_classifier(model) != is_regressor(model) and len(repr(model)) < 300
+    assert str(model.feature_names_in_[0]) in model._repr_html_()
+    if (rows := file.with_suffix(".csv")).exists() and file.parent.name == "with_rows":
+        expected = json.loads(file.with_suffix(".json").read_text("utf-8"))["predict"]
+        assert model.score(pd.read_csv(rows), expected) == 1
+
+
+def test_more_models_raise_the_bar_and_a_named_one_is_saved_all_the_same(run):
+    frame, keys = samples.classes(rows=120, gap=0.8, seed=5), {"folds": 5, "repeats": 1}
+    assert run(frame, **keys).result.choice == "linear"
+    crowded = run(frame, models=["linear", "tree"], save_model="linear", **keys)
+    assert "Alone, linear would pass, but trying more models raised the bar" in crowded.verdict
+    assert crowded.result.choice is None and crowded.pickled_model
+    noise = run(samples.classes(gap=0), models=["linear", "tree"], **keys)
+    assert "raised the bar" not in noise.verdict
+
+
+@pytest.mark.parametrize("name", ["linaer", "baseline"])
+def test_a_name_that_is_not_trained_is_refused_before_any_fit(plan_for, name):
+    with pytest.raises(evalcore.InputError, match=f"`save_model` names '{name}'.*linear"):
+        plan_for(FRAME, target="y", models=["linear"], save_model=name)
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"),
+    [
+        ("t.csv", False),
+        ("t.csv --save-model", True),
+        ("--save-model t.csv", True),
+        ("--save-model --folds 3 t.csv", True),
+        ("--save-model tree t.csv", "tree"),
+        ("t.csv --save-model y", "y"),
+        ("t.csv --save-model --no-save-model", False),
+    ],
+)
+def test_the_flag_stands_bare_or_takes_a_name(words, meant):
+    given = command.make_context("run", words.split()).params
+    keys = {"target": "y", "models": {"y": "linear"}, "save_model": given["save_model"]}
+    assert given["source"] == "t.csv" and build_spec("t.csv", keys).save_model == meant
