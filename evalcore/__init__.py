@@ -6,9 +6,9 @@ from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.formats.older.models import forward_moved_modules
 
 if TYPE_CHECKING:
-    from evalcore.api import Evaluation, evaluate, score
+    from evalcore.api import Evaluation, evaluate, load, score
 
-__all__ = ["Evaluation", "FoldwiseError", "InputError", "evaluate", "score"]
+__all__ = ["Evaluation", "FoldwiseError", "InputError", "evaluate", "load", "score"]
 
 forward_moved_modules()
 

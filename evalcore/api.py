@@ -20,9 +20,11 @@ from evalcore.execution.opening import open_executor, worker_count
 from evalcore.pipeline import driver
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.pipeline.progress_line import progress_line
+from evalcore.pipeline.stored import StoredEvaluation
 from evalcore.pipeline.workers import NoWorkers, needs_workers
 from evalcore.spec.loading import FRAME, build_score_spec, build_spec
 from evalcore.spec.model import Spec
+from evalcore.store.remote import place
 from evalcore.tables.cells.frames import (
     Frames,
     check_same_order,
@@ -61,6 +63,11 @@ def score(data: Any, truth: str | list[str] | None = None, **keys: Any) -> Evalu
     """Judge predictions made elsewhere, named by `scores`, `predictions` or `probabilities`."""
     spec, frames = spec_and_frames(data, keys | {"truth": truth}, build_score_spec)
     return driver.evaluate(spec, NoWorkers(), frames=frames)
+
+
+def load(run_folder: str | PathLike[str]) -> Evaluation:
+    """Open a stored run: reports/NAME/RUN_ID, or reports/NAME for its latest that is no trial."""
+    return StoredEvaluation(place(run_folder))
 
 
 def spec_and_frames(

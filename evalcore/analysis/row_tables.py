@@ -66,6 +66,14 @@ def stored_context(keys: pd.DataFrame, like: Context) -> Context | None:
     }
 
 
+def context_in(keys: pd.DataFrame) -> Context:
+    """All that a stored run's rows have."""
+    named = {name: columns for name, columns in _STORED_AS.items() if columns[0] in keys}
+    for column in (column for column in keys.columns if column.startswith("context:")):
+        named.setdefault(column.split(":")[1], []).append(column)
+    return {name: keys[own if own[1:] else own[0]].to_numpy() for name, own in named.items()}
+
+
 def _context_columns(context: Context) -> dict[str, Array]:
     return {
         column: own if own.ndim == 1 else own[:, at]

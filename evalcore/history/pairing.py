@@ -5,6 +5,7 @@ only loses the gain of pairing.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from io import BytesIO
 
 import numpy as np
@@ -47,7 +48,7 @@ def paired_noise(
         return None
     if not (before := _stored(last, then, now.target)) or metric.lacks(before):
         return None
-    tables = _stored_keys(last, before), keys_table(held_out)
+    tables = stored_keys(last, before.rows), keys_table(held_out)
     keys_then = tables[0].set_index("row").loc[before.rows]
     if (context := stored_context(keys_then, now.context)) is None:
         return None
@@ -58,7 +59,7 @@ def paired_noise(
         readable(own.target, own.truth).groupby(at).first()
         for own, at in zip((before, now), places, strict=True)
     ]
-    if (keys := _keys(*tables, _same_order(*truths), held_out)) is None:
+    if (keys := _keys(*tables, in_same_order(*truths), held_out)) is None:
         return None
     cluster_of = pd.factorize(keys)[0]
     parts = np.split(cluster_of, [len(tables[0])])
@@ -93,19 +94,10 @@ def _keys(
 ) -> Array | None:
     """For the rows of both tables, one after the other."""
 
-    def joined(*columns: str) -> Array:
-        both = pd.concat([old[list(columns)], new[list(columns)]])
-        return pd.util.hash_pandas_object(both, index=False).to_numpy()
-
-    def shared(keys: Array) -> float:
-        """Beyond the rows that have a twin in their own table, and so would have one by chance."""
-        smaller, larger = sorted(np.split(keys, [len(old)]), key=len)
-        return float(np.isin(smaller, larger).mean() - pd.Index(larger).duplicated(False).mean())
-
     both = set(old) & set(new)
     if "group" in new:
         met = "group" in both and new["group"].isin(old["group"]).mean() >= _SHARED
-        return joined("group") if met else None
+        return _joined(old, new, "group") if met else None
     if "time" in new or held_out.chronological:
         key = "time" if "time" in new else "row"
         met = (
@@ -116,6 +108,18 @@ def _keys(
         times = np.concatenate([old[key], new[key]]) if met else None
         if times is None or (stretches := in_stretches(times)) is not None:
             return None if times is None else stretches
+    return keys_of_rows(old, new, same_order)
+
+
+def keys_of_rows(old: pd.DataFrame, new: pd.DataFrame, same_order: bool) -> Array | None:
+    """Likewise, of single rows: whatever matches the most of them."""
+
+    def shared(keys: Array) -> float:
+        """Beyond the rows that have a twin in their own table, and so would have one by chance."""
+        smaller, larger = sorted(np.split(keys, [len(old)]), key=len)
+        return float(np.isin(smaller, larger).mean() - pd.Index(larger).duplicated(False).mean())
+
+    both, joined = set(old) & set(new), partial(_joined, old, new)
     cells = [name for name in new if name in both and name.startswith(CELLS)]
     kept = [name for name in cells if new[name].isin(old[name]).mean() >= _SHARED]
     candidates = [joined(name) for name in ("id", "features") if name in both]
@@ -126,24 +130,33 @@ def _keys(
     return best if best is not None and shared(best) >= _SHARED else None
 
 
-def _same_order(old: pd.Series, new: pd.Series) -> bool:
+def _joined(old: pd.DataFrame, new: pd.DataFrame, *columns: str) -> Array:
+    both = pd.concat([old[list(columns)], new[list(columns)]])
+    return pd.util.hash_pandas_object(both, index=False).to_numpy()
+
+
+def in_same_order(old: pd.Series, new: pd.Series) -> bool:
     """Whether the truths agree place by place. In a table sorted by class, that shows nothing."""
     then, now = (own.to_numpy() for own in old.align(new, join="inner"))
     varied = (now[1:] != now[:-1]).sum() >= 20
     return bool(varied and (then != now).mean() <= 0.1 * (then != np.roll(now, 1)).mean())
 
 
-def _stored_keys(run: Result, predictions: Predictions) -> pd.DataFrame:
+def stored_keys(run: Result, rows: Array) -> pd.DataFrame:
     keys = _parquet(run, KEYS_FILE)
-    return pd.DataFrame(keys_without_a_file(predictions.rows.tolist())) if keys is None else keys
+    return pd.DataFrame(keys_without_a_file(rows.tolist())) if keys is None else keys
 
 
 def _stored(run: Result, model: str, target: Target) -> Predictions | None:
     """Its `rows` are places in that run's table."""
-    tested = [("model", "==", model), ("part", "==", "test")]
-    if (table := _parquet(run, "predictions.parquet", tested)) is None:
-        raise InputError(say("{file} is missing.", file=run.file("predictions.parquet")))
+    table = stored_predictions(run, [("model", "==", model), ("part", "==", "test")])
     return target.kind.examining.from_columns(table, run.data, target)
+
+
+def stored_predictions(run: Result, filters: object = None) -> pd.DataFrame:
+    if (table := _parquet(run, "predictions.parquet", filters)) is None:
+        raise InputError(say("{file} is missing.", file=run.file("predictions.parquet")))
+    return table
 
 
 def _parquet(run: Result, name: str, filters: object = None) -> pd.DataFrame | None:

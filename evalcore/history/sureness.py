@@ -64,22 +64,22 @@ def change_since(
 def _unpaired_noise(
     earlier: Sequence[Result], before: Sequence[Score], result: Result, now: Score
 ) -> Noise | None:
-    errors = [_error(score) for score in (now, *before)]
+    errors = [standard_error(score) for score in (now, *before)]
     if np.isnan(errors).any() or not any(errors):
         return None
     # Runs on one table share their luck, so only distinct tables steady the mean.
     tables = len({run.data.fingerprint for run in earlier})
     parts = np.array([errors[0] ** 2, np.mean(np.square(errors[1:])) / tables])
-    freedoms = np.array([_freedom(result), _freedom(earlier[0]) * tables])
+    freedoms = np.array([freedom_of(result), freedom_of(earlier[0]) * tables])
     return Noise(float(np.sqrt(parts.sum())), parts.sum() ** 2 / (parts**2 / freedoms).sum())
 
 
-def _freedom(run: Result) -> int:
+def freedom_of(run: Result) -> int:
     one_test_set = run.method.final_test or run.method.splits == 1
     return run.data.rows if one_test_set else run.method.splits - 1
 
 
-def _error(score: Score) -> float:
+def standard_error(score: Score) -> float:
     """A standard error of 0, as perfect scores have, is no measure; the interval still is."""
     if score.low is None or score.high is None:
         return score.se or np.nan

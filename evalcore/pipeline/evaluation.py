@@ -13,6 +13,7 @@ from evalcore.analysis.out_of_fold import out_of_fold
 from evalcore.analysis.row_tables import predictions_table
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import say
+from evalcore.core.predictions import Predictions
 from evalcore.core.wording import sentences
 from evalcore.fitting.pretrained.opening import MODEL_FILE
 from evalcore.formats.details import Details, ModelDetails
@@ -112,12 +113,8 @@ class Evaluation:
 
         Repeats are averaged. The default model is the one that the verdict is about.
         """
-        name, dataset = self._finished(model or self.result.focus), self.experiment.dataset
-        frame = dataset.raw.user_frame
-        index = frame.features.index if frame else pd.Index(dataset.rows, name="row")
-        own = self.result.models[name]
-        threshold = own.thresholds or own.threshold
-        return out_of_fold(own_predictions(self.experiment, name), index, threshold)
+        own = self.result.models[name := self._finished(model or self.result.focus)]
+        return out_of_fold(*self._held_out(name), own.thresholds or own.threshold)
 
     def importance(self, model: str | None = None) -> pd.DataFrame:
         """A row for each model and column: how much worse the score gets when it is shuffled."""
@@ -138,6 +135,12 @@ class Evaluation:
         if not lines:
             raise InputError(NO_EFFECTS)
         return pd.DataFrame(lines)
+
+    def _held_out(self, model: str) -> tuple[Predictions, pd.Index]:
+        """With the index that their rows are places in."""
+        frame, rows = self.experiment.dataset.raw.user_frame, self.experiment.dataset.rows
+        index = frame.features.index if frame else pd.Index(rows, name="row")
+        return own_predictions(self.experiment, model), index
 
     def _finished(self, model: str | None) -> str:
         names = [name for name, own in self.result.models.items() if own.status == "ok"]

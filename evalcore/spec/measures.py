@@ -51,12 +51,17 @@ def resolve_measures(spec: Spec, dataset: Dataset) -> Measures:
     return Measures(tuple(usable.values()), ranked, threshold)
 
 
+def built_in_for(spec: Spec, target: Target) -> list[Metric]:
+    """With the spec's settings."""
+    of_intervals = interval_metrics(target.coverage) if target.coverage else ()
+    return [*target.kind.scoring.metrics_for(spec), *of_intervals]
+
+
 def _usable(spec: Spec, dataset: Dataset) -> dict[str, Metric]:
     """A metric that does not suit the target is left out; or refused, if the spec names it."""
     target, usable = dataset.target, {}
-    customs = (_custom(name, options, target) for name, options in spec.custom_metrics.items())
-    of_intervals = interval_metrics(target.coverage) if target.coverage else ()
-    for metric in (*target.kind.scoring.metrics_for(spec), *of_intervals, *filter(None, customs)):
+    customs = (own_metric(name, options, target) for name, options in spec.custom_metrics.items())
+    for metric in (*built_in_for(spec, target), *filter(None, customs)):
         if not (why := metric.unsuited_target(target) or metric.unsuited(dataset.y)):
             usable[metric.name] = metric
         elif metric.name in spec.named_metrics:
@@ -81,7 +86,7 @@ def _usable(spec: Spec, dataset: Dataset) -> dict[str, Metric]:
     return usable
 
 
-def _custom(name: str, options: CustomMetric, target: Target) -> Metric | None:
+def own_metric(name: str, options: CustomMetric, target: Target) -> Metric | None:
     """None where this kind of problem has no such output as it needs."""
     function, fingerprint = options.function, None
     if isinstance(function, str):

@@ -43,11 +43,14 @@ if TYPE_CHECKING:
 
 SERVED_AT = ".served-at"  # in the reports folder; holds the address that serves it
 KEYS_FILE = "keys.parquet"
+COMPARE_PAGE = "compare.html"
 _BATCHES = "batches"
 RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}[0-9a-f]{4}")
 # "~" marks a name that was changed, so it may not pass through unchanged.
 _UNSAFE = re.compile(r'[<>:"/\\|?*#%~\x00-\x1f\x7f-\x9f\ud800-\udfff]|^[.\s]+|[.\s]+$')
-_RESERVED = re.compile(rf"index\.html|{_BATCHES}|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|", re.I)
+_RESERVED = re.compile(
+    rf"(index|compare)\.html|{_BATCHES}|(con|prn|aux|nul|com\d|lpt\d)(\..*)?|", re.I
+)
 _NAME_BYTES = 120
 _SCORE_COLUMNS = ("value", "low", "high", "train", "reason")
 
@@ -121,7 +124,7 @@ def write_run(
 
 
 def open_run(folder: Path) -> tuple[Result, Details]:
-    result = _open_result(folder)
+    result = open_result(folder)
     return result, upgraded_details(read_document(folder / "details.json", Details), result)
 
 
@@ -144,6 +147,12 @@ def list_runs(out: Path, name: str | None = None) -> list[Result]:
     return runs
 
 
+def runs_in(folder: Path) -> list[Result]:
+    """Of the name whose folder this is, whatever it was called in the spec. Oldest first."""
+    found = [own for own in entries(folder) if RUN_ID.fullmatch(own.name)]
+    return for_each(open_result, [own for own in found if exists(own / RESULT_FILE)])
+
+
 def survey(out: Path, name: str | None = None) -> tuple[list[Result], list[Path]]:
     """For a page, which names the folders that it could not read."""
     runs, unread = read_runs(out, name)
@@ -161,7 +170,7 @@ def read_runs(out: Path, name: str | None) -> tuple[list[Result], Unread]:
             with reaching(folder):
                 # A link, such as "latest", leads to a run that is counted already.
                 if is_ours or is_remote(folder) or not folder.is_symlink():
-                    results.append(_open_result(folder))
+                    results.append(open_result(folder))
         except MissingError as error:
             # A run may be half uploaded, or just pruned.
             if is_ours and not is_remote(folder) and exists(folder):
@@ -206,7 +215,8 @@ def _folder_name(name: str) -> str:
 def name_folders(out: Path, name: str | None) -> list[Path]:
     if name is not None:
         return [out / _folder_name(name)]
-    folders = [entry for entry in entries(out) if entry.name not in (_BATCHES, "index.html")]
+    pages = _BATCHES, "index.html", COMPARE_PAGE
+    folders = [entry for entry in entries(out) if entry.name not in pages]
     closed = [folder for folder in folders if not (is_remote(folder) or os.access(folder, os.R_OK))]
     for folder in closed:
         if folder.name != "lost+found":  # which every volume has
@@ -214,7 +224,7 @@ def name_folders(out: Path, name: str | None) -> list[Path]:
     return [folder for folder in folders if folder not in closed]
 
 
-def _open_result(folder: Path) -> Result:
+def open_result(folder: Path) -> Result:
     result = read_document(folder / RESULT_FILE, Result, upgraded_result)
     return result.model_copy(update={"run_dir": str(folder.absolute())})
 

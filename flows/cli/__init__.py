@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from evalcore.core.errors import FoldwiseError, Terminated
-from foldwise.flows.cli import evaluating, operating, stored
+from foldwise.flows.cli import comparing, evaluating, operating, stored
 from foldwise.flows.cli.terminal import Warnings, complain
 from foldwise.flows.server import ServerLostError, on_hang_up
 
@@ -62,7 +62,8 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         *(evaluating.run, evaluating.score, evaluating.inspect, evaluating.batch),
-        *(stored.predict, stored.history, stored.report, operating.serve, operating.init),
+        *(stored.predict, stored.history, comparing.compare, stored.report),
+        *(operating.serve, operating.init),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -107,6 +107,8 @@ def history(
         show_history(terminal, runs, named=name is not None)
         page = history_page(out, name) if name else out / "index.html"
         terminal.line()
+        if len(results) > 1:
+            terminal.line(say("To rank the models of several runs: foldwise compare NAME ..."))
         terminal.labelled("Page", page.absolute())
 
     for latest in latest_of_each(runs) if as_json else ():

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from evalcore.core.predictions import Predictions
     from evalcore.core.target import Target
     from evalcore.formats.details import Details
-    from evalcore.formats.result import DataSummary, Intervals
+    from evalcore.formats.result import DataSummary, Intervals, Result
     from evalcore.metrics.metric import Metric
+    from evalcore.spec.model import Spec
     from evalcore.statistics.leaderboard import Leaderboard
 
 
@@ -55,6 +56,13 @@ class Examining(ABC):
         `mean` has each row of `each` once: the mean of its floats, and its commonest other outputs.
         """
         return self.to_columns(mean)
+
+    def stored_target(self, plain: Target, result: Result, spec: Spec) -> Target | None:
+        """A stored run's, for `from_columns`. `plain` lacks the kind's own fields.
+
+        None: `compare` goes by its stored scores alone, and a loaded run has no `out_of_fold`.
+        """
+        return None
 
     def from_columns(
         self, table: pd.DataFrame, data: DataSummary, target: Target

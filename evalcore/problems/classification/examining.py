@@ -1,6 +1,7 @@
 """What classification adds to the findings, the result and the figures' tables."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from evalcore.core.predictions import BASELINE, Predictions, Threshold, outputs_
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
 from evalcore.formats.details import Details
-from evalcore.formats.result import DataSummary, Intervals
+from evalcore.formats.result import DataSummary, Intervals, Result
 from evalcore.metrics.metric import Metric
 from evalcore.problems.classification import curves, drift, figure_tables
 from evalcore.problems.classification.checks import balance, calibration, positive, thresholds
@@ -24,6 +25,8 @@ from evalcore.problems.classification.probabilities.estimated import Estimates
 from evalcore.problems.classification.probabilities.reliability import reliability_of
 from evalcore.problems.classification.quick_models import QuickClassifiers
 from evalcore.results.figure_tables.rows import own_predictions
+from evalcore.spec.model import Spec
+from evalcore.tables.columns.as_given import plain_values
 
 # AUC within a band of any useful feature is low, as its rows are alike. Each row's own part in
 # the AUC of all rows has no such bias.
@@ -65,6 +68,12 @@ class MulticlassExamining(Examining):
         return columns | (
             {} if mean.prediction is None else {"prediction": labels[mean.prediction]}
         )
+
+    def stored_target(self, plain: Target, result: Result, spec: Spec) -> Target:
+        classes, label = [*result.data.classes], result.data.positive
+        positive = None if label is None else classes.index(label)
+        labels = tuple(plain_values(classes))
+        return replace(plain, classes=tuple(classes), positive=positive, labels=labels)
 
     def from_columns(
         self, table: pd.DataFrame, data: DataSummary, target: Target

@@ -1,0 +1,194 @@
+"""Each model's score, and how it moves when rows are resampled alike in every run."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from evalcore.analysis.row_tables import context_in
+from evalcore.core.arrays import Array, digest
+from evalcore.core.dataset import Dataset, Roles
+from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say
+from evalcore.core.predictions import BASELINE, PRICES, Predictions, taken
+from evalcore.core.splits import Split
+from evalcore.formats.result import Result, Score
+from evalcore.history.comparing.choosing import Yardstick, info_of
+from evalcore.history.comparing.rows import Rows
+from evalcore.history.stored_run import StoredRun
+from evalcore.metrics.metric import Metric
+from evalcore.metrics.sample import Sample
+from evalcore.metrics.scoring import defined, in_blocks, measure, score_splits
+from evalcore.statistics.estimates import Estimate
+from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
+from evalcore.statistics.intervals import to_score
+from evalcore.store.references import score_of
+from evalcore.verdict.void import void
+
+# Units are dealt into buckets by their hash, so runs agree on each one's weight without a list of
+# all their rows.
+_BUCKETS = 4_099
+_SKETCH = 1_000  # the lowest hashes of two runs tell how many units they share
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    run: Result
+    model: str
+    score: Score  # with no value, it is left out, and has the reason
+    rescored: bool = False
+    noise: Array | None = None  # the score's move under each resample
+    units: Array = field(default_factory=lambda: np.empty(0))
+    freedom: float = math.inf
+    fingerprint: str | None = None  # of its predictions
+    unpaired: Message | None = None  # why it has no noise
+
+
+class Scorer:
+    """It holds one run's predictions at a time."""
+
+    def __init__(self, yardstick: Yardstick, draws: int) -> None:
+        self._yardstick, self._noises = yardstick, dict[str, Array]()
+        self._weights = np.random.default_rng(0).poisson(size=(draws, _BUCKETS)).astype(np.uint8)
+
+    def entries(self, run: StoredRun, rows: Rows | None) -> Iterator[Entry]:
+        result, name, tables, unread = run.result, self._yardstick.name, None, None
+        is_alike = result.metric_info.get(name) == self._yardstick.info
+        try:
+            tables = self._tables(run, is_alike)
+        except InputError as error:
+            unread = error.message
+        for model in (model for model in result.models if model != BASELINE):
+            voided = void(result, model)
+            if voided or result.models[model].status == "failed":
+                why = voided.message if voided else say("It failed.")
+                yield Entry(result, model, Score(value=None, reason=why))
+                continue
+            stored, why = score_of(result, model, name) if is_alike else None, unread
+            try:
+                if tables and rows:
+                    lines = tables[0][tables[0]["model"] == model]
+                    yield self._entry(_Held(run, lines, tables[1]), model, rows, stored)
+                    continue
+            except InputError as error:
+                why = error.message
+            why = why or say("Its stored predictions cannot be read.")
+            if stored and (rows is None or rows.is_whole):
+                yield Entry(result, model, stored, unpaired=why)
+            else:
+                yield Entry(result, model, Score(value=None, reason=why))
+
+    def _tables(self, run: StoredRun, is_alike: bool) -> tuple[pd.DataFrame, pd.DataFrame]:
+        target, metric = run.target, self._yardstick.metric
+        if not metric:
+            raise InputError(
+                say(
+                    "The metric's own code is needed to score it again. Name the metric in "
+                    "--metric, with that code where the run had it."
+                )
+            )
+        if run.result.method.name == "bootstrap":
+            raise InputError(say("A bootstrap's estimate cannot be made from stored predictions."))
+        keys = run.row_keys(lines := run.tested())
+        context = set(context_in(keys))
+        if not is_alike and (
+            (target, context) != (self._yardstick.run.target, self._context)
+            or (metric.prices and PRICES in context)
+        ):
+            raise InputError(say("Its run did not store all that this metric needs."))
+        return lines, keys
+
+    @cached_property
+    def _context(self) -> set[str]:
+        run = self._yardstick.run
+        return set(context_in(run.row_keys(run.tested(run.result.focus))))
+
+    def _entry(self, held: "_Held", model: str, rows: Rows, stored: Score | None) -> Entry:
+        metric, result = self._yardstick.metric, held.run.result
+        assert metric
+        whole = held.whole
+        if (
+            why := metric.lacks(whole)
+            or metric.unsuited_target(whole.target)
+            or metric.unsuited(whole.truth)
+        ):
+            raise InputError(say("It has no such score: {why}.", why=why))
+        held.check(model, metric.name)
+        held_out = held.on(rows, model)
+        parts, pooled = held_out.models[model].parts, held_out.models[model].pooled
+        if (value := defined(score_splits([metric], parts, held_out.repeats).values[0])) is None:
+            raise InputError(say("It has no such score: {why}.", why=metric.undefined))
+        units = rows.units[pooled.rows]
+        own = digest(units, pooled.truth, *pooled.outputs.values(), *pooled.context.values())
+        if own not in self._noises:
+            self._noises[own] = held_out.overlap * self._noise(
+                metric, pooled, units, held_out.units
+            )
+        noise = self._noises[own]
+        counted = metric.effective_rows(Sample(pooled, held_out.once[None]))
+        freedom = max(1, min(len(noise), held_out.units, max(3, counted)) - 1)
+        if not (stored and rows.is_whole and _is_close(value, stored)):
+            se = float(np.nanstd(noise, ddof=1)) if np.isfinite(noise).sum() > 1 else np.nan
+            found = Estimate(metric, value, noise, None, se, freedom, counted)
+            score = to_score(held_out, model, found)
+        else:
+            score = stored
+        sketch = np.unique(units)[:_SKETCH]
+        return Entry(result, model, score, score is not stored, noise, sketch, freedom, own)
+
+    def _noise(self, metric: Metric, predictions: Predictions, units: Array, count: int) -> Array:
+        buckets, blocks = units % _BUCKETS, in_blocks(len(self._weights), len(units))
+        draws = (self._weights[block][:, buckets].astype(float) for block in blocks)
+        drawn = measure([metric], predictions, draws)[0]
+        if np.isfinite(drawn).mean() < 0.5:
+            return np.full(len(drawn), np.nan)
+        return (drawn - np.nanmean(drawn)) * math.sqrt(count / max(1, count - 1))
+
+
+class _Held:
+    """One model's stored predictions."""
+
+    def __init__(self, run: StoredRun, lines: pd.DataFrame, keys: pd.DataFrame) -> None:
+        self.run, self.whole = run, run.predictions(lines, keys)
+        self._split_of = pd.factorize(lines["split"])[0]
+        splits = self._split_of.max(initial=-1) + 1
+        self._repeats = np.arange(splits) * run.result.method.repeats // max(1, splits)
+
+    def check(self, model: str, name: str) -> None:
+        """What was read must give a score that the run stored, or no new one can be trusted."""
+        result = self.run.result
+        for each in (name, *result.metric_info):
+            metric, stored = self.run.metrics.get(each), score_of(result, model, each)
+            if metric and stored and result.metric_info[each] == info_of(metric):
+                parts, repeats = self._parts(self.whole, self._split_of)
+                if _is_close(score_splits([metric], parts, repeats).values[0], stored):
+                    return
+                break
+        raise InputError(say("Its stored predictions do not give the scores that its run stored."))
+
+    def on(self, rows: Rows, model: str) -> HeldOutSet:
+        """With as much of a Dataset as an interval needs. Its rows are positions in `rows`."""
+        kept = np.isin(self.whole.rows, rows.places)
+        own = self.whole.take(kept)
+        own = replace(own, rows=np.searchsorted(rows.places, own.rows))
+        first = np.unique(own.rows, return_index=True)[1]
+        if len(first) < len(rows.places):
+            raise InputError(say("Its stored predictions cannot be read."))
+        roles = Roles(groups=rows.units if pd.Index(rows.units).has_duplicates else None)
+        known = rows.places, "", taken(own.context, first), roles
+        dataset = Dataset(own.target, own.truth[first], pd.DataFrame(), {}, *known)
+        parts, repeats = self._parts(own, self._split_of[kept])
+        splits = [Split(p.rows, 0, repeat) for p, repeat in zip(parts, repeats, strict=True)]
+        return HeldOutSet(dataset, "rows", splits, {model: SplitPredictions(parts)}, seed=0)
+
+    def _parts(self, own: Predictions, split_of: Array) -> tuple[list[Predictions], list[int]]:
+        splits, starts = np.unique(split_of, return_index=True)
+        parts = [own.take(part) for part in np.split(np.arange(len(own)), starts[1:])]
+        return parts, self._repeats[splits].tolist()
+
+
+def _is_close(value: float, stored: Score) -> bool:
+    return math.isclose(value, stored.value or 0, rel_tol=1e-6, abs_tol=1e-12)

@@ -1,0 +1,75 @@
+"""The command that ranks the models of stored runs."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from evalcore.core.messages import say
+from evalcore.core.wording import clauses, number, span
+from evalcore.store.remote import place
+from foldwise.flows.cli.flags import json_option, out_option
+from foldwise.flows.cli.terminal import Terminal
+
+if TYPE_CHECKING:
+    from evalcore.history.comparing.ranking import Ranking
+
+_SHOWN = 20
+
+
+@click.command(short_help="Rank the models of stored runs. Fits nothing.")
+@click.argument("runs", metavar="NAME_OR_RUN...", nargs=-1, required=True)
+@click.option("--metric", metavar="NAME", help="Default: the one that ranks most of the runs.")
+@click.option("--to", metavar="FILE", help="The page to write. Default: compare.html in --out.")
+@out_option
+@json_option
+def compare(
+    runs: tuple[str, ...], metric: str | None, to: str | None, out: Path, as_json: bool
+) -> None:
+    """Rank the models of stored runs on one metric, and say what differed. Fits nothing.
+
+    NAME_OR_RUN is a name (for all its runs, trials too), a run's folder, or a run's id.
+    """
+    from evalcore.history.comparing.ranking import rank_runs
+    from evalcore.report.ranking_page import as_data, notes, verdict, write_page
+    from evalcore.store.runs import COMPARE_PAGE
+
+    terminal, page = Terminal(as_json), place(to) if to else out / COMPARE_PAGE
+    write_page(ranking := rank_runs(runs, out, metric), page)
+    terminal.line(verdict(ranking), "bold")
+    terminal.line()
+    listed = json.dumps(as_data(ranking), indent=2, ensure_ascii=False)
+    terminal.result(listed, lambda: _show(terminal, ranking))
+    for note in notes(ranking):
+        terminal.item(say("Note"), note)
+    terminal.aligned(say("Page"), page.absolute())
+
+
+def _show(terminal: Terminal, ranking: Ranking) -> None:
+    from evalcore.report.ranking_page import more, shown_runs, standing_of
+
+    places, interval = ranking.places[:_SHOWN], say("95% interval")
+    rows: list[list[str]] = [
+        [say("Run"), say("Model"), ranking.info.label, interval, say("Behind"), say("Standing")]
+    ]
+    for own in places:
+        entry, score = own.entry, own.entry.score
+        scores = [number(score.value), span(score.low, score.high), number(own.behind.value)]
+        rows.append(
+            [ranking.labels[entry.run.run_id], entry.model, *scores, standing_of(ranking, own)]
+        )
+    rows[1][4] = ""
+    terminal.table(rows, range(2, 5))
+    if rest := more(ranking, len(places)):
+        terminal.line(rest)
+    terminal.line()
+    settings = [
+        [ranking.labels[run.run_id], clauses(*ranking.differences[run.run_id].values())]
+        for run in shown_runs(places)
+    ]
+    if any(own for _, own in settings):
+        terminal.table([[say("Run"), say("What differed")], *settings])
+        terminal.line()
