@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import yaml
 
 from evalcore.core.dataset import Dataset
+from evalcore.handover.as_trained import form_of
 from evalcore.spec.model import Spec
 from evalcore.spec.recording import STORED_SPEC
 from evalcore.store.remote import read_file
@@ -19,13 +19,8 @@ LAYOUT_KEYS = ("separator", "header", "sheet")
 def origin_of(spec: Spec, dataset: Dataset) -> dict[str, Any]:
     keys = {key: getattr(spec, key) for key in ("id", "encoding", *LAYOUT_KEYS)}
     if frame := dataset.raw.user_frame:
-        keys["kinds"] = {label: _kind(column) for label, column in frame.features.items()}
+        keys["forms"] = {label: form_of(column) for label, column in frame.features.items()}
     return keys
-
-
-def _kind(column: pd.Series) -> str:
-    """Booleans with gaps are objects to pandas."""
-    return "b" if pd.api.types.infer_dtype(column) == "boolean" else column.dtype.kind
 
 
 def origin_beside(model_file: Path) -> Mapping[str, Any]:

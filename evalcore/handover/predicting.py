@@ -19,9 +19,10 @@ from evalcore.core.wording import quoted
 from evalcore.fitting.results import with_its_type
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.unfamiliar import Unfamiliar, counted, oddities, summed
+from evalcore.handover.as_trained import as_trained
 from evalcore.handover.finding import model_file, open_saved
 from evalcore.handover.origin import LAYOUT_KEYS
-from evalcore.handover.settling import as_pandas_types, sample_of, settled
+from evalcore.handover.settling import sample_of, settled
 from evalcore.handover.writing import check_destination, csv_file
 from evalcore.tables.cells.arrays import NO_VALUE, as_text, filled, is_text
 from evalcore.tables.cells.table import match_name
@@ -163,9 +164,7 @@ def _settled(
     elif isinstance(reader, Conform):
         reader = settled(reader, some, options)
     else:
-        kinds = (model._origin or {}).get("kinds", {})
-        types = {label: as_pandas_types(cells, kinds.get(label)) for label, cells in some.items()}
-        return model, lambda block: pd.DataFrame({n: types[n](c) for n, c in block.items()})
+        return model, as_trained(some, (model._origin or {}).get("forms", {}), options)
     as_frame = lambda block: pa.table(block).to_pandas(types_mapper=pd.ArrowDtype)  # noqa: E731
     return replace(model, _conform=reader), as_frame
 

@@ -1,8 +1,7 @@
 """What a saved model would decide from the rows in hand is decided once, for a whole file."""
 
-import datetime as dt
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +10,7 @@ import pyarrow as pa
 
 from evalcore.core.arrays import Array
 from evalcore.core.marked import as_missing
-from evalcore.tables.cells.arrays import Cells, as_text, is_text, joined, sample
+from evalcore.tables.cells.arrays import Cells, is_text, joined, sample
 from evalcore.tables.cells.dates import find_dates, read_dates
 from evalcore.tables.cells.numbers import (
     CLOCKS,
@@ -27,8 +26,6 @@ from evalcore.tables.options import FileOptions
 
 _SAMPLE_ROWS = 20_000
 _SAMPLE_CELLS = 1_000_000
-_BOOLEANS = {"true": True, "false": False}
-_NULL_TO_PANDAS = ["NA", "N/A", "n/a", "NULL", "null", "nan", "NaN", "#N/A", "<NA>"]
 
 
 @dataclass(frozen=True)
@@ -76,19 +73,27 @@ def sample_of(blocks: Iterable[Block], numeric: Iterable[str]) -> Block:
 def settled(conform: Conform, some: Block, options: FileOptions) -> Conform:
     """Rules that read a cell alike in any company. `some` is a sample of the file."""
     numeric = {name: rule for name, rule in conform.rules.items() if isinstance(rule, NumberRule)}
-    votes = {name: _votes(some[name]) for name in numeric}
-    overall, told = sum(votes.values(), Counter()), {"comma": ",", "point": "."}
+    overall = decimal_votes(some[name] for name in numeric)
     rules: dict[str, Rule] = dict(conform.rules)
     for name, rule in conform.rules.items():
         if isinstance(rule, NumberRule):
-            shown = (votes[name] or overall).most_common(1)
-            decimal = told.get(options.decimal or "", shown[0][0] if shown else None)
+            decimal = decimal_of(some[name], options, overall)
             rules[name] = _numbers(rule, some[name], decimal or rule.conventions.decimal)
         elif isinstance(rule, DateRule):
             rules[name] = _dates(rule, some[name], options.date_format)
         elif isinstance(rule, LevelRule):  # in a file, an empty cell is not the level 'None'
             rules[name] = replace(rule, complete=False)
     return Conform(rules | _with_new_marks(numeric, rules, some))
+
+
+def decimal_of(cells: Cells, options: FileOptions, overall: Counter[str]) -> str | None:
+    """As the user says; or as the column shows, or else the whole file."""
+    shown = (_votes(cells) or overall).most_common(1)
+    return {"comma": ",", "point": "."}.get(options.decimal or "", shown[0][0] if shown else None)
+
+
+def decimal_votes(columns: Iterable[Cells]) -> Counter[str]:
+    return sum(map(_votes, columns), Counter())
 
 
 def _votes(cells: Cells) -> Counter[str]:
@@ -126,25 +131,3 @@ def _with_new_marks(
         name: replace(rules[name], marks=(*rule.marks, *rule.new_marks(name, read[name], known)))
         for name, rule in (saved.items() if known else ())
     }
-
-
-def as_pandas_types(cells: Cells, kind: str | None) -> Callable[[Cells], Any]:
-    """For a column that a pipeline got from a frame, where its dtype was of this `kind`."""
-    if not is_text(cells):
-        return lambda cells: cells.to_pandas()
-    conventions = Conventions(next((m for m, _ in _votes(cells).most_common()), "."), True)
-    if kind == "M" and (dates := find_dates(cells, None, frozenset())) and not dates.rival:
-        zone = dt.UTC if dates.offsets is not None else None
-        return _Dates(dates.format, frozenset(), zone).read
-    words = {text.lower() for text in sample(cells)}
-    if words and words <= {"true", "false"} and kind in ("b", None):
-        return lambda cells: as_text(cells).to_pandas().str.lower().map(_BOOLEANS)
-    if kind in ("i", "u", "f") or not (kind or read_numbers(cells, conventions, "").dirty.any()):
-        whole = kind != "f" and not (read_numbers(cells, conventions, "").values % 1 != 0).any()
-
-        def numbers(cells: Cells) -> Array:
-            values = read_numbers(cells, conventions, "").values
-            return values.astype(int) if whole and (values % 1 == 0).all() else values
-
-        return numbers
-    return lambda cells: cells.to_pandas().mask(lambda text: text.isin(_NULL_TO_PANDAS))

@@ -40,7 +40,7 @@ def saving(run, data, target="left", model="linear", **keys):
     usual = {"folds": 2, "repeats": 1, "time": "none", "group": "none"}
     usual |= {"models": [model], "drop": list({"amount", "left", "grade"} & {*names} - {target})}
     data = data if isinstance(data, pd.DataFrame) else str(data)
-    return run(data, target=target, save_model=True, **usual | keys)
+    return run(data, target=target, **{"save_model": True} | usual | keys)
 
 
 def both(evaluation):

@@ -10,10 +10,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.compose import make_column_transformer
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
+import evalcore
 from evalcore.handover import settling
 from evalcore.tables.files import blocks
 from tests import samples
@@ -156,3 +157,34 @@ def test_a_pipeline_from_a_frame_gets_the_types_that_it_had(run, tmp_path):
     np.testing.assert_allclose(
         found.iloc[:, 2:], own.fit(frame.iloc[:, :3], frame.left).predict_proba(frame.iloc[:, :3])
     )
+
+
+def test_a_pipeline_from_a_frame_gets_back_what_a_file_would_lose(run, tmp_path):
+    pick = np.arange(120) % 3
+    night = pd.Timestamp("2024-01-13 22:30", tz="America/New_York") + pd.to_timedelta(pick, "h")
+    frame = pd.DataFrame(
+        {
+            "local hour": night,
+            "day": (night + pd.to_timedelta(pick, "D")).date,
+            "wait": pd.to_timedelta(pick, "D"),
+            "region": np.array(["NA", " EU", ""])[pick],
+            "none": pd.Series(np.array(["a", None, "b"])[pick], dtype=object),
+            "code": pd.Series(pick, dtype=object),
+            "long code": pick + 2**60,
+            "short float": (pick / 10).astype("float32"),
+        }
+    )
+    spelt = FunctionTransformer(lambda rows: rows.map(repr))
+    own = make_pipeline(spelt, OneHotEncoder(handle_unknown="ignore"), Ridge())
+    y = pick + np.random.default_rng(0).normal(size=120)
+    keys = {"model": "own", "models": {"own": own}, "features": list(frame), "save_model": "own"}
+    saved = saving(run, frame.assign(amount=y), "amount", duplicates="keep", **keys).pickled_model
+    (model := tmp_path / "model.pkl").write_bytes(saved)
+    frame.to_parquet(tmp_path / "new.parquet")
+    for table in (written(frame, tmp_path / "new.csv"), tmp_path / "new.parquet"):
+        expected = own.fit(frame, y).predict(frame)
+        np.testing.assert_allclose(predicted(model, table).prediction, expected, atol=1e-9)
+    unclear = written(frame[:1].assign(day="02/01/2024"), tmp_path / "new.csv")
+    with pytest.raises(evalcore.InputError, match="--date-format"):
+        predicted(model, unclear)
+    assert len(predicted(model, unclear, date_format="%d/%m/%Y")) == 1
