@@ -188,3 +188,11 @@ def test_a_pipeline_from_a_frame_gets_back_what_a_file_would_lose(run, tmp_path)
     with pytest.raises(evalcore.InputError, match="--date-format"):
         predicted(model, unclear)
     assert len(predicted(model, unclear, date_format="%d/%m/%Y")) == 1
+
+
+def test_a_lone_column_of_texts_is_not_cut_at_its_spaces(run, tmp_path):
+    saved = saving(run, customers()[["note", "left"]], save_model="linear").pickled_model
+    (model := tmp_path / "model.pkl").write_bytes(saved)
+    for notes in (new := customers(20, seed=1)[["note"]], new.replace(" ", "; ", regex=True)):
+        found = predicted(model, written(notes, tmp_path / "new.csv"))
+        np.testing.assert_allclose(found.iloc[:, 2:], pickle.loads(saved).predict_proba(notes))

@@ -105,6 +105,9 @@ def _find_separator(head: list[str], expected: str | None) -> str:
 
     scores = {mark: agreement(mark) for mark in _SEPARATORS if any(mark in s for s in lines)}
     best = max(scores, key=lambda mark: (scores[mark], sets_off_expected(mark)), default=",")
+    first = lines[0].strip(SPACES + '"') if lines else ""
+    if first == expected and not any(expected in row for _, row in records(lines[1:20], best)):
+        return ","  # it is the only column, whatever its texts hold
     if scores.get(best, 0) < 0.5 and agreement(" ") > 0.7:
         return " "
     return best
