@@ -1,7 +1,7 @@
 """How far the columns and the predictions have moved from `reference_data`."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -99,7 +99,7 @@ def _shifts(experiment: Experiment, window: _Window, alarms: float) -> Iterator[
             yield largest(name, [_GONE]).model_copy(update=rows)
     for model, predictions in models.items():
         known = [
-            own.take(mask[own.rows])
+            replace(own, truth=own.rows).take(mask[own.rows])  # only some have a truth to join
             for part, mask in window.masks.items()
             if (own := predictions.get(part)) and mask[own.rows].any()
         ]

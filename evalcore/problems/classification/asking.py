@@ -86,7 +86,10 @@ class ClassifierElsewhere(Elsewhere):
     def own_target(self, estimator: Any) -> Target | None:
         if declared_type(estimator) == "regressor":
             return None
-        labels = np.ravel(getattr(estimator, "classes_", ())).tolist()
+        classes = getattr(estimator, "classes_", ())
+        if isinstance(classes, list) and len(classes) > 1 and np.ndim(classes[0]):
+            return None  # it has several outputs
+        labels = np.ravel(classes).tolist()
         return _with_labels(labels) if labels else None
 
     def from_bare_output(self, output: Array, target: Target) -> tuple[Target, Outputs]:

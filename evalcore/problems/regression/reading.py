@@ -29,7 +29,9 @@ class RegressionReading(Reading):
     def claim(self, draft: Draft, clues: Clues) -> Claim | None:
         if any(given.holds == "probabilities" for given in clues.logged.values()):
             return None
-        if name := _column_of_fractions(draft, clues):
+        if not draft.source(draft.target).is_nested and (
+            name := _column_of_fractions(draft, clues)
+        ):
             return Claim(
                 say(
                     "'{name}' holds fractions, so the problem is regression. "
@@ -86,7 +88,7 @@ class RegressionReading(Reading):
 def _measures(draft: Draft, however_few: bool = False) -> bool:
     """Whether its target holds measurements, and not a few whole numbers that stand for classes."""
     name, table = draft.target, draft.table
-    if name in table.types or name in table.categorical:
+    if name in table.types or name in table.categorical or draft.source(name).is_nested:
         return False
     if not (numbers := as_numbers(target_cells(draft.source(name).quietly()))):
         return False
