@@ -8,7 +8,7 @@ import pandas as pd
 
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.tables.cells.table import Table, column_named, from_frame
+from evalcore.tables.cells.table import Table, column_named, columns_meant, from_frame
 from evalcore.tables.files.arff import read_arff
 from evalcore.tables.files.database import read_query
 from evalcore.tables.files.decoding import decode
@@ -55,6 +55,7 @@ def may_lack_columns(options: FileOptions, location: str) -> bool:
     with suppress(InputError), local_file(location, head_only=True) as head:
         if location == options.data:
             columns = list(read_local(head, path.name, options, named[0], head_only=True).columns)
+            named[:1] = columns_meant(named[0], columns)
             return not (columns and all(column_named(name, columns) for name in named))
     return False
 
