@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeGuard
 
 from evalcore.core.dataset import Dataset
+from evalcore.core.memory import MANY_ROWS, trim_heap
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
 from evalcore.execution.timeouts import give_up, is_given_up, too_slow
@@ -46,6 +47,8 @@ def run_jobs(
         executor.fit(dataset, whole, timeout, keep_whole)
     for job in filter(_is_shared_out, missing):
         keep(job, fit_tuned(dataset, job, _on_workers(dataset, job, executor, timeout, spend)))
+    if len(dataset) >= MANY_ROWS:
+        trim_heap()
     return [results[job] for job in jobs]
 
 

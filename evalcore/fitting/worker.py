@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from evalcore.core.arrays import Array, digest, evenly
 from evalcore.core.dataset import Dataset
+from evalcore.core.memory import MANY_ROWS, trim_heap
 from evalcore.core.messages import verbatim
 from evalcore.core.predictions import BASELINE, in_whole_lists
 from evalcore.fitting.calibrating import calibrated
@@ -139,8 +140,13 @@ def _training(dataset: Dataset, rows: Array, job: FitJob) -> Training:
     if (training := _last_training.get(key)) is None or training.dataset is not dataset:
         forget_rows()
         training = _last_training[key] = Training.prepare(dataset, rows, job)
+        if len(rows) >= MANY_ROWS:
+            trim_heap()
     return training
 
 
 def forget_rows() -> None:
+    were_many = any(len(training.rows) >= MANY_ROWS for training in _last_training.values())
     _last_training.clear()
+    if were_many:
+        trim_heap()

@@ -3,7 +3,6 @@
 That memory is a file with no name, so it goes with the last process, however that ends.
 """
 
-import ctypes
 import gc
 import mmap
 import os
@@ -16,6 +15,8 @@ from typing import TYPE_CHECKING, Any
 
 import cloudpickle
 import numpy as np
+
+from evalcore.core.memory import trim_heap
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,8 +63,7 @@ def release_unused() -> None:
 
     gc.collect()
     pyarrow.default_memory_pool().release_unused()
-    with suppress(AttributeError):  # only glibc has it
-        ctypes.CDLL(None).malloc_trim(0)
+    trim_heap()
 
 
 class ByReference:
