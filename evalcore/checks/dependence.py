@@ -10,7 +10,7 @@ from evalcore.core.notes import Finding
 def time_order(facts: RunFacts) -> Iterator[Finding]:
     if (order := facts.dataset.roles.times) is None or not (facts.design and facts.trains):
         return
-    if any(order[s.train].max() > order[s.test].min() for s in facts.design.all_splits[:50]):
+    if any((order[s.train] > order[s.test].min()).any() for s in facts.design.all_splits[:50]):
         message = say("`time` is set, but the splits train on rows later than they test.")
         yield Finding("time_order", "serious", (), message, say("Use --method time_series."))
 

@@ -29,6 +29,7 @@ INGREDIENTS = {
     "split": say("split"),
 }
 PAIR_TESTS = {
+    "blocked_t": say("a paired t test over origins, which allows for their overlap"),
     "corrected_t": say("Nadeau and Bengio's corrected t"),
     "delong": say("DeLong's"),
     "jackknife": say("the infinitesimal jackknife"),

@@ -12,6 +12,7 @@ import numpy as np
 from evalcore.core.arrays import Array, digest
 from evalcore.core.notes import ReadingNotes
 from evalcore.core.predictions import BASELINE, LISTS, WEIGHTS, Context, Predictions, taken
+from evalcore.core.splits import Split
 from evalcore.core.target import Target
 
 if TYPE_CHECKING:
@@ -107,6 +108,7 @@ class Dataset:
     notes: ReadingNotes = field(default_factory=ReadingNotes)
     raw: RawForm = field(default_factory=RawForm)
     row_sets: Mapping[RowSetName, RowSet] = field(default_factory=dict)
+    own: Any = None  # what its kind has read beside the rows: see `Truth.own`
 
     def __len__(self) -> int:
         return len(self.y)
@@ -140,6 +142,11 @@ class Dataset:
         """What is known of these rows, with nothing predicted yet."""
         rows = np.arange(len(self)) if rows is None else rows
         return Predictions(self.target, rows, self.y[rows], context=taken(self.context, rows))
+
+    def tested(self, split: Split) -> Predictions:
+        """The same of a split's test rows, with any context that the split gives them."""
+        truths = self.truths(split.test)
+        return replace(truths, context={**truths.context, **split.context})
 
     def with_roles(self, **changes: Any) -> Dataset:
         return replace(self, roles=replace(self.roles, **changes))

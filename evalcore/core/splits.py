@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -18,6 +19,7 @@ class Split:
     training: Array | int
     repeat: int = 0
     tuning: Split | None = None  # where to tune, in place of inner folds
+    context: Mapping[str, Array] = field(default_factory=dict)  # of test rows, in this split alone
 
     @property
     def train(self) -> Array:
@@ -27,4 +29,5 @@ class Split:
 
     @property
     def fingerprint(self) -> str:
-        return digest(self.test, self.training, self.tuning and self.tuning.fingerprint)
+        tuning = self.tuning and self.tuning.fingerprint
+        return digest(self.test, self.training, tuning, *self.context.values())

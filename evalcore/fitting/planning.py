@@ -44,7 +44,9 @@ def make_plan(spec: Spec, dataset: Dataset) -> Plan:
     entries = {name: entry for name, entry in spec.models.items() if not entry.untrained}
     _check_the_saved_name(spec, [name for name in entries if name != BASELINE])
     entries = entries | {BASELINE: ModelOptions()} if spec.trains else {}
-    if spec.trains:
+    if own := dataset.target.kind.splitting.design(dataset, spec):
+        design = own
+    elif spec.trains:
         design = make_design(dataset, spec.method, spec, _splitter(spec, dataset), spec.tune)
         check_enough_rows(dataset, design.splits)
     else:

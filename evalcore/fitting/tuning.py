@@ -110,11 +110,9 @@ def _attempt_all(dataset: Dataset, job: FitJob, fit_all: FitAll) -> list[_Attemp
 
 def _inner_splits(dataset: Dataset, job: FitJob) -> list[Split]:
     given, tuning = job.split.tuning, job.tuning
-    splits = (
-        (given,)
-        if given
-        else inner_splits(dataset, job.split.train, tuning.folds, job.seed, tuning.gap)
-    )
+    own = dataset.target.kind.splitting.inner_splits
+    if (splits := (given,) if given else own(dataset, job.split, tuning.folds)) is None:
+        splits = inner_splits(dataset, job.split.train, tuning.folds, job.seed, tuning.gap)
     if not (usable := [split for split in splits if can_train(dataset, split)]):
         raise ValueError(say("the training fold is too small to tune in"))
     # In time, the earliest has so few training rows that it would drop the larger models.

@@ -15,12 +15,13 @@ from evalcore.analysis.row_tables import CELLS, keys_table, stored_context
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.core.predictions import Predictions
+from evalcore.core.predictions import WEIGHTS, Predictions
 from evalcore.core.target import Target
 from evalcore.formats.older.runs import keys_without_a_file
 from evalcore.formats.result import Result
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import in_blocks, measure
+from evalcore.statistics.blocks import Blocks
 from evalcore.statistics.held_out import HeldOutSet, in_stretches
 from evalcore.store.remote import place, read_file
 from evalcore.store.runs import KEYS_FILE
@@ -48,6 +49,8 @@ def paired_noise(
         return None
     if not (before := _stored(last, then, now.target)) or metric.lacks(before):
         return None
+    if held_out.blocks:
+        return _noise_of_blocks(before, now, held_out.blocks, metric)
     tables = stored_keys(last, before.rows), keys_table(held_out)
     keys_then = tables[0].set_index("row").loc[before.rows]
     if (context := stored_context(keys_then, now.context)) is None:
@@ -82,6 +85,24 @@ def paired_noise(
     if len(known) < len(every) / 2:
         return None
     return Noise(held_out.overlap * float(known.std(ddof=1)), min(clusters, len(known)) - 1)
+
+
+def _noise_of_blocks(
+    before: Predictions, now: Predictions, blocks: Blocks, metric: Metric
+) -> Noise | None:
+    """Only runs from the very same origins are paired."""
+    theirs = Blocks.of(before)
+    if not theirs or not np.array_equal(theirs.of_prediction, blocks.of_prediction):
+        return None
+    if not np.array_equal(before.truth, now.truth):
+        return None
+    if all(np.array_equal(before.outputs[name], now.outputs[name]) for name in metric.needs):
+        return Noise(0.0, np.inf)
+    if now.weights is not None:
+        before = replace(before, context={**before.context, WEIGHTS: now.weights})
+    old, new = (blocks.replicates([metric], own)[0] for own in (before, now))
+    se, freedom = blocks.error(new - old)
+    return Noise(se, freedom) if np.isfinite(se) else None
 
 
 def _are_equal(old: Predictions, new: Predictions) -> bool:

@@ -9,7 +9,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say, say_counted
-from evalcore.core.predictions import BASELINE
+from evalcore.core.predictions import BASELINE, taken
 from evalcore.core.splits import Split
 from evalcore.core.wording import listing, n_rows, quoted, sentences
 from evalcore.resampling.design import Design
@@ -101,7 +101,9 @@ def testing_only(design: Design, kept: Array) -> Design:
     """With the same training rows."""
 
     def narrowed(split: Split) -> Split:
-        return replace(split, test=split.test[kept[split.test]], training=split.train)
+        own = kept[split.test]
+        context = taken(split.context, own)
+        return replace(split, test=split.test[own], training=split.train, context=context)
 
     splits = tuple(split for split in map(narrowed, design.splits) if len(split.test))
     return replace(

@@ -49,6 +49,8 @@ def make_design(
     """With `one_pass`, folds are repeated only as often as the spec itself asks."""
     notes: list[Message] = []
     more_repeats: tuple[int, ...] = ()
+    if options.folds == 1:
+        raise InputError(say("`folds` must be at least 2. For one split, set --method holdout."))
     if splitter and method != "auto":
         raise InputError(
             say("`cv` and the method {method} both say how to split. Leave one out.", method=method)

@@ -37,7 +37,7 @@ def _share_or_count(size: float) -> float:
 
 
 class SplitOptions(Options):
-    folds: int | None = Field(None, ge=2, description="The number of folds. Default: 10.")
+    folds: int | None = Field(None, ge=1, description="The number of folds. Default: 10.")
     repeats: int | None = Field(
         None, ge=1, description="How often to repeat the split; for bootstrap, the resamples."
     )

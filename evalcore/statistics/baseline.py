@@ -43,16 +43,22 @@ def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
     tested = outcomes(np.unique(held_out.rows)) if in_any_order else None
     baseline = held_out.dataset.target.kind.scoring.baseline(metric, tested)
 
-    def answer(known: Array, rows: Array) -> Predictions:
-        known = known if len(known) else rows  # predictions made elsewhere, for one test set
-        train, test = outcomes(known), outcomes(rows)
+    def answer(known: Array, test: Predictions) -> Predictions:
+        train = outcomes(known if len(known) else test.rows)  # none for predictions made elsewhere
         outputs = baseline(train, test)
-        if test.target.coverage and LOW not in outputs:
+        # Errors on its training rows say nothing of a prediction that looks ahead.
+        if (
+            test.target.coverage
+            and LOW not in outputs
+            and not test.target.kind.splitting.spans(test)
+        ):
             outputs = of_one_width(outputs, replace(train, outputs=baseline(train, train)))
         return replace(test, outputs=outputs)
 
-    parts = [answer(split.train, split.test) for split in held_out.splits]
-    apparent = fitted and fitted.apparent and answer(outcomes().rows, fitted.apparent.rows)
+    parts = [answer(split.train, held_out.dataset.tested(split)) for split in held_out.splits]
+    apparent = (
+        fitted and fitted.apparent and answer(outcomes().rows, outcomes(fitted.apparent.rows))
+    )
     return replace(
         held_out, models={**held_out.models, BASELINE: SplitPredictions(parts, apparent or None)}
     )
@@ -125,14 +131,21 @@ def _chance(
     metric, ours, theirs = on_metric.metric, on_metric.values[model], on_metric.values[BASELINE]
     if ours is None or theirs is None or metric.sign * (ours - theirs) <= 0 or held_out.unsound:
         return 1.0
-    if held_out.periods:  # rows that are close in time are not independent, but periods nearly are
-        scores = [by_split([metric], held_out.models[name].parts)[0] for name in (model, BASELINE)]
+    # Rows that are close in time are not independent, but periods nearly are.
+    if (blocks := held_out.blocks) or held_out.periods:
+        scores = [
+            blocks.scores(metric, own.pooled) if blocks else by_split([metric], own.parts)[0]
+            for own in (held_out.models[model], held_out.models[BASELINE])
+        ]
         if metric.shape == "loss":
             scores = [-metric.sign * np.log(np.abs(s - metric.perfect) + 1e-300) for s in scores]
         gains = (metric.sign * (scores[0] - scores[1]))[np.isfinite(scores[0] - scores[1])]
         if len(gains) < 3 or not gains.std():
             return 1.0
-        return below(-gains.mean() / gains.std(ddof=1) * np.sqrt(len(gains)), len(gains) - 1)
+        se, freedom = gains.std(ddof=1) / np.sqrt(len(gains)), len(gains) - 1.0
+        if blocks:
+            se, freedom = blocks.error(scores[0] - scores[1])
+        return below(-gains.mean() / se, freedom) if se > 0 else 1.0
     if held_out.one_test_set or held_out.units < _GROUPS_TO_RESAMPLE:
         return 1.0  # one test set has had its own test, row by row
     counted_rows = estimates[model][metric.name].counted_rows

@@ -8,6 +8,7 @@ import numpy as np
 from evalcore.core.messages import say
 from evalcore.formats.result import Comparison
 from evalcore.metrics.scoring import defined
+from evalcore.statistics.blocks import BLOCKED_T
 from evalcore.statistics.classical import below, holm, quantile
 from evalcore.statistics.estimates import Estimate
 from evalcore.statistics.held_out import HeldOutSet
@@ -100,6 +101,8 @@ def _test(
     freedom = float(
         np.fmin(freedom, np.maximum(2, max(first.counted_rows, second.counted_rows) - 1))
     )
+    if held_out.blocks:
+        return BLOCKED_T, se, freedom, None
     of_rows = "paired_t" if first.metric.mean_of_lists else "paired_bootstrap"
     return of_rows if held_out.family == "rows" else "corrected_t", se, freedom, None
 

@@ -35,9 +35,12 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
     if not len(held_out.rows):
         unlabelled = say("no row has a label yet")
         return {m.name: Estimate(m, None, np.empty(0), unlabelled) for m in metrics}
-    scored = score_splits(metrics, held.parts, held_out.repeats, spread=held_out.family != "rows")
+    by_splits = held_out.family != "rows" and not held_out.blocks
+    scored = score_splits(metrics, held.parts, held_out.repeats, spread=by_splits)
     replicates = scored.splits
-    if held_out.family == "rows":
+    if held_out.blocks:
+        replicates = held_out.blocks.replicates(metrics, held.pooled)
+    elif held_out.family == "rows":
         replicates = _resampled(held_out, held.pooled, metrics)
     by_rows = _errors_by_rows(held_out, held, metrics, replicates) if held_out.many_rows else {}
     floors = _sampling_floors(held_out, held, [m for m in metrics if m.name not in by_rows])
@@ -118,7 +121,7 @@ def _sampling_floors(
     A share of independent rows needs no such floor: its interval counts those rows.
     """
     floored = [metric for metric in metrics if held_out.grouped or metric.shape == "loss"]
-    if held_out.family == "rows" or not floored:
+    if held_out.family == "rows" or held_out.blocks or not floored:
         return {}
     drawn = measure(floored, held.pooled, held_out.draws(200, budget=2e6))
     errors = (held_out.sampling_error(row) for row in drawn)

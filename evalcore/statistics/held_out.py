@@ -15,6 +15,7 @@ from evalcore.core.splits import Split
 from evalcore.metrics.scoring import in_blocks
 from evalcore.resampling.design import Design, Family
 from evalcore.resampling.units import Units
+from evalcore.statistics.blocks import Blocks
 
 _MANY_ROWS = range(2_001, 50_001)  # beyond, resampling them is slow and any interval is narrow
 _STRETCHES = range(10, 31)
@@ -58,14 +59,20 @@ class HeldOutSet:
     @property
     def grouped(self) -> bool:
         """Whether rows are resampled together: by subject, as copies, or by stretch of time."""
-        return self.dataset.roles.together is not None or self.stretches is not None
+        together = self.dataset.roles.together, self.stretches, self.blocks
+        return any(own is not None for own in together)
+
+    @cached_property
+    def blocks(self) -> Blocks | None:
+        """Where there are any, they measure the uncertainty, in place of splits and of rows."""
+        return next((Blocks.of(held.pooled) for held in self.models.values()), None)
 
     @cached_property
     def stretches(self) -> Array | None:
         """Of one test set in time order, whose neighbouring rows go wrong together."""
         dataset = self.dataset
         timed = self.chronological or dataset.roles.times is not None
-        if len(self.splits) > 1 or dataset.roles.groups is not None or not timed:
+        if len(self.splits) > 1 or dataset.roles.groups is not None or not timed or self.blocks:
             return None
         return in_stretches(
             self.rows if dataset.roles.times is None else dataset.roles.times[self.rows]
@@ -105,6 +112,8 @@ class HeldOutSet:
 
     @cached_property
     def unit_of(self) -> Array:
+        if self.blocks:
+            return self.blocks.of_prediction
         if self.stretches is not None:
             return self.stretches
         return Units.among(self.dataset, self.rows).of_row
@@ -172,6 +181,8 @@ class HeldOutSet:
 
     def standard_error(self, replicates: Array) -> tuple[float, float]:
         """With its degrees of freedom. NaN when fewer than two replicates are defined."""
+        if self.blocks:
+            return self.blocks.error(replicates)
         count = int(np.isfinite(replicates).sum())
         freedom = max(1, min(count, self.units) - 1)
         if self.family != "rows":
@@ -182,7 +193,8 @@ class HeldOutSet:
 
     def sampling_error(self, drawn: Array) -> float:
         """Of a score that was measured under `draws`, as if the fits were fixed."""
-        return _spread(drawn) * float(np.sqrt(self.units / max(1, self.units - 1)))
+        widening = self.blocks.widening if self.blocks else 1.0
+        return widening * _spread(drawn) * float(np.sqrt(self.units / max(1, self.units - 1)))
 
 
 def in_stretches(times: Array) -> Array | None:

@@ -43,7 +43,7 @@ def to_score(held_out: HeldOutSet, model: str, found: Estimate) -> Score:
         )
         score = score.model_copy(update={"reason": clauses(caveat, found.note)})
     if held_out.periods:
-        score = score.model_copy(update=_next_period(metric, by_split([metric], held.parts)[0]))
+        score = score.model_copy(update=_next_period(held_out, model, metric))
     ends = {"low": min(float(low), found.value), "high": max(float(high), found.value)}
     return score.model_copy(update=ends | {"se": defined(found.se)})
 
@@ -62,6 +62,8 @@ def intervals_of(
 
 
 def too_few(held_out: HeldOutSet) -> Message | None:
+    if held_out.blocks:
+        return held_out.blocks.too_few
     if held_out.units >= MIN_UNITS:
         return held_out.unsound
     if held_out.grouped:
@@ -136,7 +138,8 @@ def _most_rows(held_out: HeldOutSet, found: Estimate, rarer: float) -> float:
     groups = min(found.counted_rows, held_out.units) if held_out.grouped else found.counted_rows
     # A list's score lies between the ends, so it tells more than a row that is right or wrong.
     most = math.inf if found.metric.mean_of_lists else found.counted_rows
-    return most if found.se > 0 and groups * rarer >= 1 else groups
+    seen = (found.counted_rows if held_out.blocks else groups) * rarer >= 1
+    return most if found.se > 0 and seen else groups
 
 
 def _loss_interval(
@@ -155,14 +158,21 @@ def _loss_interval(
     return min(ends), max(ends)
 
 
-def _next_period(metric: Metric, scores: Array) -> dict[str, float]:
+def _next_period(held_out: HeldOutSet, model: str, metric: Metric) -> dict[str, float]:
     """Where the score of one more period may lie. Losses go by their logarithms."""
+    if (blocks := held_out.blocks) and blocks.origins > len(blocks):
+        return {}  # a block's score is then steadier than that of one origin
+    scores = by_split([metric], held_out.models[model].parts)[0]
     known = scores[np.isfinite(scores)]
     is_loss = metric.shape == "loss"
     if len(known) < 3 or (is_loss and (known == metric.perfect).any()):
         return {}
     known = np.log(np.abs(known - metric.perfect)) if is_loss else known
     reach = quantile(len(known) - 1) * known.std(ddof=1) * np.sqrt(1 + 1 / len(known))
+    if blocks:
+        scores[np.isfinite(scores)] = known
+        error, freedom = blocks.error(scores, of_one_more=True)
+        reach = quantile(freedom) * error
     ends = known.mean() + np.array([-reach, reach])
     ends = metric.perfect - metric.sign * np.exp(np.minimum(ends, 300)) if is_loss else ends
     low, high = np.clip(np.sort(ends), *metric.bounds).tolist()
@@ -170,6 +180,11 @@ def _next_period(metric: Metric, scores: Array) -> dict[str, float]:
 
 
 def describe(held_out: HeldOutSet, metrics: Sequence[Metric]) -> Message:
+    if held_out.blocks:
+        return say(
+            "a jackknife over the origins, which allows for their overlap and for series that move "
+            "together"
+        )
     if held_out.stretches is not None:
         return say(
             "a bootstrap of {stretches} stretches of time, as neighbouring rows are alike",

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
     from evalcore.core.messages import Message
-    from evalcore.resampling.design import Choice
+    from evalcore.core.predictions import Predictions
+    from evalcore.core.splits import Split
+    from evalcore.resampling.design import Choice, Design
     from evalcore.resampling.options import SplitOptions
 
 
@@ -53,8 +55,20 @@ class Splitting(ABC):
         """Whether any sound model has a score on these rows, so that to have none is a fault."""
         return False
 
+    def design(self, dataset: Dataset, options: SplitOptions) -> Design | None:
+        """The splits, trained or not, of a kind that no shared method can split soundly."""
+        return None
+
+    def inner_splits(self, dataset: Dataset, split: Split, folds: int) -> Sequence[Split] | None:
+        """Those of its own design to tune on, inside one split's training rows."""
+        return None
+
+    def spans(self, predictions: Predictions) -> tuple[Array, Array] | None:
+        """When each prediction was made, and the later time that it is of. See `Blocks`."""
+        return None
+
     def default_method(self, dataset: Dataset, options: SplitOptions) -> Choice | None:
-        """What `auto` means, where the kind has its own way to split, such as by origin."""
+        """What `auto` means, where the kind has its own way to split."""
         return None
 
     def most_folds(self, y: Array, groups: Array) -> int | None:
