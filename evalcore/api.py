@@ -12,6 +12,7 @@ from scipy import sparse
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.core.options import split_commas
+from evalcore.core.seam.declaring import declared_keys
 from evalcore.core.sparse_rows import packed, packed_width
 from evalcore.execution.cache import FoldCache
 from evalcore.execution.executor import Executor
@@ -87,6 +88,9 @@ def spec_and_frames(
 
     if (reference := more_rows(keys.get("reference_data"))) is not None:
         keys["reference_data"] = FRAME
+    named = (key for own in declared_keys() for key in own.naming_tables)
+    others = {key: rows for key in named if (rows := more_rows(keys.get(key))) is not None}
+    keys |= dict.fromkeys(others, FRAME)
     for role in ("target", "group", "time", "weight"):
         if hasattr(values := keys.get(role), "__len__") and not isinstance(values, str):
             if role == "target" and _are_names(values, frame):
@@ -113,7 +117,7 @@ def spec_and_frames(
         test_frame = more_rows(test)
     keys["test_data"] = test if test_frame is None else FRAME
     spec = build(str(data) if frame is None else FRAME, keys)
-    return spec, Frames(frame, test_frame, container, reference)  # type: ignore[arg-type]
+    return spec, Frames(frame, test_frame, container, reference, others)  # type: ignore[arg-type]
 
 
 def _executor(spec: Spec, jobs: int | None) -> AbstractContextManager[Executor]:

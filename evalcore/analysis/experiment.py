@@ -53,6 +53,14 @@ class Experiment:
         return self.final or self.choosing
 
     @property
+    def baseline_in_words(self) -> Message | None:
+        """None where it is a plain guess."""
+        target, own = self.dataset.target, self.spec.baseline
+        if own and self.dataset.own_baseline is not None:
+            return own.description
+        return target.kind.scoring.baseline_in_words(target)
+
+    @property
     def fitted(self) -> dict[str, FittedModel]:
         """The models that were fitted elsewhere."""
         return {name: own for name, own in self.models.items() if isinstance(own, FittedModel)}

@@ -53,7 +53,8 @@ class RunFacts:
 
     @property
     def guessing(self) -> Message:
-        return say("the baseline") if self.dataset.own_baseline else say("guessing")
+        own = self.experiment and self.experiment.baseline_in_words
+        return say("the baseline") if own else say("guessing")
 
     @property
     def shuffles(self) -> bool:

@@ -16,10 +16,10 @@ def no_better_than_baseline(facts: RunFacts) -> Iterator[Finding]:
         return
     if leaderboard.reported.values[model] is None:
         return
-    own = facts.spec and facts.spec.baseline
+    own = facts.experiment and facts.experiment.baseline_in_words
     values = {
         "metric": leaderboard.metric.label,
-        "baseline": own.description if own else say("giving every row the same answer"),
+        "baseline": own or say("giving every row the same answer"),
     }
     if leaderboard.against_baseline.useless:
         message = say("On {metric}, no model does usefully better than {baseline}.", **values)

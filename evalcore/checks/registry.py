@@ -28,7 +28,7 @@ from evalcore.tables.assembly import loading
 def checks_for(kind: Problem) -> tuple[Check, ...]:
     """In the order in which findings of one severity are told: a cause before its effect."""
     own = kind.examining.checks
-    return (
+    checks = (
         *deployed.CHECKS,
         *sentinels.CHECKS,
         *dependence.CHECKS,
@@ -42,6 +42,7 @@ def checks_for(kind: Problem) -> tuple[Check, ...]:
         *inputs.CHECKS,
         *models.CHECKS,
     )
+    return tuple(c for c in checks if set(c.codes).isdisjoint(kind.examining.passed_over))
 
 
 def finding_codes(*kinds: Problem) -> list[str]:

@@ -59,6 +59,8 @@ def with_bounds(
     """From its `inner` predictions, which for a blend are the mean of its members'."""
     if not (inner := result.inner):
         return result, None
+    if own := dataset.target.kind.learning.own_fitting:
+        return own.with_bounds(dataset, result)
     columns = columns_of(model, dataset)
     bounds = fit_bounds(dataset, inner, feature_rows(dataset, inner.rows, columns, model.raw))
     if not bounds:

@@ -109,6 +109,8 @@ def describe_inputs(model: Model, dataset: Dataset) -> Message | None:
         return say("its own columns of the table as given; it was not refitted")
     if model.name == BASELINE or model.error:
         return None
+    if own := dataset.target.kind.learning.own_fitting:
+        return own.given(model, dataset)
     form, names = _FORMS[model.inputs.preprocess], columns_of(model, dataset)
     if dataset.is_sparse and not model.raw:
         form = say("a small dense form of the sparse matrix, made in each fold")

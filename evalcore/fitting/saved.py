@@ -48,6 +48,8 @@ class SavedModel(AsEstimator):
     def of(
         cls, dataset: Dataset, rows: Array, columns: Sequence[str], raw: bool, predictor: Predictor
     ) -> Self:
+        if own := dataset.target.kind.learning.own_fitting:
+            return cls(own.reader(dataset), predictor)
         frame = feature_rows(dataset, rows, columns, raw)
         seen = Seen.of(frame).with_subjects(dataset.roles)
         return cls(row_reader(dataset, columns, raw), predictor, seen, usual_in(frame))

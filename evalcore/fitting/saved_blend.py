@@ -77,7 +77,8 @@ def _reader(
 ) -> Reader | None:
     """From the rows as the blend has read them, to the rows as the member takes them."""
     columns = tuple(columns_of(member, dataset))
-    if (member.raw, columns) == (blend.raw, blend.inputs.columns):
+    alike = (member.raw, columns) == (blend.raw, blend.inputs.columns)
+    if alike or dataset.target.kind.learning.own_fitting:
         return None
     if blend.raw:
         return saved._conform

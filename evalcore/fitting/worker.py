@@ -93,6 +93,8 @@ def _fit_and_predict(dataset: Dataset, job: FitJob) -> tuple[FoldResult, Predict
     # For estimators that draw from the global generators, having no random_state.
     random.seed(job.seed)
     np.random.seed(job.seed)  # noqa: NPY002
+    if own := dataset.target.kind.learning.own_fitting:
+        return own.fit(dataset, job)
     training, threshold = _training(dataset, job.split.train, job), job.tuning.threshold
     assert not isinstance(threshold, Metric)
     predictor = replace(fit(job.model, job.params, training), threshold=threshold)

@@ -57,6 +57,10 @@ def predict_table(given: str, data: str, to: Path, out: Path, keys: Mapping[str,
         raise InputError(
             say("This model takes a sparse matrix, and no table. Load {file} in Python.", file=file)
         )
+    if own := model._fitted.target.kind.learning.own_fitting:
+        with csv_file(to) as write:
+            write(columns := own.answers(model, table.model_copy(update=_told(model, table))))
+        return Predicted(file, len(next(iter(columns.values()))))
     with _opened(model, table) as blocks:
         places = _places(model, blocks.names)
         named = (model._origin or {}).get("id")
@@ -110,14 +114,18 @@ def _places(model: SavedModel, names: list[str]) -> dict[Any, str]:
     }
 
 
+def _told(model: SavedModel, given: FileOptions) -> dict[str, Any]:
+    """How the run's table was laid out, where no flag says otherwise."""
+    origin = model._origin or {}
+    known = (key for key in LAYOUT_KEYS if origin.get(key) is not None)
+    return {key: origin[key] for key in known if getattr(given, key) is None}
+
+
 @contextmanager
 def _opened(model: SavedModel, given: FileOptions) -> Iterator[Blocks]:
     """As the run's table was; and where that finds no columns, as the file itself shows."""
     origin, path = model._origin or {}, Path(given.data)
-    told = {
-        k: origin[k] for k in LAYOUT_KEYS if origin.get(k) is not None and getattr(given, k) is None
-    }
-    ways = [given.model_copy(update=told)] if told else []
+    ways = [given.model_copy(update=told)] if (told := _told(model, given)) else []
     open_as = partial(
         in_blocks, expected=str(model.feature_names_in_[0]), usual=origin.get("encoding")
     )

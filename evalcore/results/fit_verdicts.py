@@ -18,6 +18,8 @@ _NOT_JUDGED = None, say("Its score is void, so its fit cannot be judged.")
 
 def with_fits_judged(result: Result, experiment: Experiment, leaderboard: Leaderboard) -> Result:
     """A void score is not judged, and no other model is found wanting beside it."""
+    if experiment.dataset.target.kind.learning.own_fitting:
+        return result
     trained = list(experiment.fits)
     voided = [name for name in trained if name != BASELINE and void(result, name)]
     sound = [name for name in leaderboard.order if name in trained and name not in voided]

@@ -72,8 +72,8 @@ def _where_answered(
 def _what_was_fitted(experiment: Experiment, name: str) -> dict[str, Any]:
     if not (model := experiment.models.get(name)):
         return {}
-    if name == BASELINE and experiment.spec.baseline:
-        return {"estimator": experiment.spec.baseline.description}
+    if name == BASELINE and experiment.baseline_in_words:
+        return {"estimator": experiment.baseline_in_words}
     given, columns = (
         describe_inputs(model, experiment.dataset),
         columns_of(model, experiment.dataset),
@@ -102,7 +102,8 @@ def _training_scores(
     if model not in experiment.fits or (model == BASELINE and experiment.dataset.own_baseline):
         return {}
     fits = experiment.fits[model].of("whole" if experiment.design.family == "bootstrap" else "fold")
-    parts = predictions_of(fits[-1:] if experiment.final else fits, "train")
+    if not (parts := predictions_of(fits[-1:] if experiment.final else fits, "train")):
+        return {}
     if model == BASELINE and not isinstance(experiment.measures.threshold, Metric):
         held, scored = experiment.reported.models[model], [fit.result.train for fit in fits]
         answers = (

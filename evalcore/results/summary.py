@@ -166,7 +166,7 @@ def _summarise_method(experiment: Experiment) -> MethodSummary:
         copies_together=experiment.dataset.roles.copies is not None,
         fingerprint=held_out.fingerprint,
         oob_share=oob_share if design.family == "bootstrap" else None,
-        baseline=experiment.spec.baseline.description if experiment.spec.baseline else None,
+        baseline=experiment.baseline_in_words,
     )
 
 

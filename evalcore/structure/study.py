@@ -33,7 +33,9 @@ def study(spec: Spec, dataset: Dataset) -> Dataset:
     """The table as it must be split, with what was decided and what only the user can know."""
     if not spec.trains and len(dataset) < _FEWEST_ROWS:
         return dataset.with_roles(spare_columns={})
-    if not dataset.target.kind.splitting.signal(dataset.y[:1]):
+    if dataset.target.kind.learning.own_fitting:  # its keys have said how the rows are tied
+        pass
+    elif not dataset.target.kind.splitting.signal(dataset.y[:1]):
         dataset = _deciding(dataset, telling.NO_SEARCH)
     elif spec.trains:
         dataset = _with_ties(spec, dataset)

@@ -7,6 +7,7 @@ from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.core.wording import listing, sentences
 from evalcore.formats.result import GateResult, Result
+from evalcore.statistics.blocks import BLOCKED_T
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.verdict.advice import advice, guessing
 from evalcore.verdict.measured import Measured, without_labels
@@ -83,7 +84,10 @@ def _no_choice(result: Result, leaderboard: Leaderboard, model: str, measured: M
         useless = say("Ship none: no model does usefully better than {baseline}.", baseline=bar)
         return sentences(useless, score)
     tests = leaderboard.reported
-    if alone := [n for n in leaderboard.order if n in leaderboard.against_baseline.only_alone]:
+    if tests.values[BASELINE] is None:
+        why = leaderboard.scores[BASELINE][result.metric].reason
+        doubt = say("The baseline has no score: {why}.", why=why)
+    elif alone := [n for n in leaderboard.order if n in leaderboard.against_baseline.only_alone]:
         doubt = say(
             "Alone, {model} would pass, but trying more models raised the bar: among {tried}, "
             "one is likelier to pass by luck. More data would tell.",
@@ -92,7 +96,9 @@ def _no_choice(result: Result, leaderboard: Leaderboard, model: str, measured: M
         )
     elif tests.beats(model, BASELINE):
         doubt = say("Random guesses could score that too, so it shows nothing.")
-    elif tests.pair(model, BASELINE).low is None and result.verdict.max_regret is None:
+    elif (pair := tests.pair(model, BASELINE)).low is None and pair.test == BLOCKED_T:
+        doubt = say("That cannot be tested either way: {why}.", why=pair.reason)
+    elif pair.low is None and result.verdict.max_regret is None:
         doubt = say("The rows or groups are too few to test that either way.")
     elif (lead := tests.lead(model, BASELINE)) and sum(lead) > 0:
         doubt = say(

@@ -30,6 +30,7 @@ class Examining(ABC):
     """Only `readable` must be written. With the rest, a run says more."""
 
     checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
+    passed_over: Sequence[str] = ()  # codes of shared checks that would mislead here
     quick_models: QuickModels | None = None  # to tell whether a fitted model has seen its rows
 
     @abstractmethod

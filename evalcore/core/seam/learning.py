@@ -21,9 +21,14 @@ if TYPE_CHECKING:
     from evalcore.core.dataset import Dataset
     from evalcore.core.predictions import Outputs, Predictions, Threshold
     from evalcore.core.target import Loss, Target
+    from evalcore.fitting.jobs import FitJob
     from evalcore.fitting.predictor import Predictor
+    from evalcore.fitting.results import FoldResult
+    from evalcore.fitting.saved import SavedModel
     from evalcore.metrics.metric import Metric
     from evalcore.models.boosters import Labelled
+    from evalcore.models.model import Model
+    from evalcore.tables.options import FileOptions
 
 Grid = Mapping[str, Sequence[Any]]
 
@@ -91,6 +96,11 @@ class Learning(ABC):
 
     def figure_rows(self, dataset: Dataset) -> pd.DataFrame | None:
         """Made-up rows, which a fit on all rows predicts for one of the kind's figures."""
+        return None
+
+    @property
+    def own_fitting(self) -> OwnFitting | None:
+        """None where each row of the table is an example that an estimator learns from."""
         return None
 
     @property
@@ -184,6 +194,30 @@ class Coding:
     def depends_on(self, target: Target, chooses: bool) -> object:
         """What keys a cached fit, beyond the table. `chooses`: it has a search or a threshold."""
         return target.problem
+
+
+class OwnFitting(ABC):
+    """For a kind that makes its examples itself. Its runs have no training scores or curves."""
+
+    @abstractmethod
+    def fit(self, dataset: Dataset, job: FitJob) -> tuple[FoldResult, Predictor]:
+        """With the result's `inner` predictions, if the job is bounded."""
+
+    @abstractmethod
+    def with_bounds(self, dataset: Dataset, result: FoldResult) -> tuple[FoldResult, Any]:
+        """From `inner`: the result with intervals, and the `bounds` of its Predictor."""
+
+    @abstractmethod
+    def given(self, model: Model, dataset: Dataset) -> Message:
+        """What the model gets, in words."""
+
+    @abstractmethod
+    def reader(self, dataset: Dataset) -> Callable[[Any], pd.DataFrame]:
+        """What turns new rows into the inputs of `outputs`. Its `rules` name their columns."""
+
+    @abstractmethod
+    def answers(self, model: SavedModel, table: FileOptions) -> Mapping[str, Any]:
+        """The columns that `foldwise predict` writes."""
 
 
 class Elsewhere(ABC):

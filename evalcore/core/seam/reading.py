@@ -36,6 +36,8 @@ class Reading(ABC):
     # Shared keys that it takes, and why each is refused by a kind that does not list it.
     exclusive_keys: Mapping[str, Message] = {}
     takes_several_targets = False  # whether `target` may list columns: see `draft.targets`
+    needs_features = True  # to train a model
+    reads_lag = False  # whether its own baseline follows `baseline: {lag}`
     offered_codes: tuple[str, ...] = ()  # of the findings that `offer` raises
 
     def is_posed_by(self, options: TableOptions) -> bool:
@@ -100,6 +102,7 @@ class Clues:
     earlier_runs: EarlierRuns | None = None
     reference: Draft | None = None  # of `reference_data`; its target is "" if it lacks one
     in_frame: pd.Series | None = None  # the target as the user's frame holds it, for every row
+    frames: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # for its `naming_tables`
     kind_is_given: bool = False  # by the spec or by a fitted model, and not guessed
 
     @property
@@ -131,6 +134,7 @@ class Truth:
     y: Array  # numbers: one for each row, or rows x columns
     legend: tuple[str, ...] = ()  # what the values of `y` stand for: part of the fingerprint
     notes: Mapping[str, Any] = field(default_factory=dict)  # fields of ReadingNotes
+    own: Any = None  # becomes `Dataset.own`; put its digest in `legend`
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,10 @@ class Scoring(ABC):
             return None
         return CustomArguments(lambda predictions: (predictions.truth, predictions.outputs[needs]))
 
+    def baseline_in_words(self, target: Target) -> Message | None:
+        """Where its baseline is more than a guess that gives every row the same answer."""
+        return None
+
     def guess_proof(self, metric: Metric) -> Metric | None:
         """A second metric that must agree, where ignorance can beat the baseline on this one."""
         return None

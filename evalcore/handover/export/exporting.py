@@ -52,6 +52,8 @@ def hand_over(
             saved: SavedModel = pickle.loads(pickled_model)
             origin = origin_of(spec, dataset)
             try:
+                if dataset.target.kind.learning.own_fitting:
+                    raise FoldwiseError(say("this model needs more than one row for an answer"))
                 with own_rows(spec, dataset) as rows:
                     origin["encoding"] = spec.encoding or rows.encoding
                     pipeline, export = _exported(saved, rows, dataset)

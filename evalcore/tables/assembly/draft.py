@@ -231,6 +231,7 @@ class Draft:
             context=context,
             roles=roles,
             notes=notes,
+            own=truth.own,
             raw=RawForm(Conform(rules, self.table.has_header), plain_dtypes=plain_dtypes),
         )
 

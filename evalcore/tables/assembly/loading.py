@@ -49,7 +49,7 @@ def load_dataset(
     frames, clues = frames or Frames(), clues or Clues()
     opened = open_tables(options, frames, clues)
     draft, reference, names = opened.draft, opened.reference, list(opened.draft.table.columns)
-    clues = join_files(draft, clues)
+    clues = replace(join_files(draft, clues), frames=frames.others)
     whole = draft.aside() if clues.has_untrained or reference or options.baseline else None
     clock = read_clock(draft.source(draft.table.find(options.time))) if options.time else None
 
@@ -74,7 +74,7 @@ def load_dataset(
     target = replace(truth.target, weight=draft.steering.get("weight"), coverage=options.coverage)
     target = replace(target, columns=draft.targets) if draft.targets[1:] else target
     refuse_foreign_keys(options, clues, target.kind)
-    if clues.trains and not draft.features:
+    if clues.trains and reading.needs_features and not draft.features:
         raise no_features(draft)
     answers = {name: logged_predictions(draft, name, own, target) for name, own in logged.items()}
     if reference and (gone := [n for n in reference.table.columns if not match_name(n, names)]):

@@ -33,7 +33,7 @@ def with_row_sets(
     options, reference = whole.options, clues.reference
     logged = {n: dataset.truths(own.rows).with_outputs_of(own) for n, own in answers.items()}
     times = read_times(whole.source(whole.table.find(options.time))) if options.time else None
-    if options.baseline and options.baseline.lag:
+    if options.baseline and options.baseline.lag and not dataset.target.kind.reading.reads_lag:
         logged[BASELINE], steps = lag_baseline(whole, times, dataset)
         dataset = dataset.with_notes(decisions=(*dataset.notes.decisions, *filter(None, [steps])))
     now = before = columns = None

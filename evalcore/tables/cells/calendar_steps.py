@@ -53,7 +53,7 @@ def steps_in_time(times: Array, series: Array, dated: bool, lag: int) -> Steps:
         return closed
     taken = np.zeros(len(times))
     taken[follows] = np.where(even, whole, spaces / step)
-    length = _length(step) if dated else f"{step:.3g}"
+    length = length_in_words(step) if dated else f"{step:.3g}"
     meaning = say("The baseline's lag counts steps of {length}.", length=length)
     return Steps(np.round(taken.cumsum(), 2), meaning)
 
@@ -104,11 +104,11 @@ def _skipping(step: float, daily: bool) -> Message:
     return say(
         "The baseline's lag counts steps of {length}, and skips the times of the week that never "
         "have a row.",
-        length=_length(step),
+        length=length_in_words(step),
     )
 
 
-def _length(step: float) -> Message:
+def length_in_words(step: float) -> Message:
     for seconds, in_words in _UNITS.items():
         if (units := round(step / seconds)) and abs(step / seconds - units) < 0.04:
             return in_words(units)

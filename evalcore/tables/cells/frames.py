@@ -1,7 +1,7 @@
 """Tables in memory: arrays, Series, polars or Arrow become pandas frames, and turn back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ class Frames:
     test: pd.DataFrame | None = None
     container: Container = "pandas"
     reference: pd.DataFrame | None = None
+    others: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # by a key of some kind
 
 
 def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:
