@@ -31,4 +31,12 @@ def with_periods_as_lists(spec: Spec, dataset: Dataset) -> Dataset:
     """`k` counts the top of each period, unless the rows come in lists of their own."""
     if not (spec.k and spec.by) or LISTS in dataset.context:
         return dataset
-    return replace(dataset, context={**dataset.context, LISTS: calendar(spec, dataset).labelled})
+    dataset = replace(dataset, context={**dataset.context, LISTS: calendar(spec, dataset).labelled})
+    if not (labelled := dataset.row_sets.get("labelled")):
+        return dataset
+    logged = {
+        n: dataset.truths(own.rows).with_outputs_of(own) for n, own in labelled.logged.items()
+    }
+    row_sets = {**dataset.row_sets}
+    row_sets["labelled"] = replace(labelled, logged=logged)
+    return replace(dataset, row_sets=row_sets)

@@ -81,7 +81,7 @@ def leaderboard(result: Result) -> list[list[str]]:
     """The header, then a row for each model."""
     info = result.metric_info
     featured = problem_named(result.data.problem).scoring.featured
-    more = [m for m in featured.in_the_terminal if m != result.metric and m in info]
+    more = [m for m in featured.in_the_terminal if m != result.metric and m in info][:3]
     elsewhere = beside(result)
     titles = [*(other.title for other in elsewhere), *map(result.label, more)]
     rows: list[list[str]] = [
