@@ -52,6 +52,9 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
             why = metric.lacks(held.pooled) or metric.caveat(sample) or metric.undefined
             estimates.append(Estimate(metric, None, replicates[index], why))
             continue
+        if metric.ceiling:
+            most = max(metric.ceiling(held.pooled), value)
+            metric = replace(metric, bounds=(metric.bounds[0], most))
         se, freedom = by_rows.get(metric.name) or held_out.standard_error(replicates[index])
         counted_rows = metric.effective_rows(sample)
         freedom = min(freedom, max(2, counted_rows - 1)) if held_out.weighted else freedom

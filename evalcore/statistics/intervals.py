@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -29,12 +28,9 @@ def to_score(held_out: HeldOutSet, model: str, found: Estimate) -> Score:
         reason = clauses(say("no sound interval: {why}", why=why), found.note)
         return score.model_copy(update={"reason": reason, "se": defined(found.se)})
     held, metric = held_out.models[model], found.metric
-    if metric.ceiling:
-        bounds = metric.bounds[0], max(metric.ceiling(held.pooled), found.value)
-        found = replace(found, metric=replace(metric, bounds=bounds))
     by_rows = metric.tails and metric.tails.interval(held_out, held.pooled, metric, found.value)
     low, high = np.clip(
-        by_rows or _interval(held_out, held.pooled, found, found.value), *found.metric.bounds
+        by_rows or _interval(held_out, held.pooled, found, found.value), *metric.bounds
     )
     if metric.tails and metric.tails.are_heavy(held.pooled):
         caveat = say(
