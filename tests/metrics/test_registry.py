@@ -34,7 +34,7 @@ CASES = [
     (name, problem)
     for problem, metrics in METRICS.items()
     for name, metric in metrics.items()
-    if not (metric.neutral or metric.prices)
+    if not (metric.neutral or metric.prices or name.endswith("_at_k"))  # see test_top_of_a_list
 ]
 
 
@@ -88,6 +88,7 @@ def reference(name, p):
         "npv": partial(from_table, lambda tn, fp, fn, tp: tn / (tn + fn)),
         "mcc": sk.matthews_corrcoef,
         "kappa": sk.cohen_kappa_score,
+        "quadratic_kappa": partial(sk.cohen_kappa_score, weights="quadratic"),
         "mae": sk.mean_absolute_error,
         "mse": sk.mean_squared_error,
         "rmse": sk.root_mean_squared_error,

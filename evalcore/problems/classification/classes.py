@@ -12,6 +12,7 @@ from evalcore.core.messages import Message, say
 from evalcore.core.seam.reading import Clues, Logged, Truth
 from evalcore.core.target import Target
 from evalcore.core.wording import quoted, sentences
+from evalcore.problems.classification.class_order import class_values
 from evalcore.problems.classification.direction import class_of_the_scores, is_guess, other_class
 from evalcore.problems.classification.logged_columns import classes_spoken_of, score_columns
 from evalcore.tables.assembly.draft import Draft
@@ -30,7 +31,7 @@ def make_truth(draft: Draft, clues: Clues, logged: Mapping[str, Logged]) -> Trut
     target = Target(name, "multiclass", classes, labels=_as_written(draft, clues, classes, y))
     if len(classes) > 2:
         _tell_of_many(draft, classes)
-        return Truth(target, y, classes)
+        return Truth(replace(target, own=class_values(draft, clues, classes)), y, classes)
 
     known = draft.truth.categories.tolist()
     wanted, scores_chose = options.positive, False

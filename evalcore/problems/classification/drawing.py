@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from evalcore.core.messages import Message, say
 from evalcore.core.seam.drawing import Drawing
 from evalcore.formats.result import Gap
-from evalcore.problems.classification.figures import confusion, decisions, probabilities, shares
+from evalcore.problems.classification.figures import (
+    confusion,
+    decisions,
+    probabilities,
+    shares,
+    top,
+)
 from evalcore.report.figures.definition import Run
 
 _MAIN = (probabilities.roc, confusion.confusion)
@@ -18,6 +24,7 @@ class BinaryDrawing(Drawing):
         probabilities.roc,
         probabilities.precision_recall,
         probabilities.calibration,
+        top.top_gains,
         decisions.cost,
         decisions.thresholds,
         decisions.gains,

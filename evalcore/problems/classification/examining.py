@@ -20,12 +20,21 @@ from evalcore.formats.details import Details
 from evalcore.formats.result import DataSummary, Intervals, Result
 from evalcore.metrics.metric import Metric
 from evalcore.problems.classification import curves, drift, figure_tables
-from evalcore.problems.classification.checks import balance, calibration, positive, thresholds
+from evalcore.problems.classification.checks import (
+    balance,
+    calibration,
+    order,
+    positive,
+    thresholds,
+)
+from evalcore.problems.classification.metrics import top
 from evalcore.problems.classification.probabilities.estimated import Estimates
 from evalcore.problems.classification.probabilities.reliability import reliability_of
 from evalcore.problems.classification.quick_models import QuickClassifiers
+from evalcore.problems.classification.stored import MulticlassDataSummary, Top
 from evalcore.results.figure_tables.rows import own_predictions
 from evalcore.spec.model import Spec
+from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.tables.columns.as_given import plain_values
 
 # AUC within a band of any useful feature is low, as its rows are alike. Each row's own part in
@@ -34,7 +43,7 @@ _PLACEMENT = Metric("roc_auc", say("AUC"), lambda sample: sample.mean(sample.sco
 
 
 class MulticlassExamining(Examining):
-    checks: Sequence[Check] = (*calibration.CHECKS, *balance.CHECKS)
+    checks: Sequence[Check] = (*order.OF_MANY, *calibration.CHECKS, *balance.CHECKS)
     quick_models = QuickClassifiers()
 
     def readable(self, target: Target, values: Array) -> pd.Series:
@@ -73,7 +82,8 @@ class MulticlassExamining(Examining):
         classes, label = [*result.data.classes], result.data.positive
         positive = None if label is None else classes.index(label)
         labels = tuple(plain_values(classes))
-        return replace(plain, classes=tuple(classes), positive=positive, labels=labels)
+        own = tuple(MulticlassDataSummary.of(result.data).class_values) or None
+        return replace(plain, classes=tuple(classes), positive=positive, labels=labels, own=own)
 
     def from_columns(
         self, table: pd.DataFrame, data: DataSummary, target: Target
@@ -88,7 +98,8 @@ class MulticlassExamining(Examining):
             names = [f"{prefix}:{label}" for label in classes]
             if not np.isnan(scores := table.reindex(columns=names).to_numpy(float)).any():
                 outputs = outputs_of(prediction, scores, prefix == "p")
-        return Predictions(target, table["row"].to_numpy(), truth, outputs)
+        rows, splits = (table[name].to_numpy() for name in ("row", "split"))
+        return Predictions(target, rows, truth, outputs, test_sets=splits)
 
     def data_entries(self, dataset: Dataset) -> dict[str, Any]:
         classes, label = dataset.target.classes, dataset.target.positive
@@ -96,6 +107,7 @@ class MulticlassExamining(Examining):
         return {
             "classes": dict(zip(classes, counts, strict=True)),
             "positive": None if label is None else classes[label],
+            "class_values": dataset.target.own or [],
         }
 
     def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
@@ -117,7 +129,19 @@ class MulticlassExamining(Examining):
 
 
 class BinaryExamining(MulticlassExamining):
-    checks = (*positive.CHECKS, *thresholds.CHECKS, *MulticlassExamining.checks)
+    checks = (
+        *positive.CHECKS,
+        *order.OF_TWO,
+        *thresholds.CHECKS,
+        *calibration.CHECKS,
+        *balance.CHECKS,
+    )
+
+    def result_entries(self, experiment: Experiment, leaderboard: Leaderboard) -> dict[str, Any]:
+        if not (k := experiment.spec.k):
+            return {}
+        by = experiment.spec.by
+        return {"top": Top(k=k, description=top.top_in_words(k, by), by_period=bool(by))}
 
     def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
         threshold = None if model == BASELINE else _threshold(experiment, model)
@@ -126,7 +150,7 @@ class BinaryExamining(MulticlassExamining):
     def for_slices(
         self, metric: Metric, predictions: Predictions
     ) -> tuple[Metric, Predictions] | None:
-        if metric.name != _PLACEMENT.name:
+        if metric.name not in (_PLACEMENT.name, *top.NAMES):
             return metric, predictions
         if predictions.scores is None or not np.ptp(predictions.truth):
             return None

@@ -13,6 +13,7 @@ from evalcore.problems.classification.cutoffs import Cutoffs
 from evalcore.problems.classification.metrics.money import Prices
 from evalcore.problems.classification.probabilities.reliability import reliability_of
 from evalcore.problems.classification.scoring import depth_in_own_class
+from evalcore.problems.classification.top_gains import top_gains
 from evalcore.results.figure_tables.fit_curves import out_of_bag
 from evalcore.results.figure_tables.over_time import over_time
 from evalcore.results.figure_tables.rows import own_predictions, worst_rows
@@ -57,7 +58,8 @@ def _of_model(experiment: Experiment, model: str, tables: ModelDetails) -> Model
         "confusion": curves.weighted_confusion(held.pooled),
         "bias_variance": _bias_variance(fits, len(held.pooled.target.classes)) if fits else None,
     }
-    return tables.model_copy(update=own)
+    k = experiment.spec.k
+    return tables.model_copy(update=own | (top_gains(held.pooled, k) if k else {}))
 
 
 def _surest_mistakes(dataset: Dataset, predictions: Predictions) -> list[WorstRow]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.wording import number, percent, sentences
+from evalcore.problems.classification.stored import BinaryResult
 
 if TYPE_CHECKING:
     from evalcore.formats.result import ModelResult, Result
@@ -57,6 +58,21 @@ def rows_caught(result: Result, model: str, tested: Predictions) -> Message | No
         return sentences(caught, _saving(own))
     flag = say("Flag a row from a score of {threshold}.", threshold=number(own.threshold))
     return sentences(caught, _saving(own), flag)
+
+
+def rows_at_the_top(result: Result, model: str) -> Message | None:
+    top, scores = BinaryResult.of(result).top, result.models[model].metrics
+    if not top or (recall := scores["recall_at_k"].value) is None:
+        return None
+    several = result.method.splits > 1 and not (top.by_period or result.method.final_test)
+    return say(
+        "In testing, its {top} held {caught} of the '{label}' rows, {lift:.1f} times what a random "
+        "pick would.",
+        top=say("{top} of each test set", top=top.description) if several else top.description,
+        caught=percent(recall),
+        label=result.data.positive,
+        lift=scores["lift_at_k"].value,
+    )
 
 
 def _saving(own: ModelResult) -> Message | None:

@@ -53,7 +53,7 @@ class ClassCoding(Coding):
     def depends_on(self, target: Target, chooses: bool) -> object:
         """The positive class changes a fit only through a threshold, a metric or its labels."""
         positive = target.positive if chooses or self.positive_last else None
-        return target.problem, target.classes, target.labels, positive
+        return target.problem, target.classes, target.labels, positive, chooses and target.own
 
 
 def choose_coding(estimator: Any, grid: Grid, target: Target, raw: bool) -> ClassCoding:

@@ -9,6 +9,7 @@ from evalcore.core.seam.presenting import Column, Presenting, Section, WorstRows
 from evalcore.core.wording import commas, listing, n_rows, percent
 from evalcore.formats.result import DataSummary, Result
 from evalcore.problems.classification.figures.counts import class_counts
+from evalcore.problems.classification.stored import BinaryResult
 from evalcore.report.cells import probability, shortened
 from evalcore.report.figures.definition import Run
 
@@ -70,6 +71,14 @@ class BinaryPresenting(_ClassesPresenting):
 
     def target_in_brief(self, data: DataSummary) -> Message:
         return say("positive class: {name}", name=data.positive)
+
+    def notes(self, result: Result) -> list[Message]:
+        if not (top := BinaryResult.of(result).top):
+            return []
+        notes = [say("A segment's top is taken from its own rows.")] if result.segments else []
+        if not top.by_period:
+            notes.append(say("The top is taken from each test set; with `by`, from each period."))
+        return notes
 
 
 class MulticlassPresenting(_ClassesPresenting):

@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.core.messages import Message
+from evalcore.core.errors import InputError
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PREDICTIONS, Outputs, Predictions
 from evalcore.core.seam.scoring import CustomArguments, Featured, Scoring
 from evalcore.core.target import Target
 from evalcore.metrics.metric import Metric, by_name
 from evalcore.problems.classification.guessing import best_guess, usual_guess
-from evalcore.problems.classification.in_rows import rows_caught, rows_right
+from evalcore.problems.classification.in_rows import rows_at_the_top, rows_caught, rows_right
 from evalcore.problems.classification.metrics.custom import to_a_function, to_a_scorer
 from evalcore.problems.classification.metrics.labels import SELECTION_RATE, f_beta, label_metrics
 from evalcore.problems.classification.metrics.money import Prices
+from evalcore.problems.classification.metrics.ordered import ORDERED
 from evalcore.problems.classification.metrics.scores import score_metrics
+from evalcore.problems.classification.metrics.top import NAMES, top_metrics
 
 if TYPE_CHECKING:
     from evalcore.core.seam.scoring import Baseline
@@ -26,7 +29,7 @@ if TYPE_CHECKING:
     from evalcore.spec.model import Spec
 
 _OF_TWO = by_name(*label_metrics(binary=True), *score_metrics(binary=True))
-_OF_MANY = by_name(*label_metrics(binary=False), *score_metrics(binary=False))
+_OF_MANY = by_name(*label_metrics(binary=False), *score_metrics(binary=False), *ORDERED)
 
 
 class _ClassScoring(Scoring):
@@ -87,11 +90,11 @@ def _flagged_from(predictions: Predictions, threshold: float) -> Predictions:
 
 
 class BinaryScoring(_ClassScoring):
-    metrics = _OF_TWO | by_name(SELECTION_RATE, *Prices(1, 1).metrics())
+    metrics = _OF_TWO | by_name(SELECTION_RATE, *Prices(1, 1).metrics(), *top_metrics(0.1))
     featured = Featured(
         ranking=("roc_auc", "balanced_accuracy"),
-        on_the_page=("roc_auc", "accuracy", "precision", "recall", "average_precision"),
-        in_the_terminal=("accuracy", "f1"),
+        on_the_page=(*NAMES, "roc_auc", "accuracy", "precision", "recall", "average_precision"),
+        in_the_terminal=(*NAMES[1:], "accuracy", "f1"),
         between_segments=("recall", "fpr", "precision", "selection_rate"),
         judging_fits=("roc_auc", "balanced_accuracy"),  # a constant can be perfect on others
         with_best_split=("accuracy", "error_rate"),
@@ -104,9 +107,17 @@ class BinaryScoring(_ClassScoring):
             yield SELECTION_RATE
         if prices := Prices.of(spec):
             yield from prices.metrics()
+        if spec.k:
+            yield from top_metrics(spec.k, spec.by)
+        for name in (name for name in spec.named_metrics if name in NAMES and not spec.k):
+            raise InputError(say("The metric {name} needs `k`, such as --k 10.", name=name))
+
+    def rankings_for(self, spec: Spec) -> tuple[str, ...]:
+        return (NAMES[0], *self.featured.ranking) if spec.k else self.featured.ranking
 
     def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
-        return rows_caught(result, model, truths) or rows_right(result, model, truths)
+        caught = rows_at_the_top(result, model) or rows_caught(result, model, truths)
+        return caught or rows_right(result, model, truths)
 
 
 class MulticlassScoring(_ClassScoring):

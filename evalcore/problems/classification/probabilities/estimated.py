@@ -17,12 +17,14 @@ from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions, taken
 from evalcore.core.wording import percent
 from evalcore.formats.result import Interval, Intervals
+from evalcore.problems.classification.metrics import top
 from evalcore.problems.classification.probabilities.trust import wandering
 from evalcore.problems.classification.probabilities.unlabelled import Estimator
 
 _MOST_MOVED, _COMMONEST_BANDS = 5, 12
 _FEWEST_KNOWN = 20  # rows, to show what the model has been checked on
 _MOST_UNKNOWN = 0.2  # the share of rows that may be unlike any of those
+_OF_A_LIST = say("the top of a list is not estimated without labels")
 _NOTHING_KNOWN = say(
     "nothing shows that the model suits these rows: give some rows with labels, or `reference_data`"
 )
@@ -49,7 +51,9 @@ class Estimates:
             if why := unlike or self._unsteady[model]:
                 found[model] = {m.name: Interval(value=None, reason=why) for m in metrics}
             else:
-                found[model] = self._estimators[model].scores(predictions, metrics)
+                of_rows = [metric for metric in metrics if metric.name not in top.NAMES]
+                found[model] = {m.name: Interval(value=None, reason=_OF_A_LIST) for m in metrics}
+                found[model] |= self._estimators[model].scores(predictions, of_rows)
         return found
 
     @cached_property
