@@ -191,6 +191,10 @@ class JudgingOptions(RoleOptions):
                         name=name,
                     )
                 )
+            if name in built_in:
+                raise ValueError(
+                    say("{name} only describes, so it cannot rank or tune models.", name=name)
+                )
             unknown = say("Unknown metric '{name}'.", name=name)
             raise ValueError(sentences(unknown, suggest(name, known)))
         return self

@@ -106,6 +106,7 @@ def _numbers(saved, name):
     if name == "спрос":
         frame["день"] = pd.date_range("2030-01-01", periods=rows)
         keys = {"time": "день", "by": "month", "baseline": {"lag": 7}, "show_rows": True}
+        keys["coverage"] = 0.8
         return saved(name, frame, **FEW | keys | {"repeats": None})
     frame["клиент"] = [f"к{number}" for number in who]
     frame["исход"] += draw.normal(0, 30, 40)[who]

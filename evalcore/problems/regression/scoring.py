@@ -11,9 +11,9 @@ from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PREDICTIONS, Outputs, Predictions
 from evalcore.core.seam.scoring import Featured, Scoring
-from evalcore.core.wording import number
+from evalcore.core.wording import number, sentences
 from evalcore.metrics.constants import merits
-from evalcore.metrics.intervals import COVERAGE
+from evalcore.metrics.intervals import COVERAGE, WIDTH, in_percent
 from evalcore.metrics.metric import Metric, by_name
 from evalcore.problems.regression.metrics import amounts, numbers
 
@@ -63,18 +63,32 @@ class RegressionScoring(Scoring):
         if miss is None:
             return None
         if data.weight:
-            return say(
+            told = say(
                 "In testing, weighted by '{weight}', half of its predictions of '{target}' missed "
                 "by {miss} or less.",
                 weight=data.weight,
                 target=data.target,
                 miss=number(miss),
             )
-        return say(
-            "In testing, half of its predictions of '{target}' missed by {miss} or less.",
-            target=data.target,
-            miss=number(miss),
-        )
+        else:
+            told = say(
+                "In testing, half of its predictions of '{target}' missed by {miss} or less.",
+                target=data.target,
+                miss=number(miss),
+            )
+        return sentences(told, _of_intervals(result, model))
+
+
+def _of_intervals(result: Result, model: str) -> Message | None:
+    scores = result.models[model].metrics
+    if not result.coverage or scores[COVERAGE].value is None:
+        return None
+    return say(
+        "Its {aim} intervals held {share:.1%} of true values, and were {width} wide on average.",
+        aim=in_percent(result.coverage.aim),
+        share=scores[COVERAGE].value,
+        width=number(scores[WIDTH].value),
+    )
 
 
 def best_number(metric: Metric, known: Predictions) -> float:

@@ -10,6 +10,7 @@ from evalcore.core.predictions import BASELINE
 from evalcore.formats import details as d
 from evalcore.formats import result as r
 from evalcore.formats.effects import Effect, EffectPoint
+from evalcore.metrics.intervals import COVERAGE, WIDTH
 from evalcore.report.figures.definition import Run
 
 AWKWARD = [
@@ -121,6 +122,14 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
             command=shlex.join(["foldwise", "run", f"{word}.csv"]),
         ),
     )
+    third = r.Third(name=word, rows=50, coverage=r.Interval(value=0.7), width=r.Interval(value=1))
+    if not classes:
+        coverage = r.Coverage(aim=0.9, by_size={names[0]: [third]})
+        result = result.model_copy(update={"coverage": coverage})
+        for name in names:
+            result.models[name].metrics.update(dict.fromkeys((COVERAGE, WIDTH), _score(0.88, 1)))
+            for segment in result.segments:
+                segment.models[name] |= dict.fromkeys((COVERAGE, WIDTH), third.coverage)
     x = np.linspace(0, scale, 60)
     points = d.Scatter(x=x.tolist(), y=(x + rng.normal(0, scale / 9, 60)).tolist())
     shares = [size / result.data.rows for size in sizes.values()] or [scale]
