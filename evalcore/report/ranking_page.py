@@ -20,7 +20,7 @@ _ON_THE_PAGE = 100
 
 
 def named(ranking: Ranking, entry: Entry) -> Message:
-    return say("{model} of {run}", model=entry.model, run=ranking.labels[entry.run.run_id])
+    return say("{model} in '{run}'", model=entry.model, run=ranking.labels[entry.run.run_id])
 
 
 def verdict(ranking: Ranking) -> Message:
@@ -49,7 +49,8 @@ def verdict(ranking: Ranking) -> Message:
             )
         )
     if not best.run.choice:
-        told.append(say("Its own run found no model that is shown to beat the baseline."))
+        own = best.run.metric_info[best.run.metric].label
+        told.append(say("On {metric}, its run showed no model to beat the baseline.", metric=own))
     if doubt := best.run.distrust:
         told += [say("Its run has a serious finding."), doubt.message]
     if not best.run.gates_passed:
@@ -103,6 +104,12 @@ def standing_of(ranking: Ranking, own: Place) -> Message:
     return say("clearly behind") if own.is_behind else say("may be as good")
 
 
+def settings_of(ranking: Ranking, run: Result) -> list[Message]:
+    """Those that tell it from the other runs."""
+    own = ranking.differences[run.run_id]
+    return [*filter(None, own.values())] or ([say("the defaults")] if own else [])
+
+
 def shown_runs(places: Iterable[Place]) -> list[Result]:
     return list({own.entry.run.run_id: own.entry.run for own in places}.values())
 
@@ -152,7 +159,7 @@ def write_page(ranking: Ranking, page: Path) -> None:
         verdict=verdict(ranking),
         notes=notes(ranking),
         more=more(ranking, len(places)),
-        runs=shown_runs(places),
+        runs=[(run, settings_of(ranking, run)) for run in shown_runs(places)],
         across=lambda value: round(100 * (value - start) / (end - start), 1),
         address=address,
     )

@@ -49,7 +49,7 @@ def compare(
 
 
 def _show(terminal: Terminal, ranking: Ranking) -> None:
-    from evalcore.report.ranking_page import more, shown_runs, standing_of
+    from evalcore.report.ranking_page import more, settings_of, shown_runs, standing_of
 
     places, interval = ranking.places[:_SHOWN], say("95% interval")
     rows: list[list[str]] = [
@@ -57,7 +57,8 @@ def _show(terminal: Terminal, ranking: Ranking) -> None:
     ]
     for own in places:
         entry, score = own.entry, own.entry.score
-        scores = [number(score.value), span(score.low, score.high), number(own.behind.value)]
+        behind = number(own.behind.value, signed=True)
+        scores = [number(score.value), span(score.low, score.high), behind]
         rows.append(
             [ranking.labels[entry.run.run_id], entry.model, *scores, standing_of(ranking, own)]
         )
@@ -67,7 +68,7 @@ def _show(terminal: Terminal, ranking: Ranking) -> None:
         terminal.line(rest)
     terminal.line()
     settings = [
-        [ranking.labels[run.run_id], clauses(*ranking.differences[run.run_id].values())]
+        [ranking.labels[run.run_id], clauses(*settings_of(ranking, run))]
         for run in shown_runs(places)
     ]
     if any(own for _, own in settings):

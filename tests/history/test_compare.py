@@ -120,7 +120,7 @@ def test_a_metric_that_a_run_lacks_comes_from_its_predictions(night, table, tmp_
     file = run_folder(tmp_path, "plain", plain.run_id) / "predictions.parquet"
     loaded.predictions().assign(**{"p:1": 0.5, "p:0": 0.5}).to_parquet(file)
     ranking = rank_runs(["plain", "priced"], tmp_path, "cost")
-    assert len(ranking.places) == 1 and "Left out: linear of plain" in notes(ranking)[-1]
+    assert len(ranking.places) == 1 and "Left out: linear in 'plain'" in notes(ranking)[-1]
 
 
 def test_different_questions_are_refused(logged, night, table, tmp_path):

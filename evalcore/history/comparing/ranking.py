@@ -24,6 +24,8 @@ from evalcore.store.references import score_of
 
 _CELLS = 6e7  # resamples times predictions, over all models, unless that leaves too few resamples
 _DRAWS = (100, 1_000)
+# Other folds change who trains on whom. Each row then acts twice: tested, and trained on.
+_OTHER_FOLDS = math.sqrt(2)
 _SHARED = 0.2  # of their units, for two runs to be called paired
 
 
@@ -48,7 +50,7 @@ class Ranking:
     corrected: float | None  # the best score, allowing for its having been picked
     shared_rows: int  # that all are scored on; 0 if each is scored on its own
     was_cut: bool  # whether some run tested more rows than those
-    differences: Mapping[str, Mapping[str, Message]]  # by run id, then key
+    differences: Mapping[str, Mapping[str, Message | None]]  # by run id, then key
     labels: Mapping[str, str]  # by run id: the shortest that `compare` would take
     notes: Sequence[Message]
 
@@ -121,6 +123,7 @@ def _places(entries: Sequence[Entry], merits: Array, noises: Array) -> list[Plac
                 freedom_of(e.run) if e.noise is None else e.freedom for e in (best, entry)
             )
             reach = -special.stdtrit(max(1, freedom), tail) * moves.std(ddof=1)
+            reach *= _OTHER_FOLDS if entry.folds != best.folds else 1
             behind = Interval(value=gap, low=gap - reach, high=gap + reach)
         shared = len(np.intersect1d(best.units, entry.units))
         paired = shared > _SHARED * min(len(best.units), len(entry.units))

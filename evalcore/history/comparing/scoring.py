@@ -20,7 +20,7 @@ from evalcore.history.comparing.choosing import Yardstick, info_of
 from evalcore.history.comparing.rows import Rows
 from evalcore.history.stored_run import StoredRun
 from evalcore.metrics.metric import Metric
-from evalcore.metrics.sample import Sample
+from evalcore.metrics.sample import Sample, mean_of_defined
 from evalcore.metrics.scoring import defined, in_blocks, measure, score_splits
 from evalcore.statistics.estimates import Estimate
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
@@ -44,6 +44,7 @@ class Entry:
     units: Array = field(default_factory=lambda: np.empty(0))
     freedom: float = math.inf
     fingerprint: str | None = None  # of its predictions
+    folds: str | None = None  # a fingerprint of its splits, where it has several
     unpaired: Message | None = None  # why it has no noise
 
 
@@ -122,11 +123,15 @@ class Scorer:
         if (value := defined(score_splits([metric], parts, held_out.repeats).values[0])) is None:
             raise InputError(say("It has no such score: {why}.", why=metric.undefined))
         units = rows.units[pooled.rows]
-        own = digest(units, pooled.truth, *pooled.outputs.values(), *pooled.context.values())
+        folds = digest(units, [*map(len, parts)]) if parts[1:] else None
+        own = digest(folds, units, pooled.truth, *pooled.outputs.values(), *pooled.context.values())
         if own not in self._noises:
-            self._noises[own] = held_out.overlap * self._noise(
-                metric, pooled, units, held_out.units
-            )
+            # As the score itself is made: a rank metric is a mean over splits.
+            drawn = [
+                self._drawn(metric, p, rows)
+                for p in (parts if metric.shape == "rank" else [pooled])
+            ]
+            self._noises[own] = _noise(mean_of_defined(np.transpose(drawn)), held_out)
         noise = self._noises[own]
         counted = metric.effective_rows(Sample(pooled, held_out.once[None]))
         freedom = max(1, min(len(noise), held_out.units, max(3, counted)) - 1)
@@ -137,15 +142,20 @@ class Scorer:
         else:
             score = stored
         sketch = np.unique(units)[:_SKETCH]
-        return Entry(result, model, score, score is not stored, noise, sketch, freedom, own)
+        return Entry(result, model, score, score is not stored, noise, sketch, freedom, own, folds)
 
-    def _noise(self, metric: Metric, predictions: Predictions, units: Array, count: int) -> Array:
-        buckets, blocks = units % _BUCKETS, in_blocks(len(self._weights), len(units))
-        draws = (self._weights[block][:, buckets].astype(float) for block in blocks)
-        drawn = measure([metric], predictions, draws)[0]
-        if np.isfinite(drawn).mean() < 0.5:
-            return np.full(len(drawn), np.nan)
-        return (drawn - np.nanmean(drawn)) * math.sqrt(count / max(1, count - 1))
+    def _drawn(self, metric: Metric, predictions: Predictions, rows: Rows) -> Array:
+        buckets = (rows.units[predictions.rows] % _BUCKETS).astype(int)
+        blocks = in_blocks(len(self._weights), len(buckets))
+        draws = (self._weights[np.ix_(block, buckets)].astype(float) for block in blocks)
+        return measure([metric], predictions, draws)[0]
+
+
+def _noise(drawn: Array, held_out: HeldOutSet) -> Array:
+    if np.isfinite(drawn).mean() < 0.5:
+        return np.full(len(drawn), np.nan)
+    few = math.sqrt(held_out.units / max(1, held_out.units - 1))
+    return held_out.overlap * few * (drawn - np.nanmean(drawn))
 
 
 class _Held:

@@ -15,10 +15,10 @@ _FOLDER = re.compile(r"^(?:[A-Za-z]:)?[/\\](?:.*[/\\])?")
 _LONGEST = 160
 
 
-def differences(runs: Sequence[StoredRun]) -> dict[str, dict[str, Message]]:
-    """By run id: each key that is not the same in all, with that run's setting."""
+def differences(runs: Sequence[StoredRun]) -> dict[str, dict[str, Message | None]]:
+    """By run id: each key that differs, with that run's setting unless the default."""
     settings = [dict(_settings(run.keys)) for run in runs]
-    found: dict[str, dict[str, Message]] = {run.result.run_id: {} for run in runs}
+    found: dict[str, dict[str, Message | None]] = {run.result.run_id: {} for run in runs}
     for key in dict.fromkeys(key for own in settings for key in own):
         # A model's entry differs only between runs that have that model.
         having = [
@@ -54,7 +54,7 @@ def _settings(keys: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         if key == "models" and isinstance(value, dict):
             yield key, ", ".join(sorted(map(str, value)))
             yield from ((f"{key}.{name}", _written(entry)) for name, entry in value.items())
-        elif key not in _INCIDENTAL:
+        elif key not in _INCIDENTAL and (key, value) != ("seed", 0):
             yield key, _written(value)
 
 
@@ -68,8 +68,8 @@ def _written(value: Any) -> str:
     return _FOLDER.sub("", value) if isinstance(value, str) else json.dumps(value, default=str)
 
 
-def _worded(key: str, value: str | None) -> Message:
+def _worded(key: str, value: str | None) -> Message | None:
     if value in (None, "{}"):
-        return say("{key}: the default", key=key)
+        return None
     shown = str(value) if len(str(value)) <= _LONGEST else f"{str(value)[:_LONGEST]}..."
     return say("{key}: {value}", key=key, value=shown)
