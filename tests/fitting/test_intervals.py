@@ -128,6 +128,14 @@ def test_the_saved_blend_gives_bounds_in_python_and_in_a_file(trained, tmp_path)
     assert written[["low", "high"]].to_numpy() == pytest.approx(ends.to_numpy())
 
 
+def test_the_text_of_a_polars_frame_can_widen_them_beside_a_model_that_fails(run):
+    frame = pytest.importorskip("polars").from_pandas(table(200))
+    own = make_pipeline(make_column_transformer(("passthrough", ["a", "b"])), Ridge())
+    models = {"own": own, "broken": make_pipeline(Ridge())}
+    evaluation = run(frame, target="y", coverage=0.9, models=models, **FEW)
+    assert value(evaluation, "own", SCORE) < 8 and evaluation.result.models["broken"].error
+
+
 def one_fit(plan, rows):
     split = Split(np.arange(rows, len(plan.dataset)), np.arange(rows))
     return run_job(plan.dataset, plan.job(plan.models[0], split))
