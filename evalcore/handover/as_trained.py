@@ -9,9 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from evalcore.core.errors import InputError
-from evalcore.core.messages import say
-from evalcore.handover.settling import decimal_of, decimal_votes
+from evalcore.handover.settling import decimal_of, decimal_votes, unclear_dates
 from evalcore.tables.cells.arrays import SPACES, Cells, as_text, is_text, sample, spell
 from evalcore.tables.cells.dates import find_dates, read_dates
 from evalcore.tables.cells.numbers import Conventions, read_numbers
@@ -129,13 +127,7 @@ def _dates(name: str, some: Cells, dtype: Any, told: str | None) -> Reader | Non
     if not (dates := find_dates(some, told, frozenset())):
         return None
     if dates.rival:
-        raise InputError(
-            say(
-                "The dates in '{column}' may have the day or the month first. Set --date-format, "
-                "such as %d/%m/%Y.",
-                column=name,
-            )
-        )
+        raise unclear_dates(name)
     zone = getattr(dtype, "tz", None)
     if not (zone or pd.api.types.is_datetime64_dtype(dtype)):  # its zone was not kept
         zone = dates.zone or (None if dates.offsets is None else dt.UTC)

@@ -9,8 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from evalcore.core.arrays import Array
+from evalcore.core.errors import InputError
 from evalcore.core.marked import as_missing
-from evalcore.tables.cells.arrays import Cells, is_text, joined, sample
+from evalcore.core.messages import say
+from evalcore.tables.cells.arrays import Cells, filled, is_text, joined, sample
 from evalcore.tables.cells.dates import find_dates, read_dates
 from evalcore.tables.cells.numbers import (
     CLOCKS,
@@ -80,7 +82,7 @@ def settled(conform: Conform, some: Block, options: FileOptions) -> Conform:
             decimal = decimal_of(some[name], options, overall)
             rules[name] = _numbers(rule, some[name], decimal or rule.conventions.decimal)
         elif isinstance(rule, DateRule):
-            rules[name] = _dates(rule, some[name], options.date_format)
+            rules[name] = _dates(name, rule, some[name], options.date_format)
         elif isinstance(rule, LevelRule):  # in a file, an empty cell is not the level 'None'
             rules[name] = replace(rule, complete=False)
     return Conform(rules | _with_new_marks(numeric, rules, some))
@@ -114,12 +116,25 @@ def _numbers(rule: NumberRule, cells: Cells, decimal: str | None) -> _Numbers:
     return _Numbers(conventions, unit, rule.marks)
 
 
-def _dates(rule: DateRule, cells: Cells, told: str | None) -> _Dates:
+def _dates(name: str, rule: DateRule, cells: Cells, told: str | None) -> _Dates:
     form = told or rule.format
     if not told and (unread := read_dates(cells, form, rule.na_values).dirty.sum()):
         other = find_dates(cells, None, rule.na_values, insist=True)
-        form = other.format if other and not other.rival and other.dirty.sum() < unread else form
+        if other and other.dirty.sum() < unread:
+            if other.rival and unread > filled(cells).sum() / 2:
+                raise unclear_dates(name)
+            form = form if other.rival else other.format
     return _Dates(form, rule.na_values, rule.zone, rule.in_utc)
+
+
+def unclear_dates(column: str) -> InputError:
+    return InputError(
+        say(
+            "The dates in '{column}' may have the day or the month first. Set --date-format, such "
+            "as %d/%m/%Y.",
+            column=column,
+        )
+    )
 
 
 def _with_new_marks(

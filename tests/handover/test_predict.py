@@ -196,3 +196,11 @@ def test_a_lone_column_of_texts_is_not_cut_at_its_spaces(run, tmp_path):
     for notes in (new := customers(20, seed=1)[["note"]], new.replace(" ", "; ", regex=True)):
         found = predicted(model, written(notes, tmp_path / "new.csv"))
         np.testing.assert_allclose(found.iloc[:, 2:], pickle.loads(saved).predict_proba(notes))
+
+
+def test_dates_that_could_be_read_two_ways_are_not_taken_for_missing(folder, tmp_path):
+    clear = written(NEW[:2].assign(joined="2023-04-03"), tmp_path / "clear.csv")
+    unclear = written(NEW[:2].assign(joined="03/04/2023"), tmp_path / "new.csv")
+    with pytest.raises(evalcore.InputError, match=r"'joined'.*--date-format"):
+        predicted(folder, unclear)
+    assert predicted(folder, unclear, date_format="%d/%m/%Y").equals(predicted(folder, clear))
