@@ -32,7 +32,7 @@ _SAMPLE_CELLS = 1_000_000
 
 @dataclass(frozen=True)
 class _Numbers(NumberRule):
-    divisor: int = 1
+    divisor: float = 1
 
     def read(self, cells: Cells) -> Array:
         numbers = read_numbers(cells, self.conventions, self.unit)
@@ -107,6 +107,11 @@ def _numbers(rule: NumberRule, cells: Cells, decimal: str | None) -> _Numbers:
     numbers, unit = read_numbers(cells, conventions, rule.unit), rule.unit
     if not unit and numbers.dirty.any():
         shared = read_numbers(cells, conventions).unit
+        if shared == "%" and rule.usual:  # 24% was 0.24 or 24, as training's own sizes tell
+            shares = _Numbers(conventions, "%", rule.marks)
+            as_shares, as_points = (rule.usual.off_scale(shares.read(cells) * n) for n in (1, 100))
+            if as_shares != as_points:
+                return replace(shares, divisor=1 if as_shares < as_points else 0.01)
         unit = "" if shared in ("%", *MULTIPLES, *CLOCKS) else shared
     if unit == "%" and rule.usual and read_numbers(cells, conventions).unit != "%":
         bare = _Numbers(conventions, "", rule.marks)

@@ -204,3 +204,13 @@ def test_dates_that_could_be_read_two_ways_are_not_taken_for_missing(folder, tmp
     with pytest.raises(evalcore.InputError, match=r"'joined'.*--date-format"):
         predicted(folder, unclear)
     assert predicted(folder, unclear, date_format="%d/%m/%Y").equals(predicted(folder, clear))
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+def test_plain_numbers_may_come_back_as_percentages(run, tmp_path, scale):
+    frame = customers().assign(x=lambda own: (own.x.rank() + 40) / 1000 * scale)[["x", "amount"]]
+    saved = saving(run, frame, "amount", save_model="linear").pickled_model
+    (model := tmp_path / "model.pkl").write_bytes(saved)
+    formatted = written(frame.assign(x=(frame.x / scale).map("{:.2%}".format)), tmp_path / "n.csv")
+    expected = pickle.loads(saved).predict(frame)
+    np.testing.assert_allclose(predicted(model, formatted).prediction, expected, atol=1e-9)
