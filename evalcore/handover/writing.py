@@ -18,6 +18,7 @@ from evalcore.store.files import FORMULA_STARTS, UNFINISHED
 from evalcore.store.remote import is_remote
 
 _NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?"
+_OTHER_FORMATS = (".parquet", ".xlsx", ".xls", ".json", ".jsonl", ".tsv", ".gz", ".zip", ".pkl")
 
 
 def check_destination(to: Path, table: str, model: Path) -> None:
@@ -29,6 +30,8 @@ def check_destination(to: Path, table: str, model: Path) -> None:
                         "Writing {to} would change {file}. Choose another --to.", to=to, file=source
                     )
                 )
+    if to.name == "-" or to.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(say("Predictions are written as CSV. Give --to a name that ends in .csv."))
     if (to.exists() and not to.is_file()) or not os.access(to.resolve().parent, os.W_OK):
         raise InputError(
             say(

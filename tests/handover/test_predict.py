@@ -214,3 +214,8 @@ def test_plain_numbers_may_come_back_as_percentages(run, tmp_path, scale):
     formatted = written(frame.assign(x=(frame.x / scale).map("{:.2%}".format)), tmp_path / "n.csv")
     expected = pickle.loads(saved).predict(frame)
     np.testing.assert_allclose(predicted(model, formatted).prediction, expected, atol=1e-9)
+
+
+def test_csv_is_not_written_under_the_name_of_another_format(folder, tmp_path):
+    done = invoke("predict", folder, written(NEW, tmp_path / "n.csv"), "--to", tmp_path / "p.xlsx")
+    assert done.exit_code == 2 and ".csv" in done.stderr and not (tmp_path / "p.xlsx").exists()
