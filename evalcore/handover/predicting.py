@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.core.messages import say
-from evalcore.core.wording import quoted
+from evalcore.core.wording import n_rows, quoted
 from evalcore.fitting.results import with_its_type
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.unfamiliar import Unfamiliar, counted, oddities, summed
@@ -24,12 +24,13 @@ from evalcore.handover.finding import model_file, open_saved
 from evalcore.handover.origin import LAYOUT_KEYS
 from evalcore.handover.settling import sample_of, settled
 from evalcore.handover.writing import check_destination, csv_file
-from evalcore.tables.cells.arrays import NO_VALUE, as_text, filled, is_text
+from evalcore.tables.cells.arrays import NO_VALUE, Cells, as_text, filled, is_text
 from evalcore.tables.cells.table import match_name
 from evalcore.tables.columns.as_given import MatrixRows, PlainlyTyped
 from evalcore.tables.columns.conform import Conform
 from evalcore.tables.files.blocks import Block, Blocks, in_blocks
 from evalcore.tables.files.sources import short_name
+from evalcore.tables.files.trimming import names_a_total
 from evalcore.tables.options import FileOptions
 
 log = logging.getLogger(__name__)
@@ -79,7 +80,7 @@ def predict_table(given: str, data: str, to: Path, out: Path, keys: Mapping[str,
             )
         model, as_rows = _settled(model, some, table)
         odd = oddities(model._usual or {}, model._conform(as_rows(some)))
-        rows, unfamiliar = 0, list[Unfamiliar]()
+        rows, empty, unfamiliar = 0, 0, list[Unfamiliar]()
         with csv_file(to) as write:
             for block, ids in read():
                 frame = model._conform(written := as_rows(block))
@@ -91,7 +92,9 @@ def predict_table(given: str, data: str, to: Path, out: Path, keys: Mapping[str,
                     title = f"id:{named}" if named in {*names, *answers} else str(named)
                     names[title] = (ids if is_text(ids) else as_text(ids, ())).to_pandas()
                 write(names | answers)
+                empty += int(frame.isna().all(axis=1).sum())
                 unfamiliar = summed([*unfamiliar, *found], rows := rows + len(frame))
+    _warn_of_odd_rows(rows, empty, [*([ids] if id_column else ()), *block.values()])
     for repair in blocks.notes.repairs:
         if repair.code in _LEFT_OUT:
             log.warning(repair.message)
@@ -100,6 +103,23 @@ def predict_table(given: str, data: str, to: Path, out: Path, keys: Mapping[str,
         if not (cells.cause == "emptied" and cells.column in lost):
             log.warning(cells.sentence())
     return Predicted(file, rows)
+
+
+def _warn_of_odd_rows(rows: int, empty: int, last_block: list[Cells]) -> None:
+    """They are predicted too, so that the lines match the table's."""
+    if empty:
+        log.warning(
+            say(
+                "In {empty:,} of {rows}, every column of the model is missing, so the prediction "
+                "says nothing about the row.",
+                empty=empty,
+                rows=n_rows(rows),
+            )
+        )
+    for *above, last in (cells[-100:].to_pylist() for cells in last_block if is_text(cells)):
+        if last and last not in above and names_a_total(last):
+            log.warning(say("The last row seems to hold totals. If so, ignore its prediction."))
+            break
 
 
 def _rules(model: SavedModel) -> Mapping[str, Any]:

@@ -219,3 +219,11 @@ def test_plain_numbers_may_come_back_as_percentages(run, tmp_path, scale):
 def test_csv_is_not_written_under_the_name_of_another_format(folder, tmp_path):
     done = invoke("predict", folder, written(NEW, tmp_path / "n.csv"), "--to", tmp_path / "p.xlsx")
     assert done.exit_code == 2 and ".csv" in done.stderr and not (tmp_path / "p.xlsx").exists()
+
+
+def test_rows_that_are_empty_or_hold_totals_are_kept_and_told_of(folder, tmp_path, caplog):
+    predicted(folder, written(new := NEW.astype(object), tmp_path / "new.csv"))
+    assert "totals" not in caplog.text and "every column" not in caplog.text
+    new.loc[9], new.loc[59, "key"] = None, "Total"
+    assert len(predicted(folder, written(new, tmp_path / "new.csv"))) == 60
+    assert "In 1 of 60 rows, every column" in caplog.text and "hold totals" in caplog.text

@@ -94,12 +94,16 @@ def _drop_footer(table: Table) -> None:
         table.keep(np.arange(len(table)) < len(table) - 1)
 
 
+def names_a_total(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(loose_key(cell)))
+
+
 def _is_total(table: Table, last: list[str]) -> bool:
     pairs = [
         (cell, cells) for cell, cells in zip(last, table.columns.values(), strict=True) if cell
     ]
     label, labels = pairs[0]
-    if labelled := bool(_TOTAL.fullmatch(loose_key(label))):
+    if labelled := names_a_total(label):
         above = as_text(labels[:-1])
         if pc.any(pc.equal(above, label)).as_py():
             return False
