@@ -25,6 +25,7 @@ def sections(run: Run, drawn: Collection[str]) -> list[Section]:
         _shared("intervals", say("Prediction intervals"), result.coverage and result.data.rows),
         _shared("predictions", say("Predictions"), "predictions" in drawn),
         *problem_named(result.data.problem).presenting.sections(run, drawn),
+        _shared("learnt", say("What the models have learnt"), "learnt" in drawn),
         _shared("fit", say("Underfitting and overfitting"), "fit" in drawn or diagnosed),
         _shared("weaknesses", say("Weak spots"), "weaknesses" in drawn or run.details.worst),
         _shared("data", say("Data and splits")),

@@ -21,7 +21,7 @@ from tests.locale.stored_runs import store_runs
 pytestmark = pytest.mark.slow
 SECTIONS = {
     *("findings", "gates", "changes", "time", "drift", "segments", "comparison", "predictions"),
-    *("decisions", "intervals", "fit", "weaknesses", "data", "provenance"),
+    *("decisions", "intervals", "learnt", "fit", "weaknesses", "data", "provenance"),
 }
 
 

@@ -43,7 +43,7 @@ def without_effects(run: Run, model: str) -> Message | None:
 
 
 @chart(
-    "weaknesses",
+    "learnt",
     say("Which way each column acts"),
     say(
         "The mean prediction for held-out rows, when one column is set to each value and the rest "

@@ -47,7 +47,7 @@ def slices(canvas: Canvas, run: Run) -> Message:
 
 
 @chart(
-    "weaknesses",
+    "learnt",
     say("Permutation importance"),
     say(
         "How much worse the held-out score gets when one column is shuffled. Columns that stand in "
