@@ -16,11 +16,13 @@ from evalcore.metrics.scoring import measure
 from evalcore.store.runs import open_run
 from tests import samples
 from tests.problems.test_a_new_kind import BEARING, winds
+from tests.problems.test_multilabel import songs, with_tags
 
 TABLES = {
     "binary": lambda: samples.classes(160, gap=2),
     "multiclass": lambda: samples.classes(160, (0.3, 0.3, 0.4), gap=3),
     "regression": lambda: samples.numbers(160, noise=2),
+    "multilabel": lambda: with_tags(songs(160, seed=1)),
     "bearing": lambda: winds(160),
 }
 

@@ -10,6 +10,7 @@ PROBLEMS = {
         ("binary", "classification"),
         ("multiclass", "classification"),
         ("regression", "regression"),
+        ("multilabel", "multilabel"),
     )
 }
 

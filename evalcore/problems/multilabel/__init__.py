@@ -1,0 +1,1 @@
+"""A row has any number of labels. The truth is rows x labels, of 0 and 1."""
