@@ -29,6 +29,7 @@ _PLAIN = {
 }
 _OTHER = {".": ",", ",": "."}
 EITHER_WAY = r"^\D{0,3}[1-9]\d{0,2}[.,]\d{3}\D*$"
+_AT_ONCE = 16_000  # numbers that stay in the processor's cache
 _CURRENCIES = "$€£¥₹₩元"
 _WITH_SIGN_AND_UNIT = re.compile(
     rf"(?P<sign>[-+]?)(?P<before>[{_CURRENCIES}]?) ?(?P<number>[-+]?[\d.,]*\d(?:[eE][-+]?\d+)?)"
@@ -217,7 +218,8 @@ def _read_one(text: str, decimal: str) -> Reading:
 
 
 def are_whole(values: Array) -> bool:
-    return all(not np.any(np.floor(part) < part) for part in (values[:50], values))
+    parts = (values[start : start + _AT_ONCE] for start in range(0, len(values), _AT_ONCE))
+    return not any(np.any(np.floor(part) < part) for part in parts)
 
 
 def count_different(values: Array) -> int:

@@ -117,6 +117,13 @@ def text_identifies(name: str, cells: Cells) -> bool:
     some = sample(cells)
     if len(set(some)) < 0.4 * len(some):
         return False
-    text = as_text(cells)
-    rows, different = len(text) - text.null_count, pc.count_distinct(text).as_py()
+    rows, different = _filled_and_different(cells[: len(cells) // 10 + 1])
+    if rows - different > 0.06 * len(cells) and not has_identifying_name(name):
+        return False  # the top alone repeats too often
+    rows, different = _filled_and_different(cells)
     return _named_so(name, different, rows) or (rows >= 10 and different >= 0.95 * rows)
+
+
+def _filled_and_different(cells: Cells) -> tuple[int, int]:
+    text = as_text(cells)
+    return len(text) - text.null_count, pc.count_distinct(text).as_py()
