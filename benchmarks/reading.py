@@ -5,11 +5,13 @@ python benchmarks/reading.py [ROWS]
 Exits 1 if load_dataset takes more than 1.5 times as long.
 """
 
+import hashlib
 import resource
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -22,6 +24,7 @@ from evalcore.tables.assembly.loading import load_dataset
 from evalcore.tables.options import TableOptions
 
 ROUNDS, GOAL = 3, 1.5
+FIRST = "few.csv"  # each reader has it before the clock starts, so that no import is timed
 
 
 def write_table(path: Path, rows: int) -> None:
@@ -40,34 +43,53 @@ def write_table(path: Path, rows: int) -> None:
     csv.write_csv(pa.table(columns), path)
 
 
-def measure(reader: str, path: Path) -> tuple[float, float]:
-    """Seconds, and the peak memory of the process in MB."""
-    start = time.perf_counter()
-    if reader == "pandas.read_csv":
-        pd.read_csv(path)
-    else:
-        load_dataset(TableOptions(data=str(path), target="y"))
-    seconds = time.perf_counter() - start
+def floor(path: Path) -> None:
+    """What no reading can do without: a parse, whole columns, and both fingerprints' hashing."""
+
+    def finish(cells: pa.ChunkedArray) -> None:
+        for array in (*cells.chunks, cells.combine_chunks()):
+            for part in filter(None, array.buffers()):
+                hashlib.sha256(part)
+
+    categories = csv.ConvertOptions(auto_dict_encode=True, auto_dict_max_cardinality=1_000)
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        list(threads.map(finish, csv.read_csv(path, convert_options=categories).columns))
+
+
+READERS: dict[str, Callable[[Path], object]] = {
+    "pandas.read_csv": pd.read_csv,
+    "the floor": floor,
+    "load_dataset": lambda path: load_dataset(TableOptions(data=str(path), target="y")),
+}
+
+
+def measure(reader: str, path: Path) -> tuple[float, float, float]:
+    """Seconds, CPU seconds, and the peak memory of the process in MB."""
+    READERS[reader](path.with_name(FIRST))
+    start, used = time.perf_counter(), time.process_time()
+    READERS[reader](path)
+    seconds, used = time.perf_counter() - start, time.process_time() - used
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e3)
+    return seconds, used, peak / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def main() -> int:
     rows = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
-    runs: dict[str, list[tuple[float, float]]] = {"pandas.read_csv": [], "load_dataset": []}
+    runs: dict[str, list[tuple[float, float, float]]] = {reader: [] for reader in READERS}
     with (
         tempfile.TemporaryDirectory() as folder,
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh,
     ):
         path = Path(folder) / "table.csv"
         fresh.submit(write_table, path, rows).result()
+        write_table(path.with_name(FIRST), 200)
         print(f"{rows:,} x 30, {path.stat().st_size / 1e6:.0f} MB; best of {ROUNDS}")
         for _ in range(ROUNDS):
             for reader, results in runs.items():
                 results.append(fresh.submit(measure, reader, path).result())
     for reader, results in runs.items():
-        seconds, peak = min(results)
-        print(f"{reader:16} {seconds:6.2f} s  {peak:6.0f} MB at the peak")
+        seconds, used, peak = map(min, zip(*results, strict=True))
+        print(f"{reader:16} {seconds:6.2f} s  {used:6.2f} CPU s  {peak:6.0f} MB at the peak")
     ratio = min(runs["load_dataset"])[0] / min(runs["pandas.read_csv"])[0]
     print(f"ratio {ratio:.2f} (at most {GOAL})")
     return int(ratio > GOAL)
