@@ -8,10 +8,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 import evalcore
+from evalcore.core.seam.registry import problem_named
 from evalcore.execution import running
 from evalcore.fitting import worker
 from evalcore.models import building
-from evalcore.models.catalog import all_short_names
 from evalcore.pipeline import steps
 from evalcore.pipeline.events import Progress, listening
 from evalcore.spec.recording import spec_yaml
@@ -145,7 +145,9 @@ def test_a_bad_range_is_refused(run, given, told):
         run(samples.classes(), models={"linear": {"grid": {"C": given}}})
 
 
-@pytest.mark.parametrize("name", sorted({*all_short_names()} - {"baseline", "blend"}))
+@pytest.mark.parametrize(
+    "name", sorted({*problem_named("binary").learning.short_names()} - {"baseline"})
+)
 @pytest.mark.parametrize(
     "frame", [samples.classes(), samples.numbers()], ids=["classes", "numbers"]
 )

@@ -18,13 +18,21 @@ from tests import samples
 from tests.problems.test_a_new_kind import BEARING, winds
 from tests.problems.test_multilabel import songs, with_tags
 
+
+def lives(rows):
+    frame = samples.numbers(rows, noise=2)
+    return frame.assign(y=frame.y - frame.y.min(), died=frame.index % 5 > 0)
+
+
 TABLES = {
     "binary": lambda: samples.classes(160, gap=2),
     "multiclass": lambda: samples.classes(160, (0.3, 0.3, 0.4), gap=3),
     "regression": lambda: samples.numbers(160, noise=2),
     "multilabel": lambda: with_tags(songs(160, seed=1)),
+    "survival": lambda: lives(160),
     "bearing": lambda: winds(160),
 }
+KEYS = {"survival": {"event": "died"}}  # that a kind cannot do without
 
 
 @pytest.fixture(scope="module", params=[*PROBLEMS.values(), BEARING], ids=lambda kind: kind.name)
@@ -41,6 +49,7 @@ def evaluate(run, kind):
 
     def evaluate(frame=None, **keys):
         frame = TABLES[kind.name]() if frame is None else frame
+        keys |= KEYS.get(kind.name, {})
         return run(frame, problem=kind.name, models=[simplest], folds=3, repeats=1, **keys)
 
     return evaluate
@@ -95,7 +104,8 @@ def test_a_row_that_is_drawn_twice_counts_as_two_rows(evaluation, tested):
 
 
 def test_the_truth_has_no_loss(kind, tested):
-    losses = kind.scoring.row_loss(tested)
+    if (losses := kind.scoring.row_loss(tested)) is None:
+        pytest.skip("no row is wrong by itself")
     assert losses.shape == (len(tested),) and losses.min() >= 0 and losses.max() > 0
     right = Predictions(tested.target, tested.rows, tested.truth).with_prediction(tested.truth)
     assert not kind.scoring.row_loss(right).any()

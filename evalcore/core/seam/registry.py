@@ -11,6 +11,7 @@ PROBLEMS = {
         ("multiclass", "classification"),
         ("regression", "regression"),
         ("multilabel", "multilabel"),
+        ("survival", "survival"),
     )
 }
 

@@ -22,6 +22,7 @@ from evalcore.report.figures.drawing import HALF, THIRD, Panel, draw_run, plan_p
 from evalcore.report.figures.ranks import WIDTH, critical_difference
 from tests.report.figures.label_samples import run_with_labels
 from tests.report.figures.samples import AWKWARD, changed, sample_run, with_score
+from tests.report.figures.survival_samples import run_with_events
 
 TWELVE = [f"model {n}" for n in range(12)]
 RUNS = {
@@ -30,6 +31,7 @@ RUNS = {
     "awkward names": sample_run(AWKWARD[::-1], AWKWARD, word=AWKWARD[4] + AWKWARD[0]),
     "many labels": run_with_labels([*AWKWARD, *(f"label {n}" for n in range(30))]),
     "huge numbers": sample_run(AWKWARD[3:], (), word=AWKWARD[3], scale=1e12),
+    "times to an event": run_with_events(),
     "tiny numbers": with_score(sample_run(classes=(), scale=1e-9), "linear", Score(value=None)),
 }
 # A shared figure is drawn for runs of every kind, and a kind's own for the runs of that kind.

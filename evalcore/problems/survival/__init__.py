@@ -1,0 +1,1 @@
+"""Time to an event, where some rows left before it was seen."""

@@ -1,0 +1,120 @@
+"""What survival adds to the findings, the result and the figures' tables."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from evalcore.analysis.experiment import Experiment
+from evalcore.checks.facts import Check, RunFacts
+from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message, say
+from evalcore.core.notes import Finding
+from evalcore.core.predictions import BASELINE, Predictions, Threshold
+from evalcore.core.seam.examining import Examining
+from evalcore.core.target import Target
+from evalcore.formats.details import Details
+from evalcore.formats.result import DataSummary, Result
+from evalcore.problems.survival import figure_tables
+from evalcore.problems.survival.outcomes import (
+    FIT,
+    SURVIVAL,
+    FollowUp,
+    at_times,
+    risk_outputs,
+    written,
+)
+from evalcore.problems.survival.stored import SurvivalDataSummary
+from evalcore.problems.survival.through_time import scores_at_times
+from evalcore.spec.model import Spec
+from evalcore.statistics.leaderboard import Leaderboard
+
+_REVERSED = 0.45
+_TURN = say(
+    "A higher risk must mean an earlier event. If the model predicts a time or a chance of "
+    "survival, give its negative."
+)
+
+
+def _reversed_scores(facts: RunFacts) -> Iterator[Finding]:
+    for model, scores in facts.leaderboard.scores.items() if facts.leaderboard else ():
+        score = scores["concordance"]
+        if model != BASELINE and score.high is not None and score.high < _REVERSED:
+            message = say(
+                "The risks of {model} run the wrong way: its concordance is {value:.3f}, where "
+                "guessing gives 0.5.",
+                model=model,
+                value=score.value,
+            )
+            yield Finding("reversed_scores", "serious", (), message, _TURN, (model,))
+
+
+def _turn_them(facts: RunFacts, model: str) -> Message | None:
+    return _TURN if any(model in own.models for own in _reversed_scores(facts)) else None
+
+
+class SurvivalExamining(Examining):
+    checks = (Check(("reversed_scores",), _reversed_scores, cure=_turn_them),)
+
+    def readable(self, target: Target, values: Array) -> pd.Series:
+        """The duration."""
+        return pd.Series(values[:, 0])
+
+    def readable_prediction(self, target: Target, values: Array) -> pd.Series:
+        return pd.Series(values)
+
+    def to_columns(self, predictions: Predictions) -> dict[str, Any]:
+        truth, outputs, times = predictions.truth, predictions.outputs, predictions.target.own.times
+        chances = zip(times, outputs[SURVIVAL].T, strict=True) if SURVIVAL in outputs else ()
+        answers = {"prediction": predictions.scores}
+        answers |= {f"{SURVIVAL}:{written(time)}": own for time, own in chances}
+        if truth.ndim == 1:  # of new rows, whose truth is only a count
+            return answers
+        return {
+            "truth": truth[:, 0],
+            **answers,
+            "event": truth[:, 1] > 0,
+            FIT: outputs.get(FIT, -1),
+        }
+
+    def out_of_fold(
+        self, mean: Predictions, each: Predictions, threshold: Threshold | None
+    ) -> dict[str, Any]:
+        return {name: own for name, own in self.to_columns(mean).items() if name != FIT}
+
+    def stored_target(self, plain: Target, result: Result, spec: Spec) -> Target:
+        data = SurvivalDataSummary.of(result.data)
+        own = FollowUp(str(data.event), spec.positive, tuple(data.times), math.inf)
+        return replace(plain, own=own._replace(coarse=data.coarse_times))
+
+    def from_columns(self, table: pd.DataFrame, data: DataSummary, target: Target) -> Predictions:
+        times, survival, fits = SurvivalDataSummary.of(data).times, None, table[FIT].to_numpy()
+        chances = table.reindex(columns=[f"{SURVIVAL}:{written(time)}" for time in times])
+        if chances.notna().any(axis=None):
+            survival = at_times(chances.to_numpy(float), tuple(times), target.own.times)
+        risk, truth = table["prediction"].to_numpy(), table[["truth", "event"]].to_numpy(float)
+        outputs = risk_outputs(risk, survival, fits if (fits >= 0).all() else None)
+        return Predictions(target, table["row"].to_numpy(), truth, outputs)
+
+    def data_entries(self, dataset: Dataset) -> dict[str, Any]:
+        own = dataset.target.own
+        asked = {"event": own.event, "positive": own.label}
+        if own.times_matter:
+            asked |= {"times": ", ".join(map(written, own.times)), "ties": own.coarse and "many"}
+        return {
+            "event": own.event,
+            "events": int(dataset.y[:, 1].sum()),
+            "times": list(own.times),
+            "coarse_times": own.coarse,
+            "asked": {key: value for key, value in asked.items() if value},
+        }
+
+    def result_entries(self, experiment: Experiment, leaderboard: Leaderboard) -> dict[str, Any]:
+        order = list(leaderboard.order)
+        return {"at_times": scores_at_times(experiment.reported, order, leaderboard.focus)}
+
+    def with_tables(self, experiment: Experiment, details: Details) -> Details:
+        return figure_tables.with_tables(experiment, details)

@@ -1,0 +1,1 @@
+"""The estimators that have a short name, and how any survival estimator is asked."""
