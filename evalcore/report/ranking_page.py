@@ -145,7 +145,7 @@ def as_data(ranking: Ranking) -> list[dict[str, Any]]:
 
 def write_page(ranking: Ranking, page: Path) -> None:
     places = ranking.places[:_ON_THE_PAGE]
-    start, end = window([own.entry.score for own in places])  # type: ignore[misc]
+    start, end = window([own.entry.score for own in places])
 
     def address(run: Result) -> str | None:
         report = place(run.report_page)

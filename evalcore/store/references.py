@@ -21,9 +21,14 @@ def measured_alike(run: Result, other: Result, metric: str) -> bool:
 
 
 def most_usual(runs: Sequence[Result]) -> Result:
-    """The latest of those that are ranked by the commonest metric."""
-    counts = Counter(run.metric_info[run.metric] for run in runs)
-    return max(runs, key=lambda run: (counts[run.metric_info[run.metric]], run.run_id))
+    """The latest of those that are ranked by the commonest metric; in a tie, the one most have."""
+    ranking = Counter(run.metric_info[run.metric] for run in runs)
+    having = Counter(info for run in runs for info in run.metric_info.values())
+
+    def support(run: Result) -> tuple[int, int, str]:
+        return ranking[info := run.metric_info[run.metric]], having[info], run.run_id
+
+    return max(runs, key=support)
 
 
 def is_void(run: Result, model: str | None, later: Result) -> bool:

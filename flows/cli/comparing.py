@@ -23,7 +23,12 @@ _SHOWN = 20
 @click.command(short_help="Rank the models of stored runs. Fits nothing.")
 @click.argument("runs", metavar="NAME_OR_RUN...", nargs=-1, required=True)
 @click.option("--metric", metavar="NAME", help="Default: the one that ranks most of the runs.")
-@click.option("--to", metavar="FILE", help="The page to write. Default: compare.html in --out.")
+@click.option(
+    "--to",
+    type=click.Path(dir_okay=False),
+    metavar="FILE",
+    help="The page to write. Default: compare.html in --out.",
+)
 @out_option
 @json_option
 def compare(

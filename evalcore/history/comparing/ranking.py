@@ -136,7 +136,7 @@ def _corrected(merits: Array, noises: Array) -> float | None:
 
     To first order, the rows that a resample leaves out move a score as far the other way.
     """
-    sound = np.isfinite(noises).any(axis=1)
+    sound = np.isfinite(noises).sum(axis=1) > 0
     if not sound[0] or sound.sum() < 2:
         return None
     merits, noises = merits[sound], np.nan_to_num(noises[sound])

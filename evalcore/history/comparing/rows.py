@@ -75,8 +75,8 @@ def tested_rows(runs: Sequence[StoredRun], anchor: StoredRun) -> tuple[list[Rows
         shared = reduce(np.intersect1d, every, every[0][every[0] >= 0])
         cut = {test: rows.among(shared) for test, rows in by_test.items()}
         # The .632+ estimate needs the fit on all rows, whose predictions are not stored.
-        fixed = [_test_of(run) for run in runs if run.result.method.name == "bootstrap"]
-        can_cut = all(cut[test].is_whole for test in fixed)
+        is_fixed = any(run.result.method.name == "bootstrap" for run in runs)
+        can_cut = not is_fixed or all(rows.is_whole for rows in cut.values())
         if can_cut and len(shared) >= _MOSTLY_SHARED * min(map(len, every)):
             by_test = cut
         else:

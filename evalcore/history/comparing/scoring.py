@@ -65,8 +65,8 @@ class Scorer:
         for model in (model for model in result.models if model != BASELINE):
             voided = void(result, model)
             if voided or result.models[model].status == "failed":
-                why = voided.message if voided else say("It failed.")
-                yield Entry(result, model, Score(value=None, reason=why))
+                fault = voided.message if voided else say("It failed.")
+                yield Entry(result, model, Score(value=None, reason=fault))
                 continue
             stored, why = score_of(result, model, name) if is_alike else None, unread
             try:
