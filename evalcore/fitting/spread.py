@@ -31,7 +31,7 @@ class Column:
         if self.levels is None:
             values = pd.to_numeric(cells, errors="coerce").to_numpy(float, na_value=np.nan)
             return np.where(np.isfinite(values), values, np.nan)
-        codes, found = pd.factorize(cells.astype(object))
+        codes, found = pd.factorize(cells)
         places = np.append(pd.Index(self.levels).get_indexer([*map(str, found)]), -1)[codes]
         return np.where(places < 0, np.nan, places)
 
@@ -79,7 +79,7 @@ def banded_columns(frame: pd.DataFrame) -> list[Banded]:
         with suppress(TypeError, ValueError):  # such as lists in cells
             column = Column(place)
             if dtype.kind not in "biuf":
-                counts = frame.iloc[:, place].astype(object).value_counts().head(_MOST_LEVELS)
+                counts = frame.iloc[:, place].value_counts().head(_MOST_LEVELS)
                 common = counts.index[counts.to_numpy() >= _FEWEST_ROWS]
                 column = Column(place, tuple(sorted({*map(str, common)})))
             if dtype.kind != "M" and not np.isnan(cells := column.read(frame)).all():

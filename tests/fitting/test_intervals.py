@@ -129,7 +129,9 @@ def test_the_saved_blend_gives_bounds_in_python_and_in_a_file(trained, tmp_path)
 
 
 def test_the_text_of_a_polars_frame_can_widen_them_beside_a_model_that_fails(run):
-    frame = pytest.importorskip("polars").from_pandas(table(200))
+    frame = pytest.importorskip("polars").from_pandas(
+        table(200).assign(k=pd.Categorical([*"ab"] * 100))
+    )
     own = make_pipeline(make_column_transformer(("passthrough", ["a", "b"])), Ridge())
     models = {"own": own, "broken": make_pipeline(Ridge())}
     evaluation = run(frame, target="y", coverage=0.9, models=models, **FEW)

@@ -6,8 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from evalcore.core.predictions import HIGH, LOW, Threshold
-
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -17,7 +15,7 @@ if TYPE_CHECKING:
     from evalcore.checks.facts import Check
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
-    from evalcore.core.predictions import Predictions
+    from evalcore.core.predictions import Predictions, Threshold
     from evalcore.core.target import Target
     from evalcore.formats.details import Details
     from evalcore.formats.result import DataSummary, Intervals, Result
@@ -46,7 +44,7 @@ class Examining(ABC):
         return {
             "truth": self.readable(target, predictions.truth),
             "prediction": None if answers is None else self.readable_prediction(target, answers),
-            **{end: predictions.outputs[end] for end in (LOW, HIGH) if end in predictions.outputs},
+            **{name: own for name, own in predictions.outputs.items() if name in ("low", "high")},
         }
 
     def out_of_fold(

@@ -52,6 +52,4 @@ def _rare_cells(dataset: Dataset, texts: set[str]) -> set[str]:
 def _text_columns(dataset: Dataset) -> Iterator[pd.Series]:
     given = (dataset.raw.user_frame, *(rows.columns for rows in dataset.row_sets.values()))
     for frame in (dataset.features, *(own.features for own in given if own)):
-        texts = (column for _, column in frame.items() if column.dtype.kind in "OU")
-        # Arrow cannot search the views of text that polars gives.
-        yield from (c.astype(object) if isinstance(c.dtype, pd.ArrowDtype) else c for c in texts)
+        yield from (column for _, column in frame.items() if column.dtype.kind in "OU")

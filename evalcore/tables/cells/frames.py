@@ -34,7 +34,7 @@ def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:
         return table.to_frame("column_1" if table.name is None else table.name), "series"
     if hasattr(table, "__arrow_c_stream__") and len(getattr(table, "shape", "nm")) == 2:
         is_polars = type(table).__module__.startswith("polars")
-        frame = pa.table(table).to_pandas(types_mapper=pd.ArrowDtype)
+        frame = _without_views(pa.table(table)).to_pandas(types_mapper=pd.ArrowDtype)
         return frame, "polars" if is_polars else "arrow"
     if is_sparse := sparse.issparse(table):
         check_shape(table.shape[0], table.shape[1], say("The sparse matrix"))
@@ -56,6 +56,18 @@ def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:
         pd.DataFrame(array).infer_objects().rename(columns=lambda at: say("column_{at}", at=at + 1))
     )
     return frame, "sparse" if is_sparse else "array" if array.ndim == 2 else "vector"
+
+
+def _without_views(table: pa.Table) -> pa.Table:
+    """Arrow can neither pick rows from, nor search, the views of text that polars gives."""
+
+    def plain(kind: pa.DataType) -> pa.DataType:
+        if pa.types.is_dictionary(kind):
+            return pa.dictionary(kind.index_type, plain(kind.value_type), kind.ordered)
+        return pa.large_string() if pa.types.is_string_view(kind) else kind
+
+    fields = [field.with_type(plain(field.type)) for field in table.schema]
+    return table.cast(pa.schema(fields, table.schema.metadata))
 
 
 def matrix_rows(table: Any, width: int) -> pd.DataFrame:
