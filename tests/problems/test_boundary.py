@@ -21,6 +21,7 @@ def shared_files(ending):
 
 def branches_in(source):
     names = {*PROBLEMS, *(name for kind in PROBLEMS.values() for name in kind.scoring.metrics)}
+    names -= {"map"}  # which is a method of pandas too
     for node in ast.walk(ast.parse(source)):
         compared = isinstance(node, ast.Compare) and (node.left, *node.comparators)
         if (

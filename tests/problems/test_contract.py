@@ -30,9 +30,15 @@ TABLES = {
     "regression": lambda: samples.numbers(160, noise=2),
     "multilabel": lambda: with_tags(songs(160, seed=1)),
     "survival": lambda: lives(160),
+    "ranking": lambda: samples.numbers(160, noise=1).assign(
+        y=lambda own: own.y.rank() // 16, query=np.arange(160) // 4 * 2 + np.arange(160) % 2
+    ),
     "bearing": lambda: winds(160),
 }
-KEYS = {"survival": {"event": "died"}}  # that a kind cannot do without
+KEYS = {
+    "ranking": {"rank_within": "query"},
+    "survival": {"event": "died"},
+}  # that a kind cannot do without
 
 
 @pytest.fixture(scope="module", params=[*PROBLEMS.values(), BEARING], ids=lambda kind: kind.name)

@@ -12,6 +12,7 @@ PROBLEMS = {
         ("regression", "regression"),
         ("multilabel", "multilabel"),
         ("survival", "survival"),
+        ("ranking", "ranking"),
     )
 }
 
