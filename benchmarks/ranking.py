@@ -78,7 +78,7 @@ def tell(name: str, found: list[Interval], truths: Array | float) -> None:
 
 
 def coverage(trials: int = 1000) -> None:
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(11)
     for name, scenario in SCENARIOS.items():
         truth = measure([NDCG], logged(random, 100_000, *scenario)[1])[0, 0]
         for queries in (50, 500):
@@ -89,7 +89,7 @@ def coverage(trials: int = 1000) -> None:
 
 def trained(trials: int = 300) -> None:
     """The truth is the score, on new queries, of the model that is fitted on the whole table."""
-    random = np.random.default_rng(2)
+    random = np.random.default_rng(12)
 
     def table(queries: int) -> tuple[Dataset, Array]:
         dataset, merit = searches(random, queries, SCENARIOS["five grades"][0])

@@ -17,7 +17,7 @@ def list_of_each(predictions: Predictions) -> Array:
         sets = predictions.test_sets
         return np.zeros(len(predictions), int) if sets is None else pd.factorize(sets)[0]
     codes, rows = pd.factorize(lists)[0], predictions.rows
-    if (rows[1:] > rows[:-1]).all():
+    if np.bincount(rows).max(initial=0) <= 1:
         return codes
     turn = pd.Series(rows).groupby(rows).cumcount().to_numpy()
     return pd.factorize(turn * (codes.max() + 1) + codes)[0]

@@ -41,7 +41,7 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
     if held_out.blocks:
         replicates = held_out.blocks.replicates(metrics, held.pooled)
     elif held_out.family == "rows":
-        replicates = _resampled(held_out, held.pooled, metrics)
+        replicates = _resampled(held_out, held.pooled, metrics, held_out.most_draws)
     by_rows = _errors_by_rows(held_out, held, metrics, replicates) if held_out.many_rows else {}
     floors = _sampling_floors(held_out, held, [m for m in metrics if m.name not in by_rows])
     sample = Sample(held.pooled, held_out.once[None])
@@ -72,7 +72,13 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
     return {found.metric.name: found for found in estimates}
 
 
-def _resampled(held_out: HeldOutSet, predictions: Predictions, metrics: Sequence[Metric]) -> Array:
+def _resampled(
+    held_out: HeldOutSet,
+    predictions: Predictions,
+    metrics: Sequence[Metric],
+    most: int,
+    budget: float = 2e7,
+) -> Array:
     """metrics x draws. NaN for one whose own formulas give both its error and its test."""
     found = {
         m.name: _by_unit(held_out, *m.mean_of_lists(predictions))
@@ -81,7 +87,7 @@ def _resampled(held_out: HeldOutSet, predictions: Predictions, metrics: Sequence
     }
     others = (m for m in metrics if m.name not in found)
     if needed := [m for m in others if not (held_out.one_test_set and m.own_se and m.own_test)]:
-        drawn = measure(needed, predictions, held_out.draws(held_out.most_draws))
+        drawn = measure(needed, predictions, held_out.draws(most, budget))
         found |= {metric.name: own for metric, own in zip(needed, drawn, strict=True)}
     replicates = np.full((len(metrics), max(map(len, found.values()), default=0)), np.nan)
     for line, metric in zip(replicates, metrics, strict=True):
@@ -103,7 +109,7 @@ def _errors_by_rows(
     """Many rows measure a score's error better than ten folds do, unless the fits are erratic."""
     folds = held_out.repeats.count(held_out.repeats[0])
     first = replace(held_out, splits=held_out.splits[:folds])
-    drawn = measure(metrics, Predictions.join(held.parts[:folds]), first.draws(200, budget=1e6))
+    drawn = _resampled(first, Predictions.join(held.parts[:folds]), metrics, 200, budget=1e6)
     errors = {}
     for metric, draws, splits in zip(metrics, drawn, replicates, strict=True):
         se, known = first.sampling_error(draws), splits[np.isfinite(splits)]

@@ -10,7 +10,7 @@ import pandas as pd
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message
-from evalcore.core.predictions import BASELINE, Predictions
+from evalcore.core.predictions import BASELINE, LISTS, Predictions
 from evalcore.core.splits import Split
 from evalcore.metrics.scoring import in_blocks
 from evalcore.resampling.design import Design, Family
@@ -18,6 +18,7 @@ from evalcore.resampling.units import Units
 from evalcore.statistics.blocks import Blocks
 
 _MANY_ROWS = range(2_001, 50_001)  # beyond, resampling them is slow and any interval is narrow
+_MANY_LISTS = 100
 _STRETCHES = range(10, 31)
 _OVERLAP = 1.145  # the corrected t's allowance for shared training rows, at 10 folds x 5
 
@@ -96,10 +97,14 @@ class HeldOutSet:
 
     @property
     def many_rows(self) -> bool:
-        """Whether folds test each of many independent rows once a repeat."""
-        folds = self.family == "folds" and not (self.grouped or self.chronological)
+        """Whether folds test each of many independent rows, or lists, once a repeat."""
+        if self.family != "folds" or self.chronological:
+            return False
+        if self.dataset.roles.groups is not None and LISTS in self.dataset.context:
+            times = np.bincount(self.rows)[self.rows]
+            return self.units >= _MANY_LISTS and bool((times == len(set(self.repeats))).all())
         once = len(self.rows) == self.units * len(set(self.repeats))
-        return folds and once and self.units in _MANY_ROWS
+        return not self.grouped and once and self.units in _MANY_ROWS
 
     @cached_property
     def repeats(self) -> list[int]:

@@ -17,6 +17,9 @@ from evalcore.statistics.estimates import Estimate, estimate
 from evalcore.statistics.held_out import HeldOutSet
 
 MIN_UNITS = 5
+# A sample may miss rare lists that score 0 or 1. So each side's error is at least this much of what
+# one such list would move the mean.
+_UNSEEN_LIST = 0.8
 _FEW_EVENTS = 10  # below this many errors, their observed spread says little
 
 
@@ -108,6 +111,10 @@ def _share_interval(
         if se == 0 or rows * rarer < _FEW_EVENTS or found.metric.steadied_by_strata:
             guard = wilson(share, rows, quantile(np.inf))
             low, high = min(low, guard[0]), max(high, guard[1])
+    elif found.metric.mean_of_lists and math.isinf(rows):
+        errors = (max(se, _UNSEEN_LIST * way / held_out.units) for way in (share, 1 - share))
+        below, above = (wilson(share, share * (1 - share) / own**2, z) for own in errors)
+        low, high = below[0], above[1]
     elif se > 0 and rarer > 0:
         low, high = wilson(share, min(rows, share * (1 - share) / se**2), z)
     else:
@@ -199,7 +206,7 @@ def describe(held_out: HeldOutSet, metrics: Sequence[Metric]) -> Message:
         if held_out.grouped:
             return say("a bootstrap of the held-out groups")
         return say("a bootstrap of the held-out rows")
-    if held_out.family == "rows" and held_out.grouped:
+    if (held_out.family == "rows" or held_out.many_rows) and held_out.grouped:
         return say("a bootstrap of the held-out groups, widened for overlapping training rows")
     if held_out.family == "rows" or held_out.many_rows:
         return say("a bootstrap of the held-out rows, widened for overlapping training rows")
