@@ -1,0 +1,1 @@
+"""Forecasts: many series, predicted several steps ahead from one origin after another."""

@@ -1,0 +1,107 @@
+"""The models of a forecast. What needs pandas or scikit-learn is imported when it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from evalcore.core.messages import Message, say
+from evalcore.core.predictions import BASELINE, PREDICTIONS, Outputs
+from evalcore.core.seam.learning import Blending, Coding, Grid, Learning, OwnFitting, ShortName
+from evalcore.core.seam.registry import problem_named
+from evalcore.core.target import Loss, Target
+
+if TYPE_CHECKING:
+    from evalcore.fitting.predictor import Predictor
+
+_HERE = "evalcore.problems.forecasting"
+_BLENDING = Blending(
+    PREDICTIONS,
+    lambda mean: {PREDICTIONS: mean},
+    ("mae", "mase", "rmsse", "rmse", "wape", "smape", "pinball"),
+    say("it needs two other models that are trained here, and finish"),
+)
+
+
+@dataclass(frozen=True)
+class _PerSeries(ShortName):
+    words: Message | None = None
+
+    def described(self, estimator: Any, classes: str) -> Message:
+        assert self.words
+        return self.words
+
+
+_PER_SERIES = {
+    "naive": _PerSeries(
+        f"{_HERE}.per_series.Naive",
+        complexity=0.6,
+        cost=0.1,
+        default=True,
+        words=say("the last value"),
+    ),
+    "seasonal_naive": _PerSeries(
+        f"{_HERE}.per_series.SeasonalNaive",
+        complexity=0.7,
+        cost=0.1,
+        default=True,
+        words=say("the last season"),
+    ),
+    "ets": _PerSeries(
+        f"{_HERE}.per_series.Smoothing",
+        complexity=0.9,
+        cost=30,
+        default=True,
+        words=say("exponential smoothing, by statsmodels"),
+    ),
+}
+
+
+class _Coding(Coding):
+    def depends_on(self, target: Target, chooses: bool) -> object:
+        return target.problem, version("statsmodels")
+
+
+class ForecastLearning(Learning):
+    saved_classes = {
+        "forecast settings": f"{_HERE}.settings:Settings",
+        "forecast calendar": f"{_HERE}.calendar:Calendar",
+        "forecast past": f"{_HERE}.past:Past",
+        "forecaster": f"{_HERE}.forecaster:Forecaster",
+        "forecast reader": f"{_HERE}.ahead:Reader",
+        "forecast bounds": f"{_HERE}.ahead:SavedBounds",
+        "naive": f"{_HERE}.per_series:Naive",
+        "seasonal naive": f"{_HERE}.per_series:SeasonalNaive",
+        "smoothing": f"{_HERE}.per_series:Smoothing",
+    }
+
+    def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
+        regressors = problem_named("regression").learning.short_names(loss)
+        across = {
+            name: replace(entry, default=name in ("linear", "boosting"))
+            for name, entry in regressors.items()
+        }
+        return _PER_SERIES | across | {BASELINE: replace(_PER_SERIES["naive"], default=False)}
+
+    def coding(self, estimator: Any, grid: Grid, target: Target, raw: bool) -> Coding:
+        return _Coding(written=False)
+
+    def outputs(self, predictor: Predictor, inputs: Any, count: int) -> Outputs:
+        from evalcore.problems.forecasting.ahead import forecast_rows
+
+        return forecast_rows(predictor.estimator, predictor.target, inputs)
+
+    def why_unsuited(self, name: str, estimator: Any, target: Target) -> Message | None:
+        return problem_named("regression").learning.why_unsuited(name, estimator, target)
+
+    @property
+    def own_fitting(self) -> OwnFitting:
+        from evalcore.problems.forecasting.fitting import ForecastFitting
+
+        return ForecastFitting()
+
+    @property
+    def blending(self) -> Blending:
+        return _BLENDING
