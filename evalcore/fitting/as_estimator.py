@@ -5,12 +5,13 @@ from typing import Any, NoReturn, Self
 
 import numpy as np
 from sklearn import metrics
+from sklearn.multioutput import MultiOutputClassifier
 from sklearn.utils import ClassifierTags, RegressorTags, Tags, TargetTags
 from sklearn.utils.metaestimators import available_if
 
 from evalcore.core.arrays import Array
 from evalcore.core.messages import say
-from evalcore.core.predictions import Predictions, Threshold
+from evalcore.core.predictions import PREDICTIONS, Predictions, Threshold
 from evalcore.core.wording import printable
 from evalcore.fitting.predictor import Predictor
 from evalcore.models.anatomy import last_step
@@ -19,10 +20,15 @@ _FEATURES_IN_REPR, _FEATURES_IN_NOTEBOOK = 5, 100
 _SCORES = {"classifier": metrics.accuracy_score, "regressor": metrics.r2_score}
 
 
+def _estimators(fitted: Predictor) -> list[Any]:
+    """A blend's members, or the one; and one copy, where each column of the truth has its own."""
+    held = [own.estimator for own in fitted.members]
+    return [own.estimator if isinstance(own, MultiOutputClassifier) else own for own in held]
+
+
 def _has(model: Any, method: str) -> bool:
-    estimator = model._fitted.estimator
-    members = [own.estimator for own in getattr(estimator, "members", ())] or [estimator]
-    return bool(len(model.classes_)) and all(hasattr(own, method) for own in members)
+    estimators = _estimators(model._fitted)
+    return bool(len(model.classes_)) and all(hasattr(own, method) for own in estimators)
 
 
 class AsEstimator:
@@ -68,8 +74,9 @@ class AsEstimator:
 
     @available_if(lambda model: _has(model, "decision_function") > _has(model, "predict_proba"))
     def decision_function(self, X: Any) -> Array:
-        scores = self._scores(self._predictions(X))
-        return scores[:, 1] if scores.shape[1] == 2 else scores
+        scores = self._scores(predictions := self._predictions(X))
+        is_either = scores.shape[1] == 2 and predictions.outputs[PREDICTIONS].ndim == 1
+        return scores[:, 1] if is_either else scores
 
     @available_if(lambda model: model.__sklearn_tags__().estimator_type in _SCORES)
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -114,9 +121,8 @@ class AsEstimator:
 
     def _facts(self, most: int) -> dict[str, str]:
         fitted, features = self._fitted, self._features()
-        members = getattr(fitted.estimator, "members", [fitted])
         facts = {
-            "estimator": "+".join(type(last_step(own.estimator)).__name__ for own in members),
+            "estimator": "+".join(type(last_step(own)).__name__ for own in _estimators(fitted)),
             "target": repr(str(fitted.target.name)),
             "classes": len(self.classes_) and _listed(self.classes_.tolist(), most),
             "threshold": _cuts(fitted.threshold, most),

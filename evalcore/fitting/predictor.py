@@ -1,5 +1,6 @@
 """A fitted estimator, and asking it about rows. Saved models hold its fields."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,11 @@ class Predictor:
     config: dict[str, Any] | None = None  # scikit-learn's
     rounds: int | None = None  # at which early stopping ended
     bounds: Bounds | None = None
+
+    @property
+    def members(self) -> Sequence["Predictor"]:
+        """Those that are asked: itself, unless it is a blend."""
+        return [self]
 
     def predict_frame(self, frame: pd.DataFrame) -> Predictions:
         inputs = self.recipe.transform(frame) if self.recipe else frame

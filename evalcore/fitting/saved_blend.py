@@ -35,6 +35,10 @@ class WeightedMean:
 
 
 class BlendPredictor(Predictor):
+    @property
+    def members(self) -> Sequence[Predictor]:
+        return self.estimator.members
+
     def predict_inputs(self, inputs: Any, count: int) -> Predictions:
         mean: WeightedMean = self.estimator
         parts = [

@@ -59,6 +59,13 @@ def test_a_named_blend_is_saved_and_shows_its_features_and_threshold(run):
     assert "&lt;b&gt;" in model._repr_html_() and model.predict_proba(X).shape == (200, 2)
 
 
+def test_two_labels_each_keep_their_score(run):
+    frame = X.assign(a=1 * (X.x0 > 0), b=1 * (X.x1 > 0))
+    saved = run(frame, target=["a", "b"], models=["svm"], folds=2, save_model="svm").pickled_model
+    model = pickle.loads(saved)
+    assert np.array_equal(model.decision_function(X) > 0, model.predict(X))
+
+
 @pytest.mark.parametrize("file", OLDER, ids=lambda file: "-".join(file.parts[-4:]))
 def test_a_model_of_a_past_release_is_one_too(file):
     model = pickle.loads(file.read_bytes())
