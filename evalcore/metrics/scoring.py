@@ -85,7 +85,7 @@ def score_splits(
 
 
 def score_one(metric: Metric, parts: Sequence[Predictions]) -> float | None:
-    return defined(score_splits([metric], parts).values[0])
+    return defined(score_splits([metric], parts).values[0]) if parts else None
 
 
 def defined(value: float | None) -> float | None:

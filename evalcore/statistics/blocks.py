@@ -86,6 +86,10 @@ class Blocks:
         some = np.arange(len(self), dtype=float)
         return np.nan if self.too_few else self.error(some)[0] / some.std(ddof=1) * len(self) ** 0.5
 
+    @property
+    def freedom(self) -> float:
+        return self.error(np.arange(len(self), dtype=float))[1]
+
     def scores(self, metric: Metric, predictions: Predictions) -> Array:
         own = self.of_prediction
         each = (1.0 * (own == some[:, None]) for some in in_blocks(len(self), len(own)))

@@ -123,18 +123,22 @@ class Scorer:
         if (value := defined(score_splits([metric], parts, held_out.repeats).values[0])) is None:
             raise InputError(say("It has no such score: {why}.", why=metric.undefined))
         units = rows.units[pooled.rows]
+        if blocks := held_out.blocks:  # runs whose blocks have the same rows resample them alike
+            sums = np.bincount(blocks.of_prediction, units % 2**31).astype(units.dtype)
+            units = sums[blocks.of_prediction]
         folds = digest(units, [*map(len, parts)]) if parts[1:] else None
         own = digest(folds, units, pooled.truth, *pooled.outputs.values(), *pooled.context.values())
         if own not in self._noises:
             # As the score itself is made: a rank metric is a mean over splits.
             drawn = [
-                self._drawn(metric, p, rows)
+                self._drawn(metric, p, units if blocks else rows.units[p.rows])
                 for p in (parts if metric.shape == "rank" else [pooled])
             ]
             self._noises[own] = _noise(mean_of_defined(np.transpose(drawn)), held_out)
         noise = self._noises[own]
         counted = metric.effective_rows(Sample(pooled, held_out.once[None]))
         freedom = max(1, min(len(noise), held_out.units, max(3, counted)) - 1)
+        freedom = blocks.freedom if blocks else freedom
         if not (stored and rows.is_whole and _is_close(value, stored)):
             se = float(np.nanstd(noise, ddof=1)) if np.isfinite(noise).sum() > 1 else np.nan
             found = Estimate(metric, value, noise, None, se, freedom, counted)
@@ -144,8 +148,8 @@ class Scorer:
         sketch = np.unique(units)[:_SKETCH]
         return Entry(result, model, score, score is not stored, noise, sketch, freedom, own, folds)
 
-    def _drawn(self, metric: Metric, predictions: Predictions, rows: Rows) -> Array:
-        buckets = (rows.units[predictions.rows] % _BUCKETS).astype(int)
+    def _drawn(self, metric: Metric, predictions: Predictions, units: Array) -> Array:
+        buckets = (units % _BUCKETS).astype(int)
         blocks = in_blocks(len(self._weights), len(buckets))
         draws = (self._weights[np.ix_(block, buckets)].astype(float) for block in blocks)
         return measure([metric], predictions, draws)[0]
@@ -155,7 +159,8 @@ def _noise(drawn: Array, held_out: HeldOutSet) -> Array:
     if np.isfinite(drawn).mean() < 0.5:
         return np.full(len(drawn), np.nan)
     few = math.sqrt(held_out.units / max(1, held_out.units - 1))
-    return held_out.overlap * few * (drawn - np.nanmean(drawn))
+    widening = held_out.blocks.widening if held_out.blocks else held_out.overlap
+    return widening * few * (drawn - np.nanmean(drawn))
 
 
 class _Held:

@@ -29,7 +29,7 @@ def _along(run: Run, model: str, tables: Sequence[Intervals]) -> list[Interval]:
     return [table.get(model, {}).get(run.result.metric, NO_SCORE) for table in tables]
 
 
-def time_axis(canvas: Canvas, names: Sequence[str], label: Message) -> None:
+def _time_axis(canvas: Canvas, names: Sequence[str], label: Message) -> None:
     """Labels stay clear of the ends, where half of one would be cut off."""
     most = 4 if max(len(translate(name)) for name in names) <= 20 else 3
     every = math.ceil(len(names) / most)
@@ -84,7 +84,7 @@ def periods(canvas: Canvas, run: Run) -> Message:
     canvas.title = say("{metric} in each period", metric=run.metric_label)
     canvas.note = say("The band is that of {model}.", model=models[0]) if models[1:] else None
     canvas.y_axis(run.metric_label, padded(ends))
-    time_axis(canvas, [period.period for period in found], say("Period"))
+    _time_axis(canvas, [period.period for period in found], say("Period"))
     scores = _along(run, models[0], [period.models or period.estimated for period in found])
     told = (
         say("{score} in {period}", score=number(score.value), period=period.period)
@@ -130,7 +130,7 @@ def draw_over_time(canvas: Canvas, run: Run, label: Message) -> Message:
         canvas.key(verbatim(model), run.looks[model])
     canvas.title = say("{target}: actual and predicted over time", target=data.target)
     canvas.y_axis(label, padded([*series.actual, *(v for line in lines.values() for v in line)]))
-    time_axis(canvas, series.times, say("Time"))
+    _time_axis(canvas, series.times, say("Time"))
     return say(
         "From {first} to {last}, the actual values run from {low} to {high}",
         first=series.times[0],
