@@ -12,9 +12,11 @@ from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.core.seam.problem import PARTS
 from evalcore.core.seam.registry import PROBLEMS
 from evalcore.formats.result import DataSummary, ModelResult
+from evalcore.metrics.intervals import COVERAGE
 from evalcore.metrics.scoring import measure
 from evalcore.store.runs import open_run
 from tests import samples
+from tests.problems.forecasting.panels import panel
 from tests.problems.test_a_new_kind import BEARING, winds
 from tests.problems.test_multilabel import songs, with_tags
 
@@ -33,9 +35,11 @@ TABLES = {
     "ranking": lambda: samples.numbers(160, noise=1).assign(
         y=lambda own: own.y.rank() // 16, query=np.arange(160) // 4 * 2 + np.arange(160) % 2
     ),
+    "forecast": lambda: panel(40, 4),
     "bearing": lambda: winds(160),
 }
 KEYS = {
+    "forecast": {"time": "t", "series": "shop", "horizon": 4, "known": "promotion"},
     "ranking": {"rank_within": "query"},
     "survival": {"event": "died"},
 }  # that a kind cannot do without
@@ -51,7 +55,9 @@ def kind(request):
 @pytest.fixture(scope="module")
 def evaluate(run, kind):
     defaults = {n: own for n, own in kind.learning.short_names().items() if own.default}
-    simplest = min(defaults, key=lambda name: defaults[name].complexity)
+    simplest = (
+        "linear" if "linear" in defaults else min(defaults, key=lambda n: defaults[n].complexity)
+    )
 
     def evaluate(frame=None, **keys):
         frame = TABLES[kind.name]() if frame is None else frame
@@ -80,7 +86,7 @@ def test_it_has_every_part(kind, part):
 def test_it_features_its_own_metrics_and_has_a_baseline(kind):
     scoring = kind.scoring
     assert scoring.featured.ranking and BASELINE in kind.learning.short_names()
-    assert {name for names in scoring.featured for name in names} <= set(scoring.metrics)
+    assert {name for names in scoring.featured for name in names} <= {*scoring.metrics, COVERAGE}
     assert all(isinstance(metric.label, Message) for metric in scoring.metrics.values())
 
 
@@ -120,6 +126,8 @@ def test_the_truth_has_no_loss(kind, tested):
 def test_groups_stay_whole_and_weights_and_segments_are_taken(evaluate, kind):
     frame = TABLES[kind.name]()
     frame = frame.assign(who=frame.index // 4, w=1 + frame.index % 3, side=["l", "r"] * 80)
+    if "series" in KEYS.get(kind.name, {}):
+        pytest.skip("its series are on both sides of every split")
     found = evaluate(frame, group="who", weight="w", segments="side")
     splits = found.predictions().join(frame.who).groupby("who").split.nunique()
     assert set(splits) == {1} and found.result.verdict.beats_baseline
@@ -136,6 +144,8 @@ def test_its_run_is_stored_drawn_and_opened_again(evaluation, kind, tmp_path):
     )
     stored, frame = pd.read_parquet(folder / "predictions.parquet"), TABLES[kind.name]()
     np.testing.assert_array_equal(stored.truth, frame.y[stored.row])
+    if "horizon" in KEYS.get(kind.name, {}):
+        frame = frame.drop(columns="y").assign(t=frame.t + pd.Timedelta(days=4))
     assert len(pickle.loads((folder / "model.pkl").read_bytes()).predict(frame)) == len(frame)
 
 

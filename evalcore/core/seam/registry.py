@@ -13,6 +13,7 @@ PROBLEMS = {
         ("multilabel", "multilabel"),
         ("survival", "survival"),
         ("ranking", "ranking"),
+        ("forecast", "forecasting"),
     )
 }
 

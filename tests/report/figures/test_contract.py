@@ -20,6 +20,7 @@ from evalcore.report.figures.charts import SHARED, charts_of
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.drawing import HALF, THIRD, Panel, draw_run, plan_panels
 from evalcore.report.figures.ranks import WIDTH, critical_difference
+from tests.report.figures.forecast_samples import run_with_horizons
 from tests.report.figures.label_samples import run_with_labels
 from tests.report.figures.samples import AWKWARD, changed, sample_run, with_score
 from tests.report.figures.survival_samples import run_with_events
@@ -31,6 +32,7 @@ RUNS = {
     "awkward names": sample_run(AWKWARD[::-1], AWKWARD, word=AWKWARD[4] + AWKWARD[0]),
     "many labels": run_with_labels([*AWKWARD, *(f"label {n}" for n in range(30))]),
     "huge numbers": sample_run(AWKWARD[3:], (), word=AWKWARD[3], scale=1e12),
+    "forecasts": run_with_horizons(),
     "times to an event": run_with_events(),
     "tiny numbers": with_score(sample_run(classes=(), scale=1e-9), "linear", Score(value=None)),
 }
