@@ -14,11 +14,13 @@ from evalcore.formats.details import Details
 from evalcore.formats.result import DataSummary, Result
 from evalcore.metrics.metric import Metric
 from evalcore.problems.regression import figure_tables
+from evalcore.problems.regression.checks import CHECKS
 from evalcore.problems.regression.quick_models import QuickRegressors
 from evalcore.spec.model import Spec
 
 
 class RegressionExamining(Examining):
+    checks = CHECKS
     quick_models = QuickRegressors()
 
     def readable(self, target: Target, values: Array) -> pd.Series:
