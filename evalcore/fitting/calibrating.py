@@ -84,6 +84,8 @@ def _held_out_inside(dataset: Dataset, job: FitJob) -> Predictions:
     coverage, tuning = dataset.target.coverage, job.tuning
     assert coverage
     enough, parts = round(_ENOUGH_MISSES / (1 - coverage)), list[Predictions]()
+    if tuning.gap is None and len(Units.among(dataset, job.split.train)) < 2:
+        raise InputError(say("a training fold has one group, so none can be held out."))
     # Not the folds that settings were tuned on, whose errors would be too kind.
     splits = inner_splits(dataset, job.split.train, tuning.folds, job.seed ^ 1, tuning.gap)
     for split in reversed(splits):

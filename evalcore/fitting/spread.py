@@ -91,7 +91,7 @@ def fit_factors(
     columns: list[Banded], sizes: Array, rows: Array, groups: Array | None
 ) -> tuple[tuple[Factor, ...], Array]:
     """From the sizes of these rows' errors; with the product of the factors for every row."""
-    factors, spread, left = [], np.ones(len(sizes)), list(columns)
+    factors, spread, left = list[Factor](), np.ones(len(sizes)), list(columns)
     bands = {own: own.band_of[rows] for own in columns}
     groups = None if groups is None else groups[rows]
     while left and len(factors) < _MOST_FACTORS and sizes[rows].any():
