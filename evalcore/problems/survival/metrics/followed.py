@@ -69,7 +69,7 @@ class Followed(Sample):
         return beyond + self.weights * np.outer(ended, (self.duration == time) & ~self.seen)
 
     def reaches(self, time: float) -> Array:
-        return self.survivors(time).any(axis=1)
+        return np.asarray(self.survivors(time).any(axis=1))
 
     def concordance(self, uno: bool) -> Array:
         earlier = self.earlier(uno).take(self.pairs.events, axis=1)
