@@ -20,6 +20,8 @@ class MultilabelPresenting(Presenting):
         return say_counted("{n:,} label", "{n:,} labels", len(_labels(data)))
 
     def target_in_full(self, data: DataSummary) -> Message:
+        if data.target == ", ".join(_labels(data)):
+            return say("several labels: {labels}", labels=_sizes(data, 20))
         return say(
             "{target}, several labels: {labels}", target=data.target, labels=_sizes(data, 20)
         )
