@@ -94,4 +94,10 @@ def _survival(group: Predictions, times: Array) -> Array:
     inside = (value > 0) & (value < 1)
     reach = quantile(np.inf) * np.sqrt(spread) / -np.log(np.where(inside, value, 0.5))
     factor = np.exp(np.minimum(reach, 50))
-    return np.stack([value, value**factor, value ** (1 / factor)])
+    # Where no row has had the event, or all have, Greenwood's has no width. This is the exact one.
+    rows = table.at_risk[0, np.searchsorted(table.steps, times).clip(max=len(table.steps) - 1)]
+    low = np.where((value == 1) & (times > 0), 0.025 ** (1 / rows), value**factor)
+    high = np.where(
+        value == 0, 1 - 0.025 ** (1 / table.events.sum().clip(1)), value ** (1 / factor)
+    )
+    return np.stack([value, low, high])

@@ -161,3 +161,10 @@ def test_a_duration_with_its_event_is_noticed_in_a_plain_run(frame, keys, found)
     findings = load_dataset(spec, frames).notes.findings
     remedies = [own.remedy for own in findings if own.code == "censored_target"]
     assert ["`event`" in remedy for remedy in remedies] == [True] * found
+
+
+def test_a_group_with_no_event_yet_is_not_drawn_as_certain(evaluate):
+    frame = LOGGED.assign(days=LOGGED.days + 10, s5=1 - LOGGED.price / 1_000)
+    details = evaluate(frame, models={"m": {"column": "risk", "survival": "s"}}).details
+    [at] = details.models["m"].calibration_at_times
+    assert at.curve.y == [0, 0, 0] and at.curve.high == pytest.approx([0.036] * 3, abs=0.002)
