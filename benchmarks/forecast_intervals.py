@@ -53,9 +53,22 @@ def real() -> Iterator[Panel]:
     def wide(table: pd.DataFrame) -> Array:
         return table.drop(columns=["rownames", "time"], errors="ignore").dropna().to_numpy(float).T
 
+    retail = data("fpp3", "us_employment").pivot_table("Employed", "Month", "Series_ID")
+    retail = retail.set_axis(pd.to_datetime(retail.index, format="%Y %b")).sort_index()
+    jobs = np.log(retail.tail(348).dropna(axis=1).iloc[:, ::5])
+    yield "jobs a month", wide(jobs), 12, 6
+    yield "departures a month", np.log(wide(data("fpp2", "departures"))), 12, 6
+    yield "arrivals a quarter", np.log(wide(data("fpp2", "arrivals"))), 4, 4
+    yield "page views a day", np.log(wide(data("fpp2", "hyndsight")[["value"]])), 7, 7
+    # The allowance for hard times that last was chosen on the rest.
     flights = data("nycflights13", "flights")
     days = flights.pivot_table("dep_time", ["month", "day"], ["origin", "carrier"], "count")
-    yield "flights a day", wide(days.dropna(axis=1, thresh=360).fillna(0).droplevel(0, axis=1)), 7, 7
+    yield (
+        "flights a day",
+        wide(days.dropna(axis=1, thresh=360).fillna(0).droplevel(0, axis=1)),
+        7,
+        7,
+    )
     weather = data("nycflights13", "weather").pivot_table("wind_speed", "time_hour", "origin")
     yield "wind by the hour", wide(weather.clip(upper=50).ffill()), 24, 24
     yield "visitor nights", wide(data("fpp2", "visnights")), 4, 4

@@ -6,7 +6,6 @@ taken to be as alike as they overlap, which is the most that shared surprises ca
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -19,13 +18,15 @@ from evalcore.metrics.scoring import in_blocks, measure
 BLOCKED_T = "blocked_t"  # the name of the test
 _MOST, _FEWEST = 30, 3
 _FEWEST_APART = 2  # how many they must be worth, for all their overlap
-_LINGERING = 0.25  # how alike neighbours are taken to be with no overlap, as hard times last
+# How alike neighbours are taken to be with no overlap. Hard times last, and hit all models alike.
+_OF_A_SCORE, _OF_A_DIFFERENCE = 0.5, 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
     of_prediction: Array  # from 0, in time order
     overlap: Array  # blocks x blocks, from 0 to 1
+    apart: Array  # likewise, where 1 is from one block to the next that does not overlap it
     origins: int  # past `_MOST`, neighbours share a block
 
     @staticmethod
@@ -41,7 +42,10 @@ class Blocks:
         np.minimum.at(starts, block_of, spans[0].astype(float))
         np.maximum.at(ends, block_of, spans[1].astype(float))
         shared = np.maximum(np.minimum.outer(ends, ends) - np.maximum.outer(starts, starts), 0)
-        return Blocks(block_of, shared / np.sqrt(np.outer(*[ends - starts] * 2)), len(origins))
+        overlap = shared / np.sqrt(np.outer(ends - starts, ends - starts))
+        unit = max(np.median(ends - starts), np.ptp(starts) / max(1, count - 1))
+        apart = np.abs(np.subtract.outer(starts, starts)) / unit
+        return Blocks(block_of, overlap, apart, len(origins))
 
     def __len__(self) -> int:
         return len(self.overlap)
@@ -68,11 +72,17 @@ class Blocks:
         whole = measure(metrics, predictions)
         return count * whole - (count - 1) * measure(metrics, predictions, without)
 
-    def error(self, replicates: Array, of_one_more: bool = False) -> tuple[float, float]:
-        """Of their mean, or of one more less their mean; with its degrees of freedom."""
+    def error(
+        self, replicates: Array, *, paired: bool = True, of_one_more: bool = False
+    ) -> tuple[float, float]:
+        """Of their mean, or of one more less their mean; with its degrees of freedom.
+
+        `paired`: they are differences, as between two models.
+        """
         if self.too_few or (known := np.isfinite(replicates)).sum() < _FEWEST:
             return np.nan, 1.0
-        alike = self._alike[np.ix_(known, known)]
+        lingering = (_OF_A_DIFFERENCE if paired else _OF_A_SCORE) ** self.apart
+        alike = (self.overlap + (1 - self.overlap) * lingering)[np.ix_(known, known)]
         centred = alike - alike.mean(axis=0) - alike.mean(axis=1)[:, None] + alike.mean()
         values = replicates[known]
         varies = np.ptp(values) > 1e-11 * np.abs(values).max()  # by more than rounding
@@ -94,8 +104,3 @@ class Blocks:
         own = self.of_prediction
         each = (1.0 * (own == some[:, None]) for some in in_blocks(len(self), len(own)))
         return measure([metric], predictions, each)[0]
-
-    @cached_property
-    def _alike(self) -> Array:
-        apart = np.abs(np.subtract.outer(*[np.arange(len(self))] * 2))
-        return self.overlap + (1 - self.overlap) * _LINGERING**apart

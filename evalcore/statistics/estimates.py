@@ -56,6 +56,8 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
             most = max(metric.ceiling(held.pooled), value)
             metric = replace(metric, bounds=(metric.bounds[0], most))
         se, freedom = by_rows.get(metric.name) or held_out.standard_error(replicates[index])
+        if held_out.blocks:
+            se, freedom = held_out.blocks.error(replicates[index], paired=False)
         counted_rows = metric.effective_rows(sample)
         freedom = min(freedom, max(2, counted_rows - 1)) if held_out.weighted else freedom
         if held_out.one_test_set and metric.own_se:

@@ -22,7 +22,7 @@ from evalcore.history.stored_run import StoredRun
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample, mean_of_defined
 from evalcore.metrics.scoring import defined, in_blocks, measure, score_splits
-from evalcore.statistics.estimates import Estimate
+from evalcore.statistics.estimates import Estimate, estimate
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
 from evalcore.statistics.intervals import to_score
 from evalcore.store.references import score_of
@@ -142,6 +142,7 @@ class Scorer:
         if not (stored and rows.is_whole and _is_close(value, stored)):
             se = float(np.nanstd(noise, ddof=1)) if np.isfinite(noise).sum() > 1 else np.nan
             found = Estimate(metric, value, noise, None, se, freedom, counted)
+            found = estimate(held_out, model, [metric])[metric.name] if blocks else found
             score = to_score(held_out, model, found)
         else:
             score = stored

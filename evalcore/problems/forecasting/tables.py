@@ -20,7 +20,7 @@ from evalcore.statistics.intervals import intervals_of
 
 _SERIES_LISTED, _SERIES_DRAWN = 200, 6
 _HORIZONS_IN_FULL = 60  # beyond so many, only the featured metrics are kept
-_STEPS_DRAWN = 200
+_MOST_LEAD_IN = 100
 _WITHHELD = Interval(value=None, reason=say("it rests on too few rows to show without `show_rows`"))
 
 
@@ -77,9 +77,9 @@ def _trace(experiment: Experiment, series: int, own: Predictions) -> Trace:
     runs: list[Array] = []
     for origin, places in reversed(_places_by(steps - own.context[HORIZON]).items()):
         is_clear = not runs or steps[places].max() < steps[runs[0]].min()
-        if not runs or (is_clear and steps.max() - origin <= _STEPS_DRAWN):
+        if not runs or (is_clear and steps.max() - origin <= max(3 * settings.horizon, 24)):
             runs.insert(0, places[np.argsort(steps[places])])
-    lead_in = min(2 * max(settings.season, settings.horizon), _STEPS_DRAWN // 2)
+    lead_in = min(max(2 * settings.season, settings.horizon), _MOST_LEAD_IN)
     first = max(0, steps[runs[0]].min() - lead_in)
     actual = np.full(steps.max() + 1 - first, np.nan)
     history = dataset.own[series, first : steps.max() + 1]
