@@ -21,8 +21,10 @@ class _ByQuery(Sample):
     @cached_property
     def query_weights(self) -> Array:
         """weightings x queries: the mean of its rows'."""
-        ranked = Queries.of(self.predictions).ranked
-        return ranked.by_list(self.weights.take(ranked.order, axis=1)) / ranked.sizes
+        queries = Queries.of(self.predictions)
+        return (
+            np.stack([np.bincount(queries.of_row, w) for w in self.weights]) / queries.ranked.sizes
+        )
 
     @cached_property
     def redrawn(self) -> dict[int, Predictions]:

@@ -16,9 +16,10 @@ class Queries:
     """
 
     def __init__(self, predictions: Predictions) -> None:
-        self.of_row, self._truth = list_of_each(predictions), predictions.truth
+        self.of_row = list_of_each(predictions)
         self.ranked = Ordered.of(self.of_row, predictions.outputs[PREDICTIONS].astype(float))
-        self._grades = self._truth[self.ranked.order].astype(float)
+        self._grades = predictions.truth[self.ranked.order].astype(float)
+        self._known_ties: dict[float, tuple[Array, Array, Array, Array]] = {}
 
     @staticmethod
     def of(predictions: Predictions) -> "Queries":
@@ -60,11 +61,14 @@ class Queries:
     @cached_property
     def _gains(self) -> tuple[Array, Array]:
         """At each place: as the model ranks the rows, and at best."""
-        return self._shared(self._grades), Ordered.of(self.of_row, self._truth).scores
+        falling = np.unique(-self._grades)
+        keys = self.ranked.lists * len(falling) + np.searchsorted(falling, -self._grades)
+        return self._shared(self._grades), -falling[np.sort(keys) % len(falling)]
 
     def _shared(self, values: Array) -> Array:
         """Each place has the mean of its tie."""
-        sizes = self.ranked.tie_sizes
+        if len(sizes := self.ranked.tie_sizes) == len(values):
+            return values
         return (self.ranked.by_tie(values) / sizes).repeat(sizes)
 
     def _hits(self, level: float, k: int) -> Array:
@@ -73,11 +77,14 @@ class Queries:
 
     def _ties(self, level: float) -> tuple[Array, Array, Array, Array]:
         """For each place's tie: its rows, its relevant ones, those above it, and places passed."""
+        if level in self._known_ties:
+            return self._known_ties[level]
         ranked = self.ranked
         relevant, sizes = ranked.by_tie((self._grades >= level).astype(int)), ranked.tie_sizes
         passed = np.arange(len(ranked.lists)) - ranked.tie_starts.repeat(sizes)
         before = ranked.before_each_tie(relevant)
-        return sizes.repeat(sizes), relevant.repeat(sizes), before.repeat(sizes), passed
+        ties = sizes.repeat(sizes), relevant.repeat(sizes), before.repeat(sizes), passed
+        return self._known_ties.setdefault(level, ties)
 
 
 def _share(part: Array, whole: Array) -> Array:
