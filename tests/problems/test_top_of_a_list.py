@@ -49,7 +49,7 @@ def test_each_period_has_its_own_top(run):
     found = run(frame, k=3, time="day", by="day", **LOGGED)
     result, hits = found.result, frame.sort_values("risk").groupby("day").tail(3).groupby("day").y
     recall = hits.sum().sum() / frame.y.sum()
-    assert result.metric == "precision_at_k" and "top 3 of each day" in result.verdict.text
+    assert result.metric == "precision_at_k" and "top 3 a day" in result.verdict.text
     scores = [result.models["risk"].metrics[name] for name in AT_K]
     assert [s.value for s in scores] == pytest.approx([hits.mean().mean(), recall, 10 * recall])
     daily = [own.models["risk"] for own in result.periods]

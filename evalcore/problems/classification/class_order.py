@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import pandas as pd
+
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.core.seam.reading import Clues
@@ -28,7 +30,8 @@ def class_values(draft: Draft, clues: Clues, classes: Sequence[str]) -> tuple[fl
             )
         return _complete(places)
     dtype = getattr(clues.in_frame, "dtype", None)
-    declared = [str(spell(own)) for own in dtype.categories] if getattr(dtype, "ordered", 0) else []
+    levels = dtype.categories if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered else ()
+    declared = [str(spell(level)) for level in levels]
     return _complete([*map(as_number, classes)]) or _complete([*map(matcher(declared), classes)])
 
 

@@ -6,7 +6,7 @@ from evalcore.formats.base import Curve, Stored
 
 class Top(Stored):
     k: float  # rows, or a share of them if under 1
-    description: Message  # such as "top 50 of each day"
+    description: Message  # such as "top 50 a day"
     by_period: bool  # or else by test set
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.core.messages import Message, say
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import LISTS, SCORES, Predictions
 from evalcore.metrics.lists import Ordered, list_of_each
 from evalcore.metrics.metric import Metric
@@ -95,21 +95,25 @@ def _caveat(k: float, sample: Sample) -> Message | None:
 
 
 def top_in_words(k: float, by: str | int | None) -> Message:
+    return say("top {amount}", amount=_amount(k, by))
+
+
+def _amount(k: float, by: str | int | None) -> Message:
     amount = f"{k:,}" if k >= 1 else f"{100 * k:g}%"
     if isinstance(by, int):
-        return say("top {k} of each {rows:,} rows", k=amount, rows=by)
+        return say("{k} in {rows:,} rows", k=amount, rows=by)
     return {
-        None: say("top {k}", k=amount),
-        "day": say("top {k} of each day", k=amount),
-        "week": say("top {k} of each week", k=amount),
-        "month": say("top {k} of each month", k=amount),
-        "quarter": say("top {k} of each quarter", k=amount),
-        "year": say("top {k} of each year", k=amount),
+        None: verbatim(amount),
+        "day": say("{k} a day", k=amount),
+        "week": say("{k} a week", k=amount),
+        "month": say("{k} a month", k=amount),
+        "quarter": say("{k} a quarter", k=amount),
+        "year": say("{k} a year", k=amount),
     }[by]
 
 
 def top_metrics(k: float, by: str | int | None = None) -> Iterator[Metric]:
-    top = top_in_words(k, by)
+    top = _amount(k, by)
     metric = partial(
         Metric,
         needs=(SCORES,),
@@ -121,22 +125,22 @@ def top_metrics(k: float, by: str | int | None = None) -> Iterator[Metric]:
     )
     yield metric(
         "precision_at_k",
-        say("precision in the {top}", top=top),
+        say("precision at {top}", top=top),
         partial(_share, "hits", "rows", k),
-        meaning=say("the share of those rows that are positive"),
+        meaning=say("the share of positives among the top rows"),
         counted_rows=partial(_rows, k),
     )
     yield metric(
         "recall_at_k",
-        say("recall in the {top}", top=top),
+        say("recall at {top}", top=top),
         partial(_share, "hits", "positives", k),
-        meaning=say("the share of all positives that are among those rows"),
+        meaning=say("the share of all positives that are among the top rows"),
     )
     yield metric(
         "lift_at_k",
-        say("lift in the {top}", top=top),
+        say("lift at {top}", top=top),
         partial(_share, "hits", "by_chance", k),
-        meaning=say("how many times more positives they hold than a random pick"),
+        meaning=say("how many times more positives the top rows hold than a random pick"),
         bounds=(0.0, math.inf),
         ceiling=partial(_most_lift, k),
     )
