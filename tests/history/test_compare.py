@@ -123,6 +123,19 @@ def test_a_metric_that_a_run_lacks_comes_from_its_predictions(night, table, tmp_
     assert len(ranking.places) == 1 and "Left out: linear in 'plain'" in notes(ranking)[-1]
 
 
+def test_forecasts_are_paired_by_origin_as_within_one_run(night, tmp_path):
+    random, days = np.random.default_rng(0), pd.date_range("2024", periods=90)
+    shared = np.tile(random.normal(size=90).cumsum(), 4)  # all series go wrong together
+    frame = pd.DataFrame({"day": np.tile(days, 4), "shop": np.repeat([*"abcd"], 90)})
+    frame["y"] = 50 + shared + random.normal(0, 0.1, 360)
+    keys = {"time": "day", "series": ["shop"], "horizon": 7, "folds": 6, "gates": []}
+    both = night(frame, name="both", models=["naive", "seasonal_naive"], **keys)
+    pair = next(own for own in both.comparisons if "baseline" not in (own.a, own.b))
+    behind = rank_runs(["both"], tmp_path).places[1].behind
+    # Resampling six blocks errs a little on the wide side.
+    assert 0.95 < (behind.high - behind.low) / (pair.high - pair.low) < 1.25
+
+
 def test_different_questions_are_refused(logged, night, table, tmp_path):
     logged("a", "good")
     logged("target", "good", table.rename(columns={"y": "w"}), target="w")

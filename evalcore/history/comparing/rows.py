@@ -29,13 +29,15 @@ class Rows:
     matches: Array  # in the anchor's table, or -1
     units: Array  # a hash of what is resampled as one: equal in all runs that share it
     times: Array | None  # where neighbours go wrong together
+    origins: str | None = None  # a fingerprint, where predictions were made in blocks
     is_whole: bool = True  # False once it is cut down to the shared rows
 
     def among(self, shared: Array) -> "Rows":
         if (kept := np.isin(self.matches, shared)).all():
             return self
         times = None if self.times is None else self.times[kept]
-        return Rows(self.places[kept], self.matches[kept], self.units[kept], times, False)
+        own = self.places[kept], self.matches[kept], self.units[kept]
+        return Rows(*own, times, is_whole=False)
 
     def by_stretch(self) -> "Rows":
         if self.times is None or (stretches := in_stretches(self.times)) is None:
@@ -48,13 +50,17 @@ class _Tested:
     run: Result
     keys: pd.DataFrame
     truth: pd.Series  # by place
+    origins: str | None
 
     @staticmethod
     def of(run: StoredRun) -> "_Tested":
         lines = run.tested(run.result.focus)
         found = run.predictions(lines, keys := run.row_keys(lines))
         truth = run.target.kind.examining.readable(run.target, found.truth)
-        return _Tested(run.result, keys, truth.groupby(found.rows).first().reindex(keys["row"]))
+        spans = run.target.kind.splitting.spans(found)
+        origins = digest(*map(np.sort, (*spans, found.truth))) if spans else None
+        by_place = truth.groupby(found.rows).first().reindex(keys["row"])
+        return _Tested(run.result, keys, by_place, origins)
 
 
 def tested_rows(runs: Sequence[StoredRun], anchor: StoredRun) -> tuple[list[Rows | None], int]:
@@ -66,7 +72,7 @@ def tested_rows(runs: Sequence[StoredRun], anchor: StoredRun) -> tuple[list[Rows
         with suppress(InputError):
             own = None if _test_of(run) in by_test else _Tested.of(run)
         if own and len(own.keys):
-            by_test[_test_of(run)] = _rows(own, first := first or own)
+            by_test[_test_of(run)] = replace(_rows(own, first := first or own), origins=own.origins)
         if first and not _may_be_one_table(run.result, first.run, by_test.get(_test_of(run))):
             raise refusal(run.result, first.run, say("Their tables share no row and no feature."))
     shared = np.empty(0)
@@ -77,7 +83,9 @@ def tested_rows(runs: Sequence[StoredRun], anchor: StoredRun) -> tuple[list[Rows
         # The .632+ estimate needs the fit on all rows, whose predictions are not stored.
         is_fixed = any(run.result.method.name == "bootstrap" for run in runs)
         can_cut = not is_fixed or all(rows.is_whole for rows in cut.values())
-        if can_cut and len(shared) >= _MOSTLY_SHARED * min(map(len, every)):
+        # The same row, seen from another origin, is another test.
+        same_origins = len({rows.origins for rows in by_test.values()}) == 1
+        if can_cut and same_origins and len(shared) >= _MOSTLY_SHARED * min(map(len, every)):
             by_test = cut
         else:
             shared = shared[:0]
