@@ -48,7 +48,7 @@ def _lost_in_a_file(column: pd.Series) -> dict[str, Any]:
     lost = {
         text: value
         for value, text in (levels.items() if len(values) <= _MOST_LEVELS else ())
-        if text in _NULL_TO_PANDAS or text not in levels
+        if np.isscalar(value) and (text in _NULL_TO_PANDAS or text not in levels)
     }
     if len(gaps := column[column.isna()]):  # an encoder tells None from NaN
         return lost | {"": gaps.iloc[0]}
