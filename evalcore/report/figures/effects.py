@@ -23,7 +23,8 @@ NO_EFFECTS = say(
 
 
 def _columns(run: Run) -> list[str]:
-    return [*dict.fromkeys(own.column for own in run.result.effects)][:MOST_COLUMNS]
+    columns = (own.column for own in run.result.effects if own.model in run.finished)
+    return [*dict.fromkeys(columns)][:MOST_COLUMNS]
 
 
 def without_effects(run: Run, model: str) -> Message | None:
