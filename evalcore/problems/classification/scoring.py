@@ -59,6 +59,8 @@ class _ClassScoring(Scoring):
 
         On small folds, random scores have a higher average precision than constant ones.
         """
+        if metric.name in NAMES:  # there, a constant scores exactly what a random pick does
+            return None
         if PREDICTIONS in metric.needs:
             return self.metrics["balanced_accuracy"]
         return None if metric.shape == "loss" or "auc" in metric.name else self.metrics["roc_auc"]
