@@ -42,7 +42,7 @@ def _lost_in_a_file(column: pd.Series) -> dict[str, Any]:
     """By its trimmed text, each value that would come back as another, such as the level NA."""
     try:
         values = column.dropna().unique().tolist()
-    except TypeError:  # its cells are lists
+    except (TypeError, NotImplementedError):  # its cells are lists
         return {}
     levels = {value: str(spell(value)).strip(SPACES) for value in values[: _MOST_LEVELS + 1]}
     lost = {
