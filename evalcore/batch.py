@@ -8,9 +8,10 @@ from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.core.messages import say, verbatim
 from evalcore.formats.batch import BatchEntry, BatchSummary
 from evalcore.formats.result import Result
+from evalcore.locale.languages import Language
 from evalcore.pipeline.events import tell
 from evalcore.report.batch_page import BATCH_FILE, write_batch_page
-from evalcore.report.listings import write_listings
+from evalcore.report.listings import newest_language, write_listings
 from evalcore.spec.loading import is_spec_file
 from evalcore.statistics.across_tables import rank_across_tables
 from evalcore.store.files import csv_text
@@ -37,7 +38,12 @@ def find_specs(paths: Iterable[str | Path]) -> list[Path]:
     return list(found.values())
 
 
-def run_batch(specs: Iterable[Path], evaluate: Callable[[Path], Result], out: Path) -> BatchSummary:
+def run_batch(
+    specs: Iterable[Path],
+    evaluate: Callable[[Path], Result],
+    out: Path,
+    language: Language | None = None,
+) -> BatchSummary:
     entries = []
     for path in specs:
         try:
@@ -46,15 +52,18 @@ def run_batch(specs: Iterable[Path], evaluate: Callable[[Path], Result], out: Pa
             expected = isinstance(error, FoldwiseError) and error.mailed
             why = expected or verbatim(f"{type(error).__name__}: {error}")
             entries.append(BatchEntry(spec=str(path), error=why))
-    return publish_batch(entries, out)
+    return publish_batch(entries, out, language)
 
 
-def publish_batch(entries: list[BatchEntry], out: Path) -> BatchSummary:
+def publish_batch(
+    entries: list[BatchEntry], out: Path, language: Language | None = None
+) -> BatchSummary:
     """Write index.html, summary.csv and batch.json into a new folder under `out`/batches."""
     folder = batch_folder(out.absolute(), new_run_id())
     summary = BatchSummary(
         batch_id=folder.name,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
+        language=language or newest_language([entry.result for entry in entries if entry.result]),
         entries=entries,
         ranking=rank_across_tables([entry.result for entry in entries if entry.result]),
         index=str(folder / "index.html"),

@@ -8,13 +8,22 @@ from evalcore.execution.executor import Executor
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import FinishedJob
 from evalcore.formats.result import Result
+from evalcore.locale.languages import in_language
 from evalcore.pipeline.events import listening
 from evalcore.pipeline.steps import train_each
 from evalcore.pipeline.workers import workers_for
 from evalcore.spec.loading import build_spec
 from evalcore.spec.model import Spec
 from evalcore.store.remote import place
-from foldwise.flows.form import MethodMenu, MetricMenu, ModelMenu, ProblemMenu, chosen, filled
+from foldwise.flows.form import (
+    LanguageMenu,
+    MethodMenu,
+    MetricMenu,
+    ModelMenu,
+    ProblemMenu,
+    chosen,
+    filled,
+)
 from foldwise.flows.server.artifacts import ProgressArtifact
 from foldwise.flows.server.recording import attempt, conclude, flow
 from foldwise.tasks.aggregate import aggregate
@@ -43,6 +52,7 @@ def evaluate(
     tune: bool = False,
     group: str = "",
     time: str = "",
+    language: LanguageMenu = "default",
 ) -> dict[str, Any]:
     """Evaluate models on a table, and write the report.
 
@@ -63,6 +73,7 @@ def evaluate(
         method: How to split the rows. Default: picked by the table's size.
         folds: The number of folds. 0 keeps the default.
         name: The name that history and gates go by. Default: the file's stem.
+        language: The language of the report: en, or zh for Chinese. Default: en.
         options: Any other keys of a spec, such as {"weight": "exposure", "repeats": 5}.
         dask: A Dask scheduler's address, or "local". Default: worker processes.
         jobs: The number of worker processes. 0 uses every core.
@@ -73,7 +84,7 @@ def evaluate(
         options
         | filled(target=target, models=models, positive=positive, drop=drop)
         | filled(folds=folds, name=name, dask=dask, tune=tune, group=group, time=time)
-        | chosen(method=method, metric=metric, problem=problem)
+        | chosen(method=method, metric=metric, problem=problem, language=language)
     )
     reports = place(out)
     with attempt(source, overrides, reports):
@@ -84,7 +95,7 @@ def evaluate(
 
 def run_tasks(spec: Spec, reports: Path, jobs: int = 0, cache: FoldCache | None = None) -> Result:
     """evalcore/pipeline/driver.py calls the same steps in the same order, with no Prefect."""
-    with workers_for(spec, jobs or None) as executor:
+    with in_language(spec.language), workers_for(spec, jobs or None) as executor:
         as_read = load(spec, reports)
         plan = split(spec, study(spec, as_read))
         with listening(ProgressArtifact(spec.name)):

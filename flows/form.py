@@ -5,15 +5,18 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, Literal
 
 from evalcore.core.seam.registry import PROBLEMS
+from evalcore.locale.languages import Language
 from evalcore.spec.model import MethodName, MetricName, ModelName, Spec
 from evalcore.spec.shorthand import SCORE_KEYS
 
 if TYPE_CHECKING:
+    LanguageMenu = str
     MethodMenu = str
     MetricMenu = str
     ModelMenu = str
     ProblemMenu = str
 else:
+    LanguageMenu = Literal["default", Language]
     MethodMenu = Literal["default", MethodName]
     MetricMenu = Literal["default", MetricName]
     ModelMenu = ModelName

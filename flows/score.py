@@ -5,7 +5,7 @@ from typing import Any
 from evalcore.spec.loading import build_score_spec
 from evalcore.store.remote import place
 from foldwise.flows.evaluate import run_tasks
-from foldwise.flows.form import MetricMenu, ProblemMenu, chosen, filled
+from foldwise.flows.form import LanguageMenu, MetricMenu, ProblemMenu, chosen, filled
 from foldwise.flows.server.recording import attempt, conclude, flow
 
 
@@ -22,6 +22,7 @@ def score(
     name: str = "",
     options: dict[str, Any] = {},  # noqa: B006
     out: str = "reports",
+    language: LanguageMenu = "default",
 ) -> dict[str, Any]:
     """Score predictions that were made elsewhere, and write the report.
 
@@ -35,6 +36,7 @@ def score(
         metric: The metric that ranks the models. Default: by the kind of problem.
         problem: The kind of problem. Default: inferred from the truth.
         name: The name that history and gates go by. Default: the file's stem.
+        language: The language of the report: en, or zh for Chinese. Default: en.
         options: Any other keys, such as {"probabilities": "p_", "threshold": 0.3}.
         out: The folder that reports go to.
     """
@@ -42,7 +44,7 @@ def score(
         options
         | filled(truth=truth, scores=scores, predictions=predictions)
         | filled(positive=positive, fold=fold, name=name)
-        | chosen(metric=metric, problem=problem)
+        | chosen(metric=metric, problem=problem, language=language)
     )
     reports = place(out)
     with attempt(source, overrides, reports):

@@ -12,6 +12,7 @@ from prefect.states import Cancelled, Failed
 from prefect.utilities.annotations import opaque
 
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import translate
 from evalcore.core.wording import printable
 from evalcore.execution.executor import Stopped
 
@@ -56,7 +57,7 @@ def plainly(function: Callable[P, R]) -> Callable[..., Any]:
 
 
 def log(message: str, level: int = logging.INFO) -> None:
-    get_run_logger().log(level, printable(message))
+    get_run_logger().log(level, printable(translate(message)))
 
 
 def _said_once(record: logging.LogRecord) -> bool:

@@ -1,4 +1,4 @@
-"""How Chinese is set: it has no spaces between words, but has one beside Latin letters or digits."""
+"""How Chinese is set: no space between its words, and one beside Latin letters or digits."""
 
 import re
 from collections.abc import Iterable

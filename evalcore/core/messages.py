@@ -12,7 +12,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from gettext import NullTranslations
+from string import Formatter
 from typing import Any, Self
+
+from evalcore.core.chinese import set_together
 
 _VERBATIM = "{text}"
 _PARTS = "parts"  # the one value of a list, whose template puts {a} beside {b}
@@ -85,12 +88,12 @@ def joined(pair: Message, parts: Iterable[object]) -> Message:
 
 def translate(text: str) -> str:
     """In the language that is being spoken. Any other string stays as it is."""
-    if not isinstance(text, Message) or not (catalogue := _catalogue.get()):
+    if not isinstance(text, Message) or not (catalogue := _catalogue.get()) or not catalogue.info():
         return str(text)
     values = {name: _translated(value) for name, value in text.values.items()}
     if text.plural:
-        return _filled(catalogue.ngettext(text.id, text.plural, values["n"]), values)
-    return _filled(text.id if text.id == _VERBATIM else catalogue.gettext(text.id), values)
+        return _set(catalogue.ngettext(text.id, text.plural, values["n"]), values)
+    return _set(text.id if text.id == _VERBATIM else catalogue.gettext(text.id), values)
 
 
 def catalogue() -> NullTranslations:
@@ -98,7 +101,7 @@ def catalogue() -> NullTranslations:
 
 
 @contextmanager
-def speaking(language: NullTranslations) -> Iterator[None]:
+def speaking(language: NullTranslations | None) -> Iterator[None]:
     token = _catalogue.set(language)
     try:
         yield
@@ -143,6 +146,18 @@ def _filled(template: str, values: Mapping[str, Any]) -> str:
     if isinstance(parts := values.get(_PARTS), list):
         return template.format(a="", b="").join(map(str, parts))
     return template.format_map(values)
+
+
+def _set(template: str, values: Mapping[str, Any]) -> str:
+    """Filled, with a space wherever two scripts meet."""
+    if isinstance(parts := values.get(_PARTS), list):
+        between = template.format(a="", b="")
+        return set_together([piece for part in parts for piece in (between, str(part))][1:])
+    pieces = []
+    for words, name, form, conversion in Formatter().parse(template):
+        value = Formatter().convert_field(values[name], conversion) if name else ""
+        pieces += [words, format(value, form or "")]
+    return set_together(pieces)
 
 
 def _plain(value: object) -> object:

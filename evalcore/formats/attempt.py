@@ -4,6 +4,7 @@ from typing import Literal
 
 from evalcore.core.messages import Message
 from evalcore.formats.result import FORMAT, Document
+from evalcore.locale.languages import Language
 
 
 class Attempt(Document):
@@ -13,4 +14,5 @@ class Attempt(Document):
     created: str  # ISO 8601, with the offset
     outcome: Literal["refused", "failed", "crashed"]
     error: Message
+    language: Language = "en"
     trial: bool = False

@@ -2,6 +2,7 @@
 
 from evalcore.core.messages import Message
 from evalcore.formats.result import FORMAT, Document, Result, Stored
+from evalcore.locale.languages import Language
 
 
 class BatchEntry(Stored):
@@ -46,6 +47,7 @@ class BatchSummary(Document):
     format: int = FORMAT
     batch_id: str
     created: str  # ISO 8601, with the offset
+    language: Language = "en"
     entries: list[BatchEntry]
     ranking: Ranking | None = None
     index: str | None = None  # the page's path; summary.csv and batch.json are beside it

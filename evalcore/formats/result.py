@@ -10,6 +10,7 @@ from evalcore.core.seam.declaring import joined_by_kinds
 from evalcore.core.seam.registry import problem_named
 from evalcore.formats.base import Document, Interval, Intervals, Stored
 from evalcore.formats.effects import Effect
+from evalcore.locale.languages import Language
 
 FORMAT = 1
 PIPELINE_FILE = "pipeline.pkl"
@@ -324,6 +325,7 @@ class Result(Document):
     run_dir: str | None = None
     trial: bool = False  # judged against the history, and never a reference for it
     trial_reason: Message | None = None  # why it is one, or why that could not be told
+    language: Language = "en"  # of its pages; the sentences here are always English
     verdict: Verdict
     data: DataSummary
     method: MethodSummary

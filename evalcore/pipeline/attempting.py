@@ -14,7 +14,7 @@ from evalcore.execution.executor import Stopped
 from evalcore.formats.attempt import Attempt
 from evalcore.formats.result import Result
 from evalcore.pipeline.events import Event, listening
-from evalcore.spec.loading import is_spec_file, name_of, trial_of
+from evalcore.spec.loading import is_spec_file, language_of, name_of, trial_of
 from evalcore.store.attempts import under_way, write_attempt
 from evalcore.store.files import check_writable
 from evalcore.store.runs import new_run_id, stored_entries
@@ -42,6 +42,7 @@ def attempting(
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
         outcome="crashed",
         error=_KILLED,
+        language=language_of(source, keys),
         trial=current_checkout(trial_of(source, keys)).trial,
     )
 

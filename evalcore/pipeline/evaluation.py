@@ -12,13 +12,14 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.out_of_fold import out_of_fold
 from evalcore.analysis.row_tables import predictions_table
 from evalcore.core.errors import InputError, suggest
-from evalcore.core.messages import say
+from evalcore.core.messages import say, translate
 from evalcore.core.predictions import Predictions
 from evalcore.core.wording import sentences
 from evalcore.fitting.pretrained.opening import MODEL_FILE
 from evalcore.formats.details import Details, ModelDetails
 from evalcore.formats.result import PIPELINE_FILE, Result
 from evalcore.history.gates import check_gates
+from evalcore.locale.languages import in_language
 from evalcore.report.figures.effects import NO_EFFECTS
 from evalcore.report.publishing import publish
 from evalcore.report.run import summary_html
@@ -51,7 +52,8 @@ class Evaluation:
     @property
     def verdict(self) -> str:
         """Which model to choose and how sure that is, in plain words."""
-        return str(self.result.verdict.text)
+        with in_language(self.result.language):
+            return translate(self.result.verdict.text)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of `result.json`."""

@@ -6,17 +6,18 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message, say
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import Result
 from evalcore.resampling.design import Design
 
-SCORING = "scoring"
+SCORING = say("scoring")
 
 
 @dataclass(frozen=True)
 class Progress:
     name: str
-    doing: str
+    doing: Message
     trained: float = 1.0  # the share of the fits that is done
 
 

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from evalcore.analysis.experiment import Experiment, from_fits
 from evalcore.checks.registry import check_muted
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import say
 from evalcore.core.notes import Setting
 from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.reading import Clues, GivenColumns
@@ -101,7 +102,7 @@ def train_each(
     ended: SimpleQueue[Pending] = SimpleQueue()
     started: dict[Pending, Bundle] = {}
     total = sum(bundle.cost for bundle in plan.bundles)
-    doing = "training, to compare" if plan.setting else "training"
+    doing = say("training, to compare") if plan.setting else say("training")
 
     def next_ended() -> Pending:
         while True:
@@ -188,7 +189,7 @@ def gate(evaluation: Evaluation, out: Path | None) -> Evaluation:
 
 
 def report(evaluation: Evaluation, out: Path, executor: Executor | None = None) -> Result:
-    tell(Progress(evaluation.result.name, "writing the report"))
+    tell(Progress(evaluation.result.name, say("writing the report")))
     release_unused()
     parts = evaluation.result, evaluation.details, evaluation.experiment, evaluation.pickles
     tell(result := publish(*parts, out, executor.map if executor else None))

@@ -7,6 +7,7 @@ from pathlib import Path
 from evalcore.core.errors import InputError
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import Result
+from evalcore.locale.languages import in_language
 from evalcore.report.figures.drawing import take_picture
 from evalcore.report.figures.ranks import WIDTH, critical_difference
 from evalcore.report.pages import font_notice, render
@@ -34,7 +35,11 @@ def rewrite_batch_pages(out: Path, deleted: list[Result]) -> None:
 
 def write_batch_page(folder: Path, summary: BatchSummary, out: Path) -> None:
     """Write index.html into a batch's folder, with the diagram's PNG when models were ranked."""
+    with in_language(summary.language):
+        _write(folder, summary, out)
 
+
+def _write(folder: Path, summary: BatchSummary, out: Path) -> None:
     def report_link(run: Result) -> str | None:
         page = run_folder(out, run.name, run.run_id) / "report.html"
         return link(page, batch_folder(out, summary.batch_id)) if exists(page) else None

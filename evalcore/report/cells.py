@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from markupsafe import Markup, escape
 
+from evalcore.core.chinese import HAN
 from evalcore.core.messages import Message, say, translate
 from evalcore.spec.recording import STORED_SPEC
 
@@ -24,7 +25,9 @@ def as_html(message: Message) -> Markup:
 def shortened(text: str, most: int) -> str:
     """Cut at a space, in the language being spoken. A Message that fits is still one."""
     shown = translate(text)
-    return text if len(shown) <= most + 5 else shown[: most - 3].rsplit(" ", 1)[0] + "..."
+    if len(shown) <= most + 5:
+        return text
+    return re.sub(f" [^ {HAN}]*$", "", shown[: most - 3]) + "..."
 
 
 def probability(value: float | None) -> str:

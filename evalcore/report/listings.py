@@ -1,11 +1,13 @@
 """The pages around the reports: the index, and each evaluation's history."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from evalcore.formats.attempt import Attempt
 from evalcore.formats.result import Result
+from evalcore.locale.languages import Language, in_language
 from evalcore.report import timelines
 from evalcore.report.batch_page import BATCH_FILE, open_batch
 from evalcore.report.figures.palette import model_looks
@@ -29,13 +31,16 @@ RECENT_RUNS = 30
 RECENT_BATCHES = 10
 
 
-def write_listings(out: Path, name: str | None = None) -> None:
-    """Write out/index.html, and the history of `name`, or of every evaluation when it is None."""
+def write_listings(out: Path, name: str | None = None, language: Language | None = None) -> None:
+    """Write out/index.html, and the history of `name`, or of every evaluation when it is None.
+
+    The default `language` of a page is that of the newest run on it.
+    """
     with reaching(out), locked(out):
         killed, stored = record_killed(out), None
         # With no lock, a slower writer could cover a later page. So each looks again when done.
         while stored != (now := _state(out)):
-            _write_pages(out, None if killed else name)
+            _write_pages(out, None if killed else name, language)
             stored = now
 
 
@@ -48,7 +53,11 @@ def _state(out: Path) -> object:
     return dict(zip(map(str, files), for_each(exists, files), strict=True))
 
 
-def _write_pages(out: Path, name: str | None) -> None:
+def newest_language(runs: Sequence[Result | Attempt]) -> Language:
+    return max(standing(runs), key=lambda run: run.run_id).language if runs else "en"
+
+
+def _write_pages(out: Path, name: str | None, language: Language | None) -> None:
     runs, unreadable = survey(out)
     attempts, unread = read_attempts(out, None)
     unreadable += sorted(unread, key=str)
@@ -61,7 +70,18 @@ def _write_pages(out: Path, name: str | None) -> None:
         page = history_page(out, each)
         if name in (None, each) or not exists(page):
             lost = [folder for folder in unreadable if folder.parent == page.parent]
-            write_atomically(page, _history(its_runs, lost, page.parent))
+            with in_language(language or newest_language(its_runs)):
+                write_atomically(page, _history(its_runs, lost, page.parent))
+    with in_language(language or newest_language(every)):
+        _write_index(out, every, by_name, unreadable)
+
+
+def _write_index(
+    out: Path,
+    every: list[Result | Attempt],
+    by_name: dict[str, list[Result | Attempt]],
+    unreadable: list[Path],
+) -> None:
     batches = {f: link(f / "index.html", out) for f in reversed(batch_folders(out))}
     latest, older = [*batches][:RECENT_BATCHES], [*batches][RECENT_BATCHES:]
     index = render(

@@ -5,6 +5,7 @@ translated as it is printed, so nothing may flatten it first: use `commas` and n
 """
 
 import base64
+import re
 from functools import cache
 from importlib.resources import files
 
@@ -12,6 +13,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from markupsafe import Markup
 
 from evalcore.core import codes, wording
+from evalcore.core.chinese import has_chinese, set_together
 from evalcore.core.messages import Message, catalogue, say, translate
 from evalcore.core.predictions import BASELINE
 from evalcore.formats.attempt import Attempt
@@ -22,13 +24,20 @@ from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI
 from evalcore.report.watch_lines import trial_note
 
+_ENDED = "\ufdd1"  # no character. It marks our own Chinese full stop, which no space may follow
+
 
 def render(template: str, **context: object) -> str:
-    return _environment().get_template(template).render(context)
+    return re.sub(rf"{_ENDED}\s*", "", _environment().get_template(template).render(context))
 
 
 def font_notice(pictures: list[Picture]) -> Message | None:
     missing = sorted({character for picture in pictures for character in picture.missing})
+    if not missing and any(picture.in_english for picture in pictures):
+        return say(
+            "No installed font can draw Chinese, so the figures are in English. Install Noto Sans "
+            "CJK (apt install fonts-noto-cjk), then run foldwise report on the run's folder."
+        )
     if not missing:
         return None
     return say(
@@ -46,12 +55,18 @@ def _source(name: str) -> tuple[str, str, None]:
 
 
 def _printed(value: object) -> object:
-    return cells.as_html(value) if isinstance(value, Message) else value
+    return _ended(cells.as_html(value)) if isinstance(value, Message) else value
+
+
+def _ended(html: Markup) -> Markup:
+    return html + _ENDED if html.endswith("。") and catalogue().info() else html
 
 
 def _filled(words: str, values: dict[str, object]) -> Markup:
     """The words are ours and may hold markup. The values are escaped."""
-    return Markup(words) % {name: _printed(value) for name, value in values.items()}
+    printed = {name: _printed(value) for name, value in values.items()}
+    pieces = [str(Markup(piece) % printed) for piece in re.split(r"(%\(\w+\)s)", words)]
+    return _ended(Markup(set_together(pieces) if has_chinese(words) else "".join(pieces)))
 
 
 def _gettext(words: str, /, **values: object) -> Markup:

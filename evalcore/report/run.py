@@ -7,6 +7,7 @@ from pathlib import Path
 from evalcore.core.seam.registry import problem_named
 from evalcore.formats.details import Details
 from evalcore.formats.result import Result
+from evalcore.locale.languages import Language, in_language
 from evalcore.metrics.registry import built_in_metrics
 from evalcore.report.figures.charts import main_charts
 from evalcore.report.figures.definition import Chart, Run
@@ -27,21 +28,31 @@ log = logging.getLogger(__name__)
 
 
 def write_report(
-    folder: Path, result: Result, details: Details, map_: Map | None = None, show_rows: bool = False
+    folder: Path,
+    result: Result,
+    details: Details,
+    map_: Map | None = None,
+    show_rows: bool = False,
+    language: Language | None = None,
 ) -> None:
     """Write report.html, summary.md and figures/*.png. Figures are drawn through `map_`.
 
     `show_rows` is for a run that was stored before its spec could say so.
+    The default `language` is the run's own.
     """
     if not show_rows:
         result, details = as_mailed(result, details)
-    run = Run(result, details)
+    with in_language(language or result.language):
+        _write(folder, Run(result, details), map_)
+
+
+def _write(folder: Path, run: Run, map_: Map | None) -> None:
     charts = draw_run(run, map_)
     pictures = [picture for drawn in charts.values() for picture in drawn]
     for picture in pictures:
         write_atomically(folder / "figures" / picture.file_name, picture.png)
     if notice := font_notice(pictures):
-        log.warning("%s", notice)
+        log.warning(notice)
     page = _render(
         "report.html",
         run,
@@ -51,12 +62,13 @@ def write_report(
         notice=notice,
     )
     write_atomically(folder / "report.html", page)
-    write_atomically(folder / "summary.md", summary_text(result))
+    write_atomically(folder / "summary.md", summary_text(run.result))
 
 
 def summary_html(result: Result) -> str:
     """The verdict, what qualifies it and the leaderboard, as a fragment for a notebook."""
-    return _render("summary.html", Run(result, Details()))
+    with in_language(result.language):
+        return _render("summary.html", Run(result, Details()))
 
 
 def main_figures(folder: Path, problem: str) -> list[Path]:

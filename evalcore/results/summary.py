@@ -67,6 +67,7 @@ def summarise(
     result = Result(
         name=spec.name,
         run_id=new_run_id(),
+        language=spec.language,
         trial=checkout.trial,
         trial_reason=checkout.reason,
         verdict=decide(leaderboard, spec.champion),

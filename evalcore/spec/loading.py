@@ -14,6 +14,7 @@ from evalcore.core.options import Options, split_commas
 from evalcore.core.seam.declaring import declared_keys
 from evalcore.core.wording import sentences
 from evalcore.formats.older.specs import upgraded_spec
+from evalcore.locale.languages import LANGUAGES, Language
 from evalcore.metrics.registry import built_in_metrics
 from evalcore.models.options import ModelOptions, Range, StepOptions, is_model_file
 from evalcore.resampling.options import SplitterOptions
@@ -61,6 +62,12 @@ def trial_of(source: str, overrides: Mapping[str, Any]) -> bool | None:
     """Likewise, its key `trial`."""
     written = key_in(Path(source).expanduser(), "trial") if is_spec_file(source) else None
     return next((own for own in (overrides.get("trial"), written) if isinstance(own, bool)), None)
+
+
+def language_of(source: str, overrides: Mapping[str, Any]) -> Language:
+    """Likewise, its key `language`."""
+    written = key_in(Path(source).expanduser(), "language") if is_spec_file(source) else None
+    return next((own for own in LANGUAGES if own == (overrides.get("language") or written)), "en")
 
 
 def _as_text(path: str) -> str:

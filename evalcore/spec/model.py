@@ -12,6 +12,7 @@ from evalcore.core.options import Names, Options, split_commas
 from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.registry import PROBLEMS
 from evalcore.core.wording import commas, listing, sentences
+from evalcore.locale.languages import Language
 from evalcore.metrics.intervals import COVERAGE, SCORE, WIDTH
 from evalcore.metrics.metric import Needs
 from evalcore.metrics.registry import built_in_metrics, ranking_names
@@ -139,6 +140,7 @@ class JudgingOptions(RoleOptions):
     by: Annotated[Period | Annotated[int, Field(ge=1)] | None, BeforeValidator(_period)] = Field(
         None, description="Score each period of `time` too; or each block of this many rows."
     )
+    language: Language = Field("en", description="The language of the report and the terminal.")
     mute: Names = Field([], description="Codes of findings to leave out.")
     gates: list[Gate] = Field([], description="Checks that fail the run, with exit status 3.")
     trial: bool | None = Field(

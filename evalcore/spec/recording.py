@@ -13,7 +13,17 @@ from evalcore.spec.shorthand import shortened
 
 STORED_SPEC = "spec.yaml"
 # These change where a run happens or what is checked, and no score.
-_INCIDENTAL = ("name", *TABLES, "gates", "trial", "mute", "dask", "timeout", "save_model")
+_INCIDENTAL = (
+    "name",
+    *TABLES,
+    "gates",
+    "trial",
+    "mute",
+    "dask",
+    "timeout",
+    "save_model",
+    "language",
+)
 
 
 def spec_keys(spec: Spec) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from evalcore.core.wording import listing
 from evalcore.execution.local.orphans import exit_with
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import Result
+from evalcore.locale.languages import in_language
 from evalcore.pipeline.attempting import attempting
 from evalcore.report.plain import failure
 from foldwise.flows.form import in_form_terms, order_fields
@@ -79,10 +80,11 @@ def attempt(source: str, keys: dict[str, Any], out: Path) -> AbstractContextMana
 
 def conclude(outcome: Result | BatchSummary) -> dict[str, Any]:
     """Show the outcome in the UI. A flow returns its JSON, or fails with the reason."""
-    if isinstance(outcome, Result):
-        artifacts.show_result(outcome)
-    else:
-        artifacts.show_batch(outcome)
+    with in_language(outcome.language):
+        if isinstance(outcome, Result):
+            artifacts.show_result(outcome)
+        else:
+            artifacts.show_batch(outcome)
     if reason := failure(outcome):
         error = FailedOutcome(reason)
         error.outcome = outcome

@@ -10,7 +10,18 @@ from evalcore.core.messages import Message, say
 from evalcore.history.stored_run import StoredRun
 
 # These change no score. A table is known by its cells, wherever it lay.
-_INCIDENTAL = ("name", "data", "target", "gates", "trial", "mute", "dask", "timeout", "save_model")
+_INCIDENTAL = (
+    "name",
+    "data",
+    "target",
+    "gates",
+    "trial",
+    "mute",
+    "dask",
+    "timeout",
+    "save_model",
+    "language",
+)
 _FOLDER = re.compile(r"^(?:[A-Za-z]:)?[/\\](?:.*[/\\])?")
 _LONGEST = 160
 

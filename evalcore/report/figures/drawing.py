@@ -10,7 +10,7 @@ from gettext import NullTranslations
 from typing import TYPE_CHECKING, Any
 
 from evalcore.core.arrays import digest
-from evalcore.core.messages import Message, catalogue, say, speaking
+from evalcore.core.messages import Message, catalogue, say, speaking, translate
 from evalcore.report.figures.charts import charts_of
 from evalcore.report.figures.definition import Chart, Run, Subject
 
@@ -48,6 +48,7 @@ class Picture:
     alt: Message
     note: Message | None
     missing: frozenset[str]  # characters that no installed font could draw
+    in_english: bool = False  # for want of a font for the language
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -78,13 +79,16 @@ def draw_run(run: Run, map_: Map | None = None) -> dict[Chart, list[Picture]]:
 
 def take_picture(file_name: str, width: float, draw: Callable[["Canvas"], Message]) -> Picture:
     # Imported late, so that a process that hands the drawing to workers never pays for it.
+    from evalcore.report.figures import fonts
     from evalcore.report.figures.canvas import Canvas
 
-    canvas = Canvas(width)
-    description = draw(canvas)
-    png = canvas.png()
+    in_english = not all(map(fonts.family_of, translate(say("Model"))))
+    with speaking(None if in_english else catalogue()):
+        canvas = Canvas(width)
+        description = draw(canvas)
+        png = canvas.png()
     alt = say("{title}. {description}.", title=canvas.title, description=description)
-    return Picture(file_name, png, alt, canvas.note, frozenset(canvas.missing))
+    return Picture(file_name, png, alt, canvas.note, frozenset(canvas.missing), in_english)
 
 
 def _draw_panels(run: Run, language: NullTranslations, panels: list[Panel]) -> list[Picture]:

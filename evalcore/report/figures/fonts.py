@@ -9,6 +9,8 @@ from matplotlib import font_manager
 from matplotlib.font_manager import FontEntry, fontManager
 from matplotlib.ft2font import FT2Font, LoadFlags
 
+from evalcore.core.chinese import has_chinese, unbroken
+
 BUNDLED = "DejaVu Sans"
 PREFERRED = (
     BUNDLED,
@@ -49,7 +51,9 @@ def fitted(text: str, room: float, size: float, lines: int = 1) -> str:
     while width(rest, size) > room and len(done) < lines - 1:
         head = _start(rest, room, size)
         word, part = head.rfind(" ") + 1, max(map(head.rfind, " _-")) + 1
-        if word and width(rest[word:], size) <= room:  # a date is not broken at its hyphens
+        if has_chinese(head):
+            head = "".join(unbroken(rest[: len(head) + 1])[:-1]) or head
+        elif word and width(rest[word:], size) <= room:  # a date is not broken at its hyphens
             head = head[:word]
         elif part > len(head) / 2:
             head = head[:part]
