@@ -11,12 +11,13 @@ from evalcore.formats.result import Result
 from evalcore.locale.languages import Language
 from evalcore.pipeline.events import tell
 from evalcore.report.batch_page import BATCH_FILE, write_batch_page
-from evalcore.report.listings import newest_language, write_listings
+from evalcore.report.listings import write_listings
 from evalcore.spec.loading import is_spec_file
 from evalcore.statistics.across_tables import rank_across_tables
 from evalcore.store.files import csv_text
 from evalcore.store.runs import batch_folder, new_run_id
 from evalcore.store.staging import staged
+from evalcore.store.trials import newest_language
 
 _NOT_SPECS = ("prefect.yaml",)
 _COLUMNS = (

@@ -1,7 +1,6 @@
 """The pages around the reports: the index, and each evaluation's history."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -24,7 +23,7 @@ from evalcore.store.runs import (
     survey,
 )
 from evalcore.store.staging import RESULT_FILE
-from evalcore.store.trials import latest_of_each, standing
+from evalcore.store.trials import latest_of_each, newest_language, standing
 
 CHARTED_RUNS = 90
 RECENT_RUNS = 30
@@ -51,10 +50,6 @@ def _state(out: Path) -> object:
     files = [folder / RESULT_FILE for folder in folders]
     files += [folder / BATCH_FILE for folder in batch_folders(out)]
     return dict(zip(map(str, files), for_each(exists, files), strict=True))
-
-
-def newest_language(runs: Sequence[Result | Attempt]) -> Language:
-    return max(standing(runs), key=lambda run: run.run_id).language if runs else "en"
 
 
 def _write_pages(out: Path, name: str | None, language: Language | None) -> None:

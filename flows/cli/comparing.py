@@ -10,9 +10,10 @@ import click
 
 from evalcore.core.messages import say
 from evalcore.core.wording import clauses, number, span
+from evalcore.locale.languages import Language
 from evalcore.store.remote import place
-from foldwise.flows.cli.flags import json_option, out_option
-from foldwise.flows.cli.terminal import Terminal
+from foldwise.flows.cli.flags import json_option, language_option, out_option
+from foldwise.flows.cli.terminal import Terminal, speak
 
 if TYPE_CHECKING:
     from evalcore.history.comparing.ranking import Ranking
@@ -29,10 +30,16 @@ _SHOWN = 20
     metavar="FILE",
     help="The page to write. Default: compare.html in --out.",
 )
+@language_option
 @out_option
 @json_option
 def compare(
-    runs: tuple[str, ...], metric: str | None, to: str | None, out: Path, as_json: bool
+    runs: tuple[str, ...],
+    metric: str | None,
+    to: str | None,
+    language: Language | None,
+    out: Path,
+    as_json: bool,
 ) -> None:
     """Rank the models of stored runs on one metric, and say what differed. Fits nothing.
 
@@ -41,9 +48,13 @@ def compare(
     from evalcore.history.comparing.ranking import rank_runs
     from evalcore.report.ranking_page import as_data, notes, verdict, write_page
     from evalcore.store.runs import COMPARE_PAGE
+    from evalcore.store.trials import newest_language
 
     terminal, page = Terminal(as_json), place(to) if to else out / COMPARE_PAGE
-    write_page(ranking := rank_runs(runs, out, metric), page)
+    speak(language or "en")
+    ranking = rank_runs(runs, out, metric)
+    speak(language or newest_language(ranking.runs))
+    write_page(ranking, page)
     terminal.line(verdict(ranking), "bold")
     terminal.line()
     listed = json.dumps(as_data(ranking), indent=2, ensure_ascii=False)

@@ -6,7 +6,8 @@ from typing import Any, BinaryIO, Literal
 
 import click
 
-from evalcore.spec.loading import build_score_spec, build_spec
+from evalcore.locale.languages import Language
+from evalcore.spec.loading import build_score_spec, build_spec, language_of
 from evalcore.spec.model import Spec
 from evalcore.spec.shorthand import SCORE_KEYS
 from evalcore.tables.options import TableOptions
@@ -15,10 +16,11 @@ from foldwise.flows.cli.flags import (
     Sectioned,
     common_options,
     json_option,
+    language_option,
     spec_flags,
     summary_option,
 )
-from foldwise.flows.cli.terminal import Terminal
+from foldwise.flows.cli.terminal import Terminal, speak
 
 
 @click.command(cls=Sectioned, short_help="Evaluate models and write the report.")
@@ -44,9 +46,11 @@ def score(source: str, common: Common, summary: BinaryIO | None, **keys: Any) ->
 @click.command(cls=Sectioned, short_help="Show how a table is read. Fits nothing.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(TableOptions.model_fields)
+@language_option
 @json_option
 def inspect(source: str, as_json: bool, **keys: Any) -> None:
     """Show how a table is read, and what in it may fool a model. Fits nothing."""
+    speak(language_of(source, keys))
     terminal, spec = Terminal(as_json), build_spec(source, keys)
     from evalcore.pipeline import steps
     from evalcore.results import summary
@@ -61,8 +65,11 @@ def inspect(source: str, as_json: bool, **keys: Any) -> None:
 @click.command(short_help="Evaluate many specs, and write one index.")
 @click.argument("sources", metavar="SPEC.yaml|FOLDER...", nargs=-1, required=True, type=Path)
 @click.option("--dask", metavar="TEXT", help=Spec.model_fields["dask"].description)
+@language_option
 @common_options
-def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
+def batch(
+    sources: tuple[Path, ...], dask: str | None, language: Language | None, common: Common
+) -> None:
     """Evaluate many specs on one pool of workers, and write one index.
 
     A bad spec does not stop the rest.
@@ -70,6 +77,7 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
     from evalcore.store.files import check_writable
     from foldwise.flows.server.connection import starting_server
 
+    speak(language or "en")
     terminal = Terminal(common.as_json)
     with starting_server(not common.no_prefect) as server:
         from evalcore.execution.local.forking import may_fork
@@ -82,19 +90,25 @@ def batch(sources: tuple[Path, ...], dask: str | None, common: Common) -> None:
         from foldwise.flows.cli.watching import watching
 
         def plainly(path: Path) -> Result:
-            with attempting(str(path), {}, common.out):
-                spec = build_spec(path, {"dask": dask})
+            with attempting(str(path), {"language": language}, common.out):
+                spec = build_spec(path, {"dask": dask, "language": language})
                 return driver.run(spec, common.out, common.jobs, not common.no_cache)
 
         paths = find_specs(sources)
         check_writable(common.out)
         with workers.workers(common.jobs, dask, forked), watching(terminal, "batch"):
             if server is None:
-                run_batch(paths, plainly, common.out)
+                run_batch(paths, plainly, common.out, language)
             else:
                 from foldwise.flows.batch import batch
 
-                server.run(batch, [*map(str, sources)], dask=dask or "", **_how(common))
+                server.run(
+                    batch,
+                    [*map(str, sources)],
+                    dask=dask or "",
+                    language=language or "default",
+                    **_how(common),
+                )
 
 
 def _evaluate(
@@ -106,6 +120,7 @@ def _evaluate(
 ) -> None:
     from foldwise.flows.server.connection import starting_server
 
+    speak(language_of(source, keys))
     terminal = Terminal(common.as_json)
     with starting_server(not common.no_prefect) as server, ExitStack() as stack:
         from evalcore.execution.local.forking import may_fork

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from evalcore.core.options import split_commas
+from evalcore.locale.languages import LANGUAGES
 from evalcore.resampling.options import SplitOptions
 from evalcore.spec.model import Spec
 from evalcore.store.remote import place
@@ -49,6 +50,9 @@ out_option = click.option(
 )
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print only the result, as JSON, on standard output."
+)
+language_option = click.option(
+    "--language", type=click.Choice(LANGUAGES), help="zh is Chinese. Default: the run's own."
 )
 summary_option = click.option(
     "--summary",

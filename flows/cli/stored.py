@@ -7,10 +7,11 @@ import click
 
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import say, say_counted
+from evalcore.locale.languages import Language
 from evalcore.store.remote import place
 from evalcore.tables.options import FileOptions
-from foldwise.flows.cli.flags import json_option, out_option, spec_flags
-from foldwise.flows.cli.terminal import Terminal, complain
+from foldwise.flows.cli.flags import json_option, language_option, out_option, spec_flags
+from foldwise.flows.cli.terminal import Terminal, complain, speak
 
 _FILE_KEYS = ("query", "encoding", "separator", "sheet", "header", "decimal", "date_format")
 
@@ -51,22 +52,29 @@ def predict(model: str, table: str, to: Path, out: Path, **flags: str | None) ->
     "Trials are counted apart.",
 )
 @click.option("--clear-cache", is_flag=True, help="Delete the fold cache, which all names share.")
+@language_option
 @out_option
 @json_option
 def history(
-    name: str | None, keep: int | None, clear_cache: bool, out: Path, as_json: bool
+    name: str | None,
+    keep: int | None,
+    clear_cache: bool,
+    language: Language | None,
+    out: Path,
+    as_json: bool,
 ) -> None:
     """List the past runs of NAME, oldest first; without NAME, the latest run of each name."""
     from evalcore.formats.attempt import Attempt
     from evalcore.formats.result import Result
     from evalcore.store.attempts import record_killed, runs_and_attempts
     from evalcore.store.runs import history_page, list_runs
-    from evalcore.store.trials import latest_of_each
+    from evalcore.store.trials import latest_of_each, newest_language
 
     def stored(name: str | None) -> list[Result | Attempt]:
         return runs_and_attempts(list_runs(out, name), out, name)
 
     terminal, killed, runs = Terminal(as_json), record_killed(out), stored(name)
+    speak(language or newest_language(runs))
     if name is not None and not runs:
         names = sorted({run.name for run in stored(None)})
         remedy = suggest(name, names) if names else say("Check --out.")
@@ -85,15 +93,17 @@ def history(
         deleted = prune(out, name, keep)
         terminal.line(say_counted("Deleted {n:,} run.", "Deleted {n:,} runs.", len(deleted)))
         rewrite_batch_pages(out, deleted)
-    if killed or (keep is not None and runs):
+    if killed or ((keep is not None or language) and runs):
         from evalcore.report.listings import write_listings
 
-        write_listings(out)
+        write_listings(out, language=language)
         runs = stored(name)
     if clear_cache:
         from evalcore.execution.cache import FoldCache
 
-        terminal.line(f"Cleared the fold cache: {FoldCache.of(out).clear() / 1e6:,.1f} MB.")
+        terminal.line(
+            say("Cleared the fold cache: {size:,.1f} MB.", size=FoldCache.of(out).clear() / 1e6)
+        )
     results = [run for run in runs if isinstance(run, Result)]
     if name is None:
         runs, results = latest_of_each(runs), latest_of_each(results)
@@ -102,14 +112,18 @@ def history(
         from foldwise.flows.cli.summaries import show_history
 
         if not runs:
-            terminal.line(f"No runs{f' of {name}' if name else ''} in {out}.")
+            terminal.line(
+                say("No runs of {name} in {out}.", name=name, out=out)
+                if name
+                else say("No runs in {out}.", out=out)
+            )
             return
         show_history(terminal, runs, named=name is not None)
         page = history_page(out, name) if name else out / "index.html"
         terminal.line()
         if len(results) > 1:
             terminal.line(say("To rank the models of several runs: foldwise compare NAME ..."))
-        terminal.labelled("Page", page.absolute())
+        terminal.labelled(say("Page"), page.absolute())
 
     for latest in latest_of_each(runs) if as_json else ():
         if isinstance(latest, Attempt):  # the JSON is a list of results, and has no place for it
@@ -125,8 +139,9 @@ def history(
     is_flag=True,
     help="For a run from before `show_rows`: show cells of single rows.",
 )
+@language_option
 @json_option
-def report(folder: Path, show_rows: bool, as_json: bool) -> None:
+def report(folder: Path, show_rows: bool, language: Language | None, as_json: bool) -> None:
     """Rebuild report.html and the figures from what the run stored. Fits nothing."""
     from evalcore.store.runs import open_run
 
@@ -134,5 +149,8 @@ def report(folder: Path, show_rows: bool, as_json: bool) -> None:
     result, details = open_run(folder)
     from evalcore.report.run import write_report
 
-    write_report(folder, result, details, show_rows=show_rows)
-    terminal.result(result.model_dump_json(indent=2), lambda: terminal.labelled("Report", page))
+    speak(language or result.language)
+    write_report(folder, result, details, show_rows=show_rows, language=language)
+    terminal.result(
+        result.model_dump_json(indent=2), lambda: terminal.labelled(say("Report"), page)
+    )

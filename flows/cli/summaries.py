@@ -34,19 +34,19 @@ def show_dataset(terminal: Terminal, dataset: Dataset) -> None:
     _show_table(terminal, dataset.notes.source, len(dataset), dataset.types.values())
     _show_choices(terminal, dataset.notes)
     if dataset.notes.dropped:
-        left = (f"{column} ({reason})" for column, reason in dataset.notes.dropped.items())
-        terminal.item("Left out", listing(left))
+        left = (_aside(column, reason) for column, reason in dataset.notes.dropped.items())
+        terminal.item(say("Left out"), listing(left))
 
 
 def show_scored(terminal: Terminal, dataset: Dataset) -> None:
-    terminal.item("Table", f"{dataset.notes.source}: {n_rows(len(dataset))}")
+    terminal.item(say("Table"), _about(dataset.notes.source, n_rows(len(dataset))))
     _show_choices(terminal, dataset.notes)
     terminal.line()
 
 
 def show_design(terminal: Terminal, design: Design) -> None:
-    method = f"{design.description[:1].upper()}{design.description[1:]}. {design.reason or ''}"
-    terminal.item("Method", method.strip())
+    method = translate(sentences(say("{text}.", text=design.description), design.reason))
+    terminal.item(say("Method"), method[:1].upper() + method[1:])
     terminal.line()
 
 
@@ -92,17 +92,20 @@ def show_result(terminal: Terminal, result: Result) -> None:
 def show_inspection(terminal: Terminal, data: DataSummary, findings: Sequence[Finding]) -> None:
     _show_table(terminal, data.source, data.rows, data.features.values())
     _show_choices(terminal, data)
-    terminal.item("Target", problem_named(data.problem).presenting.target_in_full(data))
+    terminal.item(say("Target"), problem_named(data.problem).presenting.target_in_full(data))
     terminal.line()
     used: list[list[str]] = [
         [column, COLUMN_TYPES[read_as]] for column, read_as in data.features.items()
     ]
-    left = [[column, f"left out: {reason}"] for column, reason in data.dropped.items()]
-    terminal.table([["Column", "Read as"], *used, *left])
+    left = [
+        [column, say("left out: {reason}", reason=reason)]
+        for column, reason in data.dropped.items()
+    ]
+    terminal.table([[say("Column"), say("Read as")], *used, *left])
     terminal.line()
     _show_findings(terminal, findings)
     if not findings:
-        terminal.line("No findings.")
+        terminal.line(say("No findings."))
 
 
 def show_batch(terminal: Terminal, summary: BatchSummary) -> None:
@@ -114,7 +117,8 @@ def show_batch(terminal: Terminal, summary: BatchSummary) -> None:
 
 
 def show_history(terminal: Terminal, runs: Sequence[Result | Attempt], named: bool) -> None:
-    header = ["Name", "Run", "Started", "Recommended", "Score", "95% interval", "Gates", "Changed"]
+    header: list[str] = [say("Name"), say("Run"), say("Started"), say("Recommended"), say("Score")]
+    header += [say("95% interval"), say("Gates"), say("Changed")]
     for at, alike in enumerate(by_metric(runs)):
         rows = [header, *map(_history_row, alike)]
         if any(run.trial for run in alike):
@@ -126,8 +130,8 @@ def show_history(terminal: Terminal, runs: Sequence[Result | Attempt], named: bo
     failed = [run for run in runs if isinstance(run, Attempt)]
     for run in failed[-5:] if named else failed:
         terminal.item(
-            run.outcome.capitalize(),
-            f"{run.run_id if named else run.name}: {run.error}",
+            translate(OUTCOMES[run.outcome]).capitalize(),
+            _about(run.run_id if named else run.name, run.error),
             "bold red",
         )
 
@@ -162,16 +166,25 @@ def _about(label: str, text: str | None) -> str:
     return say("{label}: {text}", label=label, text=text)
 
 
+def _aside(text: str, aside: str) -> str:
+    return say("{text} ({aside})", text=text, aside=aside)
+
+
 def _show_table(terminal: Terminal, source: str, rows: int, types: Iterable[str]) -> None:
     tally = Counter(types)
     features = say_counted("{n:,} feature", "{n:,} features", tally.total())
-    mix = listing(f"{amount:,} {COLUMN_TYPES[each]}" for each, amount in tally.most_common())
-    terminal.item("Table", f"{source}: {n_rows(rows)}, {features}{mix and f' ({mix})'}")
+    mix = listing(
+        say("{n:,} {type}", n=n, type=COLUMN_TYPES[each]) for each, n in tally.most_common()
+    )
+    terminal.item(
+        say("Table"),
+        _about(source, commas([n_rows(rows), _aside(features, mix) if mix else features])),
+    )
 
 
 def _show_choices(terminal: Terminal, data: ReadingNotes | DataSummary) -> None:
     repairs = [repair.message for repair in data.repairs]
-    for label, lines in (("Decided", data.decisions), ("Repaired", repairs)):
+    for label, lines in ((say("Decided"), data.decisions), (say("Repaired"), repairs)):
         for index, line in enumerate(lines):
             terminal.item("" if index else label, line)
 

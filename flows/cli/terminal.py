@@ -8,13 +8,16 @@ import sys
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
+import click
 from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from evalcore.core.messages import translate
+from evalcore.core.chinese import has_chinese, unbroken
+from evalcore.core.messages import Message, say, translate
 from evalcore.core.wording import printable
+from evalcore.locale.languages import Language, in_language
 
 if TYPE_CHECKING:
     from evalcore.core.notes import Severity
@@ -26,13 +29,33 @@ def plain(text: object, style: str = "") -> Text:
     return Text(printable(translate(text) if isinstance(text, str) else text), style)
 
 
-def complain(message: str, prefix: str = "Error: ") -> None:
-    Console(stderr=True).print(Text(prefix, "bold red") + plain(message), soft_wrap=True)
+def speak(language: Language) -> None:
+    """Until the command has ended, so that its error is in that language too."""
+    click.get_current_context().find_root().with_resource(in_language(language))
+
+
+def _wrapped(text: Text, width: int) -> Text:
+    """Rich breaks a line at spaces alone, which leaves Chinese ragged."""
+    if not has_chinese(text.plain):
+        return text
+    lines = []
+    for paragraph in text.plain.split("\n"):
+        lines.append("")
+        for piece in unbroken(paragraph):
+            if lines[-1] and cell_len(lines[-1] + piece.rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    return Text("\n".join(map(str.rstrip, lines)), text.style)
+
+
+def complain(message: str, prefix: str = say("Error: ")) -> None:
+    Console(stderr=True).print(plain(prefix, "bold red") + plain(message), soft_wrap=True)
 
 
 class Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        complain(record.getMessage(), "Warning: ")
+        told = record.msg if isinstance(record.msg, Message) else record.getMessage()
+        complain(told, say("Warning: "))
 
 
 class Terminal:
@@ -56,7 +79,10 @@ class Terminal:
             output.write(f"{json}\n")
 
     def line(self, text: object = "", style: str = "") -> None:
-        self._console.print(plain(text, style), soft_wrap=not self._console.is_terminal)
+        shown, wraps = plain(text, style), self._console.is_terminal
+        self._console.print(
+            _wrapped(shown, self._console.width) if wraps else shown, soft_wrap=not wraps
+        )
 
     def labelled(self, label: str, value: object, style: str = "bold") -> None:
         """On one line whatever the width, so that a path or an address can be copied."""
@@ -74,7 +100,7 @@ class Terminal:
         grid = Table.grid()
         grid.add_column(width=10, no_wrap=True)
         grid.add_column(overflow="fold")
-        grid.add_row(plain(label, style), plain(text))
+        grid.add_row(plain(label, style), _wrapped(plain(text), self._console.width - 10))
         self._console.print(grid)
 
     def table(self, rows: list[list[str]], numbers: Collection[int] = (), bold: str = "") -> None:
@@ -118,6 +144,6 @@ class ProgressBar:
         self._bar.update(self._task, description=printable(translate(doing)), completed=share)
         quarter = (doing, min(int(share * 4), 3))
         if self._bar.disable and quarter != self._shown:
-            line = f"{doing} {share:.0%}" if doing == self._shown[0] else doing
+            line = f"{translate(doing)} {share:.0%}" if doing == self._shown[0] else doing
             self._bar.console.print(plain(line), soft_wrap=True)
             self._shown = quarter
