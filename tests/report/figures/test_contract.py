@@ -22,6 +22,7 @@ from evalcore.report.figures.drawing import HALF, THIRD, Panel, draw_run, plan_p
 from evalcore.report.figures.ranks import WIDTH, critical_difference
 from tests.report.figures.forecast_samples import run_with_horizons
 from tests.report.figures.label_samples import run_with_labels
+from tests.report.figures.list_samples import run_with_a_top, run_with_queries
 from tests.report.figures.samples import AWKWARD, changed, sample_run, with_score
 from tests.report.figures.survival_samples import run_with_events
 
@@ -36,6 +37,7 @@ RUNS = {
     "times to an event": run_with_events(),
     "tiny numbers": with_score(sample_run(classes=(), scale=1e-9), "linear", Score(value=None)),
 }
+FOR_ONE_CHART = {"ndcg_by_depth": run_with_queries(), "top_gains": run_with_a_top()}
 # A shared figure is drawn for runs of every kind, and a kind's own for the runs of that kind.
 CHARTS = [pytest.param(chart, None, id=chart.name) for chart in SHARED] + [
     pytest.param(chart, name, id=f"{name}-{chart.name}")
@@ -60,7 +62,7 @@ def misplaced_text(canvas):
 def test_every_figure_is_described_and_legible(chart, problem):
     panels = [
         (run, panel)
-        for run in RUNS.values()
+        for run in filter(None, [*RUNS.values(), FOR_ONE_CHART.get(chart.name)])
         if problem in (None, run.result.data.problem)
         for panel in [panel for panel in plan_panels(run) if panel.chart == chart.name][:2]
     ]
