@@ -36,12 +36,16 @@ from foldwise.tasks.train import refit, train
 def evaluate(
     source: str,
     target: str = "",
+    *,
     models: list[ModelMenu] = [],  # noqa: B006
-    method: MethodMenu = "default",
+    tune: bool = False,
+    drop: str = "",
+    group: str = "",
+    time: str = "",
     metric: MetricMenu = "default",
     problem: ProblemMenu = "default",
     positive: str = "",
-    drop: str = "",
+    method: MethodMenu = "default",
     folds: int = 0,
     name: str = "",
     options: dict[str, Any] = {},  # noqa: B006
@@ -49,9 +53,6 @@ def evaluate(
     jobs: int = 0,
     cache: bool = True,
     out: str = "reports",
-    tune: bool = False,
-    group: str = "",
-    time: str = "",
     language: LanguageMenu = "default",
 ) -> dict[str, Any]:
     """Evaluate models on a table, and write the report.
@@ -59,8 +60,8 @@ def evaluate(
     Args:
         source: A table or a spec (.yaml) in the workspace, such as data/wine.csv; or a URL.
             Fields that are left blank, 0 or "default" keep what the spec says.
-        target: The column to predict. Needed for a table.
-        models: The models to compare. Default: linear, splines, forest, boosting and blend.
+        target: The column to predict; or several, with commas between them. Needed for a table.
+        models: The models to compare. Default: a few that suit the kind of problem.
         tune: Give each model a search for its best settings. It takes many times as long.
         drop: Columns to leave out, with commas between them.
         group: A column of subjects, such as patients. Each is kept on one side of every split.
@@ -75,6 +76,7 @@ def evaluate(
         name: The name that history and gates go by. Default: the file's stem.
         language: The language of the report: en, or zh for Chinese. Default: en.
         options: Any other keys of a spec, such as {"weight": "exposure", "repeats": 5}.
+            A forecast takes "horizon" here, a ranking "rank_within", and a time to event "event".
         dask: A Dask scheduler's address, or "local". Default: worker processes.
         jobs: The number of worker processes. 0 uses every core.
         cache: Reuse folds that were fitted before.

@@ -34,13 +34,6 @@ def chosen(**fields: str) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value != "default"}
 
 
-def order_fields(fields: dict[str, Any], docstring: str) -> None:
-    """As the docstring lists them. A signature only grows at its end, for positional callers."""
-    for position, name in enumerate(re.findall(r"(?m)^ +(\w+): ", docstring)):
-        if name in fields:
-            fields[name]["position"] = position
-
-
 def in_form_terms(message: str, fields: Collection[str]) -> str:
     """A remedy names a flag, which the form has as a field or as a key of `options`."""
 

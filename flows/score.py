@@ -28,7 +28,7 @@ def score(
 
     Args:
         source: A table of predictions in the workspace, such as data/predictions.csv; or a spec.
-        truth: The column of true labels or numbers.
+        truth: The column of true labels or numbers; or several, with commas between them.
         scores: Columns of scores for the positive class, one a model, with commas between them.
         predictions: Columns of predicted labels or numbers, one a model.
         positive: The positive class. Default: 1, true, yes and the like; else the rarer class.

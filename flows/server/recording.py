@@ -23,7 +23,7 @@ from evalcore.formats.result import Result
 from evalcore.locale.languages import in_language
 from evalcore.pipeline.attempting import attempting
 from evalcore.report.plain import failure
-from foldwise.flows.form import in_form_terms, order_fields
+from foldwise.flows.form import in_form_terms
 from foldwise.flows.server import SERVE_PID, artifacts
 from foldwise.flows.server.delivery import events_fault
 from foldwise.flows.server.owners import claim
@@ -64,14 +64,12 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
             raise
 
     # A retry, which Prefect's settings may ask of every flow, would report and alert again.
-    made: Flow[P, R] = _FlowWithSecrets(
+    return _FlowWithSecrets(
         refusing_secrets(plainly(recorded)),
         flow_run_name=_run_name,
         persist_result=False,
         retries=0,
     )
-    order_fields(made.parameters.properties, function.__doc__ or "")
-    return made
 
 
 def attempt(source: str, keys: dict[str, Any], out: Path) -> AbstractContextManager[None]:
