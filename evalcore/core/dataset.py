@@ -148,6 +148,17 @@ class Dataset:
         truths = self.truths(split.test)
         return replace(truths, context={**truths.context, **split.context})
 
+    def moment_of(self, split: Split) -> float | None:
+        """When its test rows begin, if all its training rows came before."""
+        if (times := self.roles.times) is None or not (len(split.test) and len(split.train)):
+            return None
+        first = float(times[split.test].min())
+        return first if times[split.train].max() < first else None
+
+    def as_of(self, moment: float | None) -> Dataset:
+        """What a model that is trained then may know."""
+        return self if moment is None else self.target.kind.splitting.as_of(self, moment)
+
     def with_roles(self, **changes: Any) -> Dataset:
         return replace(self, roles=replace(self.roles, **changes))
 

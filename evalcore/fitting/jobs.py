@@ -49,6 +49,7 @@ class FitJob:
     probe: pd.DataFrame | None = None  # more rows to predict
     keep_model: bool = False
     bounded_roles: tuple[Role, ...] = ()  # in which its predictions get intervals
+    as_of: float | None = None  # when it is trained; for a trial, when its outer fit is
 
     @property
     def is_bounded(self) -> bool:
@@ -115,7 +116,7 @@ def job_key(dataset: Dataset, job: Job) -> str | None:
         (dataset.raw.plain_dtypes, dataset.raw.user_frame and dataset.raw.user_frame.fingerprint)
         if model.raw
         else None,
-        job.split.fingerprint,
+        (job.split.fingerprint, job.as_of),
         (job.seed, job.params, job.score_training, job.permute, job.probe is not None),
         [(m.name, m.fingerprint, m.higher_is_better, m.needs) for m in metrics],
         (job.tuning.folds, job.tuning.gap) if metrics or model.stops_early else None,

@@ -59,7 +59,8 @@ class Plan:
             bounded += ("learning", "validation")
         bounded = bounded if target.coverage and model.name != BASELINE else ()
         tuning = Tuning(rankings, self.spec.inner_folds, gap, threshold)
-        return FitJob(model, split, self.spec.seed, tuning, bounded_roles=bounded)
+        as_of = self.dataset.moment_of(split)
+        return FitJob(model, split, self.spec.seed, tuning, bounded_roles=bounded, as_of=as_of)
 
     def whole_job(self, model: TrainedModel) -> FitJob:
         return replace(self.job(model, Split(np.empty(0, int), len(self.dataset))), role="whole")

@@ -103,7 +103,9 @@ def _attempt_all(dataset: Dataset, job: FitJob, fit_all: FitAll) -> list[_Attemp
         if len(running) > room and (ranked := _ranked(job.tuning.metrics, running)):
             running = [attempt for attempt in running if attempt in ranked[:room]]
         scored = job.searches and (room == len(attempts))
-        trial = FitJob(model, split, job.seed, tuning, "trial", score_training=scored)
+        trial = FitJob(
+            model, split, job.seed, tuning, "trial", score_training=scored, as_of=job.as_of
+        )
         _run_once(trial, running, fit_all)
     return attempts
 

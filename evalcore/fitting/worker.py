@@ -69,6 +69,7 @@ def _attempt(dataset: Dataset, job: FitJob) -> FoldResult:
     model = job.model
     if job.tuned_for:
         return fit_tuned(dataset, job, lambda jobs: [run_job(dataset, own) for own in jobs])
+    dataset = dataset.as_of(job.as_of)
     try:
         result, predictor = _fit_and_predict(dataset, job)
     except Exception as error:

@@ -118,7 +118,16 @@ def check_groups(dataset: Dataset, splits: Sequence[Split]) -> None:
 def _why_untrainable(dataset: Dataset, split: Split) -> Message | None:
     if not len(y := dataset.y[split.train]):
         return say("The training rows are empty. Use another method.")
-    return dataset.target.kind.splitting.why_untrainable(y)
+    why, then = (
+        dataset.target.kind.splitting.why_untrainable,
+        dataset.as_of(dataset.moment_of(split)),
+    )
+    if then is not dataset and not why(y) and why(then.y[split.train]):
+        return say(
+            "Too few outcomes were known by the time that the test rows began. Add earlier rows, "
+            "or set `time: none`."
+        )
+    return why(y)
 
 
 def _choose(dataset: Dataset, options: SplitOptions, tune: bool) -> Choice:

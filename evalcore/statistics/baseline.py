@@ -44,7 +44,8 @@ def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
     baseline = held_out.dataset.target.kind.scoring.baseline(metric, tested)
 
     def answer(known: Array, test: Predictions) -> Predictions:
-        train = outcomes(known if len(known) else test.rows)  # none for predictions made elsewhere
+        dataset = held_out.dataset.as_of(held_out.dataset.moment_of(Split(test.rows, known)))
+        train = dataset.truths(known if len(known) else test.rows)  # none, if made elsewhere
         outputs = baseline(train, test)
         # Errors on its training rows say nothing of a prediction that looks ahead.
         if (

@@ -47,6 +47,10 @@ class Splitting(ABC):
     def why_untrainable(self, y: Array) -> Message | None:
         """Why no model can learn from these rows, of which there is at least one; and a remedy."""
 
+    def as_of(self, dataset: Dataset, moment: float) -> Dataset:
+        """With the earlier rows' truth as it was known then. `moment` is one of `roles.times`."""
+        return dataset
+
     def dealt(self, y: Array, unit_of_row: Array, folds: int, random: RandomState) -> Array | None:
         """Each unit's fold, where one stratum a unit cannot say all that folds should balance."""
         return None

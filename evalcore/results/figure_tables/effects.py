@@ -35,7 +35,10 @@ def _of_column(dataset: Dataset, fits: ModelFits, column: str) -> Iterator[Effec
     responses = [dataset.target.kind.learning.responses(part) for part in parts]
     settings, weights = settings_of(dataset, column), [own.context[WEIGHTS][0] for own in parts]
     assert settings
-    lines = np.average([[own.values for own in each] for each in responses], 0, weights)
+    values = np.array([[own.values for own in each] for each in responses])
+    if not (whole := np.isfinite(values).all(axis=(1, 2))).any():  # a fit may not give an output
+        return
+    lines = np.average(values[whole], 0, np.array(weights)[whole])
     unit = getattr(getattr(dataset.raw.conform, "rules", {}).get(column), "unit", "")
     for at in np.sort(np.argsort(-np.ptp(lines, axis=1), kind="stable")[:_MOST_OUTPUTS]):
         points = zip(settings.values, lines[at].tolist(), strict=True)
