@@ -17,6 +17,18 @@ from evalcore.tables.columns.source import Source, as_numbers, report_numbers
 _OPPOSITE = re.compile(
     r"((is|was|still|right) )?(censored|alive|active|survived|retained)|(是否)?(删失|存活)"
 )
+_UNIT_WORDS = {
+    "hours": r"\b(hours?|hrs)\b|小时",
+    "days": r"\bdays?\b|天",
+    "weeks": r"\b(weeks?|wks)\b|周数",
+    "months": r"\bmonths?\b|月数",
+    "years": r"\b(years?|yrs)\b|年数",
+}
+
+
+def unit_in_name(name: str) -> str | None:
+    found = [unit for unit, words in _UNIT_WORDS.items() if re.search(words, name_words(name))]
+    return found[0] if len(found) == 1 else None
 
 
 def read_durations(source: Source) -> Array:

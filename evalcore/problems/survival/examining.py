@@ -11,7 +11,7 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.messages import Message, say
+from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE, Predictions, Threshold
 from evalcore.core.seam.examining import Examining
@@ -19,6 +19,7 @@ from evalcore.core.target import Target
 from evalcore.formats.details import Details
 from evalcore.formats.result import DataSummary, Result
 from evalcore.problems.survival import figure_tables
+from evalcore.problems.survival.cutoff import unit_of
 from evalcore.problems.survival.outcomes import (
     FIT,
     SURVIVAL,
@@ -56,8 +57,41 @@ def _turn_them(facts: RunFacts, model: str) -> Message | None:
     return _TURN if any(model in own.models for own in _reversed_scores(facts)) else None
 
 
+def _later_outcomes(facts: RunFacts) -> Iterator[Finding]:
+    dataset, design = facts.dataset, facts.design
+    if not (design and facts.trains) or dataset.target.own.unit == "none":
+        return
+    if all(dataset.moment_of(split) is None for split in design.all_splits):
+        return
+    names = {"target": dataset.target.name, "time": str(dataset.roles.time_column)}
+    if unit := unit_of(dataset):
+        message = say(
+            "Each model learned only the outcomes that were known when its test rows began, with "
+            "'{target}' counted from '{time}' (`duration_unit: {unit}`).",
+            unit=verbatim(unit),
+            **names,
+        )
+        remedy = say("If that is wrong, set `duration_unit` to another unit, or to none.")
+    else:
+        message = say(
+            "Models may have learned outcomes that came after their test rows began, as it is not "
+            "known how '{target}' is counted from '{time}'.",
+            **names,
+        )
+        remedy = say(
+            "Put the start dates in `time`, and set `duration_unit`, such as days; or steps, if "
+            "both columns count in one unit. To keep those outcomes, set it to none."
+        )
+    yield Finding(
+        "later_outcomes", "info" if unit else "warning", (*names.values(),), message, remedy
+    )
+
+
 class SurvivalExamining(Examining):
-    checks = (Check(("reversed_scores",), _reversed_scores, cure=_turn_them),)
+    checks = (
+        Check(("reversed_scores",), _reversed_scores, cure=_turn_them),
+        Check(("later_outcomes",), _later_outcomes),
+    )
 
     def readable(self, target: Target, values: Array) -> pd.Series:
         """The duration."""

@@ -70,9 +70,9 @@ def _by_risk(once: Predictions) -> list[Curve]:
 
 
 def _calibration(once: Predictions, at: int) -> Curve | None:
-    time, chance = once.target.own.times[at], 1 - once.outputs[SURVIVAL][:, at]
-    if np.isnan(chance).any():
+    if not len(once := once.take(np.isfinite(once.outputs[SURVIVAL][:, at]))):
         return None
+    time, chance = once.target.own.times[at], 1 - once.outputs[SURVIVAL][:, at]
     points = []
     for rows in _groups(chance, int(np.clip(len(once) // _ROWS_A_POINT, 3, 10))):
         value, low, high = 1 - _survival(group := once.take(rows), np.array([time]))[:, 0]

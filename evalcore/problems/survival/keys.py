@@ -1,12 +1,13 @@
 """Its keys of the spec."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat
 
 from evalcore.core.options import split_commas
 from evalcore.core.seam.declaring import Keys
 
+_Unit = Literal["seconds", "minutes", "hours", "days", "weeks", "months", "years", "steps", "none"]
 _Times = Annotated[
     list[PositiveFloat],
     BeforeValidator(split_commas),
@@ -24,6 +25,11 @@ class SurvivalKeys(Keys):
     )
     times: _Times = Field(
         [], description="With `event`: the times to score survival at. Default: from the events."
+    )
+    duration_unit: _Unit | None = Field(
+        None,
+        description="With `event` and `time`: the target's unit, or steps if it is that of a "
+        "numeric `time`. Outcomes after a split are then hidden from training; none keeps them.",
     )
 
 

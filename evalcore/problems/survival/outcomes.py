@@ -20,6 +20,7 @@ class FollowUp(NamedTuple):
     longest: float  # of the durations
     times_matter: bool = False  # whether the spec names them, or a metric that depends on them
     coarse: bool = False  # whether many rows are censored just when others have the event
+    unit: str | None = None  # of the durations, by `duration_unit` or by the target's name
 
 
 def split_truth(y: Array) -> tuple[Array, Array]:

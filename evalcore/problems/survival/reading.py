@@ -12,7 +12,7 @@ from evalcore.core.seam.problem import Problem
 from evalcore.core.seam.reading import Clues, GivenColumns, Logged, Reading, Truth
 from evalcore.core.target import Target
 from evalcore.problems.survival import unnamed
-from evalcore.problems.survival.columns import read_durations, read_events
+from evalcore.problems.survival.columns import read_durations, read_events, unit_in_name
 from evalcore.problems.survival.keys import SurvivalKeys
 from evalcore.problems.survival.logged import logged_risks
 from evalcore.problems.survival.metrics.declared import AT_TIMES
@@ -68,7 +68,9 @@ class SurvivalReading(Reading):
         if clues.trains and np.ptp(y[:, 0]) == 0:
             raise nothing_to_predict(draft.target, spell(float(y[0, 0])))
         named = {metric.name for metric in AT_TIMES} & {*getattr(options, "named_metrics", ())}
-        times = choose_times(draft, clues, logged)
+        unit = SurvivalKeys.of(options).duration_unit
+        unit = unit or (unit_in_name(draft.target) if options.time else None)
+        times = choose_times(draft, clues, logged, unit)
         own = FollowUp(
             event,
             _event_of(draft, clues)[1],
@@ -76,6 +78,7 @@ class SurvivalReading(Reading):
             longest=float(y[:, 0].max(initial=0)),
             times_matter=bool(named or SurvivalKeys.of(options).times),
             coarse=are_coarse(draft, times[-1]),
+            unit=unit,
         )
         return Truth(Target(draft.target, "survival", own=own), y)
 

@@ -62,5 +62,6 @@ class SurvivalScoring(Scoring):
 
 
 def _kaplan_meier(train: Predictions, test: Predictions) -> Outputs:
-    curve = LifeTable.of(train.truth, train.weights).survival(test.target.own.times)
+    table, times = LifeTable.of(train.truth, train.weights), np.array(test.target.own.times)
+    curve = np.where(times > table.steps[-1], np.nan, table.survival(times))
     return risk_outputs(np.zeros(len(test)), curve.repeat(len(test), axis=0))

@@ -9,6 +9,7 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.seam.splitting import Leak, Signal, Splitting
+from evalcore.problems.survival.cutoff import cut_off
 from evalcore.problems.survival.kaplan_meier import surprise
 from evalcore.problems.survival.outcomes import split_truth
 
@@ -23,6 +24,9 @@ class SurvivalSplitting(Splitting):
         if y[:, 1].any():
             return None
         return say("No training row has the event. Use another method, or more rows that have it.")
+
+    def as_of(self, dataset: Dataset, moment: float) -> Dataset:
+        return cut_off(dataset, moment)
 
     def suffices_to_test(self, y: Array, counts: Array, fewest: float) -> bool:
         return bool(counts @ y[:, 1] > fewest)

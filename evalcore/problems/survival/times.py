@@ -10,22 +10,27 @@ from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.seam.reading import Clues, Logged
 from evalcore.core.wording import listing
+from evalcore.problems.survival.cutoff import first_follow_up
 from evalcore.problems.survival.kaplan_meier import LifeTable
 from evalcore.problems.survival.keys import SurvivalKeys
 from evalcore.problems.survival.logged import LoggedRisks
 from evalcore.problems.survival.outcomes import split_truth, written
 from evalcore.problems.survival.stored import SurvivalDataSummary
 from evalcore.tables.assembly.draft import Draft
+from evalcore.tables.columns.roles import read_clock
 
 _MOST_CHANCES = 20_000_000  # rows x times
 _FEW_TIMES = 10
+_USUAL_FOLDS = 5
 _NOTABLE_TIES = 0.05
 
 
-def choose_times(draft: Draft, clues: Clues, logged: Mapping[str, Logged]) -> tuple[float, ...]:
+def choose_times(
+    draft: Draft, clues: Clues, logged: Mapping[str, Logged], unit: str | None
+) -> tuple[float, ...]:
     times = tuple(SurvivalKeys.of(draft.options).times)
     if not times:
-        times, source = _default(draft, clues, logged)
+        times, source = _default(draft, clues, logged, unit)
         told = say(
             "Survival is scored at {times}, {source}. Override with --times.",
             times=listing(map(written, times), most=_FEW_TIMES),
@@ -45,7 +50,7 @@ def choose_times(draft: Draft, clues: Clues, logged: Mapping[str, Logged]) -> tu
 
 
 def _default(
-    draft: Draft, clues: Clues, logged: Mapping[str, Logged]
+    draft: Draft, clues: Clues, logged: Mapping[str, Logged], unit: str | None
 ) -> tuple[tuple[float, ...], Message]:
     known = [own.times for own in logged.values() if isinstance(own, LoggedRisks) and own.times]
     known += [own.own.times for own in clues.fitted_targets if hasattr(own.own, "times")]
@@ -58,7 +63,19 @@ def _default(
     ):
         if data.times and data.times[-1] < draft.truth[:, 0].max(initial=0):
             return tuple(data.times), say("as in an earlier run")
-    return from_events(draft.truth), say("which span most of the events")
+    times = from_events(draft.truth)
+    if clues.trains and 0 < (most := _within_every_split(draft, unit)) < times[-1]:
+        return from_events(draft.truth, most), say("which every split in time can reach")
+    return times, say("which span most of the events")
+
+
+def _within_every_split(draft: Draft, unit: str | None) -> float:
+    if (starts := draft.arrays.get("time")) is None:
+        return np.inf
+    dated = read_clock(draft.source(draft.steering["time"])) is not None
+    folds = getattr(draft.options, "folds", None) or _USUAL_FOLDS
+    # With room for a final test, and for tuning inside the split.
+    return 0.75 * first_follow_up(unit, starts, dated, draft.truth, folds)
 
 
 def _shared(each: Iterable[tuple[float, ...]]) -> tuple[float, ...]:
@@ -66,12 +83,12 @@ def _shared(each: Iterable[tuple[float, ...]]) -> tuple[float, ...]:
     return tuple(sorted(set.intersection(*sets) or sets[0])) if sets else ()
 
 
-def from_events(y: Array) -> tuple[float, ...]:
+def from_events(y: Array, most: float = np.inf) -> tuple[float, ...]:
     """A few round ones, with events before the first, and a sixth of the rows beyond the last."""
     duration, seen = split_truth(y)
     if not (duration > 0).any():
         return (1.0,)
-    events = duration[seen] if seen.any() else duration
+    events = duration[early] if (early := seen & (duration <= most)).any() else duration
     low, high = np.quantile(events, [0.1, 0.9])
     high = min(high, np.quantile(duration, 5 / 6))
     if high <= low:

@@ -168,3 +168,39 @@ def test_a_group_with_no_event_yet_is_not_drawn_as_certain(evaluate):
     details = evaluate(frame, models={"m": {"column": "risk", "survival": "s"}}).details
     [at] = details.models["m"].calibration_at_times
     assert at.curve.y == [0, 0, 0] and at.curve.high == pytest.approx([0.036] * 3, abs=0.002)
+
+
+def cohort():
+    """Rows join for 1,200 days, and the table is exported 30 days later."""
+    random = np.random.default_rng(0)
+    x, day = random.normal(size=300), random.integers(0, 1_200, 300)
+    lasted, followed = np.ceil(random.exponential(400 * np.exp(-x))), 1_230 - day
+    joined = pd.Timestamp("2020-01-01") + pd.to_timedelta(day, "D")
+    outcome = {"days": np.minimum(lasted, followed), "cancelled": lasted <= followed}
+    return pd.DataFrame({"x": x, "joined": joined, **outcome})
+
+
+def test_outcomes_after_a_split_in_time_reach_no_model(evaluate):
+    frame, models = cohort(), {"cox": {"grid": {"alpha": [1, 300]}}}
+    keys = {"time": "joined", "models": models, "folds": 2, "times": [50, 150]}
+    first = evaluate(frame, **keys).experiment
+    split = first.design.splits[0]
+    known = (frame.joined[split.test].min() - frame.joined).dt.days
+    later = frame.index.isin(split.train) & (frame.days > known)
+    frame.loc[later, "cancelled"] = ~frame.cancelled[later]
+    frame.loc[later, "days"] += 100
+    second = evaluate(frame, **keys).experiment
+    for model in ("cox", "baseline"):
+        one, other = (own.reported.models[model].parts[0] for own in (first, second))
+        np.testing.assert_array_equal(one.outputs["survival"], other.outputs["survival"])
+    trials = [own.fits["cox"].of("fold")[0].result.trials for own in (first, second)]
+    assert trials[0] and trials[0] == trials[1]
+
+
+@pytest.mark.parametrize(("most", "severity"), [(np.inf, "info"), (30, "warning")])
+def test_the_unit_is_seen_in_the_censoring_or_asked_for(evaluate, most, severity):
+    frame = cohort().assign(t=lambda own: np.minimum(own.days // 7, most)).drop(columns="days")
+    result = evaluate(frame, target="t", time="joined", models=["cox"]).result
+    [found] = (own for own in result.findings if own.code == "later_outcomes")
+    assert found.severity == severity and ("weeks" in found.message) == (severity == "info")
+    assert result.models["cox"].metrics["integrated_brier"].value

@@ -86,7 +86,10 @@ _brier = partial(
     higher_is_better=False,
     needs=(SURVIVAL,),
     shape="loss",
-    undefined=say("the model gives no chance of survival for some of the `times`"),
+    undefined=say(
+        "the model gives no chance of survival for some of the `times`, or some split's training "
+        "rows were not followed so long; choose earlier `times`, or fewer splits in time"
+    ),
     unseen_miss=lambda rows: 1.0,
 )
 

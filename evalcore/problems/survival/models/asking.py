@@ -27,8 +27,8 @@ class EventCoding(Coding):
     signed: bool = False  # one number, which is negative for a censored row
 
     def present(self, target: Target, y: Array) -> Array:
-        """What tells this fit's risks from those of a fit on other rows."""
-        return np.array([int(digest(y)[:12], 16)])
+        """What tells this fit's risks from those of a fit on other rows; and its follow-up."""
+        return np.array([int(digest(y)[:12], 16), y[:, 0].max()])
 
     def for_fit(self, target: Target, y: Array, present: Array) -> Array:
         duration, seen = split_truth(y)
@@ -62,10 +62,10 @@ def answers(predictor: Predictor, inputs: Any, count: int) -> Outputs:
     risk = np.ldexp(np.round(digits * 2**40), exponent - 40)
     if not (own := predictor.target.own):  # fitted elsewhere: the table's times are not known yet
         return {PREDICTIONS: risk, **_curves_for_later(last, inputs)}
+    fit, longest = predictor.present if len(predictor.present) else (None, own.longest)
     if (survival := _survival(last, inputs, risk, own.times)) is not None:
-        survival[:, np.array(own.times) > own.longest] = np.nan
-    fit = np.full(count, predictor.present[0]) if len(predictor.present) else None
-    return risk_outputs(risk, survival, fit)
+        survival[:, np.array(own.times) > longest] = np.nan
+    return risk_outputs(risk, survival, None if fit is None else np.full(count, int(fit)))
 
 
 def _last_step(predictor: Predictor, inputs: Any) -> tuple[Predictor, Any]:
