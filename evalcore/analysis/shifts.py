@@ -32,10 +32,11 @@ def comparable_columns(dataset: Dataset, rows: Array | None = None) -> dict[str,
     rows = np.arange(len(dataset)) if rows is None else rows
     if len(rows) > _ROWS:
         rows = np.sort(np.random.default_rng(0).choice(rows, _ROWS, replace=False))
-    target = dataset.target.kind.examining.readable(dataset.target, dataset.y[rows])
     names = [name for name, held in dataset.types.items() if held in ("numeric", "categorical")]
     features = {name: dataset.features[name].take(rows) for name in names[:_COLUMNS]}
-    return {dataset.target.name: target} | features
+    if not (examining := dataset.target.kind.examining).truth_drifts:
+        return features
+    return {dataset.target.name: examining.readable(dataset.target, dataset.y[rows])} | features
 
 
 def profile(column: pd.Series) -> ColumnProfile:

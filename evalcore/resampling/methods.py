@@ -171,11 +171,12 @@ def _by_size(dataset: Dataset, options: SplitOptions) -> Choice:
         return Choice(kfold, say("the rows come in {groups}", groups=n_groups(groups)), settings)
     if size < 50:
         return Choice(METHODS["bootstrap"], say("{rows} are too few for folds", rows=rows))
-    if size <= 2_000:
+    repeats = min(5, 10 // dataset.target.kind.splitting.copies_fitted(dataset.y))
+    if size <= 2_000 and repeats > 1:
         why = say("{rows} are few, so repeats steady the estimate", rows=rows)
-        return Choice(kfold, why, {"repeats": 5})
+        return Choice(kfold, why, {"repeats": repeats})
     if size <= 50_000:
-        more_repeats = (2, 5) if size <= 20_000 else ()
+        more_repeats = tuple(more for more in (2, 5) if more <= repeats and size <= 20_000)
         return Choice(kfold, say("{rows} suit 10 folds", rows=rows), more_repeats=more_repeats)
     if size <= 500_000:
         return Choice(kfold, say("{rows} are many, so 5 folds are enough", rows=rows), {"folds": 5})

@@ -29,6 +29,7 @@ class Examining(ABC):
 
     checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
     passed_over: Sequence[str] = ()  # codes of shared checks that would mislead here
+    truth_drifts = True  # whether a change in the spread of `readable` truths means anything
     quick_models: QuickModels | None = None  # to tell whether a fitted model has seen its rows
 
     @abstractmethod

@@ -75,6 +75,10 @@ class Splitting(ABC):
         """What `auto` means, where the kind has its own way to split."""
         return None
 
+    def copies_fitted(self, y: Array) -> int:
+        """How many copies of an estimator one fit may take. With many, folds are repeated less."""
+        return 1
+
     def most_folds(self, y: Array, groups: Array) -> int | None:
         """How many folds a few groups can fill, so that each fold has a score."""
         return None
