@@ -88,6 +88,7 @@ def _later_outcomes(facts: RunFacts) -> Iterator[Finding]:
 
 
 class SurvivalExamining(Examining):
+    truth_drifts = False  # later rows have always been followed for less time
     checks = (
         Check(("reversed_scores",), _reversed_scores, cure=_turn_them),
         Check(("later_outcomes",), _later_outcomes),

@@ -204,3 +204,4 @@ def test_the_unit_is_seen_in_the_censoring_or_asked_for(evaluate, most, severity
     [found] = (own for own in result.findings if own.code == "later_outcomes")
     assert found.severity == severity and ("weeks" in found.message) == (severity == "info")
     assert result.models["cox"].metrics["integrated_brier"].value
+    assert "train_test_shift" not in [own.code for own in result.findings]
