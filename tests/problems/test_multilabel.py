@@ -266,3 +266,9 @@ def test_blank_tags_at_the_end_await_their_labels():
     frame.loc[120:, "y"] = None
     result = evalcore.score(frame, "y", probabilities="p_").result
     assert result.data.problem == "multilabel" and 115 <= result.data.rows <= 120
+
+
+def test_many_labels_are_not_repeated_by_default(run):
+    frame = songs(60).join(songs(60, seed=1)[LABELS].add_suffix("2"))
+    found = run(frame, target=[*frame.columns[3:]], models=["tree"])
+    assert len(found.experiment.design.splits) == 10

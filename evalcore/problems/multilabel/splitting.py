@@ -56,6 +56,9 @@ class MultilabelSplitting(Splitting):
     def suffices_to_test(self, y: Array, counts: Array, fewest: float) -> bool:
         return bool((np.minimum(counts @ y, counts @ (1 - y)) > fewest).any())
 
+    def copies_fitted(self, y: Array) -> int:
+        return int(y.shape[1])
+
     def signal(self, y: Array) -> Signal:
         """The labels that divide the rows most evenly."""
         evenest = np.argsort(np.abs(y.mean(axis=0) - 0.5), kind="stable")[:_LABELS_IN_A_SIGNAL]
