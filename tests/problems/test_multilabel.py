@@ -272,3 +272,10 @@ def test_many_labels_are_not_repeated_by_default(run):
     frame = songs(60).join(songs(60, seed=1)[LABELS].add_suffix("2"))
     found = run(frame, target=[*frame.columns[3:]], models=["tree"])
     assert len(found.experiment.design.splits) == 10
+
+
+def test_a_fitted_model_with_its_labels_in_another_order_gets_no_score(run):
+    old, order = songs(seed=2), [LABELS[1], LABELS[2], LABELS[0]]
+    model = MultiOutputClassifier(LogisticRegression()).fit(old[["u", "v", "w"]], old[order])
+    result = run(songs(), target=LABELS, models={"theirs": {"fitted": model}}).result
+    assert "in the order 'b', '快乐' and 'a'" in result.models["theirs"].error

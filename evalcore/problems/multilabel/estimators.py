@@ -18,6 +18,7 @@ from evalcore.core.target import Target
 from evalcore.core.wording import quoted
 from evalcore.fitting.predictor import Predictor, finite
 from evalcore.models.anatomy import last_step, unfitted_copy
+from evalcore.problems.multilabel.order import other_order
 from evalcore.problems.multilabel.splitting import learnable
 from evalcore.tables.cells.table import match_name
 
@@ -145,7 +146,8 @@ class LabelsElsewhere(Elsewhere):
 
     def in_terms_of(self, dataset: Dataset, own: Target, outputs: Outputs) -> Outputs:
         """A tag that it has never met, it never gives. A column of the target, it must know."""
-        target = dataset.target
+        if own is (target := dataset.target):
+            _check_order(dataset, outputs)
         twins = [match_name(label, own.classes) for label in target.classes]
         if own.problem != target.problem or not (all if target.columns else any)(twins):
             raise ValueError(
@@ -158,3 +160,16 @@ class LabelsElsewhere(Elsewhere):
         places = [own.classes.index(twin) if twin else -1 for twin in twins]
         never = _constants(np.zeros((len(outputs[PREDICTIONS]), 1)))
         return {name: np.hstack([given, never[name]])[:, places] for name, given in outputs.items()}
+
+
+def _check_order(dataset: Dataset, outputs: Outputs) -> None:
+    """Only the labelled rows can show it. Any others are as noise to their truth."""
+    answers = outputs.get(PROBABILITIES, outputs.get(SCORES, outputs[PREDICTIONS]))
+    if len(answers) == len(dataset) and (order := other_order(dataset.y, answers)) is not None:
+        raise ValueError(
+            say(
+                "it seems to give the labels in the order {labels}. List a column for each in "
+                "`target` in its order, or score its logged predictions.",
+                labels=quoted([dataset.target.classes[at] for at in order], most=20),
+            )
+        )
