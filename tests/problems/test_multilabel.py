@@ -279,3 +279,12 @@ def test_a_fitted_model_with_its_labels_in_another_order_gets_no_score(run):
     model = MultiOutputClassifier(LogisticRegression()).fit(old[["u", "v", "w"]], old[order])
     result = run(songs(), target=LABELS, models={"theirs": {"fitted": model}}).result
     assert "in the order 'b', '快乐' and 'a'" in result.models["theirs"].error
+
+
+@pytest.mark.parametrize(("seed", "seen"), [(0, True), (2, False)])
+def test_a_fitted_model_is_found_to_have_seen_the_rows(run, seed, seen):
+    old = songs(seed=seed)
+    forest = RandomForestClassifier(20, random_state=0).fit(old[["u", "v", "w"]], old[LABELS])
+    keys = {"models": {"theirs": {"fitted": forest}}, "gates": [{"min": 0.6}]}
+    result = run(songs(), target=LABELS, **keys).result
+    assert ("seen_rows" in [own.code for own in result.findings]) == seen != result.gates[0].passed

@@ -22,6 +22,7 @@ from evalcore.problems.multilabel.checks import CHECKS
 from evalcore.problems.multilabel.each_label import scores_by_label
 from evalcore.problems.multilabel.metrics import METRICS
 from evalcore.problems.multilabel.presenting import SHARES_SHOWN
+from evalcore.problems.multilabel.quick_models import QuickLabellers
 from evalcore.problems.multilabel.stored import MultilabelDataSummary
 from evalcore.problems.multilabel.thresholds import usual_cut
 from evalcore.results.figure_tables.shares import split_shares
@@ -30,6 +31,7 @@ from evalcore.spec.model import Spec
 
 class MultilabelExamining(Examining):
     checks = CHECKS
+    quick_models = QuickLabellers()
 
     def readable(self, target: Target, values: Array) -> pd.Series:
         return pd.Series(joined_tags(target.classes, values))
