@@ -288,3 +288,11 @@ def test_a_fitted_model_is_found_to_have_seen_the_rows(run, seed, seen):
     keys = {"models": {"theirs": {"fitted": forest}}, "gates": [{"min": 0.6}]}
     result = run(songs(), target=LABELS, **keys).result
     assert ("seen_rows" in [own.code for own in result.findings]) == seen != result.gates[0].passed
+
+
+def test_a_parquet_column_of_lists_is_read_as_tags(run, tmp_path):
+    frame = with_tags(songs(), list)
+    frame.assign(said=frame.y).to_parquet(file := tmp_path / "tags.parquet")
+    result = run(str(file), target="y", models={"m": {"column": "said"}}).result
+    assert result.data.labels == songs()[LABELS].sum().to_dict()
+    assert result.models["m"].metrics["hamming_loss"].value == 0

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +37,13 @@ def read_parquet(path: Path, name: str, named: Sequence[str], head_only: bool = 
             say("{name} is cut short or damaged. Save or copy it again.", name=name)
         ) from None
     table, columns = Table(name, {}, np.arange(len(read)), "position"), iter(read.columns)
+    # Predictions of a target of lists are in lists like it.
+    tags = [f.type for f in schema if _may_be_tags(f.type) and match_name(f.name, named[:1])]
     for column, field in zip(clean_names(schema.names, table.notes), schema, strict=True):
         cells = next(columns) if _is_plain(field.type) else _unread(len(read))
+        if field.type in tags and not head_only:
+            with suppress(pa.ArrowException):  # parts may disagree on it
+                cells = _lists(path, field.name)
         if field.name in stored_index and not match_name(column, named):
             table.notes.dropped[column] = say("the stored index")
             continue
@@ -129,10 +135,23 @@ def _is_text(kind: pa.DataType) -> bool:
 
 
 def _is_plain(kind: pa.DataType) -> bool:
-    """Lists and bytes are never features, so they are not read."""
+    """Lists and bytes are never features, so only a target's are read."""
     kind = kind.value_type if pa.types.is_dictionary(kind) else kind
     is_bytes = kind in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(kind)
     return not (pa.types.is_nested(kind) or is_bytes)
+
+
+def _may_be_tags(kind: pa.DataType) -> bool:
+    is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind)
+    return is_list and _is_plain(kind.value_type) and not pa.types.is_floating(kind.value_type)
+
+
+def _lists(path: Path, column: str) -> Cells:
+    from pyarrow import parquet
+
+    cells = parquet.read_table(path, columns=[column]).column(0)
+    check_bytes(cells.nbytes, path.name)
+    return cells
 
 
 def _unread(rows: int) -> Cells:
