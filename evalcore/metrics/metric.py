@@ -64,6 +64,7 @@ class Metric:
     meaning: Message | Callable[[Target], Message] | None = None  # for someone who has not met it
     qualifier: Message | None = None  # what a table or an axis adds to its label
     undefined: Message = _NO_ROWS  # why `compute` can give NaN
+    undefined_unsplit: Message | None = None  # the same of one set of rows, if that names splits
     unsuited: Callable[[Array], Message | None] = lambda truth: None  # why this truth has none
     unsuited_target: Callable[[Target], Message | None] = lambda target: None
     caveat: Callable[[Sample], Message | None] = lambda sample: None

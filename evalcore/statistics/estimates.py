@@ -49,7 +49,8 @@ def estimate(held_out: HeldOutSet, model: str, metrics: Sequence[Metric]) -> dic
     for index, metric in enumerate(metrics):
         value = defined(scored.values[index])
         if value is None:
-            why = metric.lacks(held.pooled) or metric.caveat(sample) or metric.undefined
+            unsplit = metric.undefined_unsplit if len(held.parts) == 1 else None
+            why = metric.lacks(held.pooled) or metric.caveat(sample) or unsplit or metric.undefined
             estimates.append(Estimate(metric, None, replicates[index], why))
             continue
         if metric.ceiling:

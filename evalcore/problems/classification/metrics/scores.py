@@ -77,6 +77,7 @@ def score_metrics(*, binary: bool) -> Iterator[Metric]:
             "no split holds out two classes together, and pooling scores across splits would "
             "bias it; k-fold, or leave_p_out with p = 2, gives it"
         ),
+        undefined_unsplit=say("these rows hold one class"),
     )
     auc = partial(
         ranking, counted_rows=of_counts(_auc_rows), meaning=partial(meanings.of_a_class, "roc_auc")
