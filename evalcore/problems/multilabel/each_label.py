@@ -55,6 +55,7 @@ def _of_one(name: str, at: int) -> Metric:
         compute=score,
         counted_rows=rows,
         undefined=undefined,
+        undefined_unsplit=macro.undefined_unsplit and say("these rows all have it, or all lack it"),
         caveat=Metric.caveat,
         caveat_of_splits=Metric.caveat_of_splits,
     )

@@ -223,6 +223,7 @@ def _of_scores() -> Iterator[Metric]:
         needs=(SCORES,),
         shape="rank",
         undefined=say("no split holds out rows with and without a label together; k-fold gives it"),
+        undefined_unsplit=say("no label is on some of these rows and absent from others"),
     )
     for name, label, meaning, rows in (
         (

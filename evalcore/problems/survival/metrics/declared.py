@@ -65,6 +65,7 @@ def _ranking(name: str, label: Message, at: int | None, **more: Any) -> Metric:
         counted_rows=_counted(at),
         caveat=(lambda sample: None) if at is None else partial(_beyond, at),
         undefined=say("no split holds out both an event and a row that outlasted it"),
+        undefined_unsplit=say("these rows hold no event that another row outlasted"),
         **more,
     )
 
