@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
 
 from evalcore.core.messages import Message, joined, say, say_counted
 
@@ -18,7 +19,8 @@ def number(value: float | None, *, signed: bool = False) -> str:
     sign = "+" if signed else ""
     size = abs(value)
     if size >= 1e9 or 0 < size < (0.001 if signed else 0.01):
-        return f"{value:{sign}.{2 if signed else 3}g}"
+        text = f"{value:{sign}.{2 if signed else 3}g}"
+        return f"{Decimal(text):{sign}f}" if 1e-8 <= size < 1 else text
     decimals = 0 if size >= 1000 else 1 if size >= 100 else 2 if size >= 10 else 3
     return f"{value + 0.0:{sign},.{decimals}f}"
 

@@ -6,6 +6,7 @@ from evalcore.core.choice import choice_of, focus_of
 from evalcore.core.dataset import FeatureType
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.notes import Finding, Repair, Unsettled
+from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.declaring import joined_by_kinds
 from evalcore.core.seam.registry import problem_named
 from evalcore.formats.base import Document, Interval, Intervals, Stored
@@ -89,6 +90,7 @@ class Score(Stored):
     train: float | None = None
     reason: Message | None = None  # why the value or the interval is missing, or a caveat on them
     se: float | None = None
+    exact: bool = False  # any rows would give it, so it has no interval
     validation: float | None = None  # with a final test: the score that models were chosen on
     oob: float | None = None  # bootstrap only, as is the next
     e632: float | None = None
@@ -177,6 +179,7 @@ class Verdict(Stored):
     text: Message
     cited: list[int] = []  # places in `findings` of those whose first sentence is in the text
     beats_baseline: bool = False
+    second_test: Message | None = None  # what showed that, where their paired test did not
     max_regret: float | None = None  # the most by which another model may beat `recommended`
     corrected: float | None = None  # the best score, allowing for its having been picked
     champion: str | None = None
@@ -386,6 +389,17 @@ class Result(Document):
         return all(gate.passed for gate in self.gates)
 
     @property
+    def only_rivals_failed(self) -> bool:
+        """Whether gates failed, but only on challengers that are not chosen."""
+        failed = {gate.model for gate in self.gates if not gate.passed}
+        ours = {None, BASELINE, self.choice, self.verdict.champion}
+        return bool(failed and self.choice and self.verdict.champion) and failed.isdisjoint(ours)
+
+    @property
+    def gates_raise_doubt(self) -> bool:
+        return not (self.gates_passed or self.only_rivals_failed)
+
+    @property
     def exit_status(self) -> int:
         failed = any(m.status == "failed" or m.error for m in self.models.values())
         return int(failed) if self.gates_passed else 3
@@ -397,6 +411,15 @@ class Result(Document):
         if built_in and built_in.qualifier:
             return say("{metric} ({how})", metric=label, how=built_in.qualifier)
         return label
+
+    def shown_score(self, model: str, metric: str) -> Score:
+        """Where 0 is chance and 1 is perfect, as for R², digits past the third mean nothing."""
+        score = self.models[model].metrics.get(metric, Score(value=None))
+        built_in = problem_named(self.data.problem).scoring.metrics.get(metric)
+        if not (built_in and built_in.perfect == 1 and built_in.bounds[0] < 0):
+            return score
+        small = {key: v for key, v in score if isinstance(v, float) and abs(v) < 0.01}
+        return score.model_copy(update={key: round(v, 3) for key, v in small.items()})
 
     def file(self, name: str) -> str:
         """The path or address of one of its files."""

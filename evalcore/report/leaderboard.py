@@ -10,6 +10,7 @@ from evalcore.core.wording import sentences
 from evalcore.formats.result import Score
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.scales import window
+from evalcore.report.watch_lines import deciding_test
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def leaderboard_notes(run: Run) -> Message:
         notes.append(
             say("The intervals are of the average over the periods tested, not of the next one.")
         )
+    notes += filter(None, [deciding_test(result)])
     notes += problem_named(result.data.problem).presenting.notes(result)
     if result.method.baseline:
         notes.append(say("The baseline is {baseline}.", baseline=result.method.baseline))

@@ -22,7 +22,7 @@ from evalcore.report.alternatives import beside
 from evalcore.report.compiled import CompiledTemplates
 from evalcore.report.figures.drawing import Picture
 from evalcore.report.figures.scales import DPI, PAGE_DPI
-from evalcore.report.watch_lines import trial_note
+from evalcore.report.watch_lines import deciding_test, trial_note
 
 _ENDED = "\ufdd1"  # no character. It marks our own Chinese full stop, which no space may follow
 
@@ -116,6 +116,8 @@ def _environment() -> Environment:
         portable=cells.portable,
         beside=beside,
         trial_note=trial_note,
+        deciding_test=deciding_test,
+        interval=plain.interval,
         finding_alerts=alerts.of_findings,
         gate_alerts=alerts.of_gates,
         headline=plain.headline,

@@ -15,6 +15,8 @@ from evalcore.report.alternatives import beside
 
 def headline(result: Result) -> Message:
     verdict, model = result.verdict, result.choice
+    if result.only_rivals_failed and (verdict.action, verdict.decision) == ("keep", "ship"):
+        return say("Keep {model}: a challenger failed a gate", model=model)
     if failed := sum(not gate.passed for gate in result.gates):
         return say_counted(
             "Check before you decide: this run failed a gate",
@@ -91,8 +93,9 @@ def leaderboard(result: Result) -> list[list[str]]:
         if model.status == "failed":
             rows.append([name, *[""] * (len(rows[0]) - 2), OUTCOMES["failed"]])
             continue
-        main, *others = (model.metrics.get(m, Score(value=None)) for m in (result.metric, *more))
+        main, *others = (result.shown_score(name, m) for m in (result.metric, *more))
         notes = [
+            say("champion") if name == result.verdict.champion else None,
             say("recommended") if name == result.choice else None,
             FITS[model.fit] if model.fit and model.fit != "good" and name != BASELINE else None,
             answered_note(result, name),
@@ -100,8 +103,12 @@ def leaderboard(result: Result) -> list[list[str]]:
         values = [number(other.scores[name].value) for other in elsewhere]
         values += [number(score.value) for score in others]
         note = commas(filter(None, notes))
-        rows.append([name, number(main.value), span(main.low, main.high), *values, note])
+        rows.append([name, number(main.value), interval(main), *values, note])
     return rows
+
+
+def interval(score: Score) -> str:
+    return "" if score.exact else span(score.low, score.high)
 
 
 def answered_note(result: Result, name: str) -> Message | None:

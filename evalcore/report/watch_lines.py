@@ -10,6 +10,7 @@ def watch_lines(result: Result) -> list[tuple[Message, Message]]:
     """Each with its label."""
     lines = [
         (say("Trial"), trial_note(result)),
+        (say("Test"), deciding_test(result)),
         (say("Change"), result.changes.text if result.changes else None),
         (say("Segments"), _gap(result)),
         (say("Periods"), _periods(result)),
@@ -26,6 +27,17 @@ def trial_note(result: Result) -> Message | None:
         say("This run is a trial, so no later run is compared with it."),
         result.trial_reason,
         say("To make it count, set `trial: false`."),
+    )
+
+
+def deciding_test(result: Result) -> Message | None:
+    if not (test := result.verdict.second_test):
+        return None
+    return say(
+        "The paired test is too weak here to show that {model} beats the baseline. A second test "
+        "decided that: {test}.",
+        model=result.choice,
+        test=test,
     )
 
 

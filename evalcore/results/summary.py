@@ -79,7 +79,7 @@ def summarise(
             for m in metrics
         },
         models=model_results(experiment, leaderboard, metrics),
-        comparisons=list(leaderboard.reported.comparisons),
+        comparisons=leaderboard.comparisons,
         findings=findings,
         muted=muted,
         not_applicable=not_applicable(dataset.target.kind),

@@ -1,16 +1,17 @@
 """The baseline's answer, and whether a model is shown to do better than it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
-from evalcore.core.messages import say
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, LOW, Predictions
 from evalcore.core.splits import Split
+from evalcore.formats.result import Score
 from evalcore.metrics.conformal import of_one_width
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split, measure
@@ -20,6 +21,14 @@ from evalcore.statistics.pairwise import ALPHA, Estimates, PairwiseTests
 
 _GROUPS_TO_RESAMPLE = 10
 _MOST_GROUPS_ONE_BY_ONE = 30
+_EXACT = {
+    "exact": True,
+    "low": None,
+    "high": None,
+    "next_low": None,
+    "next_high": None,
+    "reason": say("a constant answer scores this on any rows, so it has no interval"),
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,7 @@ class BaselineTests:
     only_in_their_groups: list[str]  # among those: the groups are too few to speak for others
     useless: bool  # every model is shown to gain next to nothing
     only_alone: Sequence[str] = ()  # where none is shown: those that would be, with no rivals
+    second_test: Mapping[str, Message] = field(default_factory=dict)  # where only that showed it
 
 
 def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
@@ -87,6 +97,27 @@ def _with_intervals(every: Predictions, tested: Predictions, split: Split) -> Pr
     return replace(tested, outputs=of_one_width(tested.outputs, known))
 
 
+def with_exact_scores(
+    held_out: HeldOutSet, metrics: Sequence[Metric], scores: Mapping[str, Score]
+) -> dict[str, Score]:
+    """A constant answer has the same AUC or recall on any rows, so an interval would mislead."""
+    shares = [m for m in metrics if m.shape in ("rank", "proportion") and LOW not in m.needs]
+    shares = [m for m in shares if scores[m.name].value is not None and not m.amounts]
+    if held_out.dataset.own_baseline or held_out.blocks or not shares:
+        return dict(scores)
+    pooled = held_out.models[BASELINE].pooled
+    # Whole weights that are never 0, so that no rare class drops out of a draw.
+    weights = np.random.default_rng(0).integers(1, 5, (6, held_out.units))[:, held_out.unit_of]
+    drawn = measure(shares, pooled.with_outputs_of(pooled.first()), [weights.astype(float)])
+    return dict(scores) | {
+        metric.name: scores[metric.name].model_copy(update=_EXACT)
+        for metric, values in zip(shares, drawn, strict=True)
+        if np.allclose(values, scores[metric.name].value or 0, rtol=0, atol=1e-12)
+        # Else a right or wrong answer on every one of these rows would pass for a law.
+        if metric.shape == "rank" or (held_out.units > 1 and 0 < values[0] < 1)
+    }
+
+
 def guess_proof(metric: Metric, held_out: HeldOutSet) -> Metric | None:
     """A second metric that must agree, where ignorance can beat our baseline on the first."""
     dataset = held_out.dataset
@@ -106,14 +137,15 @@ def compare_with_baseline(
     if not by_metric or not models:
         return BaselineTests([], [], useless=False)
 
-    def passes(name: str, tried: int, adjusted: bool = True) -> tuple[bool, bool]:
-        """Whether it does; and whether only in the groups that it was tested on."""
+    def passes(name: str, tried: int, adjusted: bool = True) -> tuple[bool, bool, Message | None]:
+        """Whether it does; whether only in the groups that it was tested on; and by what test."""
         level = ALPHA / 2 / tried  # one-sided, and shared among the models
         doubted = [own for own in by_metric if not own.beats(name, BASELINE, adjusted=adjusted)]
-        if all(_chance(held_out, own, estimates, name) < level for own in doubted):
-            return True, False
+        worst = max((_chance(held_out, own, estimates, name) for own in doubted), default=0.0)
+        if worst < level:
+            return True, False, _second_test(held_out, worst, level) if tests in doubted else None
         wins = all(_wins_in_each_group(held_out, own.metric, name, level) for own in doubted)
-        return wins, wins
+        return wins, wins, say("it wins in every group") if wins and tests in doubted else None
 
     # A blend raises no bar but its own.
     passed = {name: passes(name, len({*models} - (held_out.blends - {name}))) for name in models}
@@ -122,7 +154,15 @@ def compare_with_baseline(
     singles = [name for name in models if name not in held_out.blends]
     crowded = singles if len(singles) > 1 and not shown else []
     alone = [name for name in crowded if passes(name, 1, adjusted=False)[0]]
-    return BaselineTests(shown, narrowly, useless, alone)
+    second_test = {name: test for name in shown if (test := passed[name][2])}
+    return BaselineTests(shown, narrowly, useless, alone, second_test)
+
+
+def _second_test(held_out: HeldOutSet, p_value: float, level: float) -> Message:
+    values = {"p": f"{p_value:.4f}" if p_value >= 1e-4 else "< 0.0001", "level": f"{level:.4f}"}
+    if held_out.blocks or held_out.periods:
+        return say("a one-sided t test over the periods gives p {p}, under {level}", **values)
+    return say("a one-sided bootstrap of the held-out rows gives p {p}, under {level}", **values)
 
 
 def _chance(

@@ -51,6 +51,8 @@ def compare(
         )
         return Comparison(a=a, b=b, difference=None, test="none", reason=reason)
     difference = first.value - second.value
+    if abs(difference) < 1e-14 * abs(first.value):  # only the order of additions differs
+        difference = 0.0
     test, se, freedom, p_value = _test(held_out, a, b, first, second)
     if (few := too_few(held_out)) or not np.isfinite(se):
         reason = few or say("it is defined in too few splits or resamples to measure the spread")

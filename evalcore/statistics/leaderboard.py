@@ -7,9 +7,9 @@ import numpy as np
 
 from evalcore.core.choice import choice_of, focus_of
 from evalcore.core.predictions import BASELINE
-from evalcore.formats.result import Score
+from evalcore.formats.result import Comparison, Score
 from evalcore.metrics.metric import Metric
-from evalcore.statistics.baseline import BaselineTests, compare_with_baseline
+from evalcore.statistics.baseline import BaselineTests, compare_with_baseline, with_exact_scores
 from evalcore.statistics.comparisons import default_margin
 from evalcore.statistics.estimates import estimate
 from evalcore.statistics.held_out import HeldOutSet
@@ -64,6 +64,20 @@ class Leaderboard:
         return min(self.regret, abs(self.metric.perfect - value))
 
     @property
+    def comparisons(self) -> list[Comparison]:
+        """No model can lead an exact score by more than the way from it to the metric's end."""
+        return [*map(self._within_range, self.reported.comparisons)]
+
+    def _within_range(self, pair: Comparison) -> Comparison:
+        for name, sign in ((pair.a, -1), (pair.b, 1)):
+            score = self.scores[name][self.metric.name]
+            if score.exact and pair.low is not None and pair.high is not None:
+                least, most = sorted(sign * (np.array(self.metric.bounds) - (score.value or 0)))
+                ends = {"low": max(pair.low, least), "high": min(pair.high, most)}
+                return pair.model_copy(update=ends)
+        return pair
+
+    @property
     def settled(self) -> bool:
         """Whether more fits could not change the choice by enough to matter."""
         if self.regret is None or self.against_baseline.useless:
@@ -106,6 +120,8 @@ def rank_models(
         }
         for name in order
     }
+    if BASELINE in scores:
+        scores[BASELINE] = with_exact_scores(held_out, metrics, scores[BASELINE])
     scored = [name for name in order if first.values[name] is not None]
     best = scored[0] if scored else None
     models = [name for name in scored if name != BASELINE]

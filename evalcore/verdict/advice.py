@@ -3,10 +3,10 @@
 import math
 from collections.abc import Callable
 
-from evalcore.core.messages import Message, say
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.predictions import BASELINE
-from evalcore.core.wording import listing, number
-from evalcore.formats.result import Result
+from evalcore.core.wording import listing, number, percent
+from evalcore.formats.result import Comparison, Result
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.statistics.pairwise import ALPHA
 
@@ -20,6 +20,9 @@ def advice(result: Result, leaderboard: Leaderboard, model: str, alarmed: bool) 
         return say("Choose {model}: {why}.", model=model, why=why)
     if model == champion:
         why = _why_keep(result, leaderboard, model)
+        failed = {gate.model for gate in result.gates if not gate.passed}
+        if result.only_rivals_failed and failed.issuperset(leaderboard.rivals):
+            why = say_counted("the challenger failed", "the challengers failed", len(failed))
         if alarmed:
             return say("If that is harmless, keep {model}: {why}.", model=model, why=why)
         return say("Keep {model}: {why}.", model=model, why=why)
@@ -91,8 +94,9 @@ def _why_choose(result: Result, leaderboard: Leaderboard, model: str) -> Message
             )
         if leaderboard.complexity[model] < leaderboard.complexity[ahead]:
             return say(
-                "it is simpler, and the lead of {rival} is real but tiny: {at_most}",
+                "it is simpler, and the lead of {rival} is {size}: {at_most}",
                 rival=ahead,
+                size=_how_small(tests.pair(model, ahead)),
                 at_most=_at_most(leaderboard),
             )
     if leaderboard.clear and model == leaderboard.best:
@@ -118,11 +122,18 @@ def _clear_lead(leaderboard: Leaderboard, model: str) -> Message:
     if gaps[runner_up] >= leaderboard.margin:
         return say("it is clearly better than {rivals}", rivals=listing(rivals, most=3))
     return say(
-        "its lead over {rival} is real but tiny, at {gap} in {metric}",
+        "its lead over {rival}, of {gap} in {metric}, is {size}",
         rival=runner_up,
+        size=_how_small(leaderboard.reported.pair(model, runner_up)),
         gap=_gap(leaderboard, gaps[runner_up]),
         metric=leaderboard.metric.label,
     )
+
+
+def _how_small(pair: Comparison) -> Message:
+    if (chance := pair.p_negligible or 0) >= 1 - ALPHA:
+        return say("real but tiny")
+    return say("real, though the chance that it is negligible is {chance}", chance=percent(chance))
 
 
 def _close_call(result: Result, leaderboard: Leaderboard, model: str) -> Message:

@@ -15,6 +15,7 @@ _WITHHELD = {
     "action": None,
     "clear": False,
     "beats_baseline": False,
+    "second_test": None,
     "max_regret": None,
 }
 
@@ -29,6 +30,7 @@ def decide(leaderboard: Leaderboard, champion: str | None) -> Verdict:
         recommended=leaderboard.recommended,
         text=verbatim(""),
         beats_baseline=leaderboard.choice in leaderboard.against_baseline.shown,
+        second_test=leaderboard.against_baseline.second_test.get(leaderboard.choice or ""),
         max_regret=leaderboard.max_regret,
         corrected=leaderboard.corrected,
         champion=champion,
@@ -49,7 +51,7 @@ def unless_vetoed(result: Result) -> Result:
 
 def final_verdict(result: Result, leaderboard: Leaderboard, truths: Predictions) -> Verdict:
     """With any doubts, and in words. Neither the refit nor a gate changes which model is chosen."""
-    doubted = not result.gates_passed or any(f.severity == "serious" for f in result.findings)
+    doubted = result.gates_raise_doubt or any(f.severity == "serious" for f in result.findings)
     decision = result.verdict.decision
     if result.choice:
         decision = "ship_with_doubts" if doubted else "ship"

@@ -78,7 +78,7 @@ class Measured:
     def _score(self) -> str:
         """With what it is a score of, where that may surprise."""
         result = self.result
-        value = number(result.models[self.model].metrics[result.metric].value)
+        value = number(result.shown_score(self.model, result.metric).value)
         settings = [other.setting for other in result.alternatives]
         if outage(result, self.model):
             return say("{score} with those gaps filled by the baseline", score=value)
@@ -91,7 +91,7 @@ class Measured:
         return value
 
     def _chance(self) -> dict[str, str]:
-        if (value := self.result.models[BASELINE].metrics[self.result.metric].value) is None:
+        if (value := self.result.shown_score(BASELINE, self.result.metric).value) is None:
             return {}
         return {"baseline": self.result.method.baseline or say("guessing"), "chance": number(value)}
 

@@ -36,7 +36,8 @@ def in_words(result: Result, leaderboard: Leaderboard, truths: Predictions) -> W
             )
         )
     alarms, failed = _alarms(result, leaderboard), _failed_models(result)
-    body = _body(result, leaderboard, model, truths, alarmed=bool(alarms.text))
+    alarmed = bool(alarms.cited) or result.gates_raise_doubt
+    body = _body(result, leaderboard, model, truths, alarmed)
     if alarms.text:
         return Words(sentences(alarms.text, body, failed), alarms.cited)
     cited = [f for f in result.findings if f.severity != "info" and f.code != _RESTATING][:1]

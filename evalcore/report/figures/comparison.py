@@ -28,7 +28,10 @@ if TYPE_CHECKING:
 )
 def scores(canvas: Canvas, run: Run) -> Message:
     found = {name: run.score(name) for name in run.finished}
-    rows = [IntervalRow(name, run.looks[name], s.value, s.low, s.high) for name, s in found.items()]
+    rows = [
+        IntervalRow(n, run.looks[n], s.value, *([s.value] * 2 if s.exact else [s.low, s.high]))
+        for n, s in found.items()
+    ]
     canvas.title = say("Held-out {metric}, with 95% intervals", metric=run.metric_label)
     return draw_intervals(canvas, rows, run.metric_axis, window(rows))
 

@@ -49,9 +49,7 @@ class Run:
         return say("{metric} (lower is better)", metric=self.metric_label)
 
     def score(self, model: str, metric: str | None = None) -> Score:
-        return self.result.models[model].metrics.get(
-            metric or self.result.metric, Score(value=None)
-        )
+        return self.result.shown_score(model, metric or self.result.metric)
 
     def tables(self, model: str) -> ModelDetails:
         return self.details.models.get(model) or ModelDetails()
