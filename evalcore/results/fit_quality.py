@@ -13,6 +13,7 @@ FitQuality = Literal["underfit", "good", "overfit"]
 _BEHIND = 0.05
 _SURELY_BEHIND = 0.025  # enough, when a test shows the lead to be real
 _GAP = 0.1
+_KEPT = 0.25  # of its training skill: a model with no rival that keeps less is overfit
 _TIMES = 1.25  # the leader's distance from a perfect score: past this, it does much better
 
 _RESTRAIN = say("Make it simpler or regularise it more, or add rows.")
@@ -36,18 +37,17 @@ def judge_fit(
     def skill(value: float) -> float:
         return (value - chance) / (perfect - chance)
 
-    known = {
-        name: (seen, unseen)
-        for name, unseen in held_out.items()
-        if name != BASELINE and unseen is not None and (seen := train[name]) is not None
-    }
+    # A model that was trained elsewhere is not judged, but it shows what can be reached.
+    reached = {n: score for n, score in held_out.items() if n != BASELINE and score is not None}
+    known = {n: (seen, score) for n, score in reached.items() if (seen := train[n]) is not None}
+    alone = len(reached) == 1
     judged: dict[str, tuple[FitQuality, Message]] = {
         BASELINE: ("underfit", say("It ignores the features, to show what knowing nothing scores."))
     }
     for name, (seen, unseen) in known.items():
-        others = [other for other in known if other != name] or [name]
-        leader = max(others, key=lambda other: skill(known[other][1]))
-        best = known[leader][1]
+        others = [other for other in reached if other != name] or [name]
+        leader = max(others, key=lambda other: skill(reached[other]))
+        best = reached[leader]
         scores = against = say(
             "{metric} is {seen} on training rows and {unseen} held out",
             metric=label,
@@ -67,7 +67,7 @@ def judge_fit(
         if outdone or (skill(seen) < _GAP and skill(unseen) < _BEHIND):
             told = say("{scores}: it misses even what it saw.", scores=against)
             judged[name] = "underfit", sentences(told, _FREE)
-        elif gap > _GAP and (costly or skill(unseen) < _GAP):
+        elif gap > _GAP and (costly or skill(unseen) < max(_GAP, alone * _KEPT * skill(seen))):
             told = say("{scores}: it learns noise.", scores=against)
             judged[name] = "overfit", sentences(told, _TUNE if name in tunable else _RESTRAIN)
         elif costly or abs(unseen - perfect) > _TIMES * abs(best - perfect):
@@ -76,7 +76,7 @@ def judge_fit(
             )
             judged[name] = "good", told
         else:
-            advice = _for_a_good_fit(alone=len(known) == 1, has_gap=gap > _GAP)
+            advice = _for_a_good_fit(alone=alone, has_gap=gap > _GAP)
             judged[name] = "good", sentences(say("{scores}.", scores=scores), advice)
     return judged
 

@@ -20,9 +20,10 @@ def with_fits_judged(result: Result, experiment: Experiment, leaderboard: Leader
     """A void score is not judged, and no other model is found wanting beside it."""
     if experiment.dataset.target.kind.learning.own_fitting:
         return result
-    trained = list(experiment.fits)
+    if not (trained := list(experiment.fits)):
+        return result
     voided = [name for name in trained if name != BASELINE and void(result, name)]
-    sound = [name for name in leaderboard.order if name in trained and name not in voided]
+    sound = [name for name in leaderboard.order if name == BASELINE or not void(result, name)]
     judged: dict[str, tuple[FitQuality, Message]] = {}
     # The others are judged last, and as if there were no blend.
     for among in filter(None, (sound, [n for n in sound if n not in experiment.choosing.blends])):
@@ -41,7 +42,11 @@ def _judge(
     standard = dataset.target.kind.scoring.featured.judging_fits
     for metric in [*map(experiment.measures.named, standard)] or [leaderboard.metric]:
         scores = {name: result.models[name].metrics[metric.name] for name in models}
-        test_scores = {name: score.value for name, score in scores.items()}
+        test_scores = {
+            name: score.value
+            for name, score in scores.items()
+            if name in experiment.fits or score.value is not None
+        }
         if dataset.own_baseline:  # a fit is judged against knowing nothing
             guessed = predictions_of(experiment.fits[BASELINE].of("fold"), "test")
             test_scores[BASELINE] = score_one(metric, guessed[-1:] if experiment.final else guessed)
