@@ -8,7 +8,7 @@ import numpy as np
 from evalcore.analysis.bands import bands
 from evalcore.core.messages import Message, say
 from evalcore.core.seam.problem import Problem
-from evalcore.core.wording import number
+from evalcore.core.wording import number, sentences
 from evalcore.formats.result import Gap, Interval, Segment
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
@@ -67,7 +67,7 @@ def ranked_levels(
 
 
 def find_gaps(segments: Sequence[Segment], model: str, ranking: str, kind: Problem) -> list[Gap]:
-    """For each column and metric: the surest gap if one is beyond noise, and else the largest."""
+    """For each column and metric: the largest gap, and whether any is beyond noise."""
     tables = {
         (column, metric): ranked_levels(segments, column, model, metric)
         for column in dict.fromkeys(segment.column for segment in segments)
@@ -81,19 +81,30 @@ def find_gaps(segments: Sequence[Segment], model: str, ranking: str, kind: Probl
         }
         if not pairs:
             continue
-        sure, names = max(pairs.values()), list(levels)
-        lower, higher = max(pairs, key=pairs.__getitem__) if sure > 1 else (names[0], names[-1])
+        lower, *_, higher = levels
+        surest = max(pairs, key=pairs.__getitem__)
+        sure = next(([*pair] for pair in ((lower, higher), surest) if pairs[pair] > 1), [])
         size = (levels[higher].value or 0) - (levels[lower].value or 0)
         about = {"column": column, "model": model, "metric": metric}
-        gaps.append(
-            (sure, Gap(**about, lower=lower, higher=higher, gap=size, beyond_noise=sure > 1))
-        )
+        gap = Gap(**about, lower=lower, higher=higher, gap=size, beyond_noise=bool(sure), sure=sure)
+        gaps.append((pairs[surest], gap))
     return [gap for _, gap in sorted(gaps, key=lambda found: -found[0])]
 
 
 def gap_in_words(gap: Gap, segments: Sequence[Segment], label: Message) -> Message:
     levels = ranked_levels(segments, gap.column, gap.model, gap.metric)
-    return say(
+    sure = say("That gap is beyond noise.") if gap.beyond_noise else None
+    if gap.sure not in ([], [gap.lower, gap.higher]):
+        low, high = (number(levels[level].value) for level in gap.sure)
+        sure = say(
+            "That gap may be noise, but that between {low} for '{lower}' and {high} for "
+            "'{higher}' is beyond noise.",
+            low=low,
+            lower=gap.sure[0],
+            high=high,
+            higher=gap.sure[1],
+        )
+    largest = say(
         "By '{column}', the {metric} of {model} is {low} for '{lower}' and {high} for '{higher}'.",
         column=gap.column,
         metric=label,
@@ -103,3 +114,4 @@ def gap_in_words(gap: Gap, segments: Sequence[Segment], label: Message) -> Messa
         high=number(levels[gap.higher].value),
         higher=gap.higher,
     )
+    return sentences(largest, sure or say("But no gap is beyond noise."))

@@ -6,7 +6,6 @@ from evalcore.analysis.segments import gap_in_words
 from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.messages import say
 from evalcore.core.notes import Finding
-from evalcore.core.wording import sentences
 
 
 def segment_gap(facts: RunFacts) -> Iterator[Finding]:
@@ -22,7 +21,7 @@ def segment_gap(facts: RunFacts) -> Iterator[Finding]:
             "segment_gap",
             "warning",
             (column,),
-            sentences(told, say("That gap is beyond noise.")),
+            told,
             say("Decide whether it is acceptable. A gate with `segment` and `max_gap` holds it."),
         )
 

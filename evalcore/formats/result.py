@@ -270,7 +270,7 @@ class Coverage(Stored):
 
 
 class Gap(Stored):
-    """Between two levels of a column."""
+    """Between the lowest and the highest level of a column, as `max_gap` reads it."""
 
     column: str
     model: str
@@ -278,7 +278,8 @@ class Gap(Stored):
     lower: Message
     higher: Message
     gap: float
-    beyond_noise: bool  # allowing for how many gaps were looked at
+    beyond_noise: bool  # whether any two levels differ, allowing for how many were looked at
+    sure: list[Message] = []  # then two that do, the lower first: these two, if they do
 
 
 class ScoreChange(Stored):

@@ -45,10 +45,7 @@ def _gap(result: Result) -> Message | None:
     if not result.gaps or any(finding.code == "segment_gap" for finding in result.findings):
         return None
     gap = result.gaps[0]
-    return sentences(
-        gap_in_words(gap, result.segments, result.metric_info[gap.metric].label),
-        say("That is beyond noise.") if gap.beyond_noise else say("But no gap is beyond noise."),
-    )
+    return gap_in_words(gap, result.segments, result.metric_info[gap.metric].label)
 
 
 def _periods(result: Result) -> Message | None:

@@ -26,7 +26,11 @@ def without_small_sets(result: Result, private: Mapping[str, Collection[str]]) -
             segment.column, ()
         )
 
-    gaps = [g for g in result.gaps if {g.lower, g.higher}.isdisjoint(private.get(g.column, ()))]
+    gaps = [
+        gap
+        for gap in result.gaps
+        if {gap.lower, gap.higher, *gap.sure}.isdisjoint(private.get(gap.column, ()))
+    ]
     segments, periods = _segments(result.segments, is_shown), [*map(_period, result.periods)]
     return result.model_copy(update={"segments": segments, "gaps": gaps, "periods": periods})
 
