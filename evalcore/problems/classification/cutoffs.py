@@ -3,13 +3,15 @@
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.core.disclosure import on_grid, round_step
+from evalcore.core.disclosure import FEWEST_TO_SHOW, on_grid, round_step
 from evalcore.core.predictions import Predictions
 from evalcore.formats.details import Curve, ThresholdTable
 from evalcore.metrics.sample import ratio
 from evalcore.metrics.scoring import defined
 from evalcore.problems.classification.curves import counts_by_score, rounded, shown_classes
 from evalcore.problems.classification.metrics.money import Prices
+
+_STEPS = 100
 
 
 class Cutoffs:
@@ -29,9 +31,9 @@ class Cutoffs:
             else None
         )
 
-    def table(self, prices: Prices | None) -> ThresholdTable:
-        ends = (0, 1) if self._predictions.probabilistic else self._round_ends()
-        grid = np.linspace(ends[0], ends[1], 101)
+    def table(self, prices: Prices | None, given: float | None = None) -> ThresholdTable:
+        """It is exact at the threshold that the user has `given`."""
+        grid = np.union1d(self._grid(), [] if given is None else [given])
         called = self._called(grid)
         tp, fp, positives = self._hits[called], self._false[called], self._hits[-1]
         table = ThresholdTable(
@@ -68,6 +70,22 @@ class Cutoffs:
         called = self._called(grid)
         benefit = self._hits[called] - self._false[called] * grid / (1 - grid)
         return Curve(x=grid.round(8).tolist(), y=benefit.round(8).tolist())
+
+    def _grid(self) -> Array:
+        """The scores themselves where they are few, such as deciles, and none is one row's."""
+        predictions = self._predictions
+        steps = np.arange(_STEPS + 1) / _STEPS
+        if predictions.probabilistic:
+            return steps
+        common = np.empty(0)
+        if len(self._scores) <= _STEPS + 1:
+            once = np.unique(predictions.rows, return_index=True)[1]
+            scores = np.asarray(predictions.scores)[once, self._positive]
+            values, rows = np.unique(scores, return_counts=True)
+            common = values[rows >= FEWEST_TO_SHOW]
+        if len(common) == len(self._scores) > 1:
+            return common
+        return np.union1d(np.linspace(*self._round_ends(), len(steps)), common)
 
     def _round_ends(self) -> tuple[float, float]:
         """Just outside the least and the greatest score, each of which is one row's."""

@@ -28,6 +28,7 @@ from evalcore.problems.classification.checks import (
     thresholds,
 )
 from evalcore.problems.classification.metrics import top
+from evalcore.problems.classification.metrics.money import Prices
 from evalcore.problems.classification.probabilities.estimated import Estimates
 from evalcore.problems.classification.probabilities.reliability import reliability_of
 from evalcore.problems.classification.quick_models import QuickClassifiers
@@ -138,10 +139,9 @@ class BinaryExamining(MulticlassExamining):
     )
 
     def result_entries(self, experiment: Experiment, leaderboard: Leaderboard) -> dict[str, Any]:
-        if not (k := experiment.spec.k):
-            return {}
-        by = experiment.spec.by
-        return {"top": Top(k=k, description=top.top_in_words(k, by), by_period=bool(by))}
+        k, by, prices = experiment.spec.k, experiment.spec.by, Prices.of(experiment.spec)
+        at_top = Top(k=k, description=top.top_in_words(k, by), by_period=bool(by)) if k else None
+        return {"top": at_top, "prices": prices.in_words() if prices else None}
 
     def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
         threshold = None if model == BASELINE else _threshold(experiment, model)

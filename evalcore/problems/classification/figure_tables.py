@@ -42,6 +42,7 @@ def _of_model(experiment: Experiment, model: str, tables: ModelDetails) -> Model
     held_out, fits = experiment.reported, experiment.fits.get(model)
     held, reliability = held_out.models[model], reliability_of(held_out, model)
     cutoffs = Cutoffs.of(held.pooled) if model != BASELINE else None
+    given = cut if isinstance(cut := experiment.spec.threshold, int | float) else None
     shown = curves.shown_classes(held.pooled)
     rocs = {name: curves.roc(held_out, held, label) for name, label in shown.items()}
     own = {
@@ -52,7 +53,7 @@ def _of_model(experiment: Experiment, model: str, tables: ModelDetails) -> Model
             if rocs[name] and model != BASELINE  # pooled, its constant scores would only mislead
         },
         "calibration": reliability.curve if reliability else None,
-        "thresholds": cutoffs.table(Prices.of(experiment.spec)) if cutoffs else None,
+        "thresholds": cutoffs.table(Prices.of(experiment.spec), given) if cutoffs else None,
         "gains": cutoffs.gains() if cutoffs else None,
         "net_benefit": cutoffs.net_benefit() if cutoffs else None,
         "confusion": curves.weighted_confusion(held.pooled),

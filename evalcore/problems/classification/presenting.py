@@ -60,6 +60,7 @@ class _ClassesPresenting(Presenting):
             f"{__package__}:decisions.html",
             {
                 "cutting": run.foremost(cutting),
+                "prices": BinaryResult.of(run.result).prices,
                 "priced": priced and "cost" in run.result.metric_info,
             },
         )
@@ -73,8 +74,9 @@ class BinaryPresenting(_ClassesPresenting):
         return say("positive class: {name}", name=data.positive)
 
     def notes(self, result: Result) -> list[Message]:
-        if not (top := BinaryResult.of(result).top):
-            return []
+        own = BinaryResult.of(result)
+        if not (top := own.top):
+            return [own.prices] if own.prices and result.metric_info[result.metric].prices else []
         notes = [say("A segment's top is taken from its own rows.")] if result.segments else []
         if not top.by_period:
             notes.append(say("The top is taken from each test set; with `by`, from each period."))

@@ -12,6 +12,7 @@ class Top(Stored):
 
 class BinaryResult(Stored):
     top: Top | None = None
+    prices: Message | None = None  # of a false alarm and of a miss, as a sentence
 
 
 class BinaryModelDetails(Stored):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from evalcore.core.messages import Message, say, verbatim
@@ -47,7 +48,7 @@ def cost(canvas: Canvas, run: Run, model: str) -> Message:
     table = run.tables(model).thresholds
     assert table is not None
     nothing = table.cost_of_nothing or 0.0
-    least, at = min(zip(table.cost, table.threshold, strict=True))
+    least, at = min(zip(table.cost[::-1], table.threshold[::-1], strict=True), key=itemgetter(0))
     limits = padded([0, min(max(table.cost), 2 * nothing), nothing])
     canvas.title = say("{model}: cost per row, by threshold", model=model)
     canvas.line(table.threshold, table.cost, run.looks[model])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.core.messages import say
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PRICES, Predictions
 from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.sample import Sample
@@ -26,6 +26,13 @@ class Prices:
     @staticmethod
     def of(spec: "Spec") -> "Prices | None":
         return Prices(spec.costs.fp, spec.costs.fn) if spec.costs else None
+
+    def in_words(self) -> Message:
+        false_alarm, miss = (
+            say("the row's '{column}'", column=own) if isinstance(own, str) else f"{own:,.10g}"
+            for own in (self.false_alarm, self.miss)
+        )
+        return say("A false alarm costs {alarm}, and a miss {miss}.", alarm=false_alarm, miss=miss)
 
     def at_stake(self, predictions: Predictions) -> Array:
         """What each row costs if it is called wrongly."""
