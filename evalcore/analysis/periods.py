@@ -1,5 +1,6 @@
 """Each period's scores; and estimates for the rows that have no label yet."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,7 @@ from evalcore.spec.model import Spec
 from evalcore.statistics.intervals import intervals_of
 
 MAX_PERIODS = 400
+_MOST_EMPTY = 3
 _FREQUENCIES = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 
 
@@ -24,6 +26,7 @@ class Calendar:
     names: list[Message]
     labelled: Array  # each row's period
     unlabelled: Array  # -1 for one that has no time
+    empty: Mapping[int, list[Message]]  # the periods with no row that come just before each
 
     def name(self, first: int, last: int) -> Message:
         """Of the periods from one to another."""
@@ -45,6 +48,7 @@ def calendar(spec: Spec, dataset: Dataset) -> Calendar:
         times = np.concatenate([some for some in own if some is not None])
     timed = np.flatnonzero(np.isfinite(times))
     period_of = np.full(len(places), -1)
+    empty: dict[int, list[Message]] = {}
     if spec.by is None:
         names = [say("labelled"), say("no label yet")]
         period_of = 1 * (np.arange(len(places)) >= len(dataset))
@@ -67,12 +71,9 @@ def calendar(spec: Spec, dataset: Dataset) -> Calendar:
         local = pd.to_datetime(dataset.roles.clock[places[timed]], unit="s")
         periods = local.to_period(_FREQUENCIES[spec.by])
         period_of[timed], found = pd.factorize(periods, sort=True)
-        names = [
-            say("week of {day}", day=f"{own.start_time:%Y-%m-%d}")
-            if spec.by == "week"
-            else verbatim(own)
-            for own in found
-        ]
+        names = [_named(own, spec.by) for own in found]
+        after = np.flatnonzero(np.diff(found.asi8) > 1) + 1
+        empty = {at: _between(found[at - 1], found[at], spec.by) for at in after.tolist()}
     if len(names) > MAX_PERIODS:
         raise InputError(
             say(
@@ -86,7 +87,21 @@ def calendar(spec: Spec, dataset: Dataset) -> Calendar:
     labelled = period_of[: len(dataset)]
     if LISTS in dataset.context:  # a list that straddles two periods is judged whole, in the later
         labelled = pd.Series(labelled).groupby(dataset.context[LISTS]).transform("max").to_numpy()
-    return Calendar(names, labelled, period_of[len(dataset) :])
+    return Calendar(names, labelled, period_of[len(dataset) :], empty)
+
+
+def _named(period: pd.Period, by: str) -> Message:
+    if by == "week":
+        return say("week of {day}", day=f"{period.start_time:%Y-%m-%d}")
+    return verbatim(period)
+
+
+def _between(before: pd.Period, after: pd.Period, by: str) -> list[Message]:
+    """A long stretch is one entry, or a stray date would bury the rest."""
+    if (count := after.ordinal - before.ordinal - 1) > _MOST_EMPTY:
+        first, last = _named(before + 1, by), _named(after - 1, by)
+        return [say("{first} through {last}", first=first, last=last)]
+    return [_named(before + 1 + step, by) for step in range(count)]
 
 
 def score_periods(experiment: Experiment) -> list[Period]:
@@ -96,11 +111,13 @@ def score_periods(experiment: Experiment) -> list[Period]:
     when, metrics = calendar(spec, dataset), experiment.measures.metrics
     tested = np.isin(np.arange(len(dataset)), held_out.rows)
     estimate = dataset.target.kind.examining.estimates(experiment)
-    periods = []
+    periods: list[Period] = []
     for at, name in enumerate(when.names):
         inside, pending = tested & (when.labelled == at), when.unlabelled == at
         if not (inside.any() or pending.any()):
             continue
+        if periods:
+            periods += [Period(period=gap, rows=0, labelled=0) for gap in when.empty.get(at, ())]
         own = held_out.among(inside) if inside.any() and spec.by is not None else None
         periods.append(
             Period(
@@ -111,4 +128,4 @@ def score_periods(experiment: Experiment) -> list[Period]:
                 estimated=estimate(pending),
             )
         )
-    return [period for period in periods if period.models or period.rows > period.labelled]
+    return [period for period in periods if spec.by is not None or period.rows > period.labelled]

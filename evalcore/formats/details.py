@@ -142,6 +142,7 @@ class OverTime(Stored):
     times: list[str]
     actual: list[float]
     predicted: dict[str, list[float]]
+    breaks: list[int] = []  # the points that follow a long time with no rows
 
 
 @joined_by_kinds("stored", "Details")

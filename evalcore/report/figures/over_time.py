@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from evalcore.core.messages import Message, say, translate, verbatim
 from evalcore.core.predictions import BASELINE
@@ -91,6 +91,7 @@ def periods(canvas: Canvas, run: Run) -> Message:
         if period.models
         else say("{score} in {period} (estimated)", score=number(score.value), period=period.period)
         for period, score in zip(found, scores, strict=True)
+        if period.rows
     )
     return say("{model}: {scores}", model=models[0], scores=listing(told, most=12))
 
@@ -117,20 +118,26 @@ actual_and_predicted = chart(
 )
 
 
+def _broken(values: Sequence[Any], breaks: Sequence[int], blank: object) -> list[Any]:
+    return [own for at, value in enumerate(values) for own in [blank] * (at in breaks) + [value]]
+
+
 def draw_over_time(canvas: Canvas, run: Run, label: Message) -> Message:
     """`label` says what the values are."""
     series, data = run.details.over_time, run.result.data
     assert series is not None
     lines = {m: series.predicted[m] for m in _drawn_models(run) if m in series.predicted}
-    places = range(len(series.times))
-    canvas.line(places, series.actual, Look(INK), linewidth=1.1)
+    times = _broken(series.times, series.breaks, "")
+    places = range(len(times))
+    canvas.line(places, _broken(series.actual, series.breaks, math.nan), Look(INK), linewidth=1.1)
     canvas.key(say("actual"), Look(INK), linewidth=1.1)
     for model, values in lines.items():
-        canvas.line(places, values, run.looks[model], linewidth=1, alpha=0.85)
+        heights = _broken(values, series.breaks, math.nan)
+        canvas.line(places, heights, run.looks[model], linewidth=1, alpha=0.85)
         canvas.key(verbatim(model), run.looks[model])
     canvas.title = say("{target}: actual and predicted over time", target=data.target)
     canvas.y_axis(label, padded([*series.actual, *(v for line in lines.values() for v in line)]))
-    _time_axis(canvas, series.times, say("Time"))
+    _time_axis(canvas, times, say("Time"))
     return say(
         "From {first} to {last}, the actual values run from {low} to {high}",
         first=series.times[0],

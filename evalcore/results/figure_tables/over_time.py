@@ -48,11 +48,21 @@ def over_time(
         labels = _shown(dataset.roles.clock[dataset.rows[held_out.rows[firsts]]])
     return OverTime(
         times=labels,
+        breaks=_breaks(steps, times[firsts]),
         actual=means(actual[held_out.rows]),
         predicted={
             name: means(values) for name, values in predictions.items() if values is not None
         },
     )
+
+
+def _breaks(steps: Array, starts: Array) -> list[int]:
+    """Long beside both a step and a point, so that weekends and nights make none."""
+    waits = np.diff(steps)
+    long = waits > max(4 * np.median(waits), 1.5 * np.median(np.diff(starts)))
+    after = np.unique(np.searchsorted(starts, steps[1:][long]))
+    # A point that stood alone between two breaks would not be drawn.
+    return after[(np.diff(after, prepend=0) > 1) & (after < len(starts) - 1)].tolist()
 
 
 def _merged(sizes: Array, fewest: int) -> Array:
