@@ -49,6 +49,8 @@ class Picture:
     note: Message | None
     missing: frozenset[str]  # characters that no installed font could draw
     in_english: bool = False  # for want of a font for the language
+    heading: Message | None = None  # its title, where that can stand for the chart's
+    title_pixels: int = 0  # from the top of the picture to the foot of its title
 
     @property
     def pixels(self) -> tuple[int, int]:
@@ -88,7 +90,9 @@ def take_picture(file_name: str, width: float, draw: Callable[["Canvas"], Messag
         description = draw(canvas)
         png = canvas.png()
     alt = say("{title}. {description}.", title=canvas.title, description=description)
-    return Picture(file_name, png, alt, canvas.note, frozenset(canvas.missing), in_english)
+    heading, missing = canvas.title if canvas.title_heads else None, frozenset(canvas.missing)
+    foot = canvas.title_pixels()
+    return Picture(file_name, png, alt, canvas.note, missing, in_english, heading, foot)
 
 
 def _draw_panels(run: Run, language: NullTranslations, panels: list[Panel]) -> list[Picture]:

@@ -58,6 +58,7 @@ def effects(canvas: Canvas, run: Run, column: str) -> Message:
     lines, outputs = [o for o in drawn if o.column == column], sorted({o.output for o in drawn})
     first, limits = lines[0], padded(point.effect for own in drawn for point in own.points)
     canvas.title = say("{model}: {column}", model=first.model, column=column)
+    canvas.title_heads = False
     label = first.label if len(outputs) == 1 else say("Mean prediction")
     levels = [point.value for point in first.points if isinstance(point.value, str)]
     for own in lines:

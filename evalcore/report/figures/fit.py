@@ -47,7 +47,7 @@ def _fitted_models(run: Run) -> list[Subject]:
 def fitted(canvas: Canvas, run: Run, model: str) -> Message:
     points, curve, score = run.details.points, run.tables(model).fitted, run.score(model)
     assert points is not None and curve is not None
-    canvas.title = _called(run, model)
+    canvas.title, canvas.title_heads = _called(run, model), False
     canvas.cloud(points.x, points.y, points.weights, Look(MUTED))
     canvas.curve(curve, Look(run.looks[model].colour), linewidth=2)
     canvas.y_axis(verbatim(run.result.data.target), padded(points.y, 0.18))
@@ -99,7 +99,7 @@ def learning(canvas: Canvas, run: Run, model: str) -> Message:
     curves = run.tables(model).learning
     assert curves is not None
     train, held_out = curves.train, curves.held_out
-    canvas.title = _called(run, model)
+    canvas.title, canvas.title_heads = _called(run, model), False
     dashed, solid = _training_and_held_out(canvas, run.looks[model].colour, say("held out"))
     canvas.curve(train, dashed)
     canvas.curve(held_out, solid, marker="o", markersize=4.5)
@@ -133,6 +133,7 @@ def validation(canvas: Canvas, run: Run, model: str, parameter: str) -> Message:
     colour, places = run.looks[model].colour, range(len(curve.values))
     name = say("held out in tuning") if curve.inner else say("held out")
     canvas.title = say("{model}: {parameter}", model=model, parameter=parameter)
+    canvas.title_heads = False
     dashed, solid = _training_and_held_out(canvas, colour, name)
     canvas.line(places, curve.train, dashed)
     canvas.line(places, curve.held_out, solid, marker="o", markersize=4.5)

@@ -38,6 +38,7 @@ class Frame:
         self._agg = FigureCanvasAgg(self.figure)
         self.axes = self.figure.add_subplot(facecolor="white", axisbelow=True, frameon=False)
         self.title = verbatim("")
+        self.title_heads = True  # whether it says what the chart is, and not only of what
         self.note: Message | None = None  # for the page, under the panel
         self.missing: set[str] = set()  # characters that no installed font has
         self._x_label = self._y_label = ""
@@ -63,6 +64,10 @@ class Frame:
         self._pin_labels()
         ConstrainedLayoutEngine(h_pad=EDGE, w_pad=EDGE).execute(self.figure)
         self._keep_x_label_inside(fonts.width(x_label, SIZE))
+
+    def title_pixels(self) -> int:
+        """Of the finished figure."""
+        return math.ceil(self.figure.bbox.height - self.figure.texts[0].get_window_extent().y0) + 1
 
     def texts(self) -> list[str]:
         """Every text that the finished figure holds, as it is drawn."""

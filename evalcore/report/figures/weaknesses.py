@@ -59,6 +59,7 @@ def importance(canvas: Canvas, run: Run, model: str) -> Message:
     found, look = run.tables(model).importance[:MOST_COLUMNS], run.looks[model]
     rows = [IntervalRow(i.column, look, i.value, i.low, i.high) for i in found]
     canvas.title = say("{model}: the columns it leans on", model=model)
+    canvas.title_heads = False
     canvas.note = without_effects(run, model)
     label = say("Worsening of {metric}", metric=run.metric_label)
     return draw_intervals(canvas, rows, label, _reach(rows, 0), reference=0, signed=True)
