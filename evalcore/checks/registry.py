@@ -19,6 +19,7 @@ from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import say
 from evalcore.core.notes import Finding, Severity
+from evalcore.core.seam.declaring import keys_of
 from evalcore.core.seam.problem import Problem
 from evalcore.core.seam.registry import PROBLEMS
 from evalcore.structure import study
@@ -36,7 +37,7 @@ def checks_for(kind: Problem) -> tuple[Check, ...]:
         *(check for check in own if check.cure),
         *proof.CHECKS,
         *segments.CHECKS,
-        *(coverage.CHECKS if "coverage" in kind.reading.exclusive_keys else ()),
+        *(coverage.CHECKS if "coverage" in keys_of(kind) else ()),
         *(check for check in own if not check.cure),
         *splits.CHECKS,
         *inputs.CHECKS,

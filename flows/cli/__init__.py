@@ -73,5 +73,6 @@ def main() -> None:
 
     \b
     Start with:   foldwise run customers.csv --target Churn
-    Exit status:  0 done, 1 the run or a model failed, 2 bad input, 3 a gate failed
+    Its options:  foldwise run --help
+    Exit status:  0 done, 1 a run or model failed, 2 bad input, 3 a gate failed
     """

@@ -13,7 +13,7 @@ from evalcore.spec.shorthand import SCORE_KEYS
 from evalcore.tables.options import TableOptions
 from foldwise.flows.cli.flags import (
     Common,
-    Sectioned,
+    Evaluating,
     common_options,
     json_option,
     language_option,
@@ -23,7 +23,7 @@ from foldwise.flows.cli.flags import (
 from foldwise.flows.cli.terminal import Terminal, speak
 
 
-@click.command(cls=Sectioned, short_help="Evaluate models and write the report.")
+@click.command(cls=Evaluating, short_help="Evaluate models and write the report.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(Spec.model_fields)
 @common_options
@@ -33,7 +33,7 @@ def run(source: str, common: Common, summary: BinaryIO | None, **keys: Any) -> N
     _evaluate("run", source, keys, common, summary)
 
 
-@click.command(cls=Sectioned, short_help="Score predictions that were made elsewhere.")
+@click.command(cls=Evaluating, short_help="Score predictions that were made elsewhere.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(SCORE_KEYS)
 @common_options
@@ -43,7 +43,7 @@ def score(source: str, common: Common, summary: BinaryIO | None, **keys: Any) ->
     _evaluate("score", source, keys, common, summary)
 
 
-@click.command(cls=Sectioned, short_help="Show how a table is read. Fits nothing.")
+@click.command(cls=Evaluating, short_help="Show how a table is read. Fits nothing.")
 @click.argument("source", metavar="TABLE|SPEC.yaml")
 @spec_flags(TableOptions.model_fields)
 @language_option

@@ -1,6 +1,6 @@
 """Flags made from the fields of a spec, and the options that commands share."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -12,32 +12,11 @@ from pydantic.fields import FieldInfo
 
 from evalcore.core.options import split_commas
 from evalcore.locale.languages import LANGUAGES
-from evalcore.resampling.options import SplitOptions
-from evalcore.spec.model import Spec
 from evalcore.store.remote import place
-from evalcore.tables.options import TableOptions
+from foldwise.flows.cli.topics import ByTopic
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-_FIRST = (
-    *("target", "truth", "scores", "predictions", "probabilities"),
-    *("models", "tune", "drop", "group", "time", "metric"),
-)
-_SECTIONS: dict[str, Collection[str]] = {
-    "Start here": _FIRST,
-    "Reading the table": {*TableOptions.model_fields}
-    - {"weight", "costs", "segments", "baseline", "reference_data", "fold", "id", "test_data"},
-    "Splitting it": {
-        *SplitOptions.model_fields,
-        "method",
-        "fold",
-        "id",
-        "test_data",
-        "inner_folds",
-    },
-    "Judging the models": {*Spec.model_fields} - {"name", "trial", "timeout", "dask", "save_model"},
-    "Running": (),
-}
 _PAIRS = {"types": "COLUMN=TYPE,..", "baseline": "lag=N|column=NAME", "costs": "fp=N,fn=N"}
 
 out_option = click.option(
@@ -69,9 +48,7 @@ prefect_option = click.option(
 )
 
 
-class Sectioned(click.Command):
-    """Its help starts with the few options that most runs need, and sorts the rest by topic."""
-
+class Evaluating(ByTopic):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """`--save-model` may stand bare, even just before the table."""
         args = ["--save-model=false" if arg == "--no-save-model" else arg for arg in args]
@@ -79,17 +56,6 @@ class Sectioned(click.Command):
             return super().parse_args(ctx, list(args))
         except click.MissingParameter:
             return super().parse_args(ctx, [a + "=true" * (a == "--save-model") for a in args])
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {title: [] for title in _SECTIONS}
-        for option in self.get_params(ctx):
-            if isinstance(option, click.Option) and (record := option.get_help_record(ctx)):
-                title = next(t for t, keys in _SECTIONS.items() if not keys or option.name in keys)
-                sections[title].append(record)
-        for title, records in sections.items():
-            if records:
-                with formatter.section(title):
-                    formatter.write_dl(records)
 
 
 @dataclass(frozen=True)
@@ -113,10 +79,9 @@ def common_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def spec_flags(keys: Mapping[str, FieldInfo]) -> Callable[..., Any]:
     """Values stay text, and None when not given: the spec checks them and words the errors."""
-    order = [key for key in dict.fromkeys((*_FIRST, "method", "folds", *keys)) if key in keys]
 
     def decorate(command: Command) -> Command:
-        for key in reversed(order):
+        for key in reversed([*keys]):
             if flag := _flag(key, keys[key]):
                 command = flag(command)
         return command

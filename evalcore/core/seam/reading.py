@@ -33,8 +33,6 @@ if TYPE_CHECKING:
 class Reading(ABC):
     """Its methods are called in this order. Only `truth` and `target` must be written."""
 
-    # Shared keys that it takes, and why each is refused by a kind that does not list it.
-    exclusive_keys: Mapping[str, Message] = {}
     takes_several_targets = False  # whether `target` may list columns: see `draft.targets`
     needs_features = True  # to train a model
     reads_lag = False  # whether its own baseline follows `baseline: {lag}`

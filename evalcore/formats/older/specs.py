@@ -6,7 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from evalcore.core.seam.declaring import keys_of
+from evalcore.core.seam.registry import PROBLEMS
+
 _RETIRED_FINDINGS = ("preprocessed",)
+_ONCE_IGNORED = {"beta", "power", "quantile"}  # by a kind that has no use for them
 
 
 def upgraded_spec(keys: dict[str, Any], file: Path, built_in: Collection[str]) -> dict[str, Any]:
@@ -20,6 +24,8 @@ def upgraded_spec(keys: dict[str, Any], file: Path, built_in: Collection[str]) -
         # Any damage stays, to be named when the spec is validated.
         with suppress(OSError, ValueError, AttributeError, KeyError, TypeError):
             result = json.loads(file.with_name("result.json").read_bytes())
+            ignored = _ONCE_IGNORED - keys_of(PROBLEMS[result["data"]["problem"]]).keys()
+            keys = {key: value for key, value in keys.items() if key not in ignored}
             return _with_own_metrics_renamed(_with_preprocessing(keys, result), built_in)
     return keys
 

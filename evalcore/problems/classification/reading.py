@@ -44,12 +44,6 @@ class MulticlassReading(Reading):
 
 
 class BinaryReading(MulticlassReading):
-    exclusive_keys = {
-        "positive": say("Only a target with two classes has a positive class."),
-        **dict.fromkeys(("threshold", "costs"), say("`threshold` and `costs` need two classes.")),
-        "k": say("`k` needs two classes, or queries in `rank_within`."),
-    }
-
     def check_earlier_runs(self, dataset: Dataset, name: str, earlier: EarlierRuns) -> None:
         check_direction(dataset, name, earlier)
 

@@ -9,6 +9,9 @@ MAX_HORIZON = 1_000
 
 
 class ForecastKeys(Keys):
+    """Later steps of series. Set `horizon` and `time`, and `series` if there are several."""
+
+    shares = ("coverage", "power", "quantile")
     naming_columns = ("known", "cutoff")
     naming_tables = ("past_data",)
 

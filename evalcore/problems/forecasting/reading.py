@@ -25,7 +25,6 @@ _CUTOFF_NAMES = ("cutoff", "origin", "forecastorigin")
 
 
 class ForecastReading(Reading):
-    exclusive_keys = {"coverage": say("Only a predicted number has an interval.")}
     needs_features = False
     reads_lag = True
     offered_codes = ("forecast_origins",)

@@ -23,7 +23,6 @@ _NAME = "multilabel"
 
 
 class MultilabelReading(Reading):
-    exclusive_keys = {"threshold": say("`threshold` needs two classes, or several labels.")}
     takes_several_targets = True
     offered_codes = ("tags_as_classes",)
 

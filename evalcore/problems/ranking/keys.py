@@ -8,6 +8,9 @@ from evalcore.core.seam.declaring import Keys
 
 
 class RankingKeys(Keys):
+    """The order of the rows within each query. Set `rank_within`."""
+
+    shares = ("k",)
     naming_columns: ClassVar[tuple[str, ...]] = ("rank_within",)
 
     rank_within: str | None = Field(

@@ -24,7 +24,6 @@ from evalcore.tables.options import TableOptions
 
 
 class RankingReading(Reading):
-    exclusive_keys = {"k": say("`k` needs two classes, or queries in `rank_within`.")}
     offered_codes = ("pooled_queries",)
 
     def is_posed_by(self, options: TableOptions) -> bool:

@@ -24,8 +24,6 @@ _FEW_LEVELS = 10
 
 
 class RegressionReading(Reading):
-    exclusive_keys = {"coverage": say("Only a predicted number has an interval.")}
-
     def claim(self, draft: Draft, clues: Clues) -> Claim | None:
         if any(given.holds == "probabilities" for given in clues.logged.values()):
             return None

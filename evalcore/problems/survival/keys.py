@@ -16,6 +16,9 @@ _Times = Annotated[
 
 
 class SurvivalKeys(Keys):
+    """The time until an event, which `event` says was seen or not. `positive` means seen."""
+
+    shares = ("positive",)
     naming_columns = ("event",)
 
     event: str | None = Field(

@@ -26,7 +26,6 @@ from evalcore.tables.options import TableOptions
 
 
 class SurvivalReading(Reading):
-    exclusive_keys = {"positive": say("`positive` says which value means the event.")}
     offered_codes = (unnamed.CODE,)
 
     def is_posed_by(self, options: TableOptions) -> bool:

@@ -1,7 +1,8 @@
 """Which kind of problem a table poses. Every registered kind is asked."""
 
 from evalcore.core.errors import InputError
-from evalcore.core.messages import Message, say
+from evalcore.core.messages import say
+from evalcore.core.seam.declaring import keys_of
 from evalcore.core.seam.problem import Problem
 from evalcore.core.seam.reading import Clues
 from evalcore.core.seam.registry import PROBLEMS, problem_named
@@ -52,11 +53,11 @@ def refuse_foreign_keys(options: TableOptions, clues: Clues, kind: Problem) -> N
         key
         for keys in (options, *entries)
         for key in keys.model_fields_set
-        if getattr(keys, key) not in (None, [])
+        if getattr(keys, key) not in (None, [], type(keys).model_fields[key].default)
     }
-    given -= _keys_of(kind).keys()
+    given -= keys_of(kind).keys()
     for other in PROBLEMS.values():
-        for key, why in _keys_of(other).items():
+        for key, why in keys_of(other).items():
             if key in given:
                 remedy = say(
                     "This problem is {problem}. Leave out `{key}`, or set --problem.",
@@ -64,14 +65,3 @@ def refuse_foreign_keys(options: TableOptions, clues: Clues, kind: Problem) -> N
                     key=key,
                 )
                 raise InputError(sentences(why, remedy))
-
-
-def _keys_of(kind: Problem) -> dict[str, Message]:
-    """That not every kind takes, each with why another refuses it."""
-    declared = filter(None, (kind.declares("keys", ending) for ending in ("Keys", "Entry")))
-    own = {
-        key: say("`{key}` is for the problem {problem}.", key=key, problem=kind.name)
-        for keys in declared
-        for key in keys.model_fields
-    }
-    return own | dict(kind.reading.exclusive_keys)
