@@ -54,5 +54,4 @@ schema: setup
 	$(BIN)/python -m evalcore.spec.schema > docs/spec.schema.json
 
 messages: setup
-	mkdir -p build
-	$(BIN)/python -m evalcore.locale.extraction build/foldwise.pot
+	$(BIN)/python -m evalcore.locale.extraction

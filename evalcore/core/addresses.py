@@ -46,7 +46,7 @@ def secret_pattern() -> str:
 def _any_case(pattern: str) -> str:
     return re.sub(
         r"(?<!\\)[A-Za-z]",
-        lambda c: say("[{lower}{upper}]", lower=c[0].lower(), upper=c[0].upper()),
+        lambda c: f"[{c[0].lower()}{c[0].upper()}]",
         pattern,
     )
 

@@ -1,10 +1,9 @@
-"""Gathers the sentences of the source and the templates. Only this needs Babel.
+"""Gathers the sentences of the source and the templates.
 
-`python -m evalcore.locale.extraction FILE` writes them as a .pot, for translators.
+`python -m evalcore.locale.extraction` brings zh.po up to date, and prints what is untranslated.
 """
 
 import ast
-import sys
 from collections.abc import Iterator
 from importlib.resources import files
 from pathlib import Path
@@ -12,12 +11,19 @@ from typing import Any
 
 from babel.messages import Catalog
 from babel.messages.extract import extract_from_file
-from babel.messages.pofile import write_po
+from babel.messages.pofile import read_po, write_po
 
 PACKAGES = ("evalcore", "foldwise.flows", "foldwise.tasks")
+CHINESE = Path(__file__).with_name("zh.po")
 _TAKE_TEMPLATES = {"say": 1, "say_counted": 2}  # as their first so many arguments
 _IN_JINJA: Any = {"_": None, "gettext": None, "ngettext": (1, 2)}
 _JINJA_OPTIONS = {"trimmed": "true", "newstyle_gettext": "true", "silent": "false"}
+_HEADER = r"""msgid ""
+msgstr ""
+"Language: zh_Hans\n"
+"Plural-Forms: nplurals=2; plural=(n != 1);\n"
+"Content-Type: text/plain; charset=utf-8\n"
+"""
 
 
 def source_files(suffix: str) -> Iterator[tuple[str, Path]]:
@@ -47,14 +53,39 @@ def extracted() -> Catalog:
                 entry = found.add(words if words[1:] else words[0], locations=[(name, call.lineno)])
                 entry.flags.discard("python-format")  # Babel's guess at the "% o" of "50% of"
     for name, path in source_files(".html"):
-        read = extract_from_file(
+        texts = extract_from_file(
             "jinja2.ext:babel_extract", path, _IN_JINJA, options=_JINJA_OPTIONS
         )
-        for line, text, *_ in read:
+        for line, text, *_ in texts:
             found.add(text, locations=[(name, line)])
     return found
 
 
+def read(path: Path) -> Catalog:
+    with path.open("rb") as file:
+        return read_po(file)
+
+
+def update(old: Catalog, path: Path) -> list[Any]:
+    """Write today's sentences with the translations that `old` has. Gives those that it lacks.
+
+    They are sorted, with no place and no date, so that moving code changes nothing.
+    """
+    new, lacking = Catalog(), []
+    for entry in filter(lambda entry: entry.id, extracted()):
+        known = old.get(entry.id)
+        if not (words := known.string if known and known.id == entry.id else None) or not all(
+            words
+        ):
+            words = ("", "") if entry.pluralizable else ""
+            lacking.append(entry.id)
+        new.add(entry.id, words).flags.clear()
+    with path.open("wb") as file:
+        file.write(f"{old.header_comment.strip()}\n{_HEADER}\n".encode())
+        write_po(file, new, width=0, omit_header=True, sort_output=True)
+    return lacking
+
+
 if __name__ == "__main__":
-    with Path(sys.argv[1]).open("wb") as file:
-        write_po(file, extracted(), width=100, include_lineno=False)
+    for lacked in update(read(CHINESE), CHINESE):
+        print(f"Untranslated: {lacked!r}")

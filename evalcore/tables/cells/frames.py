@@ -52,9 +52,7 @@ def to_frame(table: Any) -> tuple[pd.DataFrame, Container]:
                 ndim=array.ndim,
             )
         )
-    frame = (
-        pd.DataFrame(array).infer_objects().rename(columns=lambda at: say("column_{at}", at=at + 1))
-    )
+    frame = pd.DataFrame(array).infer_objects().rename(columns=lambda at: f"column_{at + 1}")
     return frame, "sparse" if is_sparse else "array" if array.ndim == 2 else "vector"
 
 
