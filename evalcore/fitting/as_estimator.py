@@ -12,6 +12,8 @@ from sklearn.utils.metaestimators import available_if
 from evalcore.core.arrays import Array
 from evalcore.core.messages import say
 from evalcore.core.predictions import PREDICTIONS, Predictions, Threshold
+from evalcore.core.seam.learning import Learning
+from evalcore.core.target import in_sorted_order
 from evalcore.core.wording import printable
 from evalcore.fitting.predictor import Predictor
 from evalcore.models.anatomy import last_step
@@ -24,6 +26,10 @@ def _estimators(fitted: Predictor) -> list[Any]:
     """A blend's members, or the one; and one copy, where each column of the truth has its own."""
     held = [own.estimator for own in fitted.members]
     return [own.estimator if isinstance(own, MultiOutputClassifier) else own for own in held]
+
+
+def _learning(model: Any) -> Learning:
+    return model._fitted.target.kind.learning
 
 
 def _has(model: Any, method: str) -> bool:
@@ -46,7 +52,7 @@ class AsEstimator:
     @property
     def classes_(self) -> Array:
         target = self._fitted.target
-        return target.kind.learning.score_labels(target)
+        return in_sorted_order(target, target.kind.learning.score_labels(target))
 
     @property
     def feature_names_in_(self) -> Array:
@@ -78,10 +84,10 @@ class AsEstimator:
         is_either = scores.shape[1] == 2 and predictions.outputs[PREDICTIONS].ndim == 1
         return scores[:, 1] if is_either else scores
 
-    @available_if(lambda model: model.__sklearn_tags__().estimator_type in _SCORES)
+    @available_if(lambda model: _learning(model).estimator_type in _SCORES)
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy or R², as scikit-learn's estimators give."""
-        scorer = _SCORES[self.__sklearn_tags__().estimator_type]
+        scorer = _SCORES[_learning(self).estimator_type or ""]
         return float(scorer(y, self.predict(X), sample_weight=sample_weight))
 
     def fit(self, *given: Any, **keywords: Any) -> NoReturn:
@@ -100,7 +106,7 @@ class AsEstimator:
         return True
 
     def __sklearn_tags__(self) -> Tags:
-        sort = self._fitted.target.kind.learning.estimator_type
+        sort = _learning(self).sklearn_type(self._fitted.target)
         return Tags(
             estimator_type=sort,
             target_tags=TargetTags(required=True),
@@ -134,7 +140,7 @@ class AsEstimator:
     def _scores(predictions: Predictions) -> Array:
         if predictions.scores is None:
             raise AttributeError(say("This model gives no scores. Use predict."))
-        return predictions.scores
+        return in_sorted_order(predictions.target, predictions.scores)
 
 
 def _cuts(threshold: Threshold | None, most: int) -> str:

@@ -68,6 +68,10 @@ class Learning(ABC):
         """What each column of scores or probabilities stands for, as written."""
         return np.empty(0)
 
+    def sklearn_type(self, target: Target) -> str | None:
+        """What a saved model tells scikit-learn that it is, which decides how scores are read."""
+        return self.estimator_type
+
     def responses(self, predictions: Predictions) -> Sequence[Response]:
         """The numbers whose mean over rows a column's effect follows. With none, it has no effects.
 

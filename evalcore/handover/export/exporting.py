@@ -22,6 +22,7 @@ from evalcore.core.marked import with_marks_back
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.sparse_rows import MATRIX, unpacked
+from evalcore.core.target import in_sorted_order
 from evalcore.fitting.predictor import Predictor, own_copy
 from evalcore.fitting.results import with_its_type
 from evalcore.fitting.saved import SavedModel
@@ -199,7 +200,8 @@ def _agrees(pipeline: Pipeline, table: Any, expected: Predictions) -> bool:
     pairs: list[tuple[str, Any]] = [
         ("predict", target.kind.learning.as_written(target, expected.prediction))
     ]
-    pairs += [("predict_proba", expected.scores)] if expected.probabilistic else []
+    if expected.probabilistic and expected.scores is not None:
+        pairs.append(("predict_proba", in_sorted_order(target, expected.scores)))
     for name, wanted in pairs:
         given = np.reshape(getattr(pipeline[-1], name)(own_copy(inputs)), wanted.shape)
         if wanted.dtype.kind != "f":
