@@ -64,6 +64,37 @@ def test_two_labels_each_keep_their_score(run):
     saved = run(frame, target=["a", "b"], models=["svm"], folds=2, save_model="svm").pickled_model
     model = pickle.loads(saved)
     assert np.array_equal(model.decision_function(X) > 0, model.predict(X))
+    assert get_scorer("roc_auc")(model, X, frame[["a", "b"]]) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("labels", "saved", "keys"),
+    [
+        (["9", "10"], "svm", {}),
+        (["9", "10"], "linear", {"threshold": 0.2}),
+        (["8", "9", "10"], "blend", {}),
+    ],
+)
+def test_scorers_read_numbers_that_are_held_as_text(run, labels, saved, keys):
+    y = pd.qcut(X.x0, len(labels), labels=labels).astype(str)
+    models = ["linear", "tree", "blend"] if saved == "blend" else [saved]
+    evaluation = run(X.assign(y=y), models=models, folds=2, repeats=1, save_model=saved, **keys)
+    scorer = get_scorer("roc_auc_ovr" if labels[2:] else "roc_auc")
+    for model in map(pickle.loads, (evaluation.pickled_pipeline, evaluation.pickled_model)):
+        assert model.classes_.tolist() == sorted(labels)
+        assert scorer(model, X, y) > 0.95 and (model.predict(X) == y).mean() > 0.8
+
+    del vars(model._fitted.target)["resorted"]  # as past releases saved it
+    assert model.classes_.tolist() == labels and model.score(X, y) > 0.8
+    with pytest.raises(TypeError, match="would misread"):
+        scorer(model, X, y)
+
+
+def test_a_files_signed_labels_stay_in_the_order_of_their_numbers(run, tmp_path):
+    X.assign(y=np.where(X.x0 > 0, "+1", "-1")).to_csv(file := tmp_path / "t.csv", index=False)
+    keys = {"target": "y", "models": ["linear"], "folds": 2, "repeats": 1, "save_model": True}
+    model = pickle.loads(run(file, **keys).pickled_model)
+    assert get_scorer("roc_auc")(model, X, pd.read_csv(file).y) > 0.95
 
 
 @pytest.mark.parametrize("file", OLDER, ids=lambda file: "-".join(file.parts[-4:]))

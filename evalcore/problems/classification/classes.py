@@ -28,7 +28,8 @@ def make_truth(draft: Draft, clues: Clues, logged: Mapping[str, Logged]) -> Trut
     name, options = draft.target, draft.options
     classes = _classes(draft, clues, logged)
     y = draft.truth.set_categories(classes).codes.astype(np.int64)
-    target = Target(name, "multiclass", classes, labels=_as_written(draft, clues, classes, y))
+    labels = _as_written(draft, clues, classes, y)
+    target = Target(name, "multiclass", classes, labels=labels, resorted=_resorted(labels, clues))
     if len(classes) > 2:
         _tell_of_many(draft, classes)
         return Truth(replace(target, own=class_values(draft, clues, classes)), y, classes)
@@ -93,6 +94,15 @@ def _as_written(draft: Draft, clues: Clues, classes: Sequence[str], y: Array) ->
         if [*map(spell, labels)] == list(classes) and len(set(map(type, labels))) == 1:
             return tuple(labels)
     return tuple(plain_values(list(classes)))
+
+
+def _resorted(labels: tuple[Any, ...], clues: Clues) -> tuple[int, ...]:
+    """As text, '10' comes before '9'. But pandas reads a file's '+1' as a number."""
+    if not all(isinstance(label, str) for label in labels):
+        return ()
+    is_text = clues.in_frame is not None or any(as_number(label) is None for label in labels)
+    order = sorted(range(len(labels)), key=labels.__getitem__)
+    return tuple(order) if is_text and order != sorted(order) else ()
 
 
 def _tell_of_many(draft: Draft, classes: Sequence[str]) -> None:

@@ -64,6 +64,21 @@ class MulticlassLearning(Learning):
     def as_written(self, target: Target, values: Array) -> Array:
         return self.score_labels(target)[values]
 
+    def sklearn_type(self, target: Target) -> str | None:
+        """Past releases did not sort such labels, and their models' columns must not move."""
+        from evalcore.tables.columns.as_given import are_whole
+
+        is_text = all(isinstance(label, str) for label in target.labels)
+        is_sorted = target.resorted or list(target.classes) == sorted(target.classes)
+        if is_text and are_whole(target.classes) and not is_sorted:
+            raise TypeError(
+                say(
+                    "This model's labels are numbers held as text, in an order that scikit-learn "
+                    "would misread. Save the model again, or score it as `fitted` in foldwise."
+                )
+            )
+        return self.estimator_type
+
     def responses(self, predictions: Predictions) -> Sequence[Response]:
         if (scores := predictions.scores) is None:
             return ()

@@ -60,6 +60,10 @@ class MultilabelLearning(Learning):
     def score_labels(self, target: Target) -> Array:
         return np.array(target.classes, object)
 
+    def sklearn_type(self, target: Target) -> str | None:
+        """Of a classifier with two `classes_`, scikit-learn reads only the second column."""
+        return None if len(target.classes) == 2 else self.estimator_type
+
     def responses(self, predictions: Predictions) -> Sequence[Response]:
         if (scores := predictions.scores) is None:
             return ()
