@@ -108,7 +108,7 @@ def leaderboard(result: Result) -> list[list[str]]:
 
 
 def interval(score: Score) -> str:
-    return "" if score.exact else span(score.low, score.high)
+    return "" if score.exact or score.value is None else span(score.low, score.high)
 
 
 def answered_note(result: Result, name: str) -> Message | None:

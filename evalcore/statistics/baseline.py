@@ -161,8 +161,8 @@ def compare_with_baseline(
 def _second_test(held_out: HeldOutSet, p_value: float, level: float) -> Message:
     values = {"p": f"{p_value:.4f}" if p_value >= 1e-4 else "< 0.0001", "level": f"{level:.4f}"}
     if held_out.blocks or held_out.periods:
-        return say("a one-sided t test over the periods gives p {p}, under {level}", **values)
-    return say("a one-sided bootstrap of the held-out rows gives p {p}, under {level}", **values)
+        return say("a one-sided t test over the periods (p-value {p}, limit {level})", **values)
+    return say("a one-sided bootstrap of the held-out rows (p-value {p}, limit {level})", **values)
 
 
 def _chance(
