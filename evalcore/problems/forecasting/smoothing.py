@@ -1,10 +1,12 @@
 """Exponential smoothing of one series, by statsmodels' ETS.
 
-The first season comes from a classical decomposition: to estimate it takes twenty times as long.
+The first season comes from a classical decomposition, and the parameters from a short search. Its
+own `fit` forecasts no better, and is too slow for thousands of series.
 """
 
 import warnings
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from scipy import special
@@ -16,6 +18,12 @@ from evalcore.metrics.sample import mean_of_defined
 _LONGEST, _SEASONS_KEPT = 1_000, 10
 _FEWEST, _FEWEST_FOR_TREND = 4, 10
 _BY_CHANCE = 0.1  # a season that noise would give more often than this is not used
+_STEPS = {
+    "smoothing_level": (0.001, 0.03, 0.07, 0.12, 0.2, 0.3, 0.45, 0.6, 0.8, 0.999),
+    "smoothing_trend": (0.001, 0.02, 0.06, 0.15, 0.4),
+    "smoothing_seasonal": (0.001, 0.05, 0.12, 0.25, 0.5),
+    "damping_trend": (0.9, 0.98, 0.8),
+}
 
 
 def smoothed(values: Array, season: int, horizon: int, trends: Sequence[bool]) -> Array:
@@ -75,12 +83,34 @@ def _fit(
     """Its corrected Akaike criterion, and its forecasts."""
     with warnings.catch_warnings(action="ignore"):
         model = ets_model(values, plain, shape, multiplies, trend)
-        params = model.fit(disp=False, return_params=True)
-        likelihood, forecasts = model.loglike(params), projected(model, params, ahead)
-    if np.isnan(likelihood) or not np.isfinite(forecasts).all():
+        likelihood, params = _likeliest(model)
+        forecasts = projected(model, params, ahead)
+    if likelihood == -np.inf or not np.isfinite(forecasts).all():
         return 1e300, np.full(len(ahead), values[-1])
     count, steps = 3 + 3 * trend + (len(shape) > 1), len(values)
     return 2 * count * steps / max(1, steps - count - 1) - 2 * min(likelihood, 1e100), forecasts
+
+
+def _likeliest(model: ETSModel) -> tuple[float, Array]:
+    """Each parameter in turn tries its steps, and the level's goes first and last."""
+    names = model.param_names
+
+    def params(at: tuple[int, ...]) -> Array:
+        own = {name: _STEPS[name][step] for name, step in zip(names, at, strict=True)}
+        level = own["smoothing_level"]  # it bounds the other two
+        room = {"smoothing_trend": level, "smoothing_seasonal": 1 - level}
+        return np.array([value * room.get(name, 1) for name, value in own.items()])
+
+    @cache
+    def likelihood(at: tuple[int, ...]) -> float:
+        found = float(model.loglike(params(at)))
+        return -np.inf if np.isnan(found) else found
+
+    best = (1,) * len(names)
+    for place in (*range(len(names)), 0):
+        steps = range(len(_STEPS[names[place]]))
+        best = max(((*best[:place], at, *best[place + 1 :]) for at in steps), key=likelihood)
+    return likelihood(best), params(best)
 
 
 def _season_of(values: Array, season: int) -> tuple[Array, bool]:
