@@ -111,7 +111,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             write_table(file := Path(folder) / "sales.csv", series)
             run = [Path(sys.executable).with_name("foldwise"), "run", file, "--out", folder]
-            run += "--target sales --time date --series item --no-prefect --jobs 2".split()
+            run += ["--target", "sales", "--time", "date", "--series", "item"]
+            run += ["--no-prefect", "--jobs", 2]
             run += ["--horizon", HORIZON, "--folds", ORIGINS]
             ours = "naive,seasonal_naive," + arguments.models + ",blend"
             for name, command in (

@@ -190,7 +190,7 @@ def _rows_ahead(past: Past, settings: Settings, frame: pd.DataFrame) -> pd.DataF
     """Of the table's series, but not of one that has ended."""
     names, present = _names(settings, frame), set(frame[_NAME].dropna())
     lately = 2 * max(settings.horizon, settings.season)
-    alive = np.isfinite(past.values[:, -lately:]).any(axis=1)
+    alive = np.isfinite(past.values[:, -lately:]).sum(axis=1)
     kept = [name for name, goes_on in zip(names, alive, strict=True) if goes_on and name in present]
     if ended := len(present) - len(kept):
         log.warning(

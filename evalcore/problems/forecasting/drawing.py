@@ -51,8 +51,8 @@ def _along_horizons(canvas: Canvas, run: Run, metric: str, label: Message, zero:
     first = _scores(run, models[0], metric)
     lows, highs = [own.low for own in first], [own.high for own in first]
     if any(low is not None for low in lows):
-        shade = {"color": run.looks[models[0]].colour, "alpha": 0.15, "linewidth": 0}
-        canvas.axes.fill_between(ahead, _with_gaps(lows), _with_gaps(highs), **shade)
+        low, high, colour = _with_gaps(lows), _with_gaps(highs), run.looks[models[0]].colour
+        canvas.axes.fill_between(ahead, low, high, color=colour, alpha=0.15, linewidth=0)
         canvas.note = say("The band is the 95% interval of {model}.", model=models[0])
     if zero:
         canvas.guide([ahead[0], ahead[-1]], [0, 0])

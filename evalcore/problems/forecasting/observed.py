@@ -143,8 +143,8 @@ def _known(draft: Draft, keys: ForecastKeys, early: Array) -> tuple[str, ...]:
         for name, feature in draft.features.items()
         if name in listed and feature.rule.kind == "numeric"
     }
-    places = (draft.context[name][early] for name in (SERIES, STEP))
-    lags = lagged_columns(draft.truth[early], *places, numbers, keys.horizon or 0)
+    series, steps = (draft.context[name][early] for name in (SERIES, STEP))
+    lags = lagged_columns(draft.truth[early], series, steps, numbers, keys.horizon or 0)
     if false := tuple(name for name, lag in lags.items() if lag < (keys.horizon or 0)):
         message = say(
             "`known` lists {columns}, made from values of '{target}' that come after the origin, "

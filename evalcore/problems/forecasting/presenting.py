@@ -35,11 +35,9 @@ class ForecastPresenting(Presenting):
 
     def sections(self, run: Run, drawn: Collection[str]) -> list[Section]:
         result, folder = ForecastResult.of(run.result), "evalcore.problems.forecasting"
-        sections = [
-            run.finished and Section("horizons", say("By horizon"), f"{folder}:horizons.html"),
-            result.by_series and Section("series", say("By series"), f"{folder}:series.html"),
-        ]
-        return [*filter(None, sections)]
+        horizons = Section("horizons", say("By horizon"), f"{folder}:horizons.html")
+        series = Section("series", say("By series"), f"{folder}:series.html")
+        return [horizons] * bool(run.finished) + [series] * bool(result.by_series)
 
 
 def _about(data: DataSummary) -> Forecasting:
