@@ -1,12 +1,15 @@
 """A spec as it is stored with a run: YAML, a fingerprint, and the command that repeats it."""
 
 import shlex
+from collections.abc import Callable
+from dataclasses import is_dataclass
 from typing import Any
 
 import yaml
 
 from evalcore.core.addresses import hide_password
 from evalcore.core.arrays import digest
+from evalcore.models.options import ModelOptions
 from evalcore.spec.loading import FRAME, TABLES
 from evalcore.spec.model import Spec
 from evalcore.spec.shorthand import shortened
@@ -28,7 +31,7 @@ _INCIDENTAL = (
 
 def spec_keys(spec: Spec) -> dict[str, Any]:
     """Plain data with no password. An object given from Python is recorded by its repr."""
-    keys = spec.model_dump(exclude_defaults=True, mode="json", fallback=_describe_object)
+    keys = _dumped(spec, _describe_object)
     if isinstance(pairs := keys.get("cv"), list) and len(repr(pairs)) > 100_000:
         keys["cv"] = f"<{len(pairs):,} splits, {digest(pairs)}>"  # too long to load again
     keys |= {key: hide_password(keys[key]) for key in TABLES if key in keys}
@@ -49,7 +52,7 @@ def command_line(spec: Spec) -> str | None:
     """With flags where they can say it all, and else through the spec in the run's folder."""
     keys = spec_keys(spec)
     objects: list[Any] = []
-    spec.model_dump(mode="json", fallback=objects.append)
+    _dumped(spec, objects.append)
     if FRAME in map(keys.get, TABLES) or not all(hasattr(value, "tolist") for value in objects):
         return None
     words = ["foldwise", "score" if "truth" in keys else "run", keys.pop("data")]
@@ -66,6 +69,17 @@ def command_line(spec: Spec) -> str | None:
         else:
             words += [f"--{flag}", str(value)]
     return shlex.join(words)
+
+
+def _dumped(spec: Spec, describe: Callable[[Any], Any]) -> dict[str, Any]:
+    """pydantic takes a dataclass apart, and one that is fitted may hold its training rows."""
+
+    def whole(entry: ModelOptions) -> ModelOptions:
+        given = {key: own for key, own in entry if is_dataclass(own) and not isinstance(own, type)}
+        return entry.model_copy(update={key: describe(own) for key, own in given.items()})
+
+    spec = spec.model_copy(update={"models": {n: whole(own) for n, own in spec.models.items()}})
+    return spec.model_dump(exclude_defaults=True, mode="json", fallback=describe)
 
 
 class _Dumper(yaml.SafeDumper):

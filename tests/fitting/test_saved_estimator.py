@@ -20,6 +20,7 @@ from sklearn.svm import LinearSVC
 
 import evalcore
 from evalcore.spec.loading import build_spec
+from evalcore.spec.recording import command_line, spec_yaml
 from foldwise.flows.cli.evaluating import run as command
 from tests import samples
 
@@ -45,6 +46,8 @@ def test_the_tools_give_what_they_give_for_scikit_learns_own(run, estimator):
         for tool in tools:
             np.testing.assert_allclose(tool(ours), tool(theirs), atol=1e-4)
     PartialDependenceDisplay.from_estimator(ours, X, ["x0"], grid_resolution=3, ax=Figure().gca())
+    spec = build_spec("t.csv", {"target": "y", "models": {"live": {"fitted": ours}}})
+    assert len(spec_yaml(spec)) < 300 and command_line(spec) is None  # and no cell of its rows
     with pytest.raises(TypeError, match="cannot be fitted again"):
         cross_val_score(ours, X, Y, error_score="raise")
 
@@ -92,7 +95,7 @@ def test_scorers_read_numbers_that_are_held_as_text(run, labels, saved, keys):
 
 def test_a_files_signed_labels_stay_in_the_order_of_their_numbers(run, tmp_path):
     X.assign(y=np.where(X.x0 > 0, "+1", "-1")).to_csv(file := tmp_path / "t.csv", index=False)
-    keys = {"target": "y", "models": ["linear"], "folds": 2, "repeats": 1, "save_model": True}
+    keys = {"target": "y", "models": ["linear"], "folds": 2, "repeats": 1, "save_model": "linear"}
     model = pickle.loads(run(file, **keys).pickled_model)
     assert get_scorer("roc_auc")(model, X, pd.read_csv(file).y) > 0.95
 
