@@ -5,7 +5,10 @@
 
 All three are scored on the same three folds, by log loss or RMSE, on one core. The portfolio is
 plain scikit-learn; it is slow, so its results are kept in the temporary folder. No setting of the
-default models was chosen on these tables.
+default models was chosen on these tables. They were chosen on 32 others, of 32 to 7,043 rows: Auto,
+bank, BankWages, Cars93, Carseats, Computers, concrete, CPS1985, crabs, credit-g, credit_data,
+digits, ecoli, elec, Hitters, HMDA, hpc_data, iris, Journals, k401k, mcycle, Melanoma, mlc_churn,
+mtcars, Pima.te, quakes, Sacramento, scat, telco, TitanicSurvival, Wage and red wine.
 """
 
 import sys
