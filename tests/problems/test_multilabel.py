@@ -296,3 +296,10 @@ def test_a_parquet_column_of_lists_is_read_as_tags(run, tmp_path):
     result = run(str(file), target="y", models={"m": {"column": "said"}}).result
     assert result.data.labels == songs()[LABELS].sum().to_dict()
     assert result.models["m"].metrics["hamming_loss"].value == 0
+
+
+def test_tags_may_be_separated_in_several_ways(run):
+    frame, commas = with_tags(songs()), with_tags(songs(), ", ".join)
+    frame = frame.assign(y=frame.y.mask(frame.index % 2 == 0, commas.y) + ";Salem, OR")
+    labels = run(frame, **QUICK).result.data.labels
+    assert labels == {**songs()[LABELS].sum(), "Salem, OR": 150}

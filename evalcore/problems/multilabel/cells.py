@@ -68,7 +68,8 @@ class Tags:
                 return map("".join, _ITEM.findall(text[1:-1]))
             return re.split(separator, text)
 
-        return Tags([_tidy(split(text)) for text in texts], codes, listed)
+        sets = [_tidy(split(text)) for text in texts]
+        return Tags(sets if listed else _parted_further(sets), codes, listed)
 
     @property
     def counts(self) -> Array:
@@ -135,6 +136,17 @@ def in_a_cell(label: str) -> str:
 
 def _tidy(parts: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(as_written(part.strip()) for part in parts if part.strip()))
+
+
+def _parted_further(sets: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Hands differ in their separators. A tag that is only a list of other tags is those."""
+    known = {tag_key(tag) for tags in sets for tag in tags}
+
+    def parts(tag: str) -> tuple[str, ...]:
+        own = _tidy(re.split("|".join(_SEPARATORS), tag))
+        return own if known.issuperset(map(tag_key, own)) else (tag,)
+
+    return [_tidy(part for tag in tags for part in parts(tag)) for tags in sets]
 
 
 def _of_lists(source: Source) -> Tags:
