@@ -303,3 +303,8 @@ def test_tags_may_be_separated_in_several_ways(run):
     frame = frame.assign(y=frame.y.mask(frame.index % 2 == 0, commas.y) + ";Salem, OR")
     labels = run(frame, **QUICK).result.data.labels
     assert labels == {**songs()[LABELS].sum(), "Salem, OR": 150}
+
+
+def test_labels_may_be_ticked_as_in_a_spreadsheet(run):
+    frame = songs().assign(a=lambda own: np.where(own.a, "x", None))
+    assert run(frame, target=LABELS, **QUICK).result.data.labels == {**songs()[LABELS].sum()}

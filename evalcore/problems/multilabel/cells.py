@@ -18,6 +18,7 @@ from evalcore.tables.columns.source import Source
 
 JOINER = ";"
 _SEPARATORS = ("[;；]", r"\|", "[,，、]")  # the first that some cell has is the column's
+_TICKS = "x✓✔√"  # in a column that is otherwise blank
 _NO_TAGS = frozenset({"none", "-", "无", "[]", "{}", "()", "set()"})
 _LIST = re.compile(r"\[.*\]|\{.*\}|\(\s*['\"].*\)", re.DOTALL)  # as Python, JSON or SQL prints one
 _NUMBER = re.compile(r"[^\d,;|\[]*\d+(,\d+|([.,\s]\d{3})+([.,]\d+)?)[^\d,;|]*")  # 1,5 or $1,200
@@ -30,6 +31,8 @@ def yes_or_no(source: Source) -> Array:
         raise InputError(_not_yes_or_no(source.name, say("lists")))
     texts, codes = distinct_text(source.cells, MISSING | DOUBTFUL | source.conventions.na_values)
     keys = [level_key(text.replace(",", ".")) for text in texts]
+    if any({text.casefold() for text in texts} == {mark} for mark in _TICKS):
+        return np.asarray(codes >= 0, float)
     values = np.array([1 if key in YES else 0 if key in NO else -1 for key in keys] + [np.nan])
     if (odd := values[codes] < 0).any():
         raise source.refusal(odd, lambda cells: _not_yes_or_no(source.name, cells))
