@@ -308,3 +308,9 @@ def test_tags_may_be_separated_in_several_ways(run):
 def test_labels_may_be_ticked_as_in_a_spreadsheet(run):
     frame = songs().assign(a=lambda own: np.where(own.a, "x", None))
     assert run(frame, target=LABELS, **QUICK).result.data.labels == {**songs()[LABELS].sum()}
+
+
+def test_a_night_with_no_label_says_why_it_has_no_score(run):
+    night = logged(30).assign(**dict.fromkeys(LABELS, 0))
+    result = run(night, target=LABELS, models={"m": {"column": "p_"}}).result
+    assert "because each label is on every tested row, or on none" in result.verdict.text

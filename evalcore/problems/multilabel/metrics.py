@@ -138,12 +138,15 @@ def _named(sample: Sample, mask: Array | np.bool_) -> Message | None:
 
 
 def _left_out(sample: Sample) -> Message | None:
-    names = _named(sample, sample.truth.all(axis=0) | ~sample.truth.any(axis=0))
+    if (constant := sample.truth.all(axis=0) | ~sample.truth.any(axis=0)).all():
+        return say("each label is on every tested row, or on none")
+    names = _named(sample, constant)
     return names and say("leaves out {labels}, which no tested row has, or all do", labels=names)
 
 
 def _left_out_or_zero(s: Sums) -> Message | None:
-    had = s.truth.any(axis=0)
+    if not (had := s.truth.any(axis=0)).any():
+        return _NO_LABELS
     absent, ignored = _named(s, ~had), _named(s, had & ~s.called.any(axis=0))
     # Of a model that flags nothing, the 0 says all.
     ignored = ignored if s.called.any() else None
