@@ -24,6 +24,8 @@ from evalcore.tables.cells.arrays import spell
 from evalcore.tables.cells.table import match_name
 from evalcore.tables.options import TableOptions
 
+_SECONDS_A_DAY = 86_400  # a file's timedeltas are read as seconds, whatever their name
+
 
 class SurvivalReading(Reading):
     offered_codes = (unnamed.CODE,)
@@ -67,8 +69,7 @@ class SurvivalReading(Reading):
         if clues.trains and np.ptp(y[:, 0]) == 0:
             raise nothing_to_predict(draft.target, spell(float(y[0, 0])))
         named = {metric.name for metric in AT_TIMES} & {*getattr(options, "named_metrics", ())}
-        unit = SurvivalKeys.of(options).duration_unit
-        unit = unit or (unit_in_name(draft.target) if options.time else None)
+        unit = _unit_of(draft, clues)
         times = choose_times(draft, clues, logged, unit)
         own = FollowUp(
             event,
@@ -84,6 +85,15 @@ class SurvivalReading(Reading):
     def offer(self, draft: Draft, read_as: Problem) -> Finding | None:
         is_plain = read_as.name in ("binary", "multiclass", "regression")
         return unnamed.duration_with_event(draft) if is_plain else None
+
+
+def _unit_of(draft: Draft, clues: Clues) -> str | None:
+    """Only a `time` that the user named is taken for the start of follow-up."""
+    if (given := SurvivalKeys.of(draft.options).duration_unit) or not draft.options.time:
+        return given
+    if clues.in_frame is not None and clues.in_frame.dtype.kind == "m":
+        return "seconds"
+    return unit_in_name(draft.target) if draft.truth[:, 0].max(initial=0) < _SECONDS_A_DAY else None
 
 
 def _event_of(draft: Draft, clues: Clues) -> tuple[str, str | None]:

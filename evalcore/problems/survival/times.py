@@ -21,6 +21,7 @@ from evalcore.tables.columns.roles import read_clock
 
 _MOST_CHANCES = 20_000_000  # rows x times
 _FEW_TIMES = 10
+_FAR_TOO_EARLY = 50
 _USUAL_FOLDS = 5
 _NOTABLE_TIES = 0.05
 
@@ -29,7 +30,9 @@ def choose_times(
     draft: Draft, clues: Clues, logged: Mapping[str, Logged], unit: str | None
 ) -> tuple[float, ...]:
     times = tuple(SurvivalKeys.of(draft.options).times)
-    if not times:
+    if times:
+        _check_unit(draft, times[-1])
+    else:
         times, source = _default(draft, clues, logged, unit)
         told = say(
             "Survival is scored at {times}, {source}. Override with --times.",
@@ -47,6 +50,21 @@ def choose_times(
             )
         )
     return times
+
+
+def _check_unit(draft: Draft, last: float) -> None:
+    """Before any event, every model would have a perfect Brier score."""
+    duration, seen = split_truth(draft.truth)
+    events = duration[seen & (duration > 0)]
+    if len(events) and last < min(events.min(), np.median(events) / _FAR_TOO_EARLY):
+        raise InputError(
+            say(
+                "`times` end at {time}, long before any event in '{name}'. Give them in that "
+                "column's unit, which for a timedelta is seconds.",
+                time=written(last),
+                name=draft.target,
+            )
+        )
 
 
 def _default(

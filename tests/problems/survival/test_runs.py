@@ -95,6 +95,7 @@ def changed(column, row, value):
         (changed("days", 3, -1), {}, "cannot be negative.*'-1' at position 3"),
         (changed("cancelled", 4, "maybe"), {}, "yes or no.*'maybe' at position 4"),
         (TABLE.assign(cancelled=1 + SEEN), {}, "holds '2'.*--positive"),
+        (TABLE.assign(days=pd.to_timedelta(TABLE.days, "D")), {"times": [365]}, "is seconds"),
         (TABLE.assign(cancelled="no"), {}, "No row has the event"),
         (TABLE.assign(days=TABLE.days.where(SEEN)), {}, "without the event have no 'days'"),
         (TABLE.assign(censored=~SEEN), {"event": "censored"}, "may mean that there was no event"),
