@@ -82,7 +82,7 @@ def calibration_at_time(canvas: Canvas, run: Run, time: str) -> Message:
     first = next(iter(curves.values()))
     values = [value for curve in curves.values() for value in (*curve.x, *curve.y)]
     limits = padded([0, *values, *(first.high or ())], 0.03)
-    canvas.title = say("Calibration at {target} {time}", target=run.result.data.target, time=time)
+    canvas.title = say("Calibration at {time} ({target})", target=run.result.data.target, time=time)
     canvas.guide(limits, limits)
     for model, curve in curves.items():
         look = run.looks[model]

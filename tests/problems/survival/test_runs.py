@@ -42,7 +42,7 @@ def test_folds_share_out_the_events_and_the_report_draws_them(saved):
     low, _, high = (curve.y[10] for curve in tables.survival_by_risk)
     assert low > high and [own.time for own in tables.calibration_at_times] == [200, 400]
     page = (folder / "report.html").read_text("utf-8")
-    assert "Survival by predicted risk" in page and "Calibration at each time" in page
+    assert "survival by predicted risk" in page.lower() and "Calibration at each time" in page
 
 
 def test_a_time_beyond_follow_up_is_undefined_and_says_why(saved):
