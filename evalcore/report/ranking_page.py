@@ -77,6 +77,13 @@ def notes(ranking: Ranking) -> list[Message]:
                 "same, so a gap may come from the rows and not from the models."
             )
         ] * (len({run.method.fingerprint for run in ranking.runs}) > 1)
+    if len({run.method.name == "bootstrap" for run in ranking.runs}) > 1:
+        found.append(
+            say(
+                "Only some runs use the bootstrap, so a gap may come from the method and not from "
+                "the models."
+            )
+        )
     if (again := [named(ranking, e) for e in entries if e.rescored]) and not ranking.was_cut:
         found.append(say("Scored again from stored predictions: {models}.", models=listing(again)))
     for why, models in _by_reason(ranking, ((e, e.unpaired) for e in entries)):

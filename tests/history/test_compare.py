@@ -132,8 +132,18 @@ def test_forecasts_are_paired_by_origin_as_within_one_run(night, tmp_path):
     both = night(frame, name="both", models=["naive", "seasonal_naive"], **keys)
     pair = next(own for own in both.comparisons if "baseline" not in (own.a, own.b))
     behind = rank_runs(["both"], tmp_path).places[1].behind
-    # Resampling six blocks errs a little on the wide side.
-    assert 0.95 < (behind.high - behind.low) / (pair.high - pair.low) < 1.25
+    assert behind.high - behind.low == pytest.approx(pair.high - pair.low, rel=0.05)
+
+
+@pytest.mark.parametrize("keys", [{"folds": 5}, {"method": "bootstrap", "folds": None}], ids=str)
+def test_a_gap_is_paired_and_no_surer_than_within_one_run(night, table, tmp_path, keys):
+    frame = table[["x", "z", "y"]][:150].assign(spare=table.z[150:300].to_numpy())
+    models = {"linear": {}, "fewer": {"estimator": "linear", "drop": ["spare"]}}
+    both = night(frame, gates=[], name="both", models=models, repeats=4, **keys)
+    pair = next(own for own in both.comparisons if "baseline" not in (own.a, own.b))
+    second = rank_runs(["both"], tmp_path).places[1]
+    assert second.paired and second.entry.score == both.models[pair.b].metrics["roc_auc"]
+    assert 1.96 < (second.behind.high - second.behind.value) / pair.se < 4
 
 
 def test_different_questions_are_refused(logged, night, table, tmp_path):

@@ -117,18 +117,29 @@ def _places(entries: Sequence[Entry], merits: Array, noises: Array) -> list[Plac
     places = [Place(best, Interval(value=0.0), best.noise is not None)]
     for entry, merit, noise in zip(entries[1:], merits[1:], noises[1:], strict=True):
         gap, moves = max(0.0, float(merits[0] - merit)), noises[0] - noise
+        shared = len(np.intersect1d(best.units, entry.units))
+        paired = shared > _SHARED * min(len(best.units), len(entry.units))
         behind = Interval(value=gap)
         if len(moves := moves[np.isfinite(moves)]) > 1:
             freedom = min(
                 freedom_of(e.run) if e.noise is None else e.freedom for e in (best, entry)
             )
-            reach = -special.stdtrit(max(1, freedom), tail) * moves.std(ddof=1)
-            reach *= _OTHER_FOLDS if entry.folds != best.folds else 1
+            error = moves.std(ddof=1) * (_OTHER_FOLDS if entry.folds != best.folds else 1)
+            error = np.fmax(error, _least_error(best, entry, paired))
+            reach = -special.stdtrit(max(1, freedom), tail) * error
             behind = Interval(value=gap, low=gap - reach, high=gap + reach)
-        shared = len(np.intersect1d(best.units, entry.units))
-        paired = shared > _SHARED * min(len(best.units), len(entry.units))
         places.append(Place(entry, behind, paired))
     return places
+
+
+def _least_error(one: Entry, other: Entry, paired: bool) -> float:
+    """Resampled rows take the fits as fixed, so a gap is no surer than the runs' own tests."""
+    if not paired:
+        return math.hypot(standard_error(one.score), standard_error(other.score))
+    if one.folds != other.folds or one.by_split is None or other.by_split is None:
+        return 0.0
+    gaps = one.by_split - other.by_split
+    return float(known.std(ddof=1)) if len(known := gaps[np.isfinite(gaps)]) > 1 else 0.0
 
 
 def _corrected(merits: Array, noises: Array) -> float | None:

@@ -23,7 +23,7 @@ from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample, mean_of_defined
 from evalcore.metrics.scoring import defined, in_blocks, measure, score_splits
 from evalcore.statistics.estimates import Estimate, estimate
-from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
+from evalcore.statistics.held_out import HeldOutSet, SplitPredictions, corrected_se
 from evalcore.statistics.intervals import to_score
 from evalcore.store.references import score_of
 from evalcore.verdict.void import void
@@ -45,6 +45,7 @@ class Entry:
     freedom: float = math.inf
     fingerprint: str | None = None  # of its predictions
     folds: str | None = None  # a fingerprint of its splits, where it has several
+    by_split: Array | None = None  # scaled so that their spread is the corrected t's error
     unpaired: Message | None = None  # why it has no noise
 
 
@@ -91,7 +92,7 @@ class Scorer:
                     "--metric, with that code where the run had it."
                 )
             )
-        if run.result.method.name == "bootstrap":
+        if run.result.method.name == "bootstrap" and not is_alike:
             raise InputError(say("A bootstrap's estimate cannot be made from stored predictions."))
         keys = run.row_keys(lines := run.tested())
         context = set(context_in(keys))
@@ -117,10 +118,17 @@ class Scorer:
             or metric.unsuited(whole.truth)
         ):
             raise InputError(say("It has no such score: {why}.", why=why))
-        held.check(model, metric.name)
+        # A bootstrap keeps its .632+ estimate, and its predictions only tell how that would move.
+        if is_fixed := result.method.name == "bootstrap":
+            if not stored:
+                raise InputError(say("It has no such score: {why}.", why=metric.undefined))
+        else:
+            held.check(model, metric.name)
         held_out = held.on(rows, model)
         parts, pooled = held_out.models[model].parts, held_out.models[model].pooled
-        if (value := defined(score_splits([metric], parts, held_out.repeats).values[0])) is None:
+        by_splits = 1 < len(parts) < len(pooled) / 2 and not held_out.blocks
+        scored = score_splits([metric], parts, held_out.repeats, spread=by_splits)
+        if (value := defined(scored.values[0])) is None:
             raise InputError(say("It has no such score: {why}.", why=metric.undefined))
         units = rows.units[pooled.rows]
         if blocks := held_out.blocks:  # runs whose blocks have the same rows resample them alike
@@ -129,17 +137,18 @@ class Scorer:
         folds = digest(units, [*map(len, parts)]) if parts[1:] else None
         own = digest(folds, units, pooled.truth, *pooled.outputs.values(), *pooled.context.values())
         if own not in self._noises:
-            # As the score itself is made: a rank metric is a mean over splits.
-            drawn = [
-                self._drawn(metric, p, units if blocks else rows.units[p.rows])
-                for p in (parts if metric.shape == "rank" else [pooled])
-            ]
-            self._noises[own] = _noise(mean_of_defined(np.transpose(drawn)), held_out)
+            if blocks:
+                drawn = self._of_blocks(blocks.replicates([metric], pooled)[0], sums)
+            else:  # as the score itself is made: a rank metric is a mean over splits
+                sets = parts if metric.shape == "rank" else [pooled]
+                each = [self._drawn(metric, p, rows.units[p.rows]) for p in sets]
+                drawn = mean_of_defined(np.transpose(each))
+            self._noises[own] = _noise(drawn, held_out)
         noise = self._noises[own]
         counted = metric.effective_rows(Sample(pooled, held_out.once[None]))
         freedom = max(1, min(len(noise), held_out.units, max(3, counted)) - 1)
         freedom = blocks.freedom if blocks else freedom
-        if not (stored and rows.is_whole and _is_close(value, stored)):
+        if not (stored and rows.is_whole and (is_fixed or _is_close(value, stored))):
             se = float(np.nanstd(noise, ddof=1)) if np.isfinite(noise).sum() > 1 else np.nan
             found = Estimate(metric, value, noise, None, se, freedom, counted)
             found = estimate(held_out, model, [metric])[metric.name] if blocks else found
@@ -147,7 +156,14 @@ class Scorer:
         else:
             score = stored
         sketch = np.unique(units)[:_SKETCH]
-        return Entry(result, model, score, score is not stored, noise, sketch, freedom, own, folds)
+        by_split = scored.splits[0] * held.error_per_spread if by_splits else None
+        moves = noise, sketch, freedom, own, folds, by_split
+        return Entry(result, model, score, score is not stored, *moves)
+
+    def _of_blocks(self, pseudo_values: Array, units: Array) -> Array:
+        """To first order, as resamples of so few would overstate the jackknife's error."""
+        extra = self._weights[:, (units % _BUCKETS).astype(int)] - 1.0
+        return extra @ (pseudo_values - pseudo_values.mean()) / len(units)
 
     def _drawn(self, metric: Metric, predictions: Predictions, units: Array) -> Array:
         buckets = (units % _BUCKETS).astype(int)
@@ -172,6 +188,12 @@ class _Held:
         self._split_of = pd.factorize(lines["split"])[0]
         splits = self._split_of.max(initial=-1) + 1
         self._repeats = np.arange(splits) * run.result.method.repeats // max(1, splits)
+
+    @property
+    def error_per_spread(self) -> float:
+        tested = len(self.whole) / len(self._repeats)
+        trained = max(1, self.run.result.data.rows - tested)
+        return corrected_se(1, len(self._repeats), tested / trained)
 
     def check(self, model: str, name: str) -> None:
         """What was read must give a score that the run stored, or no new one can be trusted."""
