@@ -53,6 +53,7 @@ def store_runs(run, tables, out):
     _logged(saved, file)
     results = {name: _numbers(saved, name) for name in ("спрос", "цена")}
     results["сорта"] = _more_classes(saved)
+    _other_kinds(saved)
 
     def evaluate(spec):
         return results.get(spec) or run(str(tables / "сорта.csv"), target="нет").result
@@ -111,6 +112,21 @@ def _numbers(saved, name):
     frame["клиент"] = [f"к{number}" for number in who]
     frame["исход"] += draw.normal(0, 30, 40)[who]
     return saved(name, frame, **FEW)
+
+
+def _other_kinds(saved):
+    draw, rows = np.random.default_rng(0), np.arange(160)
+    heat, noise = draw.normal(size=(2, len(rows)))
+    frame, keys = pd.DataFrame({"тепло": heat, "исход": 9 + heat + noise}), FEW | {"models": LINE}
+    days = pd.Timestamp("2030-01-01") + pd.to_timedelta(rows // 2, "D")
+    ahead = {"time": "день", "series": "город", "horizon": 3, "repeats": None}
+    saved("план", frame.assign(день=days, город=["север", "юг"] * 80), **keys | ahead)
+    grades = frame.assign(исход=np.digitize(heat + noise, [0, 1]), запрос=rows // 8)
+    saved("поиск", grades, **keys, rank_within="запрос")
+    lives = frame.assign(исход=np.exp(3 + heat + noise).round(1), ушёл=draw.random(160) < 0.7)
+    saved("срок", lives, **keys | {"models": {"кокс": {"estimator": "cox"}}}, event="ушёл")
+    tags = frame.assign(исход=(heat + noise > 0) * 1, жалоба=(heat < noise) * 1)
+    saved("темы", tags, **keys | {"target": ["исход", "жалоба"]})
 
 
 def _more_classes(saved):

@@ -1,12 +1,16 @@
 """Every sentence can be found by the catalogue, and filled in."""
 
+import re
 from string import Formatter
 
 import pytest
 from jinja2 import Environment, nodes
 
-from evalcore.locale.extraction import calls, source_files
-from tests.locale.pseudo import page_texts, pseudo_locale, untranslated
+from evalcore.core.messages import say, translate
+from evalcore.core.wording import sentences
+from evalcore.locale.extraction import CHINESE, calls, read, source_files, update
+from evalcore.locale.languages import in_language
+from tests.locale.reading import page_texts, untranslated
 
 
 def faults(source):
@@ -47,8 +51,29 @@ def test_no_template_has_words_outside_trans():
     assert {name: words for name, words in found.items() if words} == {}
 
 
-def test_the_catalogue_has_the_source_and_the_templates_of_every_kind():
-    language = pseudo_locale()
-    assert language.ngettext("{n:,} row", "{n:,} rows", 2) == "{n:,} ŕóŵš"
-    assert language.gettext("Each class") == "Éáçĥ çłášš"
-    assert language.ngettext("%(num)s run", "%(num)s runs", 1) == "%(num)s ŕúñ"
+def test_every_sentence_is_translated_and_no_other(tmp_path):
+    assert update(read(CHINESE), tmp_path / "zh.po") == [], "Run `make messages`, and translate."
+    assert (tmp_path / "zh.po").read_bytes() == CHINESE.read_bytes(), "Run `make messages`."
+
+
+def kept(words):
+    """What a translation must have as it is: placeholders, tags, keys and flags."""
+    parts = r"\{\w+(?::[^{} ]*)?\}|%\(\w+\)s|%%|\{\{|</?[a-z][^<>]*>|`[^`]+`|--[a-z][a-z-]*"
+    return sorted(re.findall(parts, words))
+
+
+def test_a_translation_keeps_the_placeholders_markup_keys_and_flags():
+    entries = [entry for entry in read(CHINESE) if entry.id]
+    pairs = [(entry.id, entry.string) for entry in entries if not entry.pluralizable]
+    pairs += [p for e in entries if e.pluralizable for p in zip(e.id, e.string, strict=True)]
+    assert [pair for pair in pairs if pair[1] and kept(pair[0]) != kept(pair[1])] == []
+
+
+def test_a_space_is_set_where_the_scripts_meet_and_users_text_is_left_alone():
+    with in_language("zh"):
+        chosen = [translate(say("Keep {model}", model=name)) for name in ("cox", "线性 模型")]
+        told = translate(
+            sentences(say("It failed."), say("{model} failed: {error}", model="a", error="{x}"))
+        )
+    assert chosen == ["保留 cox", "保留线性 模型"]
+    assert told == "它运行失败了。a 运行失败：{x}"

@@ -1,48 +1,36 @@
-"""A language in which none of our words has an ASCII letter, and a search for those that do."""
+"""What a reader finds on a page: its texts, their numbers, and any English."""
 
 import re
-from functools import cache
-from gettext import GNUTranslations
+from collections import Counter
 from html.parser import HTMLParser
-from io import BytesIO
-from string import ascii_letters
-
-from babel.messages.mofile import write_mo
 
 from evalcore.core.predictions import BASELINE
-from evalcore.locale.extraction import extracted
-
-_ACCENTED = str.maketrans(ascii_letters, "áƀçđéƒğĥíĵķłɱñóƥɋŕšţúʋŵẋýžÁƁÇĐÉƑĞĤÍĴĶŁṀÑÓƤɊŔŠŢÚƲŴẊÝŽ")
-_PLACEHOLDER_OR_TAG = re.compile(r"(\{[^{}]*\}|%\(\w+\)s|</?[a-z][^<>]*>)")
 
 # What is the same in every language, outside <code>.
 _NO_WORDS = re.compile(
     "|".join(
         [
             r"`[^`]*`",  # a key
-            r"--[a-z][a-z-]*( none\b)?",  # a flag
-            r"[\w./-]*\.(csv|json|yaml|html|png|pkl)\b",  # a file
+            r"--[a-z][a-z-]*( (none|drop|keep|lag=N)\b)?",  # a flag
+            r"\b(importance：true|models：)",  # keys that differ between runs
+            r"s3://\S+",  # an address
+            r"[\w./-]*\.(csv|json|md|parquet|yaml|html|png|pkl)\b",  # a file
             r"\b[a-z0-9]+(_+[A-Za-z0-9]+)+\b",  # a code or a parameter
             r"\b([A-Z]+[a-z]+){2,}\b",  # a class
             r"\b\d{8}-\d{6}-[0-9a-f]+\b",  # a run
             r"\de[+-]\d",  # a number
-            rf"\b({BASELINE}|foldwise|UTC)\b",  # names
+            rf"\b({BASELINE}|foldwise|Python)\b",  # names
+            r"\b([A-Z]{2,}|F\d|R|sMAPE|p|t)\b",  # a metric or a statistic
+            r"\b(Nadeau-Bengio|Iman-Davenport)\b",
+            r"\b(Brier|Friedman|Hand|Holm|Jaccard|Kappa|Nemenyi|Till|Uno|Wilson)\b",  # people
         ]
-    )
+    ),
+    re.ASCII,
 )
 
 
-@cache
-def pseudo_locale():
-    def accented(words):
-        pieces = _PLACEHOLDER_OR_TAG.split(words)
-        return "".join(p if at % 2 else p.translate(_ACCENTED) for at, p in enumerate(pieces))
-
-    catalogue, file = extracted(), BytesIO()
-    for entry in filter(lambda entry: entry.id, catalogue):
-        entry.string = tuple(map(accented, entry.id)) if entry.pluralizable else accented(entry.id)
-    write_mo(file, catalogue)
-    return GNUTranslations(BytesIO(file.getvalue()))
+def numbers(texts):
+    return Counter(found for text in texts for found in re.findall(r"\d+(?:[.,]\d+)*%?", text))
 
 
 def untranslated(texts):
