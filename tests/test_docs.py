@@ -31,9 +31,9 @@ WITH_PREFECT = ("run", "score", "batch")
 
 # What needs a server, or is slow, stands in a `text` block. These files run it.
 RUN_ELSEWHERE = {
-    "make demo": "Makefile",
+    "make demo": "tests/test_docs.py",
     "make test": ".ci/run",
-    "foldwise run data/breast_cancer.csv --target diagnosis": "Makefile",
+    "foldwise run data/breast_cancer.csv --target diagnosis": "tests/test_docs.py",
     "foldwise serve": "tests/flows/server/test_serve.py",
     "foldwise run churn.yaml --out s3://": "tests/flows/test_bucket.py",
     "prefect worker start": "tests/flows/test_flows.py",
@@ -111,6 +111,13 @@ def test_a_pages_examples_run_in_order(page, workspace, run):
             exec(code, {"__name__": "__main__"})
         else:
             assert language == "text"
+
+
+def test_the_demo_is_the_guides_run(workspace):
+    """With fewer folds: its own fifty take half a minute."""
+    command = re.search(r"demo:.*\n\t\$\(BIN\)/(.*)", text(ROOT / "Makefile"))[1]
+    assert f"\n{command}\n" in text(ROOT / "docs" / "guide.md")
+    run_commands(f"{command} --folds 2 --no-curves --no-prefect")
 
 
 def test_no_other_command_is_left_unrun():

@@ -10,8 +10,7 @@ from evalcore.core.errors import suggest
 from evalcore.core.messages import say
 from evalcore.core.options import Names, Options, split_commas
 from evalcore.core.predictions import BASELINE
-from evalcore.core.seam.registry import PROBLEMS
-from evalcore.core.wording import commas, listing, sentences
+from evalcore.core.wording import commas, sentences
 from evalcore.locale.languages import Language
 from evalcore.metrics.intervals import COVERAGE, SCORE, WIDTH
 from evalcore.metrics.metric import Needs
@@ -33,7 +32,6 @@ else:
     ModelName = Literal[tuple(name for name in all_short_names() if name != BASELINE)]
 
 MAX_MODELS = 50  # logged ones aside
-_DEFAULT_METRICS = [kind.scoring.featured.ranking[0] for kind in PROBLEMS.values()]
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 ANCHOR_RUNS = 5  # the earliest that passed, with which `max_drop` also compares
@@ -118,9 +116,8 @@ class JudgingOptions(RoleOptions):
     name: str = Field("", max_length=200, description="The run's name. Default: the file's stem.")
     metric: str | None = Field(
         None,
-        description="The metric that ranks models. Default: "
-        f"{listing(_DEFAULT_METRICS, last='or')}, by problem. "
-        f"One of {', '.join(ranking_names())}, cost, saving, or a custom metric.",
+        description="The metric that ranks models: a built-in or a custom one. Default: by the "
+        "kind of problem, whose topic of --help lists its metrics.",
     )
     custom_metrics: dict[str, CustomMetric] = Field({}, description="Your own metrics, by name.")
     beta: float = Field(2.0, gt=0, le=1000, description="How much more recall counts, in f_beta.")

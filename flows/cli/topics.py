@@ -119,7 +119,9 @@ def _of_a_kind(
     about = inspect.getdoc(keys) or "" if (keys := kind.declares("keys", "Keys")) else ""
     named = dict.fromkeys((*re.findall(r"`(\w+)`", about), *keys_of(kind)))
     formatter.write_text(about)
+    formatter.write_paragraph()
     formatter.write_text(f"Metrics: {', '.join(kind.scoring.metrics)}.")
+    formatter.write_text(f"By default, {kind.scoring.featured.ranking[0]} ranks the models.")
     if own := [records[key] for key in named if key in records]:
         formatter.write_paragraph()
         formatter.write_dl(own)
