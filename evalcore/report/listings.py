@@ -81,7 +81,8 @@ def _write_index(
     latest, older = [*batches][:RECENT_BATCHES], [*batches][RECENT_BATCHES:]
     index = render(
         "index.html",
-        evaluations=on_one_metric(sorted(latest_of_each(every), key=lambda run: run.run_id))[::-1],
+        evaluations=(newest := sorted(latest_of_each(every), key=lambda run: run.run_id))[::-1],
+        tables=by_metric(newest)[::-1],
         counts={each: len(its_runs) for each, its_runs in by_name.items()},
         recent=on_one_metric(every[::-1][:RECENT_RUNS]),
         batches=[(batches[folder], found) for folder in latest if (found := open_batch(folder))],
