@@ -1,10 +1,14 @@
 """The tables that a run stores with a line for each prediction, or each tested row."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
+from evalcore.core.dataset import Dataset
 from evalcore.core.predictions import PRICES, WEIGHTS, Context, taken
 from evalcore.fitting.seen import cell_hashes, joint_hashes
 from evalcore.statistics.held_out import HeldOutSet
@@ -53,6 +57,19 @@ def keys_table(held_out: HeldOutSet) -> pd.DataFrame:
             keys[CELLS + name] = cell_hashes(frame[name].take(rows)).astype(np.uint32)
         keys["features"] = joint_hashes((frame[n].take(rows) for n in sorted(frame)), len(rows))
     return pd.DataFrame(keys, copy=False)
+
+
+def index_file(dataset: Dataset) -> bytes | None:
+    """The index of the user's frame, unless it only counts the rows."""
+    frame = dataset.raw.user_frame
+    if not frame or (index := frame.features.index).equals(pd.Index(dataset.rows)):
+        return None
+    table = pd.DataFrame({"row": dataset.rows}, index)
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return table.to_parquet(index=True)
+        except (pa.ArrowException, TypeError, ValueError):  # as when it mixes numbers and text
+            return table.set_axis(pd.Index([*map(str, index)])).to_parquet(index=True)
 
 
 def stored_context(keys: pd.DataFrame, like: Context) -> Context | None:

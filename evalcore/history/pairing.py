@@ -24,7 +24,7 @@ from evalcore.metrics.scoring import in_blocks, measure
 from evalcore.statistics.blocks import Blocks
 from evalcore.statistics.held_out import HeldOutSet, in_stretches
 from evalcore.store.remote import place, read_file
-from evalcore.store.runs import KEYS_FILE
+from evalcore.store.runs import INDEX_FILE, KEYS_FILE
 
 _FEWEST_KEYS = 100
 _FEWEST_UNITS = 10  # of groups or of stretches of time
@@ -178,6 +178,13 @@ def stored_predictions(run: Result, filters: object = None) -> pd.DataFrame:
     if (table := _parquet(run, "predictions.parquet", filters)) is None:
         raise InputError(say("{file} is missing.", file=run.file("predictions.parquet")))
     return table
+
+
+def stored_index(run: Result, rows: Array) -> pd.Index:
+    """Of the frame that the run was given; or else the rows' places in the table."""
+    if (table := _parquet(run, INDEX_FILE)) is None:
+        return pd.Index(rows, name="row")
+    return table.index[pd.Index(table["row"]).get_indexer(pd.Index(rows))]
 
 
 def _parquet(run: Result, name: str, filters: object = None) -> pd.DataFrame | None:

@@ -1,13 +1,15 @@
 """A stored run, opened again as an Evaluation."""
 
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.core.predictions import Predictions
-from evalcore.history.pairing import stored_predictions
+from evalcore.history.pairing import stored_index, stored_predictions
 from evalcore.history.stored_run import StoredRun
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.store.remote import place
@@ -32,10 +34,13 @@ class StoredEvaluation(Evaluation):
         )
 
     def predictions(self) -> pd.DataFrame:
-        return stored_predictions(self.result)
+        table = stored_predictions(self.result)
+        index = stored_index(self.result, table["row"].to_numpy())
+        return table.set_axis(index.rename(None) if index.name == "row" else index)
 
     def _held_out(self, model: str) -> tuple[Predictions, pd.Index]:
         lines = (run := StoredRun(self.result)).tested(model)
         lines = lines[lines["answered"]] if "answered" in lines else lines
         predictions = run.predictions(lines, run.row_keys(lines))
-        return predictions, pd.RangeIndex(predictions.rows.max(initial=-1) + 1, name="row")
+        rows, places = np.unique(predictions.rows, return_inverse=True)
+        return replace(predictions, rows=places), stored_index(self.result, rows)

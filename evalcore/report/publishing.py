@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evalcore.analysis.experiment import Experiment
-from evalcore.analysis.row_tables import keys_table, predictions_table
+from evalcore.analysis.row_tables import index_file, keys_table, predictions_table
 from evalcore.fitting.pretrained.opening import MODEL_FILE
 from evalcore.formats.details import Details
 from evalcore.formats.result import Result
@@ -14,7 +14,7 @@ from evalcore.report.listings import write_listings
 from evalcore.report.run import write_report
 from evalcore.spec.recording import spec_yaml
 from evalcore.store.remote import ReadError
-from evalcore.store.runs import new_run_id, run_folder, write_run
+from evalcore.store.runs import INDEX_FILE, new_run_id, run_folder, write_run
 from evalcore.store.staging import staged
 
 log = logging.getLogger(__name__)
@@ -39,6 +39,8 @@ def publish(
         write_run(draft, result, details, spec_yaml(experiment.spec), *tables)
         for name, content in pickles.items():
             (draft / name).write_bytes(content)
+        if index := index_file(experiment.dataset):
+            (draft / INDEX_FILE).write_bytes(index)
         write_report(draft, result, details, map_)
     try:
         write_listings(out, result.name)

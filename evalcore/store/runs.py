@@ -43,6 +43,7 @@ if TYPE_CHECKING:
 
 SERVED_AT = ".served-at"  # in the reports folder; holds the address that serves it
 KEYS_FILE = "keys.parquet"
+INDEX_FILE = "index.parquet"
 COMPARE_PAGE = "compare.html"
 _BATCHES = "batches"
 RUN_ID = re.compile(r"\d{8}-\d{6}-\d{6}[0-9a-f]{4}")

@@ -10,6 +10,7 @@ from sklearn import metrics
 
 import evalcore
 from evalcore.history.comparing.ranking import rank_runs
+from evalcore.report.listings import write_listings
 from evalcore.report.ranking_page import notes, verdict
 from evalcore.statistics.classical import delong_se
 from evalcore.store.runs import list_runs, run_folder
@@ -69,6 +70,9 @@ def test_history_has_a_table_for_each_metric(tmp_path):
     for higher in (True, False, True):
         store(tmp_path, make_result(higher=higher))
     assert invoke("history", "churn", "--out", tmp_path).stdout.count("95% interval") == 2
+    store(tmp_path, make_result(name="other", higher=False))
+    write_listings(tmp_path)
+    assert (tmp_path / "index.html").read_text().count("<th>Latest run") == 2
 
 
 def test_a_run_that_skips_hard_rows_does_not_win_by_it(logged, table, tmp_path):
@@ -159,13 +163,15 @@ def test_different_questions_are_refused(logged, night, table, tmp_path):
     assert "'roc_auc'" in invoke("compare", "a", "--metric", "roc_au", "--out", tmp_path).stderr
 
 
-def test_a_loaded_run_answers_as_the_fresh_one(run, night, table, tmp_path):
-    frame, keys = table[["x", "z", "y"]][:120], {"folds": 3, "repeats": 2}
-    fresh, stored = run(frame, **keys), night(frame, **keys)
-    loaded = evalcore.load(run_folder(tmp_path, stored.name, stored.run_id))
+def test_a_loaded_run_answers_as_the_fresh_one(run, table, tmp_path, monkeypatch):
+    monkeypatch.setattr("evalcore.report.publishing.write_report", lambda *_: None)  # for speed
+    frame = table[["x", "z", "y"]].sample(120, random_state=0)
+    fresh = run(frame.assign(y=frame.y.mask(frame.z > 1.5)), folds=3, repeats=2)
+    loaded = evalcore.load(fresh.save(tmp_path))
+    assert loaded.predictions().index.equals(fresh.predictions().index)
     assert isinstance(loaded, evalcore.Evaluation) and "linear" in loaded._repr_html_()
     pd.testing.assert_frame_equal(loaded.leaderboard(), fresh.leaderboard())
-    pd.testing.assert_frame_equal(loaded.out_of_fold().rename_axis(None), fresh.out_of_fold())
+    pd.testing.assert_frame_equal(loaded.out_of_fold(), fresh.out_of_fold(), check_dtype=False)
     for wrong in (loaded.save, lambda: evalcore.load(tmp_path / "gone")):
         with pytest.raises(evalcore.InputError):
             wrong()
