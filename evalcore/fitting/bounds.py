@@ -25,6 +25,7 @@ class Bounds:
     reaches: Array  # ... how far below and how far above
     margin: float = 0.0  # added to both, so that the coverage comes out right
     floor: bool = False  # whether no truth was below 0
+    zero_up_to: float = -np.inf  # up to this prediction, 0 is too common a truth to leave out
 
     def around(self, predictions: Predictions, frame: pd.DataFrame) -> Predictions:
         prediction = predictions.outputs[PREDICTIONS]
@@ -32,6 +33,9 @@ class Bounds:
         for factor in self.factors:
             spread *= factor.at(factor.column.read(frame) if factor.column else prediction)
         below, above = spread * np.maximum(self.reach(prediction) + self.margin, 0)
+        may_be_zero = prediction <= self.zero_up_to
+        below = np.where(may_be_zero, np.maximum(below, prediction), below)
+        above = np.where(may_be_zero, np.maximum(above, -prediction), above)
         return replace(
             predictions, outputs=with_ends(predictions.outputs, -below, above, self.floor)
         )
@@ -54,6 +58,7 @@ def fit_bounds(dataset: Dataset, held_out: Predictions, frame: pd.DataFrame) -> 
     columns = [Banded.of(None, prediction), *([] if dataset.is_sparse else banded_columns(frame))]
     unit_of = Units.among(dataset, held_out.rows).of_row
     groups = None if dataset.roles.together is None else unit_of
+    zero_up_to = _zero_up_to(held_out, coverage)
 
     def shape(rows: Array) -> tuple[Bounds, Array]:
         factors, spread = fit_factors(columns, np.abs(errors), rows, groups)
@@ -61,11 +66,13 @@ def fit_bounds(dataset: Dataset, held_out: Predictions, frame: pd.DataFrame) -> 
         cuts = np.quantile(prediction[rows], np.arange(1, count) / count)
         band_of = np.searchsorted(cuts, prediction[rows])
         bands = [rows[band_of == band] for band in np.unique(band_of)]
-        reaches = [
-            offsets(errors[own] / spread[own], coverage, None if weights is None else weights[own])
-            for own in bands
-        ]
-        knots = np.array([np.median(prediction[own]) for own in bands])
+        knots, reaches = np.array([np.median(prediction[own]) for own in bands]), []
+        for own, knot in zip(bands, knots, strict=True):
+            scaled, counts = errors[own] / spread[own], None if weights is None else weights[own]
+            below, above = offsets(scaled, coverage, counts)
+            if knot <= zero_up_to:  # nothing lies below, so all of the misses may lie above
+                above = max(conformal_quantile(scaled, coverage, counts), 0.0)
+            reaches.append((below, above))
         return Bounds(factors, knots, np.abs(reaches)), spread
 
     part_of = (unit_of if unit_of.any() else np.arange(len(errors))) % _PARTS
@@ -78,8 +85,21 @@ def fit_bounds(dataset: Dataset, held_out: Predictions, frame: pd.DataFrame) -> 
         other, scale = (whole, spread) if is_plain else shape(np.flatnonzero(~inside))
         below, above = other.reach(prediction[inside])
         scaled = errors[inside] / scale[inside]
-        beyond[inside] = np.maximum(-scaled - below, scaled - above)
+        under = np.where(prediction[inside] <= zero_up_to, -np.inf, -scaled - below)
+        beyond[inside] = np.maximum(under, scaled - above)
     margin = conformal_quantile(beyond, coverage, weights, groups)
     # Where errors tie, as those of a tree on whole numbers do, rounding must not decide.
     slack = 1e-9 * float(whole.reaches.max())
-    return replace(whole, margin=margin + slack, floor=bool(held_out.truth.min() >= 0))
+    floor = bool(held_out.truth.min() >= 0)
+    return replace(whole, margin=margin + slack, floor=floor, zero_up_to=zero_up_to)
+
+
+def _zero_up_to(held_out: Predictions, coverage: float) -> float:
+    """Where many amounts are 0, as claims are, an end just above 0 would miss them all at once."""
+    prediction, allowed = held_out.outputs[PREDICTIONS], (1 - coverage) / 2
+    order = np.argsort(prediction)
+    excess = ((held_out.truth[order] == 0) - allowed).cumsum()
+    if held_out.truth.min() < 0 or excess[-1] <= 0:
+        return -np.inf
+    last = int(excess.argmax())
+    return np.inf if (len(order) - last) * allowed < 1 else float(prediction[order[last]])

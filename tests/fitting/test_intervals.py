@@ -156,6 +156,15 @@ def test_they_are_wider_where_errors_are_and_see_no_tested_truth(plan_for):
     assert (one_fit(replace(plan, dataset=spoilt), 500).test.outputs["low"] == ends.low).all()
 
 
+def test_where_most_amounts_are_zero_they_reach_down_to_it(plan_for):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(3000, 3)), columns=[*"abc"])
+    frame["y"] = (random.random(3000) < 0.3) * random.lognormal(5, 1, 3000)
+    tested = one_fit(plan_for(frame, target="y", models=["linear"], coverage=0.9, **FEW), 600).test
+    assert (tested.outputs["low"] <= 0).all()
+    assert np.mean(tested.truth <= tested.outputs["high"]) == pytest.approx(0.9, abs=0.03)
+
+
 def test_a_model_that_memorises_subjects_is_sized_on_new_ones(plan_for):
     random, who = np.random.default_rng(0), np.arange(1500) // 5
     a, y = random.normal(size=(2, 300))[:, who] + random.normal(0, 1e-4, (2, 1500))
