@@ -215,15 +215,25 @@ def test_one_width_for_all_falls_short_in_the_noisy_segment():
     assert found.code == "low_coverage" and "'shop' is '闹'" in found.message
 
 
-def test_crossed_ends_are_swapped_and_a_row_without_one_gets_the_baselines():
+def test_crossed_ends_are_swapped_and_a_row_without_a_prediction_gets_the_baselines():
     frame = logged(40).assign(last=lambda own: own.p.round())
-    frame.loc[0, ["lo", "hi"]], frame.loc[1, "hi"] = frame.loc[0, ["hi", "lo"]].to_numpy(), np.nan
+    frame.loc[0, ["lo", "hi"]], frame.loc[1, "p"] = frame.loc[0, ["hi", "lo"]].to_numpy(), np.nan
     ends = {"predictions": "p", "low": "lo", "high": "hi", "baseline": {"column": "last"}}
     own = evalcore.score(frame, "y", coverage=0.9, **ends).predictions().set_index(["model", "row"])
     assert (
         own.low["p", 0] == frame.hi[0]
         and own.high["p", 1] == own.high["baseline", 1] > frame["last"][1]
     )
+
+
+@pytest.mark.parametrize("gaps", [15, 25])
+def test_a_missing_end_is_a_miss_and_leaves_the_prediction_as_it_is(run, gaps):
+    frame = logged(40).assign(lo=-99.0, hi=lambda own: np.where(own.index < gaps, np.nan, 99))
+    models = {"m": {"column": "p", "low": "lo", "high": "hi"}}
+    scored = run(frame, models=models, coverage=0.9, gates=[{"metric": COVERAGE, "min": 0.7}])
+    assert value(scored, "m", "mae") == pytest.approx((frame.y - frame.p).abs().mean())
+    assert value(scored, "m", COVERAGE) == (25 / 40 if gaps < 20 else None)
+    assert ("no_intervals",) in codes(scored) and not scored.result.gates_passed
 
 
 @pytest.mark.parametrize(

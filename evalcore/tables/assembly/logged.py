@@ -88,7 +88,8 @@ def logged_predictions(
 ) -> Predictions:
     """Of the rows that have one, with no truth."""
     values = np.column_stack([draft.arrays[_Output(column)] for column in model.columns])
-    rows = np.flatnonzero(~pd.isna(values).any(axis=1))
+    keeps_point = isinstance(model, LoggedBounds) and draft.options.unanswered != "drop"
+    rows = np.flatnonzero(~pd.isna(values[:, :-2] if keeps_point else values).any(axis=1))
     blank = Predictions(target, rows, np.zeros(len(rows), int))
     return model.predictions(draft, name, blank, values[rows], like)
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
-from evalcore.core.messages import say
-from evalcore.core.predictions import HIGH, LOW, Predictions
+from evalcore.core.messages import say, say_counted
+from evalcore.core.predictions import HIGH, LOW, PREDICTIONS, Predictions
 from evalcore.core.seam.reading import Logged
 from evalcore.core.wording import n_rows
 from evalcore.tables.assembly.draft import Draft
@@ -40,5 +40,25 @@ class LoggedBounds(Logged):
         )
         draft.notes.repair("crossed_bounds", self.columns[-2], int(crossed.sum()), message)
         found = self.point.predictions(draft, name, rows, values[:, :-2], like)
-        low, high = np.sort(values[np.searchsorted(rows.rows, found.rows), -2:]).T
+        ends = values[np.searchsorted(rows.rows, found.rows), -2:]
+        lacking = np.isnan(ends).any(axis=1)
+        if like is None and lacking.any():
+            self._tell_of_gaps(draft, name, found.rows[lacking])
+        if lacking.sum() > len(lacking) / 2 if like is None else LOW not in like.outputs:
+            return found
+        # The baseline's wide interval in its place would make the coverage look better.
+        low, high = np.where(lacking[:, None], found.outputs[PREDICTIONS][:, None], np.sort(ends)).T
         return replace(found, outputs={**found.outputs, LOW: low, HIGH: high})
+
+    def _tell_of_gaps(self, draft: Draft, name: str, rows: Array) -> None:
+        message = say_counted(
+            "{n:,} prediction of {model} lacks an end of its interval, which counts as a miss: "
+            "{where}.",
+            "{n:,} predictions of {model} lack an end of their intervals, which count as misses: "
+            "{where}.",
+            len(rows),
+            model=name,
+            where=draft.table.where(draft.rows[rows]),
+        )
+        remedy = say("Fill in both ends, or set `unanswered: drop` to leave those rows out.")
+        draft.notes.warn("no_intervals", self.columns[-2], message, remedy)
