@@ -1,6 +1,6 @@
 """Whether the classes have an order: by `class_order`, by the user's frame, or as numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 
@@ -14,12 +14,23 @@ from evalcore.tables.cells.arrays import spell
 from evalcore.tables.cells.levels import as_number, matcher
 from evalcore.tables.cells.notes import excerpt
 
+Values = tuple[float | None, ...]
 
-def class_values(draft: Draft, clues: Clues, classes: Sequence[str]) -> tuple[float, ...] | None:
-    """A number for each class, whose differences say how far apart they are."""
+
+def class_values(draft: Draft, clues: Clues, classes: Sequence[str]) -> Values | None:
+    """A number for each class, whose differences say how far apart they are.
+
+    A label that only a model gives, such as "unsure", may have none.
+    """
+    true = {*draft.truth.categories} or {*classes}
+
+    def complete(value_of: Callable[[str], float | None]) -> Values | None:
+        values = {c: float(v) for c in classes if (v := value_of(c)) is not None and abs(v) < 1e15}
+        suffice = len(values) > 2 and true & {*classes} <= values.keys()
+        return tuple(map(values.get, classes)) if suffice else None
+
     if given := MulticlassKeys.of(draft.options).class_order:
-        places = [*map(matcher(given), classes)]
-        if len(set(given)) < len(given) or None in places:
+        if len(set(given)) < len(given) or not (places := complete(matcher(given))):
             raise InputError(
                 say(
                     "`class_order` must list each class of '{name}' once, from the lowest up. "
@@ -28,13 +39,8 @@ def class_values(draft: Draft, clues: Clues, classes: Sequence[str]) -> tuple[fl
                     classes=quoted(map(excerpt, classes), most=20),
                 )
             )
-        return _complete(places)
+        return places
     dtype = getattr(clues.in_frame, "dtype", None)
     levels = dtype.categories if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered else ()
     declared = [str(spell(level)) for level in levels]
-    return _complete([*map(as_number, classes)]) or _complete([*map(matcher(declared), classes)])
-
-
-def _complete(values: Sequence[float | None]) -> tuple[float, ...] | None:
-    known = tuple(float(value) for value in values if value is not None and abs(value) < 1e15)
-    return known if len(known) == len(values) else None
+    return complete(as_number) or complete(matcher(declared))

@@ -21,4 +21,4 @@ class BinaryModelDetails(Stored):
 
 
 class MulticlassDataSummary(Stored):
-    class_values: list[float] = []  # of ordered classes: each one's number, or its place
+    class_values: list[float | None] = []  # of ordered classes: each one's number, or its place
