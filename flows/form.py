@@ -22,6 +22,8 @@ else:
     ModelMenu = ModelName
     ProblemMenu = Literal[("default", *PROBLEMS)]
 
+_FLAG = re.compile(r"(?<![\w'/-])--([a-z][a-z-]*)(=-?\w+(?:\.\d+)?| \w[\w=]*)?", re.ASCII)
+
 
 def filled(**fields: Any) -> dict[str, Any]:
     """The text fields, lists and numbers that override the spec."""
@@ -38,9 +40,13 @@ def in_form_terms(message: str, fields: Collection[str]) -> str:
     """A remedy names a flag, which the form has as a field or as a key of `options`."""
 
     def field(flag: re.Match[str]) -> str:
-        if (key := flag[1].replace("-", "_")) in fields:
-            return f"`{key}`"
-        is_key = key in Spec.model_fields or key in SCORE_KEYS
-        return f"`{key}` (in `options`)" if is_key else flag[0]
+        key, rest = flag[1].replace("-", "_"), flag[2] or ""
+        if not (declared := Spec.model_fields.get(key) or SCORE_KEYS.get(key)):
+            return f"`{key}`{rest}" if key in fields else flag[0]
+        where = "" if key in fields else " (in `options`)"
+        is_value = rest.startswith("=") or re.fullmatch(r" (none|\d+|.+=.+)", rest)
+        if is_value or repr(rest[1:]) in repr(declared.annotation):  # one of its choices
+            return f"`{key}: {rest[1:]}`{where}"
+        return f"`{key}`{where}{rest}"
 
-    return re.sub(r"(?<![\w'/-])--([a-z][a-z-]*)", field, message)
+    return _FLAG.sub(field, message) if fields else message

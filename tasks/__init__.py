@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from prefect import get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 from prefect.states import Cancelled, Failed
 from prefect.utilities.annotations import opaque
+from prefect.utilities.engine import link_state_to_task_run_result
 
 from evalcore.core.errors import FoldwiseError
 from evalcore.core.messages import translate
@@ -31,10 +32,20 @@ class Step(Generic[P, R]):
         self._task = decorate(plainly(function))
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        return self._task(*map(_unopened, args), **kwargs, return_state=True).result()
+        state = self._task(*map(_unopened, args), **kwargs, return_state=True)
+        if isinstance(value := state.result(raise_on_failure=False), BaseException):
+            raise value
+        if state.is_failed():  # Prefect would draw no edge from it
+            link_state_to_task_run_result(state, value)
+        return value
 
     def submit(self, *args: P.args, **kwargs: P.kwargs) -> PrefectFuture[R]:
         return self._task.submit(*map(_unopened, args), **kwargs)
+
+
+def failing(value: R, reason: str) -> R:
+    """For a step to return: its task fails, and the flow still goes on with the value."""
+    return cast(R, Failed(message=reason, data=value))
 
 
 def step(run_name: str) -> Callable[[Callable[P, R]], Step[P, R]]:

@@ -16,6 +16,9 @@ from prefect.artifacts import (
     create_progress_artifact,
     update_progress_artifact,
 )
+from prefect.client.orchestration import SyncPrefectClient
+from prefect.client.schemas.actions import ArtifactUpdate
+from prefect.client.schemas.filters import ArtifactFilter
 from prefect.events import emit_event
 
 from evalcore.core.arrays import digest
@@ -29,6 +32,7 @@ from evalcore.report.plain import batch_rows, failed_gates, failure, headline
 from evalcore.report.run import main_figures
 from evalcore.store.remote import ReadError, place, reaching
 from evalcore.store.runs import web_address
+from foldwise.flows.server.logs import in_its_terms
 from foldwise.tasks import log
 
 GATE_EVENT = "foldwise.gate.failed"
@@ -76,6 +80,7 @@ def show_result(result: Result) -> None:
     if link:
         parts[-1] += f" · [{written(say('Its history'))}]({link.rsplit('/', 2)[0]}/history.html)"
     parts += findings_and_scores(result)
+    parts = [*map(in_its_terms, parts)]
     try:
         with reaching(page.parent):
             parts += [*map(_picture, main_figures(page.parent, result.data.problem))]
@@ -91,6 +96,18 @@ def show_batch(summary: BatchSummary) -> None:
         "{n:,} spec done.", "{n:,} specs done.", len(summary.entries)
     )
     _publish("batch", title, [_opener(page, link), table(batch_rows(summary))], page, link)
+
+
+def mark_as_retried(client: SyncPrefectClient, run: UUID) -> None:
+    """An earlier attempt's artifacts stay under the same keys, and may give another verdict."""
+    of_run = ArtifactFilter.model_validate({"flow_run_id": {"any_": [run]}})
+    mark = f"**{written(say('Out of date: the run was retried.'))}**"
+    with suppress(httpx.HTTPStatusError):
+        for old in client.read_artifacts(artifact_filter=of_run):
+            if not (title := old.description or "").startswith(mark):
+                data = f"{mark}\n\n{old.data}" if old.type == "markdown" else old.data
+                marked = ArtifactUpdate(data=data, description=f"{mark} {title}")
+                client.update_artifact(old.id, marked)
 
 
 def _trained(share: float) -> str:

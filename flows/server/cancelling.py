@@ -15,6 +15,8 @@ from prefect.client.schemas import FlowRun
 from prefect.exceptions import ObjectNotFound
 from prefect.states import Cancelled
 
+from foldwise.flows.server.logs import expect_cancellation, write_last_line
+
 POLL_SECONDS = 3
 
 
@@ -34,6 +36,7 @@ class CancelWatch:
         if self._cancelled:  # the signal was recorded as a crash
             with get_client(sync_client=True) as client:
                 client.set_flow_run_state(self._cancelled, Cancelled(), force=True)
+                write_last_line(client, self._cancelled, Cancelled())
             raise KeyboardInterrupt  # it was meant, so it is not listed as a failed attempt
 
     def _start(self, flow: Flow[..., Any], flow_run: FlowRun, state: State) -> None:
@@ -46,5 +49,6 @@ class CancelWatch:
                     state = client.read_flow_run(run).state
                     if state and state.is_cancelling() and not self._over.is_set():
                         self._cancelled = run
+                        expect_cancellation(run)
                         os.kill(os.getpid(), signal.SIGTERM)
                         return

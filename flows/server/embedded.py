@@ -68,6 +68,7 @@ class EmbeddedServer:
     ) -> None:
         self.home, self.password, self._log = home, password, log
         self._listening = self._stopping = False
+        self._log_start = log.tell()
         # The user's own Prefect settings must not lead this server to their database.
         inherited = {k: v for k, v in os.environ.items() if not k.upper().startswith("PREFECT_")}
         own = {
@@ -89,7 +90,7 @@ class EmbeddedServer:
         if line := self._process.stdout.readline():
             self._listening = True
             return int(line)
-        self._log.seek(0)
+        self._log.seek(self._log_start)
         lines = self._log.read().decode(errors="replace").splitlines()
         cause = next((line for line in reversed(lines) if "Error" in line), "no message")
         raise FoldwiseError(

@@ -18,9 +18,10 @@ from prefect.client.schemas.sorting import FlowRunSort, TaskRunSort
 from prefect.states import Cancelled, Crashed
 
 from foldwise.flows.server.embedded import make_home, server_home
+from foldwise.flows.server.logs import write_last_line
 from foldwise.flows.server.paging import every_page
 
-_LABEL = "foldwise.process"
+_LABEL, _ATTEMPT = "foldwise.process", "foldwise.attempt"
 _UNFINISHED = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
 _REASON = (
     "Its process ended without a word: it was killed, or the machine went down. Finished folds are "
@@ -41,10 +42,10 @@ def own_lock() -> FileLock | None:
     return None
 
 
-def claim(client: SyncPrefectClient, run: UUID) -> None:
-    lock = own_lock()
+def claim(client: SyncPrefectClient, run: FlowRun) -> None:
+    owner = Path(lock.lock_file).name if (lock := own_lock()) else "?"
     with suppress(httpx.HTTPStatusError):  # an older server, whose runs are not ours to end
-        client.update_flow_run_labels(run, {_LABEL: Path(lock.lock_file).name if lock else "?"})
+        client.update_flow_run_labels(run.id, {_LABEL: owner, _ATTEMPT: run.run_count})
 
 
 def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool) -> None:
@@ -67,7 +68,7 @@ def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool
     alone = own_server and alive <= {Path(ours.lock_file).name}
 
     def is_dead(run: FlowRun) -> bool:
-        if owner := str(run.labels.get(_LABEL, "")):
+        if owner := _owner(run):
             return owner.startswith(_home_id(home)) and owner not in alive
         if run.work_pool_name or "out" not in run.parameters:  # a worker's, or not foldwise's
             return False
@@ -79,11 +80,20 @@ def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool
             _end(client, run.id, cancelled=state.is_cancelling())
 
 
+def _owner(run: FlowRun) -> str:
+    """A run that is retried keeps the labels of its last attempt, until the new one claims it."""
+    is_starting = run.state and run.state.is_pending()
+    if is_starting or run.labels.get(_ATTEMPT, run.run_count) != run.run_count:
+        return ""
+    return str(run.labels.get(_LABEL, ""))
+
+
 def _end(client: SyncPrefectClient, run: UUID, cancelled: bool) -> None:
     def state() -> State:
         return Cancelled() if cancelled else Crashed(message=_REASON)
 
     client.set_flow_run_state(run, state(), force=True)  # this frees its slot
+    write_last_line(client, run, state())
     tasks = filters.TaskRunFilter.model_validate(_UNFINISHED | {"flow_run_id": {"any_": [run]}})
     for task in every_page(client.read_task_runs, task_run_filter=tasks, sort=TaskRunSort.ID_DESC):
         client.set_task_run_state(task.id, state(), force=True)

@@ -56,13 +56,16 @@ def main(home: Path, host: str, port: int) -> None:
     from prefect.server.api import server as api
 
     from foldwise.flows.server.guard import guard
+    from foldwise.flows.server.mending import let_writers_wait, mended
 
+    let_writers_wait()
     prepare_database(home)
     # FastAPI builds each router that a request passes on its way, which takes half a second.
     routers = sorted(api.API_ROUTERS, key=lambda router: router.prefix not in _USED_BY_A_RUN)
     api.API_ROUTERS = tuple(routers)  # type: ignore[assignment]
     guard(app := api.create_app())
-    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2))
+    config = uvicorn.Config(mended(app), log_level="warning", timeout_graceful_shutdown=2)
+    server = uvicorn.Server(config)
     gc.freeze()
     gc.set_threshold(200_000)
     gc.enable()

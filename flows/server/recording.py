@@ -13,19 +13,17 @@ from prefect import Flow, get_client
 from prefect.context import FlowRunContext
 from prefect.runtime import deployment, flow_run
 
-from evalcore.core.addresses import stem_of
 from evalcore.core.errors import FoldwiseError
 from evalcore.core.messages import verbatim
-from evalcore.core.wording import listing
 from evalcore.execution.local.orphans import exit_with
 from evalcore.formats.batch import BatchSummary
 from evalcore.formats.result import Result
 from evalcore.locale.languages import in_language
 from evalcore.pipeline.attempting import attempting
 from evalcore.report.plain import failure
-from foldwise.flows.form import in_form_terms
-from foldwise.flows.server import SERVE_PID, artifacts
+from foldwise.flows.server import SERVE_PID, artifacts, logs
 from foldwise.flows.server.delivery import events_fault
+from foldwise.flows.server.naming import run_name
 from foldwise.flows.server.owners import claim
 from foldwise.flows.server.secrets import refusing_secrets, without_secrets
 from foldwise.tasks import P, R, log, plainly
@@ -59,14 +57,15 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
             return function(*args, **kwargs)
         except FoldwiseError as error:
             if deployment.id:  # it was started from the form, or by a schedule
-                error.args = (in_form_terms(str(error), flow_run.parameters),)
-                error.mailed = verbatim(in_form_terms(error.mailed, flow_run.parameters))
+                error.args = (logs.in_its_terms(str(error)),)
+                error.mailed = verbatim(logs.in_its_terms(error.mailed))
             raise
 
     # A retry, which Prefect's settings may ask of every flow, would report and alert again.
     return _FlowWithSecrets(
         refusing_secrets(plainly(recorded)),
-        flow_run_name=_run_name,
+        flow_run_name=run_name,
+        on_crashed=[logs.log_crash],
         persist_result=False,
         retries=0,
     )
@@ -94,26 +93,13 @@ def _begin() -> None:
     context = FlowRunContext.get()
     assert context and context.flow_run
     run = context.flow_run
-    claim(client := get_client(sync_client=True), run.id)
+    logs.follow(run.id, [*flow_run.parameters] if deployment.id else [])
+    claim(client := get_client(sync_client=True), run)
+    if run.run_count > 1:
+        log(f"This is attempt {run.run_count}. The lines above are of earlier attempts.")
+        artifacts.mark_as_retried(client, run.id)
     if (hidden := without_secrets(run.parameters)) != run.parameters:  # past the schema
         client.update_flow_run(run.id, parameters=hidden)
     if not run.parent_task_run_id and (fault := events_fault()):
         log(fault, logging.WARNING)
         logging.getLogger("evalcore").warning(fault)
-
-
-def _run_name() -> str:
-    given = flow_run.parameters
-    if "specs" in given:
-        return f"batch of {listing(map(stem_of, given['specs']), most=3)}"
-    return str(given["name"] or given["options"].get("name") or stem_of(given["source"]))
-
-
-def _without_traceback(record: logging.LogRecord) -> bool:
-    """These notice a dead server before `serve` does, which then says so plainly."""
-    record.exc_info = None
-    return True
-
-
-for _observer in ("Cancelling", "Suspending"):
-    logging.getLogger(f"prefect.FlowRun{_observer}Observer").addFilter(_without_traceback)

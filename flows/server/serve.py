@@ -7,7 +7,9 @@ import socket
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import IO
 
 from filelock import FileLock, Timeout
 
@@ -36,6 +38,7 @@ from foldwise.flows.server.embedded import (
 from foldwise.flows.server.reports import serving_reports
 
 POLL_SECONDS = 2
+LOG_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -82,7 +85,7 @@ def serve_workspace(
         server = None
         if not configured_url():
             _listen(host, port, "--port").close()
-            log = stack.enter_context((home / "server.log").open("w+b"))
+            log = stack.enter_context(_open_log(home / "server.log"))
             server = EmbeddedServer(home, password, FOR_SERVING, log, (host, port))
             stack.callback(server.stop)
 
@@ -121,6 +124,15 @@ def serve_workspace(
         schedules = {each.full_name: describe_schedules(each) for each in deployments}
         ready(Serving(ui, reports, password, server is not None, schedules))
         asyncio.run(runner.start())
+
+
+def _open_log(file: Path) -> IO[bytes]:
+    """It is added to, as its end may say why the last server died."""
+    if file.exists() and file.stat().st_size > LOG_BYTES:
+        file.replace(f"{file}.1")
+    log = file.open("a+b", buffering=0)
+    log.write(f"Started at {datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z}\n".encode())
+    return log
 
 
 def _stored_password(file: Path) -> str:
