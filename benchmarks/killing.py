@@ -15,6 +15,7 @@ import psutil
 
 from evalcore.store.runs import survey
 from tests.flows.harness import Served, Workspace, wait_for
+from tests.servers import migrate_prefect
 
 VICTIMS = {"serve": "foldwise serve", "served run": "prefect.engine", "run": "foldwise run"}
 VICTIMS |= {"worker": "popen_loky", "server": "server.process"}
@@ -77,7 +78,7 @@ def play(workspace: Workspace, rounds: int) -> bool:
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        own = Workspace(Path(folder))
+        own = Workspace(Path(folder), migrate_prefect(Path(folder, "migrated")))
         try:
             sys.exit(0 if play(own, int(sys.argv[1]) if sys.argv[1:] else 20) else 1)
         finally:

@@ -38,8 +38,9 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # The libraries hold a million objects, and every full collection would walk them all.
 gc.set_threshold(50_000)
 
+SERVED = "tests/flows/served/"
 SLOW = (
-    *("tests/flows/", "tests/test_docs.py", "tests/execution/", "tests/report/"),
+    *(SERVED, "tests/flows/", "tests/test_docs.py", "tests/execution/", "tests/report/"),
     *("tests/models/test_contract.py", "tests/models/test_libraries.py"),
 )
 
@@ -50,6 +51,18 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
     # The longest files start first, or one worker would be left alone with them at the end.
     items.sort(key=lambda item: [not item.nodeid.startswith(place) for place in SLOW])
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    """`--dist loadfile`, except that the files which share a `serve` go to one worker."""
+    from xdist.scheduler import LoadFileScheduling
+
+    class Together(LoadFileScheduling):
+        def _split_scope(self, nodeid):
+            return SERVED if nodeid.startswith(SERVED) else super()._split_scope(nodeid)
+
+    return Together(config, log) if config.getvalue("dist") == "loadfile" else None
 
 
 def pytest_collection_finish():

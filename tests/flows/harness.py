@@ -1,6 +1,7 @@
 """A workspace with a home of its own, in which tests run the real commands."""
 
 import json
+import logging
 import os
 import re
 import shutil
@@ -22,6 +23,21 @@ from foldwise.flows.cli.workspace import create_workspace
 
 BIN = Path(sys.executable).parent
 QUICK = ["--models", "linear", "--folds", "3", "--no-curves", "--jobs", "1"]
+SECRET = "Q_zx9"  # the base64 of a figure holds no underscore
+ADDRESS = f"postgresql://ann:{SECRET}@127.0.0.1:1/sales"
+TYPED = {
+    "evaluate/on-demand": [
+        {"source": ADDRESS},
+        {"source": f"http://127.0.0.1:1/t.csv?sig={SECRET}"},
+        {"source": "small.csv", "dask": f"tcp://ann:{SECRET}@127.0.0.1:1"},
+        {"source": "small.csv", "options": {"test_data": ADDRESS}},
+        {"source": "small.csv", "options": {"password": SECRET}},
+        {"source": "small.csv", "options": {"models": [ADDRESS]}},
+        {"source": "small.csv", "options": {"models": {"live": {"fitted": ADDRESS}}}},
+    ],
+    "score/predictions": [{"source": ADDRESS}, {"source": "small.csv", "out": ADDRESS}],
+    "batch/weekly": [{"specs": [ADDRESS]}],
+}
 
 MODELS = '''
 import os, time
@@ -39,7 +55,7 @@ class Held(LogisticRegression):
         place = len(list(HERE.glob("fit-*")))
         try:
             while place > int((HERE / "hold").read_text() or 0):
-                time.sleep(0.05)
+                time.sleep(0.2)
         except FileNotFoundError:  # it may go at any moment
             pass
         return super().fit(X, y)
@@ -79,10 +95,12 @@ def sample(seed=0, rows=150, corrupted=0.0):
 
 
 def wait_for(condition, what, seconds=180):
-    deadline = time.monotonic() + seconds
+    """It asks less often as time passes, since asking takes the cores from what it waits for."""
+    start = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.2)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"gave up waiting for {what}"
+        time.sleep(min(0.2 + waited / 5, 1))
     return value
 
 
@@ -98,6 +116,7 @@ class Workspace:
         (self.folder / "flows").mkdir()
         for own in ("tasks.py", "flows/__init__.py"):
             (self.folder / own).write_text("raise SystemExit('the wrong module was imported')")
+        self.spec("held.yaml", models={"held": "mine.py:Held"})
         self.mark = uuid.uuid4().hex
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("PREFECT_")} | {
             "PREFECT_HOME": str(self.home),
@@ -128,12 +147,20 @@ class Workspace:
     def fits_begun(self):
         return len(list(self.folder.glob("fit-*")))
 
-    def processes(self):
+    def held(self, start):
+        """What `start` gives, once the run that it starts is stuck in a fit of `Held`."""
+        (self.folder / "hold").touch()
+        begun, started = self.fits_begun(), start()
+        wait_for(lambda: self.fits_begun() > begun, "the run's first fit")
+        return started
+
+    def processes(self, word=""):
         """All that this workspace's commands started, orphans included."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.environ().get("STARTED_BY_TEST") == self.mark:
+                is_ours = process.environ().get("STARTED_BY_TEST") == self.mark
+                if is_ours and word in " ".join(process.cmdline()):
                     found.append(process)
         return found
 
@@ -185,11 +212,7 @@ class Served:
         return self._ask("POST", path, json=body)
 
     def _ask(self, method, path, **content):
-        """503 means that SQLite was busy, and Prefect's own client tries again too."""
-        for _ in range(10):
-            if (answer := self.client.request(method, path, **content)).status_code != 503:
-                break
-        return answer.raise_for_status().json()
+        return self.client.request(method, path, **content).raise_for_status().json()
 
     def launch(self, deployment, **parameters):
         found = self.get(f"/deployments/name/{deployment}")
@@ -207,6 +230,16 @@ class Served:
 
     def of_run(self, kind, run_id):
         return self.post(f"/{kind}/filter", **{kind: {"flow_run_id": {"any_": [run_id]}}})
+
+    def last_line(self, run_id):
+        """The level and the text of the one line that gives the run's end."""
+
+        def ends():
+            own = (log for log in self.of_run("logs", run_id) if not log["task_run_id"])
+            return [log for log in own if log["message"].startswith("Finished in state")]
+
+        (end,) = wait_for(ends, "the last line of the log", 60)
+        return logging.getLevelName(end["level"]), end["message"].removeprefix("Finished in state ")
 
     def stop(self):
         press_ctrl_c(self.process)

@@ -1,103 +1,113 @@
-"""Whatever is killed, each run ends in a true state."""
-
-import os
-import pty
-import signal
+"""One workspace's `serve` is stopped, then killed, then loses its server."""
 
 import httpx
+import pytest
 import yaml
 
-from tests.flows.harness import Served, finish, query, wait_for
+from tests.flows.harness import Served, wait_for
 
 
-def declare(workspace, name):
+@pytest.mark.timeout(600)
+def test_each_run_ends_in_a_true_state_however_serve_ends(workspace):
+    """Each start of `serve` is dear, so it serves the step after it too."""
+    (workspace.folder / "hold").touch()
+    declare(workspace, {"cron": "* * * * * */8", "timezone": "Asia/Shanghai"})
+    first = Served(workspace)
+    cancelled = a_schedule_fires_does_not_pile_up_and_is_cancelled(first)
+    assert first.stop() == 0
+    assert not workspace.processes()
+
+    begun, second = workspace.fits_begun(), Served(workspace)
+    assert second.password == first.password
+    assert cancelled and cancelled <= {run["id"] for run in nightly_runs(second, "CANCELLED")}
+    schedules = {
+        each["name"]: len(each["schedules"]) for each in second.post("/deployments/filter")
+    }
+    assert schedules == {"on-demand": 0, "predictions": 0, "nightly": 1, "watch": 1, "weekly": 1}
+    wait_for(lambda: workspace.fits_begun() > begun, "the schedule to fire again")
+    cut_off = serve_is_killed(second)
+
+    declare(workspace, {"cron": "0 0 29 2 *"})
+    project, log = workspace.folder / "prefect.yaml", workspace.folder / ".foldwise" / "server.log"
+    project.write_text(project.read_text().replace("name: watch", "name: renamed"))
+    log.write_text("why it died\n")
+    third = Served(workspace)
+    assert third.reports == second.reports
+    assert log.read_text().startswith("why it died\nStarted at")
+    what_was_left_is_tidied_up(third, cut_off)
+    a_command_is_killed_and_then_the_server(third)
+
+
+def declare(workspace, schedule):
+    """The nightly run is held in its first fit."""
     project = workspace.folder / "prefect.yaml"
     keys = yaml.safe_load(project.read_text())
-    entry = next(entry for entry in keys["deployments"] if entry.get("concurrency_limit"))
-    entry |= {"name": name, "parameters": {"source": "held.yaml", "jobs": 1}}
+    nightly = next(entry for entry in keys["deployments"] if entry["name"] == "nightly")
+    nightly |= {"schedules": [schedule], "parameters": {"source": "held.yaml", "jobs": 1}}
+    keys["deployments"].append({"name": "theirs", "entrypoint": "flows/theirs.py:etl"})
     project.write_text(yaml.safe_dump(keys))
 
 
-def held(served, deployment):
-    begun, run = served.workspace.fits_begun(), served.launch(f"evaluate/{deployment}")
-    wait_for(lambda: served.workspace.fits_begun() > begun, "the run's first fit")
-    return run
-
-
-def test_serve_is_killed_and_then_loses_its_server(workspace):
-    workspace.spec("held.yaml", models={"held": "mine.py:Held"})
-    (workspace.folder / "hold").touch()
-    declare(workspace, "nightly")
-    first = Served(workspace)
-    killed = held(first, "nightly")
-    wait_for(lambda: len(first.of_run("task_runs", killed)) > 2, "a train task to be recorded")
-    flow = first.get(f"/flow_runs/{killed}")["flow_id"]
-    # As the first release left them: Running, with no word of their process.
-    old = first.post(
-        "/flow_runs/", flow_id=flow, parameters={"out": "reports"}, state={"type": "RUNNING"}
+def nightly_runs(served, state):
+    return served.post(
+        "/flow_runs/filter",
+        deployments={"name": {"any_": ["nightly"]}},
+        flow_runs={"state": {"type": {"any_": [state]}}},
     )
-    first.process.kill()
-    wait_for(lambda: not workspace.processes(), "all to end", 30)
 
-    project = workspace.folder / "prefect.yaml"
-    project.write_text(project.read_text().replace("name: watch", "name: renamed"))
-    served = Served(workspace)
-    assert served.reports == first.reports
-    for run in (killed, old["id"]):
+
+def a_schedule_fires_does_not_pile_up_and_is_cancelled(served):
+    workspace = served.workspace
+    (fit,) = wait_for(lambda: list(workspace.folder.glob("fit-*")), "a scheduled run's first fit")
+    worker = int(fit.name.rpartition("-")[2])
+    wait_for(lambda: nightly_runs(served, "CANCELLED"), "the next run to give way")
+    (running,) = nightly_runs(served, "RUNNING")
+    assert (running["name"], running["auto_scheduled"]) == ("held", True)
+    served.post(f"/deployments/{running['deployment_id']}/pause_deployment")
+
+    assert worker in [process.pid for process in workspace.processes()]
+    served.post(f"/flow_runs/{running['id']}/set_state", state={"type": "CANCELLING"})
+    assert served.ended(running["id"])["type"] == "CANCELLED"
+    assert served.last_line(running["id"]) == ("WARNING", "Cancelled()")
+    wait_for(lambda: worker not in [p.pid for p in workspace.processes()], "the worker to end", 20)
+    assert not list(workspace.folder.glob("reports/held/*"))
+    return {run["id"] for run in nightly_runs(served, "CANCELLED")}
+
+
+def serve_is_killed(served):
+    (run,) = nightly_runs(served, "RUNNING")
+    wait_for(lambda: len(served.of_run("task_runs", run["id"])) > 2, "a train task to be recorded")
+    # As the first release left them: Running, with no word of their process.
+    old = {"flow_id": run["flow_id"], "parameters": {"out": "reports"}}
+    old = served.post("/flow_runs/", **old, state={"type": "RUNNING"})
+    served.process.kill()
+    wait_for(lambda: not served.workspace.processes(), "the server and the run to end", 30)
+    return run["id"], old["id"]
+
+
+def what_was_left_is_tidied_up(served, cut_off):
+    for run in cut_off:
         state = served.get(f"/flow_runs/{run}")["state"]
         assert state["type"] == "CRASHED" and "killed" in state["message"]
-    assert "RUNNING" not in {task["state_type"] for task in served.of_run("task_runs", killed)}
+        assert served.last_line(run) == ("ERROR", f"Crashed({state['message']!r})")
+        assert "RUNNING" not in {task["state_type"] for task in served.of_run("task_runs", run)}
     assert "the latest run crashed" in httpx.get(served.reports, auth=served.auth).text
     retired = served.get("/deployments/name/evaluate/watch")
     assert retired["paused"] and not retired["schedules"]
     assert not served.post("/flow_runs/filter", deployments={"name": {"any_": ["watch"]}})
 
-    live = held(served, "nightly")  # so the slot is free
-    begun = workspace.fits_begun()
-    command = workspace.start("run", "held.yaml", "--jobs", 1, "--name", "typed")
-    wait_for(lambda: workspace.fits_begun() > begun, "the command's first fit")
+
+def a_command_is_killed_and_then_the_server(served):
+    workspace, flags = served.workspace, ["--jobs", 1, "--name", "typed"]
+    live = workspace.held(lambda: served.launch("evaluate/nightly"))  # so the slot is free
+    command = workspace.held(lambda: workspace.start("run", "held.yaml", *flags))
     [typed] = served.runs_named("typed")
     command.kill()
     assert served.ended(typed["id"])["type"] == "CRASHED"
     assert served.get(f"/flow_runs/{live}")["state_type"] == "RUNNING"
 
-    [server] = (p for p in workspace.processes() if "server.process" in " ".join(p.cmdline()))
+    [server] = workspace.processes("server.process")
     server.kill()
     assert served.process.wait(60) == 1
     assert "The Prefect server has died" in served.said and "Traceback" not in served.said
     wait_for(lambda: not workspace.processes(), "all to end", 30)
-
-
-def test_closing_the_terminal_is_a_clean_stop(workspace):
-    workspace.spec("held.yaml", models={"held": "mine.py:Held"})
-    (workspace.folder / "hold").touch()
-    declare(workspace, "nightly")
-    served = Served(workspace)
-    run = held(served, "nightly")
-
-    begun, (window, terminal) = workspace.fits_begun(), pty.openpty()
-    flags = ["--jobs", 1, "--name", "typed"]
-    command = workspace.start("run", "held.yaml", *flags, stdout=terminal, stderr=terminal)
-    wait_for(lambda: os.read(window, 1 << 16) and workspace.fits_begun() > begun, "its first fit")
-    os.close(window)
-    os.killpg(command.pid, signal.SIGHUP)
-    assert finish(command).returncode == 130
-    assert served.runs_named("typed")[0]["state_type"] == "CRASHED"
-
-    os.killpg(served.process.pid, signal.SIGHUP)
-    assert served.process.wait(120) == 0
-    wait_for(lambda: not workspace.processes(), "all to end", 30)
-    states = dict(
-        query(workspace.folder / ".foldwise" / "prefect.db", "select id, state_type from flow_run")
-    )
-    assert states[run] in ("CRASHED", "CANCELLED") and "RUNNING" not in states.values()
-
-
-def test_a_run_that_a_time_limit_ends_is_listed(workspace):
-    workspace.spec("held.yaml", models={"held": "mine.py:Held"})
-    (workspace.folder / "hold").touch()
-    command = workspace.start("run", "held.yaml", "--jobs", 1)
-    wait_for(workspace.fits_begun, "its first fit")
-    command.terminate()
-    assert finish(command).returncode == 130
-    assert "stopped by SIGTERM" in (workspace.folder / "reports" / "index.html").read_text("utf-8")

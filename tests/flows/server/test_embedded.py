@@ -7,12 +7,15 @@ from pathlib import Path
 from tests.flows.harness import QUICK, finish, press_ctrl_c, query, wait_for
 
 
-def scores(done):
-    return {name: model["metrics"] for name, model in json.loads(done.stdout)["models"].items()}
+def scores(result):
+    return {name: model["metrics"] for name, model in json.loads(result)["models"].items()}
 
 
 def test_simultaneous_first_starts_keep_every_task_run_and_leave_nothing(workspace):
+    """They find a first migration that was cut short, and it is made again."""
     (workspace.folder / "prefect.yaml").unlink()
+    (database := workspace.home / "foldwise" / "prefect.db").parent.mkdir()
+    query(database, "create table flow (half_made)")
     (theirs := workspace.home / "prefect.db").write_text("the user's own database")
     env = {"PREFECT_API_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{theirs}"}
     args = ["run", "small.csv", "--target", "y", *QUICK, "--json"]
@@ -22,11 +25,11 @@ def test_simultaneous_first_starts_keep_every_task_run_and_leave_nothing(workspa
     for done in runs:
         assert done.returncode == 0, done.stderr
         assert not any(word in done.stderr for word in ("Traceback", "Warning", "INFO", "prefect"))
-    assert scores(runs[0]) == scores(runs[1])
+    assert scores(runs[0].stdout) == scores(runs[1].stdout)
     assert not workspace.processes()
     assert theirs.read_text() == "the user's own database"
     recorded = query(
-        workspace.home / "foldwise" / "prefect.db",
+        database,
         "select f.name, t.name from task_run t join flow_run f on f.id = t.flow_run_id "
         "where t.state_name = 'Completed' and f.state_name = 'Completed'",
     )
@@ -35,7 +38,7 @@ def test_simultaneous_first_starts_keep_every_task_run_and_leave_nothing(workspa
     assert sorted(recorded) == sorted((run, task) for run in ("one", "two") for task in tasks)
 
 
-def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace):
+def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace, run):
     """Each run gets one fit further than the last, and is then broken in another way."""
     args = ["run", workspace.spec("held.yaml", models={"held": "mine.py:Held"}, folds=4)]
     args += ["--jobs", 1, "--json"]
@@ -65,7 +68,7 @@ def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace):
     assert not list(workspace.folder.glob("reports/held/*"))
 
     process = held_run()
-    (server,) = (p for p in workspace.processes() if "server.process" in " ".join(p.cmdline()))
+    (server,) = workspace.processes("server.process")
     server.kill()
     hold.unlink()
     done = finish(process)
@@ -79,7 +82,8 @@ def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace):
     assert workspace.fits_begun() == 4 + 2  # the folds, and the two fits that were cut off
     resumed = workspace.run(*args, "--no-prefect")
     assert json.loads(resumed.stdout)["fits"]["computed"] == 0
-    assert scores(resumed) == scores(workspace.run(*args, "--no-prefect", "--no-cache"))
+    afresh = run(workspace.folder / "held.yaml").result.model_dump_json()
+    assert scores(resumed.stdout) == scores(afresh)
 
 
 def test_an_unreachable_server_in_the_profile_is_named(workspace):
@@ -93,11 +97,3 @@ def test_an_unreachable_server_in_the_profile_is_named(workspace):
     assert done.returncode == 1
     assert f"{url} cannot be reached" in done.stderr
     assert not workspace.processes()
-
-
-def test_a_first_migration_that_was_cut_short_is_made_again(workspace):
-    database = workspace.home / "prefect.db"
-    query(database, "create table flow (half_made)")
-    code = "from foldwise.flows.server.process import *; prepare_database(Path(sys.argv[1]))"
-    assert finish(workspace.start("-c", code, workspace.home, program="python")).returncode == 0
-    assert query(database, "select name from flow") == []

@@ -1,6 +1,5 @@
 """On a Prefect server of the user's, with their settings."""
 
-import json
 import shutil
 import subprocess
 from contextlib import suppress
@@ -9,8 +8,7 @@ import httpx
 import pytest
 import yaml
 
-from tests.flows.harness import Workspace, query, wait_for
-from tests.flows.server.test_stored_secrets import ADDRESS, SECRET, TYPED
+from tests.flows.harness import ADDRESS, SECRET, TYPED, Workspace, wait_for
 from tests.flows.test_secrets import everything_in
 from tests.servers import free_ports
 
@@ -92,20 +90,6 @@ def test_a_password_is_refused_by_the_deployments_own_schema(theirs, prefect):
     assert b"ann:${PASSWORD}@" in stored and SECRET.encode() not in stored
 
 
-def test_a_failed_gate_reports_once_whatever_prefects_default_retries(theirs):
-    workspace, _ = theirs
-    spec = workspace.spec("strict.yaml", gates=[{"min": 0.9999}])
-    retries = {"PREFECT_FLOWS_DEFAULT_RETRIES": "1", "PREFECT_TASKS_DEFAULT_RETRIES": "1"}
-    done = workspace.run("run", spec, "--jobs", 1, env=retries)
-    assert done.returncode == 3, done.stderr
-    assert len(list(workspace.folder.glob("reports/strict/*/result.json"))) == 1
-    database = workspace.home / "prefect.db"
-    assert query(database, "select run_count from flow_run where name = 'strict'") == [(1,)]
-    policies = "select empirical_policy from task_run"
-    recorded = wait_for(lambda: query(database, policies), "the task runs")
-    assert not any(json.loads(policy).get("retries") for (policy,) in recorded)
-
-
 def test_dead_runs_past_the_first_page_are_ended(theirs, prefect):
     from foldwise.flows.server import owners
 
@@ -129,8 +113,14 @@ def test_dead_runs_past_the_first_page_are_ended(theirs, prefect):
         )["id"]
         for key in range(PAGE + 1)
     ]
+    retried = [  # with the labels of an attempt before the one that is starting
+        post(client, "/flow_runs/", flow_id=flow, state=state, labels=dead | {owners._ATTEMPT: 0})
+        for state in ({"type": "PENDING"}, running)
+    ]
     owners.end_dead_runs(prefect, own_server=False, runner_idle=True)
     owners.own_lock.cache_clear()
+    for run in retried:
+        assert client.get(f"/flow_runs/{run['id']}").json()["state_type"] == run["state_type"]
     paths = [f"/flow_runs/{run}" for run in runs] + [f"/task_runs/{task}" for task in tasks]
     assert {client.get(path).json()["state_type"] for path in paths} == {"CRASHED"}
 

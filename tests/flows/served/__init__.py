@@ -1,0 +1,1 @@
+"""Tests that share one `foldwise serve`, which lasts as long as this package's tests do."""
