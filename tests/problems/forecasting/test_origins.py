@@ -86,14 +86,16 @@ def blocks_of(origins, horizon):
 def test_intervals_hold_where_overlapping_origins_share_their_surprises(origins, step):
     blocks, random = blocks_of(step * np.arange(origins), 8), np.random.default_rng(0)
     times = (step * np.arange(origins)[:, None] + np.arange(8)).ravel()
-    held = []
+    held, errors, totals = [], [], []
     for surprises in random.normal(size=(400, times.max() + 1)):
         means = np.bincount(blocks.of_prediction, surprises[times]) / np.bincount(
             blocks.of_prediction
         )
         error, freedom = blocks.error(means)
         held.append(abs(means.mean()) < quantile(freedom) * error)
-    assert 0.93 < np.mean(held) < 0.999
+        errors.append(error)
+        totals.append(means.mean())
+    assert np.mean(held) > 0.93 and 0.9 < np.mean(errors) / np.std(totals) < 2
 
 
 @pytest.mark.parametrize("origins", [[9], [0, 50], [0, 1, 2, 3]])

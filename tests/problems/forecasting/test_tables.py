@@ -154,5 +154,6 @@ def test_single_values_are_shown_only_when_asked_for(run):
 def test_a_steady_miss_is_told(run):
     frame = panel()
     rising = frame.assign(y=frame.y / 50 + frame.t.dt.day_of_year)
-    assert "too little" in codes(run(rising, **KEYS, models=["naive"]))["biased_forecasts"].message
+    found = codes(run(rising, **KEYS | {"folds": 10}, models=["naive"]))
+    assert "too little" in found["biased_forecasts"].message
     assert "biased_forecasts" not in codes(run(frame, **KEYS, models=["seasonal_naive"]))
