@@ -1,6 +1,6 @@
 """`foldwise compare`: its time over many runs, and how often luck passes for a better model.
 
-python -m benchmarks.comparing [speed] [seeds] [equals]
+python -m benchmarks.comparing [speed] [seeds] [equals] [draws]
 """
 
 import itertools
@@ -16,7 +16,9 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.inline import evaluate
 from evalcore.analysis.row_tables import keys_table
-from evalcore.history.comparing.ranking import rank_runs
+from evalcore.formats.result import Score
+from evalcore.history.comparing.ranking import _corrected, _places, rank_runs
+from evalcore.history.comparing.scoring import Entry
 from evalcore.pipeline.evaluation import Evaluation
 from evalcore.report.ranking_page import write_page
 from evalcore.spec.recording import spec_yaml
@@ -92,7 +94,25 @@ def equals(out: Path) -> None:
     print(f"The best AUC was too high by {raw:.4f}, and once corrected by {corrected:.4f}")
 
 
+def draws(_: Path) -> None:
+    """200 models whose accuracy is truly 0.5, with the fewest resamples and with the most."""
+    random, run = np.random.default_rng(0), evaluate(table(0, 100), models=["linear"]).result
+    units, score = np.arange(400), Score(value=0.5)
+    for count in (100, 1_000):
+        found = []
+        for _table in range(200):
+            right = random.normal(size=400) + random.normal(size=(200, 400)) > 0
+            right = right[np.argsort(-right.mean(axis=1))]
+            weights, merits = random.poisson(size=(400, count)), right.mean(axis=1)
+            drawn = 1.0 * right @ weights / weights.sum(axis=0)
+            noises = drawn - drawn.mean(axis=1, keepdims=True)
+            entries = [Entry(run, "", score, False, n, units, min(count, 400) - 1) for n in noises]
+            wrong = any(own.is_behind for own in _places(entries, merits, noises))
+            found.append((wrong, merits[0] - 0.5, (_corrected(merits, noises) or 0) - 0.5))
+        print(f"{count} resamples: called behind, best's excess, corrected {np.mean(found, 0)}")
+
+
 if __name__ == "__main__":
-    for study in sys.argv[1:] or ("speed", "seeds", "equals"):
+    for study in sys.argv[1:] or ("speed", "seeds", "equals", "draws"):
         with TemporaryDirectory() as folder:
             globals()[study](Path(folder))
