@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.core.wording import clauses, number, span
 from evalcore.locale.languages import Language
@@ -50,6 +51,8 @@ def compare(
     from evalcore.store.runs import COMPARE_PAGE
     from evalcore.store.trials import newest_language
 
+    if to and not to.lower().endswith((".html", ".htm")):  # a slip must not cover a table
+        raise InputError(say("--to names the page to write, so it must end in .html."))
     terminal, page = Terminal(as_json), place(to) if to else out / COMPARE_PAGE
     speak(language or "en")
     ranking = rank_runs(runs, out, metric)

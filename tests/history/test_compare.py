@@ -159,6 +159,7 @@ def test_different_questions_are_refused(logged, night, table, tmp_path):
     for other in ("target", "class", "meaning", "subjects"):
         done = invoke("compare", "a", other, "--out", tmp_path)
         assert done.exit_code == 2 and "different questions" in done.stderr, other
+    assert invoke("compare", "a", "--to", tmp_path / "t.csv", "--out", tmp_path).exit_code == 2
     assert "Did you mean 'class'" in invoke("compare", "clas", "--out", tmp_path).stderr
     assert "'roc_auc'" in invoke("compare", "a", "--metric", "roc_au", "--out", tmp_path).stderr
 
