@@ -84,6 +84,7 @@ def unanswered(facts: RunFacts) -> Iterator[Finding]:
     if not (experiment := facts.experiment):
         return
     tested = np.unique(experiment.reported.rows)
+    effect, remedy = facts.dataset.target.kind.scoring.stand_in_words()
     for name in experiment.reported.models:
         if skipped := int((~experiment.answered(name)[tested]).sum()):
             yield Finding(
@@ -97,12 +98,9 @@ def unanswered(facts: RunFacts) -> Iterator[Finding]:
                         rows=n_test_rows(skipped),
                         tested=len(tested),
                     ),
-                    say("They got the baseline's answer, which its scores include."),
+                    effect,
                 ),
-                say(
-                    "If it was never asked about those rows, set `unanswered: drop`, which leaves "
-                    "them out for every model."
-                ),
+                remedy,
                 models=(name,),
             )
 

@@ -144,6 +144,7 @@ class ModelResult(Stored):
     per_class: dict[str, ClassScores] = {}
     metrics: dict[str, Score] = {}
     answered: float = 1.0  # the share of tested rows with a prediction of its own
+    attempted: float | None = None  # that share, where leaving out some rows is itself an answer
     where_answered: dict[str, Interval] = {}  # its scores on those rows, where it skipped some
     threshold: float | None = None  # the one to deploy
     thresholds: dict[str, float] = {}  # in its place, where each column of scores has its own

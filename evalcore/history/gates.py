@@ -20,7 +20,7 @@ from evalcore.history.rivals import against_models, against_the_baseline
 from evalcore.spec.model import Gate, Spec
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.store.references import score_of
-from evalcore.verdict.void import FEWEST_ANSWERED, void
+from evalcore.verdict.void import FEWEST_ANSWERED, share_dealt_with, void
 
 
 def check_named_models(spec: Spec, models: Sequence[str]) -> None:
@@ -73,7 +73,7 @@ def _check_score(
         now.append(GateCheck(False, say("no model does usefully better than the baseline")))
     if gate.beats_baseline:
         now.append(against_the_baseline(experiment, leaderboard, model, measure))
-    if (answered := result.models[model].answered) < FEWEST_ANSWERED:
+    if (answered := share_dealt_with(result, model)) < FEWEST_ANSWERED:
         share = percent(answered)
         why = say("mostly the baseline's, as it answered {share} of the rows", share=share)
         now.append(GateCheck(False, why))

@@ -29,7 +29,9 @@ def _unanswered(experiment: Experiment, model: str) -> Message | None:
     rows, when = np.unique(experiment.reported.rows), calendar(experiment.spec, experiment.dataset)
     period_of = when.labelled[rows]
     first, last = np.sort(period_of)[-FEWEST_ROWS:][[0, -1]]
-    answered = experiment.answered(model)[rows][period_of >= first]
+    dataset, answered = experiment.dataset, experiment.answered(model)[rows]
+    attempted = dataset.target.kind.scoring.attempted(dataset.truths(rows), answered)
+    answered = (answered if attempted is None else attempted)[period_of >= first]
     if len(answered) == len(rows) or answered.mean() >= FEWEST_ANSWERED:
         return None
     return say(

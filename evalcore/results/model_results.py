@@ -41,6 +41,7 @@ def model_results(
                 for m in metrics
             },
             answered=experiment.share_answered(name),
+            attempted=_attempted(experiment, name),
             where_answered=_where_answered(experiment, name, metrics),
             tuning=[
                 SplitChoice(
@@ -57,6 +58,14 @@ def model_results(
         name: ModelResult(status="failed", error=why, **_what_was_fitted(experiment, name))
         for name, why in experiment.errors.items()
     }
+
+
+def _attempted(experiment: Experiment, name: str) -> float | None:
+    dataset, tested = experiment.dataset, np.unique(experiment.reported.rows)
+    if (answered := experiment.answered(name)[tested]).all():
+        return None
+    rows = dataset.target.kind.scoring.attempted(dataset.truths(tested), answered)
+    return None if rows is None else float(rows.mean())
 
 
 def _where_answered(

@@ -28,8 +28,12 @@ def void(result: Result, model: str | None) -> Void | None:
     return None
 
 
+def share_dealt_with(result: Result, model: str) -> float:
+    return result.models[model].attempted or result.models[model].answered
+
+
 def outage(result: Result, model: str | None) -> Finding | None:
-    if model not in result.models or result.models[model].answered >= FEWEST_ANSWERED:
+    if model not in result.models or share_dealt_with(result, model) >= FEWEST_ANSWERED:
         return None
     return next((f for f in result.findings if f.code == "unanswered" and model in f.models), None)
 

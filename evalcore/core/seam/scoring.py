@@ -9,9 +9,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from evalcore.core.messages import Message, say
+
 if TYPE_CHECKING:
     from evalcore.core.arrays import Array
-    from evalcore.core.messages import Message
     from evalcore.core.predictions import Outputs, Predictions
     from evalcore.core.target import Target
     from evalcore.formats.result import Result
@@ -92,6 +93,17 @@ class Scoring(ABC):
     def stand_in(self, baseline: Predictions, train: Predictions) -> Outputs:
         """What takes the place of a missing prediction, for each of the baseline's rows."""
         return baseline.outputs
+
+    def stand_in_words(self) -> tuple[Message, Message]:
+        """What became of the rows with no prediction, and the remedy."""
+        return say("They got the baseline's answer, which its scores include."), say(
+            "If it was never asked about those rows, set `unanswered: drop`, which leaves them out "
+            "for every model."
+        )
+
+    def attempted(self, truths: Predictions, answered: Array) -> Array | None:
+        """Where to leave out some rows is itself an answer: the rows that it has dealt with."""
+        return None
 
     def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
         """The verdict's sentence on how a model did, for someone who knows no metric."""
