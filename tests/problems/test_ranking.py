@@ -182,6 +182,15 @@ def test_a_later_run_is_paired_query_by_query(run, tmp_path):
     assert noise.se < 1e-12 < first.result.models["x"].metrics["ndcg"].se
 
 
+def test_a_ranker_may_return_only_its_best_rows_but_not_skip_most_queries(run):
+    frame = pd.DataFrame({"query": np.arange(240) // 6, "y": [2, 1, 0, 0, 0, 0] * 40})
+    frame = frame.assign(best=frame.y.where(frame.y > 0), few=frame.y.where(frame.index < 90))
+    gates = [{"model": name, "min": 0.5} for name in ("best", "few")]
+    result = run(frame, rank_within="query", gates=gates, **logged("best", "few")).result
+    assert [gate.passed for gate in result.gates] == [True, False] and result.choice == "best"
+    assert result.models["best"].answered == pytest.approx(1 / 3)
+
+
 def test_places_in_place_of_scores_are_noticed(run):
     frame = searches().assign(place=lambda own: own.groupby("query").x.rank(ascending=False))
     findings = run(frame, rank_within="query", **logged("place", "x")).result.findings

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PREDICTIONS, Outputs, Predictions
@@ -55,6 +56,16 @@ class RankingScoring(Scoring):
         """Rows with no score come last, in the baseline's order."""
         places = np.unique(-baseline.outputs[PREDICTIONS], return_inverse=True)[1]
         return {PREDICTIONS: _FAR_BELOW * (places + 1)}
+
+    def stand_in_words(self) -> tuple[Message, Message]:
+        return say("They come last in their query, which its scores include."), say(
+            "If it returns only its best rows, put unanswered in `mute`. Otherwise, fill them in."
+        )
+
+    def attempted(self, truths: Predictions, answered: Array) -> Array:
+        """A search engine returns only its best rows."""
+        queries = list_of_each(truths)
+        return np.isin(queries, queries[answered])
 
     def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
         return say(
