@@ -108,8 +108,9 @@ def check_groups(dataset: Dataset, splits: Sequence[Split]) -> None:
             if both := set(groups[split.test]) & set(groups[split.train]):
                 raise InputError(
                     say(
-                        "The given split has group {groups} on both sides. Mend the split, or "
-                        "leave out `group`.",
+                        "The given split has group {groups} on both sides. Mend the split, or give "
+                        "different groups different names. If you set `group`, you may also leave "
+                        "it out.",
                         groups=quoted(sorted(both)),
                     )
                 )

@@ -68,7 +68,7 @@ def _lower_k(facts: RunFacts, model: str) -> Message | None:
 def top_takes_all(facts: RunFacts) -> Iterator[Finding]:
     if facts.leaderboard and (remedy := _lower_k(facts, BASELINE)):
         message = sentences(
-            say("`k` takes every row of most test sets or periods, as they are no longer."),
+            say("Most test sets or periods are so short that `k` takes every row."),
             say("Any order of those rows scores alike at the top."),
         )
         yield Finding("top_takes_all", "warning", (), message, remedy)
