@@ -36,8 +36,8 @@ RUN_ELSEWHERE = {
     "foldwise run data/breast_cancer.csv --target diagnosis": "tests/test_docs.py",
     "foldwise serve": "tests/flows/server/test_serve.py",
     "foldwise run churn.yaml --out s3://": "tests/flows/test_bucket.py",
-    "prefect worker start": "tests/flows/test_flows.py",
-    "prefect --no-prompt deploy": "tests/flows/test_flows.py",
+    "prefect worker start": "tests/flows/served/test_proxy_and_worker.py",
+    "prefect --no-prompt deploy": "tests/flows/served/test_proxy_and_worker.py",
     "dask scheduler": "tests/execution/test_dask.py",
     "dask worker": "tests/execution/test_dask.py",
 }
@@ -74,9 +74,10 @@ def workspace(tmp_path_factory, migrated):
             yield folder
 
 
-def run_commands(code):
+def run_commands(code, prefect=True):
     for words in commands_in(code):
         assert words[0] == "foldwise"
+        words += ["--no-prefect"] * (starts_prefect(words) and not prefect)
         if starts_prefect(words):  # which cannot be undone in this process
             done = subprocess.run(words, capture_output=True, text=True)
             assert done.returncode == 0, done.stdout + done.stderr
@@ -98,13 +99,13 @@ def run_spec(code, run):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in ENGLISH if {language for language, _ in blocks(page)} - {"text"}],
+    [page for page in PAGES if {language for language, _ in blocks(page)} - {"text"}],
     ids=lambda page: page.stem,
 )
 def test_a_pages_examples_run_in_order(page, workspace, run):
     for language, code in blocks(page):
         if language == "sh":
-            run_commands(code)
+            run_commands(code, prefect=page in ENGLISH)
         elif language == "yaml":
             run_spec(code, run)
         elif language == "python":
