@@ -59,7 +59,7 @@ class RankingScoring(Scoring):
 
     def stand_in_words(self) -> tuple[Message, Message]:
         return say("They come last in their query, which its scores include."), say(
-            "If it returns only its best rows, put unanswered in `mute`. Otherwise, fill them in."
+            "That is fine if it returns only its best rows. Otherwise, fill them in."
         )
 
     def attempted(self, truths: Predictions, answered: Array) -> Array:
