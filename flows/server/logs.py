@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Collection
-from datetime import UTC, datetime
 from typing import Any
 from uuid import UUID
 
@@ -41,7 +40,7 @@ def write_last_line(client: SyncPrefectClient, run: UUID, state: State) -> None:
         name="prefect.flow_runs",
         level=_LEVELS[str(state.name)],
         message=f"{_FINISHED}{state}",
-        timestamp=datetime.now(UTC),
+        timestamp=state.timestamp,  # type: ignore[arg-type]
         flow_run_id=run,
     )
     client.create_logs([line])
