@@ -14,6 +14,7 @@ _NO_WORDS = re.compile(
             r"--[a-z][a-z-]*( (none|drop|keep|lag=N)\b)?",  # a flag
             r"\b(importance：true|models：)",  # keys that differ between runs
             r"^(drop|keep|lag=N)\b",  # a value, after a flag that is set as code
+            r"列入 drop",  # a key
             r"s3://\S+",  # an address
             r"[\w./-]*\.(csv|json|md|parquet|yaml|html|png|pkl)\b",  # a file
             r"\b[a-z0-9]+(_+[A-Za-z0-9]+)+\b",  # a code or a parameter
