@@ -34,7 +34,7 @@ LACKING = sentences(
     None,
     say("Check."),
 )
-IN_CHINESE = "“a”、“{b}”和“c”缺少1,200 行。请检查。"
+IN_CHINESE = "“a”、“{b}”和“c”缺少 1,200 行。请检查。"
 
 
 def stored(error):

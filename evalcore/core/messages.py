@@ -88,7 +88,8 @@ def joined(pair: Message, parts: Iterable[object]) -> Message:
 
 def translate(text: str) -> str:
     """In the language that is being spoken. Any other string stays as it is."""
-    if not isinstance(text, Message) or not (catalogue := _catalogue.get()) or not catalogue.info():
+    catalogue = _catalogue.get()
+    if not isinstance(text, Message) or not catalogue or type(catalogue) is NullTranslations:
         return str(text)
     values = {name: _translated(value) for name, value in text.values.items()}
     if text.plural:
