@@ -51,7 +51,7 @@ def test_x_and_y_reach_a_pipeline_as_they_were_given(run, x, y, first):
 
 @pytest.mark.parametrize(
     ("x", "y", "said"),
-    [(X, Y[1:], "119 values"), (X, X.to_numpy(), "4 columns"), (5, Y, "0 dimensions")],
+    [(X, Y[1:], "119 values"), (X, X.to_numpy(), "labels.*run of its own"), (5, Y, "0 dimensions")],
 )
 def test_x_and_y_that_do_not_fit_are_refused(run, x, y, said):
     with pytest.raises(InputError, match=said):

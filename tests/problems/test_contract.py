@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evalcore.core.errors import InputError
 from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.core.seam.problem import PARTS
@@ -14,6 +15,7 @@ from evalcore.core.seam.registry import PROBLEMS
 from evalcore.formats.result import DataSummary, ModelResult
 from evalcore.metrics.intervals import COVERAGE
 from evalcore.metrics.scoring import measure
+from evalcore.results.figure_tables.rows import worst_rows
 from evalcore.store.runs import open_run
 from tests import samples
 from tests.problems.forecasting.panels import panel
@@ -115,9 +117,12 @@ def test_a_row_that_is_drawn_twice_counts_as_two_rows(evaluation, tested):
     )
 
 
-def test_the_truth_has_no_loss(kind, tested):
-    if (losses := kind.scoring.row_loss(tested)) is None:
-        pytest.skip("no row is wrong by itself")
+def test_the_truth_has_no_loss_and_only_a_loss_makes_a_row_the_worst(kind, evaluation, tested):
+    losses = kind.scoring.row_loss(tested)
+    assert bool(worst_rows(evaluation.experiment.dataset, tested)) == (losses is not None)
+    if losses is None:
+        assert not evaluation.details.worst
+        return
     assert losses.shape == (len(tested),) and losses.min() >= 0 and losses.max() > 0
     right = Predictions(tested.target, tested.rows, tested.truth).with_prediction(tested.truth)
     assert not kind.scoring.row_loss(right).any()
@@ -127,7 +132,9 @@ def test_groups_stay_whole_and_weights_and_segments_are_taken(evaluate, kind):
     frame = TABLES[kind.name]()
     frame = frame.assign(who=frame.index // 4, w=1 + frame.index % 3, side=["l", "r"] * 80)
     if "series" in KEYS.get(kind.name, {}):
-        pytest.skip("its series are on both sides of every split")
+        with pytest.raises(InputError, match=r"takes no `group`.*`series`"):
+            evaluate(frame, group="who")  # its series are on both sides of every split
+        return
     found = evaluate(frame, group="who", weight="w", segments="side")
     splits = found.predictions().join(frame.who).groupby("who").split.nunique()
     assert set(splits) == {1} and found.result.verdict.beats_baseline

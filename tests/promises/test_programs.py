@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,6 @@ from tests.test_docs import workspace  # noqa: F401 - a fixture
 
 STORED = Path(__file__).parent
 EXAMPLES = json.loads((STORED / "format1_later" / "examples.json").read_text("utf-8"))
-RUNNERS = {"sh": "test_commands", "python": "test_python", "yaml": "test_specs"}
 SHARED = {"name": "nightly", "metric": "roc_auc", "problem": "binary", "positive": "yes"}
 SHARED |= {"options": {"seed": 1}, "source": "prefect.yaml"}
 WORKERS = {"dask": "local", "jobs": 2, "cache": False}
@@ -26,13 +26,21 @@ PARAMETERS = {
 }
 
 
-@pytest.mark.parametrize("language", RUNNERS)
-def test_examples_that_the_manual_no_longer_shows_still_run(language, request):
+@pytest.mark.parametrize("language", EXAMPLES)
+def test_examples_that_the_manual_no_longer_shows_still_run(language, workspace, run):  # noqa: F811
     """The manual's own test runs the others."""
-    shown = {block.values[0] for block in test_docs.blocks(language)}
+    shown = {code for page in test_docs.PAGES for _, code in test_docs.blocks(page)}
     for code in (code for code in EXAMPLES[language].values() if code not in shown):
-        fixtures = ["workspace", "run"] if language == "yaml" else ["workspace"]
-        getattr(test_docs, RUNNERS[language])(code, *map(request.getfixturevalue, fixtures))
+        if language == "yaml":
+            test_docs.run_spec(code, run)
+        elif language == "python":
+            exec(code, {"__name__": "__main__"})
+        else:
+            for line in code.replace("\\\n", "").splitlines():
+                if line.startswith("foldwise"):
+                    test_docs.run_commands(line, prefect=False)
+                else:
+                    subprocess.run(line, shell=True, check=True)
 
 
 def deployments():

@@ -44,7 +44,8 @@ def test_a_report_opens_cleanly(tmp_path, visit, table, target, expected):
     assert str(DATA) not in page.content() and page.locator("a:not([href^='#'])").count() == 0
     board = page.locator(".leaderboard").bounding_box()
     assert board["y"] + board["height"] < 800
-    shown = [float(cell) for cell in page.locator(".leaderboard td b").all_inner_texts()]
+    before_footnotes = "cells => cells.map(cell => cell.firstChild.textContent)"
+    shown = [*map(float, page.locator(".leaderboard td b").evaluate_all(before_footnotes))]
     scores = [m.metrics[evaluation.result.metric].value for m in evaluation.result.models.values()]
     assert shown == pytest.approx(scores, rel=2e-3)
 

@@ -10,7 +10,9 @@ import pandas as pd
 import pytest
 
 from evalcore import tables
+from evalcore.checks.registry import checks_for
 from evalcore.core.errors import InputError
+from evalcore.core.seam.registry import PROBLEMS
 from evalcore.tables.assembly.loading import FINDING_CODES
 
 
@@ -231,7 +233,10 @@ def test_every_finding_code_is_declared():
     folder = Path(tables.__file__).parent
     files = [*folder.rglob("*.py"), *folder.with_name("problems").rglob("*.py")]
     source = "".join(file.read_text("utf-8") for file in files)
-    assert set(re.findall(r'warn\(\s*"(\w+)"', source)) == set(FINDING_CODES)
+    warned = set(re.findall(r'warn\(\s*"(\w+)"', source))
+    checks = [check for kind in PROBLEMS.values() for check in checks_for(kind)]
+    of_checks = {code for check in checks for code in check.codes}
+    assert warned - of_checks <= set(FINDING_CODES) <= warned
 
 
 def test_the_fingerprint_follows_every_value(load, clean):

@@ -152,6 +152,7 @@ def test_figures_of_absent_tables_do_not_apply():
         "validation_and_test",
         "confusion",
         "tuning",
+        "effects",
         "periods",
         "segments",
     }
