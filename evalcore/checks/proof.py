@@ -17,6 +17,8 @@ def no_better_than_baseline(facts: RunFacts) -> Iterator[Finding]:
     if leaderboard.reported.values[model] is None:
         return
     own = facts.experiment and facts.experiment.baseline_in_words
+    if outdone := leaderboard.against_baseline.outdone.get(model):
+        own = outdone[0]
     values = {
         "metric": leaderboard.metric.label,
         "baseline": own or say("giving every row the same answer"),

@@ -40,6 +40,8 @@ class BaselineTests:
     useless: bool  # every model is shown to gain next to nothing
     only_alone: Sequence[str] = ()  # where none is shown: those that would be, with no rivals
     second_test: Mapping[str, Message] = field(default_factory=dict)  # where only that showed it
+    # Those that lose to another plain answer, with its words and its score.
+    outdone: Mapping[str, tuple[Message, float]] = field(default_factory=dict)
 
 
 def with_baseline(held_out: HeldOutSet, metric: Metric) -> HeldOutSet:
@@ -149,13 +151,31 @@ def compare_with_baseline(
 
     # A blend raises no bar but its own.
     passed = {name: passes(name, len({*models} - (held_out.blends - {name}))) for name in models}
-    shown, narrowly = ([name for name in models if passed[name][at]] for at in (0, 1))
+    behind = _outdone(held_out, tests.metric, models)
+    ahead = [name for name in models if name not in behind]
+    shown, narrowly = ([name for name in ahead if passed[name][at]] for at in (0, 1))
     useless = not shown and all(any(_gains_little(t, name) for t in by_metric) for name in models)
     singles = [name for name in models if name not in held_out.blends]
     crowded = singles if len(singles) > 1 and not shown else []
-    alone = [name for name in crowded if passes(name, 1, adjusted=False)[0]]
+    alone = [name for name in crowded if name in ahead and passes(name, 1, adjusted=False)[0]]
     second_test = {name: test for name in shown if (test := passed[name][2])}
-    return BaselineTests(shown, narrowly, useless, alone, second_test)
+    return BaselineTests(shown, narrowly, useless, alone, second_test, behind)
+
+
+def _outdone(
+    held_out: HeldOutSet, metric: Metric, models: Sequence[str]
+) -> dict[str, tuple[Message, float]]:
+    outdone = {}
+    first = held_out.models[models[0]].pooled
+    for words, outputs in first.target.kind.scoring.other_baselines(first).items():
+        if metric.lacks(other := replace(first, outputs=outputs)):
+            continue
+        theirs = float(measure([metric], other)[0, 0])
+        for name in models:
+            ours = measure([metric], held_out.models[name].pooled)[0, 0]
+            if metric.sign * (theirs - ours) > 1e-9 * abs(theirs):
+                outdone[name] = words, theirs
+    return outdone
 
 
 def _second_test(held_out: HeldOutSet, p_value: float, level: float) -> Message:

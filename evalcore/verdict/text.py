@@ -5,7 +5,7 @@ from typing import NamedTuple
 from evalcore.core.messages import Message, say, say_counted, verbatim
 from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE, Predictions
-from evalcore.core.wording import listing, sentences
+from evalcore.core.wording import listing, number, sentences
 from evalcore.formats.result import GateResult, Result
 from evalcore.statistics.blocks import BLOCKED_T
 from evalcore.statistics.leaderboard import Leaderboard
@@ -88,6 +88,9 @@ def _no_choice(result: Result, leaderboard: Leaderboard, model: str, measured: M
     if tests.values[BASELINE] is None:
         why = leaderboard.scores[BASELINE][result.metric].reason
         doubt = say("The baseline has no score: {why}.", why=why)
+    elif outdone := leaderboard.against_baseline.outdone.get(model):
+        values = {"baseline": outdone[0], "score": number(outdone[1])}
+        doubt = say("It must also match {baseline}, which gives {score}.", **values)
     elif alone := [n for n in leaderboard.order if n in leaderboard.against_baseline.only_alone]:
         doubt = say(
             "Alone, {model} would pass, but trying more models raised the bar: among {tried}, "

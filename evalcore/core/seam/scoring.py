@@ -82,6 +82,10 @@ class Scoring(ABC):
         """Where its baseline is more than a guess that gives every row the same answer."""
         return None
 
+    def other_baselines(self, tested: Predictions) -> Mapping[Message, Outputs]:
+        """Answers as plain as the baseline's, by their words. A useful model loses to none."""
+        return {}
+
     def guess_proof(self, metric: Metric) -> Metric | None:
         """A second metric that must agree, where ignorance can beat the baseline on this one."""
         return None
