@@ -11,7 +11,7 @@ from evalcore.core.seam.reading import Clues
 from evalcore.core.wording import n_rows
 from evalcore.problems.forecasting.calendar import Calendar
 from evalcore.problems.forecasting.keys import MAX_HORIZON, ForecastKeys
-from evalcore.problems.forecasting.observed import season_and_lag, without_repeated_hours
+from evalcore.problems.forecasting.observed import other_lag, season_and_lag, without_repeated_hours
 from evalcore.problems.forecasting.origins import MAX_ORIGINS, context_of
 from evalcore.problems.forecasting.rows import (
     Rows,
@@ -80,6 +80,7 @@ def settle(draft: Draft, clues: Clues) -> tuple[Settings, Array]:
             say("Models are trained for at most {most} cutoffs. Keep fewer.", most=MAX_ORIGINS)
         )
     settings = Settings(calendar, time, draft.series, tuple(rows.names), horizon, season, lag)
+    settings = replace(settings, other_lag=other_lag(draft, season, lag))
     _add_context(draft, history, settings)
     window, written = getattr(draft.options, "window", None), date_format(draft.source(time))
     return replace(settings, window=window, date_format=written), history

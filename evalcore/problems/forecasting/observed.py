@@ -60,6 +60,7 @@ def settle(draft: Draft, clues: Clues) -> tuple[Settings, Array]:
         tuple(origins),
         getattr(draft.options, "window", None),
         date_format(draft.source(time)),
+        other_lag(draft, season, lag),
     )
     return settings, history
 
@@ -92,6 +93,12 @@ def season_and_lag(draft: Draft, calendar: Calendar, past: Array, horizon: int) 
             )
         )
     return season, (baseline and baseline.lag) or better_lag(past, season, horizon)
+
+
+def other_lag(draft: Draft, season: int, lag: int | None) -> int | None:
+    if draft.options.baseline or not lag or season == 1:
+        return None
+    return season if lag == 1 else 1
 
 
 def _refuse_stray_end(rows: Rows, steps: Array, horizon: int) -> None:

@@ -14,6 +14,7 @@ from evalcore.problems.forecasting.settings import (
     HORIZON,
     NAIVE,
     NAIVE_ENDS,
+    OTHER_NAIVE,
     SCALES,
     SERIES,
     SHARE,
@@ -80,6 +81,8 @@ def context_of(
         SHARE: 1 / counts[place],
         NAIVE: naive,
     }
+    if lag := settings.other_lag:
+        context[OTHER_NAIVE] = repeated(past[present], lag, settings.horizon)[place, ahead - 1]
     if not coverage:
         return context
     if (ends := naive_ends(past, settings, coverage)) is None:

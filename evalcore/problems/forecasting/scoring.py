@@ -20,7 +20,7 @@ from evalcore.metrics.intervals import COVERAGE
 from evalcore.metrics.metric import Metric, by_name
 from evalcore.metrics.sample import Sample
 from evalcore.problems.forecasting.metrics import METRICS, without_history
-from evalcore.problems.forecasting.settings import NAIVE, NAIVE_ENDS, Settings
+from evalcore.problems.forecasting.settings import NAIVE, NAIVE_ENDS, OTHER_NAIVE, Settings
 
 if TYPE_CHECKING:
     from evalcore.core.seam.scoring import Baseline
@@ -56,7 +56,14 @@ class ForecastScoring(Scoring):
     def baseline_in_words(self, target: Target) -> Message:
         if not (lag := Settings.of(target).lag):
             return say("the naive forecast")
-        return say_counted("repeating the last value", "repeating the last {n:,} steps", lag)
+        return _repeating(lag)
+
+    def other_baselines(self, tested: Predictions) -> Mapping[Message, Outputs]:
+        """The baseline is chosen before the test, in which the other may do better."""
+        if OTHER_NAIVE not in tested.context:
+            return {}
+        words = _repeating(Settings.of(tested.target).other_lag or 1)
+        return {words: {PREDICTIONS: tested.context[OTHER_NAIVE]}}
 
     def row_loss(self, predictions: Predictions) -> Array:
         return np.nan_to_num(np.abs(predictions.truth - predictions.prediction))
@@ -69,6 +76,10 @@ class ForecastScoring(Scoring):
             share=percent(wape),
             target=result.data.target,
         )
+
+
+def _repeating(lag: int) -> Message:
+    return say_counted("repeating the last value", "repeating the last {n:,} steps", lag)
 
 
 def _regression() -> Scoring:

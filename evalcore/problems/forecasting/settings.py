@@ -18,6 +18,7 @@ HORIZON = "horizon"  # steps after the origin
 SCALES = "scales"  # rows x 2: the mean absolute and squared seasonal change, up to the origin
 SHARE = "share"  # one over the count of forecasts of its series from its origin
 NAIVE = "naive"  # the baseline's forecast
+OTHER_NAIVE = "other naive"  # the naive forecast that did not become the baseline, if any
 NAIVE_ENDS = "naive ends"  # rows x 2: its interval, with `coverage`; NaN where it has none
 
 
@@ -36,6 +37,7 @@ class Settings:
     origins: tuple[int, ...] = ()  # steps; none where the table has a `cutoff`
     window: int | None = None
     date_format: str | None = None  # for new rows whose dates could be read in two ways
+    other_lag: int | None = None  # of the other naive forecast, unless the user fixed the baseline
 
     @staticmethod
     def of(target: Target) -> Settings:

@@ -110,3 +110,17 @@ def test_copies_of_a_series_make_no_score_surer(run):
     first, second = (run(own, **KEYS, models=["naive"]).result for own in (one, many))
     scores = [own.models["naive"].metrics["mase"] for own in (first, second)]
     assert scores[0].high == pytest.approx(scores[1].high) and scores[0].high > scores[0].value
+
+
+def test_a_model_that_loses_to_the_other_naive_forecast_does_not_beat_the_baseline(run):
+    past = panel(140, series=1)
+    late = past.t > "2024-02-20"
+    past["y"] = past.y.where(late, 50 + np.arange(140) / 9)  # the season sets in with the test
+    given = past[late].assign(c=past.t - pd.to_timedelta((past.index - 51) % 4 + 1, "D"))
+    noise = 4 * np.random.default_rng(0).choice([-1, 1], len(given))
+    past["y"] -= 15 * past.promotion * late
+    given = given.assign(y=past.y, vendor=past.y[late] + noise)
+    keys = {"time": "t", "cutoff": "c", "past_data": past, "models": {"v": {"column": "vendor"}}}
+    assert run(given, **keys, baseline={"lag": 1}).result.choice == "v"
+    found = run(given, **keys).result
+    assert found.choice is None and "match repeating the last 7 steps" in found.verdict.text
