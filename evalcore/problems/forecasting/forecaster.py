@@ -35,6 +35,9 @@ class Forecaster:
         past, model = _in_window(past, settings), job.model
         if isinstance(model.estimator, PerSeries):
             return Forecaster(unfitted_copy(model.estimator).set_params(**job.params), past)
+        # A column that first varies after the origin must not stir the model's random draws.
+        seen = np.isfinite(past.values)
+        past = past.with_columns(name for name, own in past.columns.items() if _varies(own, seen))
         first, last = settings.calendar.moments(np.array([past.first, past.origin]))
         yearly = bool(last - first > 1.5 * YEAR)
         examples = Examples(past, settings, yearly)
@@ -53,13 +56,21 @@ class Forecaster:
             paths = self.model.predict(past.values[present], settings.season, wanted.ahead.max())
             forecasts = paths[place, wanted.ahead - 1]
         else:
-            examples = Examples(past, settings, self.seasons_of_year)
+            examples = Examples(
+                past.with_columns(self.past.columns), settings, self.seasons_of_year
+            )
             origins = np.full(len(wanted.series), past.values.shape[1] - 1)
             changes = self.model.predict_frame(examples.frame(wanted, origins)).prediction
             level = examples.level(wanted.series, origins)
             forecasts = level + examples.scale[wanted.series] * changes
         floor = 0 if never_negative(past.values) else -np.inf
         return {PREDICTIONS: finite(np.maximum(forecasts, floor))}
+
+
+def _varies(column: Array, seen: Array) -> bool:
+    """To be blank in some rows is to vary too."""
+    cells = np.nan_to_num(column[seen], nan=np.inf)
+    return bool((cells != cells[:1]).any())
 
 
 def _in_window(past: Past, settings: Settings) -> Past:

@@ -1,6 +1,6 @@
 """All that a model is given: copies of what came up to an origin, and nothing later."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,6 +44,9 @@ class Past:
     @property
     def origin(self) -> int:
         return self.first + self.values.shape[1] - 1
+
+    def with_columns(self, names: Iterable[str]) -> "Past":
+        return replace(self, columns={name: self.columns[name] for name in names})
 
     def between(self, first: int, origin: int, series: Array | slice = slice(None)) -> "Past":
         first = max(first, self.first)

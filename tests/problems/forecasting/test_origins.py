@@ -124,3 +124,11 @@ def test_a_model_that_loses_to_the_other_naive_forecast_does_not_beat_the_baseli
     assert run(given, **keys, baseline={"lag": 1}).result.choice == "v"
     found = run(given, **keys).result
     assert found.choice is None and "match repeating the last 7 steps" in found.verdict.text
+
+
+def test_a_column_that_first_varies_after_the_origin_changes_no_forecast(run):
+    frame, keys = panel(), KEYS | {"folds": 1}
+    keys["models"] = {"forest": {"params": {"n_estimators": 3}}}
+    flags = (0, 1 * (frame.t == frame.t.max()))
+    before, after = (run(frame.assign(flag=own), **keys).predictions() for own in flags)
+    assert "forest" in set(after.model) and before.prediction.equals(after.prediction)
