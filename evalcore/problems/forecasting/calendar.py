@@ -30,6 +30,7 @@ class Calendar:
     day: int = 1  # of the month, on which a month is dated
     periods: int = 1  # in a year
     pattern: str = "{0}{1:02}"  # how a year and its period are written
+    at_month_end: bool = False  # then `day` is the earliest on which one ended
 
     @property
     def dated(self) -> bool:
@@ -47,7 +48,11 @@ class Calendar:
         """The last step at or before each moment."""
         ticks = self._ticks(moments)
         if self.unit == "month":
-            ticks = ticks - (_dates(moments).day.to_numpy() < self.day) / self.size
+            dates = _dates(moments)
+            early = dates.day.to_numpy() < self.day
+            if self.at_month_end:  # a shorter month ends sooner, as does one on a weekend
+                early &= (dates + pd.offsets.BDay()).month == dates.month
+            ticks = ticks - early / self.size
         return self._last_open(np.floor(ticks + 1e-6)).astype(int)
 
     def moments(self, steps: Array) -> Array:
@@ -58,7 +63,11 @@ class Calendar:
                 (units + more).astype(int).astype("M8[M]").astype("M8[s]").astype(float)
                 for more in (0, 1)
             )
-            return after - DAY if self.day >= _MONTH_END else first + (self.day - 1) * DAY
+            return (
+                after - DAY
+                if self.at_month_end
+                else np.minimum(first + (self.day - 1) * DAY, after - DAY)
+            )
         if self.unit != "period":
             return units
         if self.periods == 52:
@@ -136,8 +145,9 @@ def find_calendar(moments: Array, spaces: Array, dated: bool) -> Calendar:
     usual, days = _commonest(spaces), _dates(moments).day.to_numpy()
     in_weeks = not usual % WEEK and not (spaces % usual).any() and np.ptp(days) > 3
     if usual >= 4 * WEEK and not in_weeks:
-        day = int(days.min())
-        return _evenly(Calendar("month", 0, 1, day=day), moments)
+        day, last = int(days.min()), (_dates(moments) + pd.offsets.BDay()).day.to_numpy() < days
+        at_end = day >= _MONTH_END and bool(last.mean() > 0.5)  # a holiday may move a few
+        return _evenly(Calendar("month", 0, 1, day=day, at_month_end=at_end), moments)
     plain = _without_closed(Calendar("second", moments[0], usual), moments)
     # Mondays, Wednesdays and Fridays are no multiples of their commonest space.
     finer = (Calendar("second", moments[0], size) for size in (DAY, spaces.min()) if size < usual)
@@ -154,6 +164,7 @@ def _of_numbers(moments: Array, spaces: Array) -> Calendar:
     size = _commonest(spaces)
     if size % 1:  # rounded when written, as 2024.083 is
         size = float(spaces[np.rint(spaces / size) == 1].mean())
+        size = next((1 / n for n in (12, 52) if abs(size * n - 1) < 1e-3), size)
     return Calendar("number", moments[0], size)
 
 
@@ -171,7 +182,13 @@ def _without_closed(calendar: Calendar, moments: Array) -> Calendar:
     for cycle in (round(WEEK / calendar.size), round(DAY / calendar.size)):
         slots = tuple(np.unique(ticks % cycle).tolist())
         closed = replace(calendar, cycle=cycle, slots=slots)
-        if len(slots) < cycle and ticks[-1] > 2 * cycle and _is_full(closed, moments):
+        # Five days that are Monday to Friday need only one weekend to show it.
+        working = cycle == 7 and len(slots) == 5 and _dates(moments).day_of_week.max() == 4
+        if (
+            len(slots) < cycle
+            and ticks[-1] > (6 if working else 2 * cycle)
+            and _is_full(closed, moments)
+        ):
             return closed
     return calendar
 

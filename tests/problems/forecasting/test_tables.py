@@ -22,6 +22,11 @@ CALENDARS = {  # the times, a season, and how the last is written
         "2020-W53",
     ),
     "month ends": (pd.date_range("2021-01-31", periods=38, freq="ME"), 12, "2024-02-29"),
+    "the 28th": (
+        pd.date_range("2021-01-01", periods=39, freq="MS").shift(27, "D"),
+        12,
+        "2024-03-28",
+    ),
     "quarters": ([f"{2010 + at // 4}Q{at % 4 + 1}" for at in range(21)], 4, "2015Q1"),
     "years": (np.arange(2000, 2025), 1, "2024"),
 }
@@ -157,3 +162,16 @@ def test_a_steady_miss_is_told(run):
     found = codes(run(rising, **KEYS | {"folds": 10}, models=["naive"]))
     assert "too little" in found["biased_forecasts"].message
     assert "biased_forecasts" not in codes(run(frame, **KEYS, models=["seasonal_naive"]))
+
+
+@pytest.mark.parametrize(
+    ("times", "horizon"),
+    [
+        (pd.date_range("2023-02-28", periods=7, freq="ME"), 3),
+        (pd.bdate_range("2024-02-23", periods=11), 5),
+    ],
+)
+def test_horizons_count_from_a_cutoff_that_is_no_time_of_the_table(plan_for, times, horizon):
+    given = panel(times[1:], series=1).assign(c=times[:-1:horizon].repeat(horizon))
+    plan = plan_for(given, target="y", time="t", cutoff="c", models={"m": {"column": "promotion"}})
+    assert plan.dataset.context["horizon"].tolist() == [*range(1, horizon + 1)] * 2
