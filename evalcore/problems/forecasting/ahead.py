@@ -145,6 +145,7 @@ def next_horizon(model: SavedModel, options: FileOptions) -> dict[str, Any]:
     if lost := int((frame[_STEP] > past.origin).sum()) - len(rows):
         told = {"rows": n_rows(lost)}
         log.warning(say("Not forecast: {rows} beyond the horizon, or of a new series.", **told))
+    _tell_of_blanks(frame, rows, past, settings)
     steps, names = frame[_STEP].to_numpy()[rows].astype(int), frame[_NAME].to_numpy()[rows]
     ours: dict[str, Any] = {"row": rows} if len(frame) == given else {}
     answers = reader.target.kind.examining.to_columns(predictions.take(rows))
@@ -155,6 +156,21 @@ def next_horizon(model: SavedModel, options: FileOptions) -> dict[str, Any]:
         title = f"id:{column}" if column in ("row", *answers) else column
         ours[title] = pd.array(cells, dtype="str")
     return ours | answers
+
+
+def _tell_of_blanks(frame: pd.DataFrame, rows: Array, past: Past, settings: Settings) -> None:
+    for name in (name for name in settings.known if name in frame):
+        if blank := int(frame[name].take(rows).isna().sum()):
+            told = {"name": name, "rows": n_rows(blank)}
+            log.warning(
+                say("'{name}' is blank in {rows} ahead, whose forecasts had to guess it.", **told)
+            )
+    last = frame[_STEP].where(frame[_VALUE].notna()).groupby(frame[_NAME]).transform("max")
+    if behind := int(((frame[_STEP] > last) & (frame[_STEP] <= past.origin)).sum()):
+        told = {"rows": n_rows(behind), "origin": settings.calendar.name(past.origin)}
+        log.warning(
+            say("Not forecast: {rows} up to {origin}, as another series has a value then.", **told)
+        )
 
 
 def _names(settings: Settings, frame: pd.DataFrame) -> list[tuple[str, ...]]:

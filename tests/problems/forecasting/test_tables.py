@@ -124,9 +124,12 @@ def test_predict_writes_what_a_later_run_forecasts_from_that_origin(run, tmp_pat
         share * later[later.model == m].prediction.to_numpy() for m, share in members.items()
     )
 
+    said = []
+
     def predict(table):
         table.to_csv(tmp_path / "new.csv", index=False, date_format="%d/%m/%Y")
         done = invoke("predict", file, tmp_path / "new.csv", "--to", tmp_path / "out.csv")
+        said.append(" ".join(done.output.split()))
         return done.output if done.exit_code else pd.read_csv(tmp_path / "out.csv")
 
     for table in (frame.assign(y=frame.y.where(seen)), frame[~seen].drop(columns="y")):
@@ -137,6 +140,9 @@ def test_predict_writes_what_a_later_run_forecasts_from_that_origin(run, tmp_pat
         assert ((found.low < found.prediction) & (found.prediction < found.high)).all()
     assert pickle.loads(saved.pickled_model).predict(table) == pytest.approx(wanted)
     assert "needs 'promotion'" in " ".join(predict(frame).split())
+    ragged = frame.assign(y=frame.y.where(seen | (frame.index == 66)))
+    predict(ragged.assign(promotion=frame.promotion.mask(frame.index == 69))[:140])
+    assert "'promotion' is blank in 1 row" in said[-1] and "1 row up to 2024-03-07" in said[-1]
     plain = run(frame[seen], **KEYS, models=["naive"], save_model="naive")
     file.write_bytes(plain.pickled_model)
     found = predict(frame)
