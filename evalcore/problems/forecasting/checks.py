@@ -40,4 +40,4 @@ def _cure(facts: RunFacts, model: str) -> Message | None:
     return None
 
 
-CHECKS = (Check(("biased_forecasts", "not_known"), biased, _cure),)
+CHECKS = (Check(("biased_forecasts", "not_known", "stale_history"), biased, _cure),)

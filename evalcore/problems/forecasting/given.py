@@ -7,6 +7,7 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
+from evalcore.core.notes import Finding
 from evalcore.core.seam.reading import Clues
 from evalcore.core.wording import n_rows
 from evalcore.problems.forecasting.calendar import Calendar
@@ -70,6 +71,7 @@ def settle(draft: Draft, clues: Clues) -> tuple[Settings, Array]:
         draft.leave_out(steps - origins > keys.horizon, "beyond_horizon", time, fault)
     if past:
         _leave_out_unbegun(draft, history)
+        _tell_of_stale_history(draft, history, calendar)
     origins = draft.arrays["origin"]
     ahead = draft.context[STEP] - origins
     horizon, season, lag = keys.horizon or int(ahead.max()), keys.season or 1, None
@@ -148,6 +150,25 @@ def _leave_out_unbegun(draft: Draft, history: Array) -> None:
     unbegun = np.isfinite(history).argmax(axis=1)[draft.context[SERIES]] > draft.arrays["origin"]
     fault = say("no history in `past_data` before its cutoff")
     draft.leave_out(unbegun, "no_history", None, fault)
+
+
+def _tell_of_stale_history(draft: Draft, history: Array, calendar: Calendar) -> None:
+    seen, cutoffs = (
+        np.flatnonzero(np.isfinite(history).any(axis=0)),
+        np.unique(draft.arrays["origin"]),
+    )
+    latest = seen[np.searchsorted(seen, cutoffs, "right") - 1]
+    # A table with holes as long as that may have had none to give.
+    stale = cutoffs - latest > max(1, np.quantile(np.diff(seen), 0.9) if seen[1:].size else 0)
+    if stale.any():
+        message = say(
+            "The history has nothing after {last} for the cutoff {cutoff}, so the baseline knew "
+            "less than the forecasts did, and may be too easy to beat.",
+            last=calendar.name(latest[stale][0]),
+            cutoff=calendar.name(cutoffs[stale][0]),
+        )
+        remedy = say("Give `past_data` every row up to the last cutoff.")
+        draft.notes.findings.append(Finding("stale_history", "warning", (), message, remedy))
 
 
 def _refuse_odd_horizons(rows: Rows, ahead: Array, horizon: int | None) -> None:

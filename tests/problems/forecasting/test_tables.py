@@ -107,6 +107,10 @@ def test_given_forecasts_and_bounds_meet_models_trained_at_their_cutoffs(run):
         assert [own.high for own in scores] == pytest.approx([scores[0].high] * 3)
     alone = run(given, **keys, models=vendor).result
     assert alone.metric == "mae" and alone.choice is None and "`past_data`" in alone.verdict.text
+    stale = codes(run(given, **keys, past_data=past[past.t < DAYS[50]], models=vendor))
+    assert "after 2024-02-19" in stale["stale_history"].message and "stale_history" not in codes(
+        found
+    )
     with pytest.raises(InputError, match="has another 'y'"):
         run(given, **keys, past_data=past.assign(y=past.y * 12), models=vendor)
 
