@@ -1,6 +1,7 @@
 """The tables that a run stores with a line for each prediction, or each tested row."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,15 @@ import pyarrow as pa
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import PRICES, WEIGHTS, Context, taken
+from evalcore.core.predictions import (
+    PRICES,
+    WEIGHTS,
+    Context,
+    Outputs,
+    Predictions,
+    outputs_of,
+    taken,
+)
 from evalcore.fitting.seen import cell_hashes, joint_hashes
 from evalcore.statistics.held_out import HeldOutSet
 
@@ -38,6 +47,24 @@ def predictions_table(experiment: Experiment) -> pd.DataFrame:
         return pd.DataFrame(columns=names)
     table = pd.concat(tables, ignore_index=True)
     return table.drop(columns="answered") if table["answered"].all() else table
+
+
+def score_columns(predictions: Predictions, labels: Sequence[str]) -> dict[str, Array | float]:
+    """`p:` before each label, even where it is empty; and `score:` for scores on another scale."""
+    columns: dict[str, Array | float] = {f"p:{label}": np.nan for label in labels}
+    if (scores := predictions.scores) is not None:
+        prefix = "p" if predictions.probabilistic else "score"
+        columns |= {f"{prefix}:{label}": scores[:, at] for at, label in enumerate(labels)}
+    return columns
+
+
+def outputs_in(table: pd.DataFrame, labels: Sequence[str], prediction: Array | None) -> Outputs:
+    """The prediction, with the scores that `score_columns` wrote, if no row lacks them."""
+    for prefix in ("score", "p"):
+        names = [f"{prefix}:{label}" for label in labels]
+        if not np.isnan(scores := table.reindex(columns=names).to_numpy(float)).any():
+            return outputs_of(prediction, scores, prefix == "p")
+    return outputs_of(prediction)
 
 
 def keys_table(held_out: HeldOutSet) -> pd.DataFrame:

@@ -9,11 +9,12 @@ import pandas as pd
 
 from evalcore.analysis.distances import Move
 from evalcore.analysis.experiment import Experiment
+from evalcore.analysis.row_tables import outputs_in, score_columns
 from evalcore.checks.facts import Check
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import say
-from evalcore.core.predictions import BASELINE, Predictions, Threshold, outputs_of
+from evalcore.core.predictions import BASELINE, Predictions, Threshold
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
 from evalcore.formats.details import Details
@@ -58,11 +59,7 @@ class MulticlassExamining(Examining):
             "truth": labels.take(predictions.truth, allow_fill=True),
             "prediction": labels.take(answers, allow_fill=True),
         }
-        columns |= {f"p:{label}": np.nan for label in classes}
-        if (scores := predictions.scores) is not None:
-            prefix = "p" if predictions.probabilistic else "score"
-            columns |= {f"{prefix}:{label}": scores[:, k] for k, label in enumerate(classes)}
-        return columns
+        return columns | score_columns(predictions, classes)
 
     def out_of_fold(
         self, mean: Predictions, each: Predictions, threshold: Threshold | None
@@ -94,11 +91,7 @@ class MulticlassExamining(Examining):
         classes = pd.Index(target.classes)
         truth, answers = (classes.get_indexer(table[name]) for name in ("truth", "prediction"))
         prediction = None if table["prediction"].isna().any() else answers
-        outputs = outputs_of(prediction)
-        for prefix in ("p", "score"):
-            names = [f"{prefix}:{label}" for label in classes]
-            if not np.isnan(scores := table.reindex(columns=names).to_numpy(float)).any():
-                outputs = outputs_of(prediction, scores, prefix == "p")
+        outputs = outputs_in(table, target.classes, prediction)
         rows, splits = (table[name].to_numpy() for name in ("row", "split"))
         return Predictions(target, rows, truth, outputs, test_sets=splits)
 

@@ -8,9 +8,10 @@ import pandas as pd
 
 from evalcore.analysis.distances import Move
 from evalcore.analysis.experiment import Experiment
+from evalcore.analysis.row_tables import outputs_in, score_columns
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import BASELINE, PREDICTIONS, Predictions, Threshold, outputs_of
+from evalcore.core.predictions import BASELINE, PREDICTIONS, Predictions, Threshold
 from evalcore.core.seam.examining import Examining
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.target import Target
@@ -45,11 +46,7 @@ class MultilabelExamining(Examining):
             return pd.array(joined_tags(labels, values), dtype="str")
 
         columns = {"truth": cells(predictions.truth), "prediction": cells(predictions.prediction)}
-        columns |= {f"p:{label}": np.nan for label in labels}
-        if (scores := predictions.scores) is not None:
-            prefix = "p" if predictions.probabilistic else "score"
-            columns |= {f"{prefix}:{label}": scores[:, k] for k, label in enumerate(labels)}
-        return columns
+        return columns | score_columns(predictions, labels)
 
     def out_of_fold(
         self, mean: Predictions, each: Predictions, threshold: Threshold | None
@@ -79,11 +76,7 @@ class MultilabelExamining(Examining):
             return np.array(sets, np.int8).reshape(-1, len(labels))[codes]
 
         prediction = None if table["prediction"].isna().any() else matrix(table["prediction"])
-        outputs = outputs_of(prediction)
-        for prefix in ("p", "score"):
-            names = [f"{prefix}:{label}" for label in labels]
-            if not np.isnan(scores := table.reindex(columns=names).to_numpy(float)).any():
-                outputs = outputs_of(prediction, scores, prefix == "p")
+        outputs = outputs_in(table, labels, prediction)
         return Predictions(target, table["row"].to_numpy(), matrix(table["truth"]), outputs)
 
     def data_entries(self, dataset: Dataset) -> dict[str, Any]:

@@ -65,14 +65,7 @@ class MultilabelLearning(Learning):
         return None if len(target.classes) == 2 else self.estimator_type
 
     def responses(self, predictions: Predictions) -> Sequence[Response]:
-        if (scores := predictions.scores) is None:
-            return ()
-        return [
-            Response(f"p:{label}", say("Chance of '{label}'", label=label), own)
-            if predictions.probabilistic
-            else Response(f"score:{label}", say("Score for '{label}'", label=label), own)
-            for label, own in zip(predictions.target.classes, scores.T, strict=True)
-        ]
+        return problem_named("multiclass").learning.responses(predictions)
 
     def best_threshold(self, metric: Metric, predictions: Predictions) -> dict[str, float]:
         return best_thresholds(metric, predictions)
