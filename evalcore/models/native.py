@@ -12,8 +12,8 @@ from evalcore.models.anatomy import library_of
 from evalcore.models.boosters import booster_of, named_columns
 from evalcore.models.recipe import Recipe
 
-_MISSING = "(missing)"
-_REFUSED_IN_NAMES = re.compile(r'[\[\]{}":,<]')
+MISSING_LEVEL = "(missing)"
+REFUSED_IN_NAMES = re.compile(r'[\[\]{}":,<]')
 
 
 class NativeRecipe:
@@ -72,7 +72,7 @@ class NativeRecipe:
         if numbers is not None:
             encoded = pd.DataFrame(numbers, frame.index).add_prefix("encoded ")
             kept = pd.concat([kept, encoded], axis=1)
-        if not self.fills_gaps and any(_REFUSED_IN_NAMES.search(str(name)) for name in kept):
+        if not self.fills_gaps and any(REFUSED_IN_NAMES.search(str(name)) for name in kept):
             kept.columns = np.arange(kept.shape[1]).astype(str)
         return kept
 
@@ -85,4 +85,4 @@ class NativeRecipe:
     def _words(self, column: pd.Series) -> pd.Series:
         if column.dtype.kind == "f":
             column = column.map("{:.15g}".format, na_action="ignore")
-        return column.astype("str").fillna(_MISSING) if self.fills_gaps else column
+        return column.astype("str").fillna(MISSING_LEVEL) if self.fills_gaps else column

@@ -15,7 +15,7 @@ from evalcore.core.functions import Function, chain, combined, each, method
 from evalcore.core.messages import say
 from evalcore.core.sparse_rows import MATRIX
 from evalcore.handover.export.cells import as_categories, without
-from evalcore.models.native import _MISSING, _REFUSED_IN_NAMES, NativeRecipe
+from evalcore.models.native import MISSING_LEVEL, REFUSED_IN_NAMES, NativeRecipe
 from evalcore.models.recipe import Levels, Recipe
 from evalcore.tables.columns.as_given import InContainer, MatrixRows, OwnColumns, PlainlyTyped
 from evalcore.tables.columns.conform import Conform, LevelRule, NumberRule
@@ -137,7 +137,7 @@ def _native(recipe: NativeRecipe, names: list[Any]) -> Function:
             whole = methodcaller("replace", r"^(-?\d+)\.0$", r"\1", regex=True)
             words = chain(words, _AS_TEXT, whole)
         if recipe.fills_gaps:
-            filled = methodcaller("fillna", _MISSING)
+            filled = methodcaller("fillna", MISSING_LEVEL)
             kept[name] = chain(words, filled, methodcaller("astype", "category"))
         else:
             dtype = partial(pd.Categorical, categories=known, ordered=name in recipe.ordered)
@@ -148,7 +148,7 @@ def _native(recipe: NativeRecipe, names: list[Any]) -> Function:
         prefixed = methodcaller("add_prefix", "encoded ")
         parts += [chain(_matrix(recipe.rest, {}), pd.DataFrame, prefixed)]
     steps: list[Function] = [each(*parts), partial(pd.concat, axis=1)]
-    if not recipe.fills_gaps and any(_REFUSED_IN_NAMES.search(str(name)) for name in kept):
+    if not recipe.fills_gaps and any(REFUSED_IN_NAMES.search(str(name)) for name in kept):
         numbered = chain(attrgetter("columns.size"), np.arange, methodcaller("astype", str))
         steps += [combined(partial(pd.DataFrame.set_axis, axis=1), chain(), numbered)]
     return chain(*steps)
