@@ -10,7 +10,7 @@ from evalcore.formats.result import Result
 from evalcore.history.earlier import History
 from evalcore.history.gate_checks import GateCheck
 from evalcore.history.sureness import Change, change_since
-from evalcore.spec.model import ANCHOR_RUNS, Gate
+from evalcore.spec.gates import ANCHOR_RUNS, Gate
 from evalcore.store.references import DropCheck, is_void, score_of
 
 _EMPTY = say(

@@ -17,7 +17,8 @@ from evalcore.history.lately import lately
 from evalcore.history.levels import level_checks
 from evalcore.history.outages import outages
 from evalcore.history.rivals import against_models, against_the_baseline
-from evalcore.spec.model import Gate, Spec
+from evalcore.spec.gates import Gate
+from evalcore.spec.model import Spec
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.store.references import score_of
 from evalcore.verdict.void import FEWEST_ANSWERED, share_dealt_with, void

@@ -12,7 +12,7 @@ from evalcore.core.wording import clauses, number, span
 from evalcore.formats.result import Interval, Result
 from evalcore.history.gate_checks import GateCheck
 from evalcore.metrics.metric import Metric
-from evalcore.spec.model import Gate
+from evalcore.spec.gates import Gate
 from evalcore.statistics.comparisons import default_margin
 from evalcore.statistics.estimates import estimate
 from evalcore.statistics.gaps import sureness

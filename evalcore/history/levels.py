@@ -11,7 +11,7 @@ from evalcore.formats.result import Interval, Result, Segment
 from evalcore.history.gate_checks import GateCheck
 from evalcore.metrics.metric import Metric
 from evalcore.results.withheld.people import People
-from evalcore.spec.model import Gate
+from evalcore.spec.gates import Gate
 from evalcore.statistics.gaps import sureness
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.tables.cells.table import column_named

@@ -8,7 +8,7 @@ from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import number, span
 from evalcore.history.gate_checks import GateCheck
 from evalcore.metrics.metric import Metric
-from evalcore.spec.model import Gate
+from evalcore.spec.gates import Gate
 from evalcore.statistics.baseline import compare_with_baseline, guess_proof, with_baseline
 from evalcore.statistics.comparisons import default_margin
 from evalcore.statistics.estimates import estimate

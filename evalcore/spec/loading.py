@@ -18,7 +18,8 @@ from evalcore.locale.languages import LANGUAGES, Language
 from evalcore.metrics.registry import built_in_metrics
 from evalcore.models.options import ModelOptions, Range, StepOptions, is_model_file
 from evalcore.resampling.options import SplitterOptions
-from evalcore.spec.model import CustomMetric, Gate, Spec
+from evalcore.spec.gates import Gate
+from evalcore.spec.model import CustomMetric, Spec
 from evalcore.spec.shorthand import HOLDS, in_a_file, in_full
 from evalcore.spec.yaml_file import key_in, read_yaml
 from evalcore.tables.options import BaselineOptions, Costs

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.core.messages import say
 from evalcore.formats.result import Result
-from evalcore.spec.model import Gate
+from evalcore.spec.gates import Gate
 from evalcore.store.attempts import attempt_file, list_attempts
 from evalcore.store.files import locked
 from evalcore.store.references import DropCheck

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from evalcore.formats.result import Result, Score
-from evalcore.spec.model import ANCHOR_RUNS, Gate
+from evalcore.spec.gates import ANCHOR_RUNS, Gate
 from evalcore.verdict.void import void
 
 
