@@ -16,17 +16,7 @@ from evalcore.spec.shorthand import shortened
 
 STORED_SPEC = "spec.yaml"
 # These change where a run happens or what is checked, and no score.
-_INCIDENTAL = (
-    "name",
-    *TABLES,
-    "gates",
-    "trial",
-    "mute",
-    "dask",
-    "timeout",
-    "save_model",
-    "language",
-)
+INCIDENTAL = ("name", "gates", "trial", "mute", "dask", "timeout", "save_model", "language")
 
 
 def spec_keys(spec: Spec) -> dict[str, Any]:
@@ -45,7 +35,8 @@ def spec_yaml(spec: Spec) -> str:
 
 
 def spec_fingerprint(spec: Spec) -> str:
-    return digest(sorted(item for item in spec_keys(spec).items() if item[0] not in _INCIDENTAL))
+    left_out = (*INCIDENTAL, *TABLES)
+    return digest(sorted(item for item in spec_keys(spec).items() if item[0] not in left_out))
 
 
 def command_line(spec: Spec) -> str | None:

@@ -8,20 +8,9 @@ from typing import Any
 from evalcore.core.codes import INGREDIENTS
 from evalcore.core.messages import Message, say
 from evalcore.history.stored_run import StoredRun
+from evalcore.spec.recording import INCIDENTAL
 
-# These change no score. A table is known by its cells, wherever it lay.
-_INCIDENTAL = (
-    "name",
-    "data",
-    "target",
-    "gates",
-    "trial",
-    "mute",
-    "dask",
-    "timeout",
-    "save_model",
-    "language",
-)
+_NOT_LISTED = (*INCIDENTAL, "data", "target")  # a table is known by its cells, wherever it lay
 _FOLDER = re.compile(r"^(?:[A-Za-z]:)?[/\\](?:.*[/\\])?")
 _LONGEST = 160
 
@@ -65,7 +54,7 @@ def _settings(keys: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
         if key == "models" and isinstance(value, dict):
             yield key, ", ".join(sorted(map(str, value)))
             yield from ((f"{key}.{name}", _written(entry)) for name, entry in value.items())
-        elif key not in _INCIDENTAL and (key, value) != ("seed", 0):
+        elif key not in _NOT_LISTED and (key, value) != ("seed", 0):
             yield key, _written(value)
 
 
