@@ -87,7 +87,7 @@ def _usable(spec: Spec, dataset: Dataset) -> dict[str, Metric]:
 
 
 def own_metric(name: str, options: CustomMetric, target: Target) -> Metric | None:
-    """None where this kind of problem has no such output as it needs."""
+    """None for a scorer that this kind of problem cannot feed."""
     function, fingerprint = options.function, None
     if isinstance(function, str):
         with UserCode() as code:
@@ -111,7 +111,17 @@ def own_metric(name: str, options: CustomMetric, target: Target) -> Metric | Non
         )
     scorer = function if is_scorer(function) else None
     if not (passed := target.kind.scoring.custom_arguments(target, options.needs, scorer)):
-        return None
+        if scorer:
+            return None
+        raise InputError(
+            say(
+                "The metric '{name}' has `needs: {needs}`, which a {problem} problem cannot give. "
+                "Leave out `needs`, or set --problem.",
+                name=name,
+                needs=options.needs,
+                problem=target.problem,
+            )
+        )
     higher, needs = options.higher_is_better, options.needs
     if scorer:
         return scorer_metric(name, scorer, higher, needs, passed)

@@ -26,6 +26,7 @@ def upgraded_spec(keys: dict[str, Any], file: Path, built_in: Collection[str]) -
             result = json.loads(file.with_name("result.json").read_bytes())
             ignored = _ONCE_IGNORED - keys_of(PROBLEMS[result["data"]["problem"]]).keys()
             keys = {key: value for key, value in keys.items() if key not in ignored}
+            keys = _without_unfed_metrics(keys, result)
             return _with_own_metrics_renamed(_with_preprocessing(keys, result), built_in)
     return keys
 
@@ -36,6 +37,15 @@ def _without_retired_findings(keys: dict[str, Any]) -> dict[str, Any]:
     if not (isinstance(muted, list) and any(code in _RETIRED_FINDINGS for code in muted)):
         return keys
     return keys | {"mute": [code for code in muted if code not in _RETIRED_FINDINGS]}
+
+
+def _without_unfed_metrics(keys: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:
+    """A custom metric was passed over where its kind of problem had no such output."""
+    if not (customs := keys.get("custom_metrics")):
+        return keys
+    known = result.get("metric_info", customs)
+    fed = {name: own for name, own in customs.items() if name in known or "needs" not in own}
+    return keys | {"custom_metrics": fed}
 
 
 def _with_preprocessing(keys: dict[str, Any], result: dict[str, Any]) -> dict[str, Any]:

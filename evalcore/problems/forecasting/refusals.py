@@ -37,6 +37,9 @@ def _fault(options: TableOptions, clues: Clues) -> Message | None:
             return sentences(say("A forecast takes no `{key}`.", key=key), remedy)
     if getattr(options, "method", "auto") not in ("auto", "time_series"):
         return sentences(say("A forecast takes no `{key}`.", key="method"), _BY_ORIGIN)
+    within = options.baseline and options.baseline.within
+    if within and any(not match_name(within, [name]) for name in options.series):
+        return sentences(say("A forecast takes no `{key}`.", key="within"), _INSTEAD["group"])
     if match_name(options.time, dict.fromkeys(options.features)):
         return say(
             "Models get the calendar anyway. Take '{time}' out of `features`.", time=options.time

@@ -34,6 +34,13 @@ class SurvivalReading(Reading):
         return SurvivalKeys.of(options).event is not None
 
     def truth(self, draft: Draft, clues: Clues) -> Array:
+        if draft.options.baseline and draft.options.baseline.lag:
+            raise InputError(
+                say(
+                    "Another row's duration is no risk, so the `baseline` takes no `lag` here. "
+                    "Leave it out, or name a `column` of risks."
+                )
+            )
         written, label = _event_of(draft, clues)
         name = draft.take_for("event", written, say("the event column"))
         if any(match_name(feature, [name]) for feature in draft.options.features):
