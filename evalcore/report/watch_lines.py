@@ -34,8 +34,8 @@ def deciding_test(result: Result) -> Message | None:
     if not (test := result.verdict.second_test):
         return None
     return say(
-        "The paired test is too weak here to show that {model} beats the baseline. A second test "
-        "decided that: {test}.",
+        "A second test shows that {model} beats the baseline, as the usual paired test is too weak "
+        "here: {test}.",
         model=result.choice,
         test=test,
     )

@@ -198,6 +198,11 @@ def _explain(error: ErrorDetails) -> Message:
 
 
 def _unknown_key(key: str, parents: list[str]) -> Message:
+    if key == "jobs" and not parents:
+        return say(
+            "`jobs` is not a key of the spec. Use --jobs, or put it under `parameters` in "
+            "prefect.yaml."
+        )
     owner = next((owner for name, owner in _NESTED.items() if name in parents), Spec)
     inside = say("Unknown key '{key}' in {parent}.", key=key, parent=".".join(parents))
     unknown = inside if parents else say("Unknown key '{key}'.", key=key)

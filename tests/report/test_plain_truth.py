@@ -73,7 +73,7 @@ def test_the_test_that_decided_is_shown_and_no_lead_leaves_its_range(run):
     [pair] = result.comparisons
     assert result.choice == "linear" and pair.p_value > 0.05 and -0.5 <= pair.low < pair.high <= 0.5
     for page in (summary_html(result), summary_text(result)):
-        assert "A second test decided that: a one-sided bootstrap" in page
+        assert "is too weak here: a one-sided bootstrap" in page
 
 
 def test_a_lead_is_tiny_only_if_that_is_likely(run):

@@ -48,6 +48,7 @@ def test_a_spec_may_be_saved_in_any_usual_encoding(load, encoding):
         ("data: t.csv\ntraget: y", "Did you mean 'target'"),
         ("data: t.csv", "'target' is required"),
         (HEAD + "models: {svm: {parms: {}}}", "Did you mean 'params'"),
+        (HEAD + "jobs: 1", "Use --jobs"),
         (HEAD + "method: k-fold", "Did you mean 'kfold'"),
         (HEAD + "metric: rocauc", "Did you mean 'roc_auc'"),
         (HEAD + "metric: cost", "costs"),

@@ -41,10 +41,12 @@ def test_labels_stay_labels(labelled, labels, classes, y):
     assert (dataset.target.classes, dataset.y.tolist(), dataset.y.dtype) == (classes, y, np.int64)
 
 
-def test_merged_labels_raise_a_finding(labelled):
-    assert [f.code for f in labelled(["Yes", "YES", "Yes", "No"]).notes.findings] == [
+def test_merged_labels_raise_a_finding_unless_they_are_yes_and_no(labelled):
+    assert [f.code for f in labelled(["Aa", "AA", "Aa", "Bb"]).notes.findings] == [
         "label_spellings"
     ]
+    notes = labelled(["Yes", "YES", "Yes", "No"]).notes
+    assert not notes.findings and [repair.code for repair in notes.repairs] == ["merged_spellings"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from evalcore.core.wording import n_rows
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.assembly.target_column import is_declared_categorical, target_cells
 from evalcore.tables.cells.arrays import filled, from_values, is_text
-from evalcore.tables.cells.levels import matcher, read_levels
+from evalcore.tables.cells.levels import NO, YES, matcher, read_levels
 from evalcore.tables.columns.source import as_numbers
 
 
@@ -45,7 +45,9 @@ def read_labels(draft: Draft, sure: bool) -> pd.Categorical:
             conventions = replace(conventions, na_values=conventions.na_values | {".", "-"})
     repairs = len(notes.repairs)
     labels = read_levels(name, cells, conventions, notes, declared)
-    for merged in notes.repairs[repairs:]:
+    words = {label.casefold() for label in labels.categories}
+    yes_or_no = len(words) == 2 and words & YES and words & NO  # 'yes' can only mean 'Yes'
+    for merged in [] if yes_or_no else notes.repairs[repairs:]:
         notes.warn("label_spellings", name, merged.message, say("Check that they are one class."))
     infinite = [level for level in labels.categories if re.fullmatch("-?(inf|Inf(inity)?)", level)]
     if infinite and (numbers or not is_text(source.cells)):

@@ -104,16 +104,16 @@ def _tell_of_empty(draft: Draft, empty: Array, queries: int) -> None:
     if names_an_individual(name) and not draft.options.show_rows:
         which = draft.table.where(draft.rows[empty])
     message = say_counted(
-        "{n:,} of the {queries:,} queries has nothing relevant: {which}.",
-        "{n:,} of the {queries:,} queries have nothing relevant: {which}.",
+        "{n:,} of the {queries:,} queries has nothing relevant.",
+        "{n:,} of the {queries:,} queries have nothing relevant.",
         amount,
         queries=queries,
-        which=which,
     )
+    place = say("See {which}.", which=which)
     effect = say(
         "Such a query counts as 0 for every model, as in trec_eval; in NDCG, only if all its "
         "grades are 0."
     )
     remedy = say("Check their grades. To score the other queries alone, take their rows out.")
     severity: Severity = "warning" if amount >= _NOTABLE * queries else "info"
-    draft.notes.warn("nothing_relevant", name, sentences(message, effect), remedy, severity)
+    draft.notes.warn("nothing_relevant", name, sentences(message, place, effect), remedy, severity)

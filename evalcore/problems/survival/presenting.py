@@ -27,12 +27,11 @@ class SurvivalPresenting(Presenting):
         )
 
     def notes(self, result: Result) -> list[Message]:
-        times = listing(map(written, SurvivalDataSummary.of(result.data).times), most=8)
+        last = listing(map(written, SurvivalDataSummary.of(result.data).times[-1:]))
         return [
             say(
-                "Concordance counts every event, and the other scores stop at the last of these "
-                "times: {times}.",
-                times=times,
+                "Concordance counts every event. The other scores count none after time {last}.",
+                last=last,
             )
         ]
 

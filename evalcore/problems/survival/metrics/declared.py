@@ -107,7 +107,7 @@ def auc_at(at: int) -> Metric:
 CONCORDANCE = _concordance(
     "concordance",
     say("concordance"),
-    say("how often, of two rows, it gives the higher risk to the one whose event comes first"),
+    say("how often it tells which of two rows has its event first"),
     uno=False,
 )
 UNO = _concordance(
