@@ -10,7 +10,6 @@ from evalcore.formats.base import Interval
 from evalcore.problems.multilabel.stored import MultilabelModelResult
 from evalcore.report.figures.definition import Run, chart, each
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals
-from evalcore.report.figures.scales import padded
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
@@ -43,8 +42,7 @@ def label_scores(canvas: Canvas, run: Run, model: str) -> Message:
     if len(scores) > _MOST_DRAWN:
         canvas.note = say("These are the {n} weakest of {all:,}.", n=_MOST_DRAWN, all=len(scores))
     chance = 0.5 if metric == "roc_auc" else None
-    ends = [end for row in rows for end in (row.value, row.low, row.high)]
-    return draw_intervals(canvas, rows, name, padded([chance, *ends]), reference=chance)
+    return draw_intervals(canvas, rows, name, reference=chance)
 
 
 class MultilabelDrawing(Drawing):

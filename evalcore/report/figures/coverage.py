@@ -9,7 +9,6 @@ from evalcore.core.messages import Message, say
 from evalcore.metrics.intervals import COVERAGE
 from evalcore.report.figures.definition import Run, Subject, chart, each
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals
-from evalcore.report.figures.scales import padded
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
@@ -45,6 +44,5 @@ def coverage(canvas: Canvas, run: Run, model: str) -> Message:
     rows = [IntervalRow(say("all rows"), look, overall.value, overall.low, overall.high)]
     rows += [IntervalRow(name, look, own.value, own.low, own.high) for name, own in parts]
     aim = result.coverage.aim
-    limits = padded([aim, *(end for row in rows for end in (row.value, row.low, row.high))])
     canvas.title = say("{model}: coverage", model=model)
-    return draw_intervals(canvas, rows, run.label(COVERAGE), limits, reference=aim)
+    return draw_intervals(canvas, rows, run.label(COVERAGE), reference=aim)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from evalcore.core.messages import Message, say
 from evalcore.core.wording import clauses, number, span
 from evalcore.report.figures.palette import HOLLOW, MUTED, Look
+from evalcore.report.figures.scales import padded
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
@@ -26,12 +27,14 @@ def draw_intervals(
     canvas: Canvas,
     rows: list[IntervalRow],
     label: Message,
-    limits: tuple[float, float],
+    limits: tuple[float, float] | None = None,
     *,
     reference: float | None = None,
     signed: bool = False,
 ) -> Message:
-    """Returns the same in words."""
+    """Returns the same in words. With no limits, every interval and the reference are in view."""
+    ends = (end for item in rows for end in (item.value, item.low, item.high))
+    limits = limits or padded([reference, *ends])
     canvas.rows([item.name for item in rows])
     canvas.row_values(["" if e.value is None else number(e.value, signed=signed) for e in rows])
     canvas.x_axis(label, limits)

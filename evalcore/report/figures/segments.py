@@ -8,7 +8,6 @@ from evalcore.analysis.segments import ranked_levels
 from evalcore.core.messages import Message, say
 from evalcore.report.figures.definition import Run, chart, each
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals
-from evalcore.report.figures.scales import padded
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
@@ -38,8 +37,7 @@ def segments(canvas: Canvas, run: Run, column: str) -> Message:
     look, label = run.looks[gap.model], run.label(gap.metric)
     rows = [IntervalRow(n, look, ranked[n].value, ranked[n].low, ranked[n].high) for n in names]
     overall = run.score(gap.model, gap.metric).value
-    limits = padded([overall, *(end for row in rows for end in (row.value, row.low, row.high))])
     canvas.title = say(
         "{model}: {metric} by {column}", model=gap.model, metric=label, column=column
     )
-    return draw_intervals(canvas, rows, label, limits, reference=overall)
+    return draw_intervals(canvas, rows, label, reference=overall)
