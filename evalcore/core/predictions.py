@@ -93,6 +93,11 @@ class Predictions:
             return np.ones(len(self))
         return self.weights / self.weights.mean()
 
+    @property
+    def firsts(self) -> Array:
+        """Where each row's first prediction is, in the order of the rows. Repeats give several."""
+        return np.unique(self.rows, return_index=True)[1]
+
     def with_prediction(self, prediction: Array) -> Predictions:
         return replace(self, outputs={**self.outputs, PREDICTIONS: prediction})
 

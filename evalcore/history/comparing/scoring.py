@@ -212,7 +212,7 @@ class _Held:
         kept = np.isin(self.whole.rows, rows.places)
         own = self.whole.take(kept)
         own = replace(own, rows=np.searchsorted(rows.places, own.rows))
-        first = np.unique(own.rows, return_index=True)[1]
+        first = own.firsts
         if len(first) < len(rows.places):
             raise InputError(say("Its stored predictions cannot be read."))
         roles = Roles(groups=rows.units if pd.Index(rows.units).has_duplicates else None)

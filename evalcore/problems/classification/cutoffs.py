@@ -79,8 +79,7 @@ class Cutoffs:
             return steps
         common = np.empty(0)
         if len(self._scores) <= _STEPS + 1:
-            once = np.unique(predictions.rows, return_index=True)[1]
-            scores = np.asarray(predictions.scores)[once, self._positive]
+            scores = np.asarray(predictions.scores)[predictions.firsts, self._positive]
             values, rows = np.unique(scores, return_counts=True)
             common = values[rows >= FEWEST_TO_SHOW]
         if len(common) == len(self._scores) > 1:

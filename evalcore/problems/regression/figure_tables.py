@@ -51,8 +51,7 @@ def _scatter(x: Array, y: Array, weights: Array | None) -> Scatter:
 def _predicted_against_actual(predictions: Predictions) -> Scatter | None:
     if predictions.prediction is None:
         return None
-    first = np.unique(predictions.rows, return_index=True)[1]
-    some = np.random.default_rng(0).permutation(first)[: _DOTS - _EXTREMES]
+    some = np.random.default_rng(0).permutation(predictions.firsts)[: _DOTS - _EXTREMES]
     worst = np.argsort(-np.abs(predictions.truth - predictions.prediction), kind="stable")
     shown = predictions.take(np.union1d(some, worst[:_EXTREMES]))
     return _scatter(shown.truth, np.asarray(shown.prediction), shown.weights)

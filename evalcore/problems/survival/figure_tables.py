@@ -31,7 +31,7 @@ def with_tables(experiment: Experiment, details: Details) -> Details:
 
 
 def _of_model(predictions: Predictions, tables: ModelDetails) -> ModelDetails:
-    once = predictions.take(np.unique(predictions.rows, return_index=True)[1])
+    once = predictions.take(predictions.firsts)
     if len(once) < 3 * _FEWEST_IN_A_GROUP or once.scores is None:
         return tables
     times = once.target.own.times
