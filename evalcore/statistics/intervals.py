@@ -50,14 +50,13 @@ def to_score(held_out: HeldOutSet, model: str, found: Estimate) -> Score:
 def intervals_of(
     held_out: HeldOutSet, model: str, metrics: Sequence[Metric]
 ) -> dict[str, Interval]:
-    scores = {
-        key: to_score(held_out, model, own)
-        for key, own in estimate(held_out, model, metrics).items()
-    }
-    return {
-        key: Interval(value=own.value, low=own.low, high=own.high, reason=own.reason)
-        for key, own in scores.items()
-    }
+    estimates = estimate(held_out, model, metrics)
+    return {key: to_interval(held_out, model, own) for key, own in estimates.items()}
+
+
+def to_interval(held_out: HeldOutSet, model: str, own: Estimate) -> Interval:
+    score = to_score(held_out, model, own)
+    return Interval(value=score.value, low=score.low, high=score.high, reason=score.reason)
 
 
 def too_few(held_out: HeldOutSet) -> Message | None:

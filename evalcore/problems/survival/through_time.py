@@ -11,7 +11,7 @@ from evalcore.problems.survival.stored import AtTime, Lead
 from evalcore.statistics.comparisons import compare
 from evalcore.statistics.estimates import estimate
 from evalcore.statistics.held_out import HeldOutSet
-from evalcore.statistics.intervals import to_score
+from evalcore.statistics.intervals import to_interval
 
 MOST_TIMES = 12
 
@@ -27,8 +27,7 @@ def scores_at_times(held_out: HeldOutSet, order: list[str], leader: str | None) 
     found = {model: estimate(held_out, model, every) for model in order}
 
     def score(model: str, name: str) -> Interval:
-        own = to_score(held_out, model, found[model][name])
-        return Interval(value=own.value, low=own.low, high=own.high, reason=own.reason)
+        return to_interval(held_out, model, found[model][name])
 
     def lead(model: str, name: str) -> Lead:
         pair = compare(held_out, {m: own[name] for m, own in found.items()}, str(leader), model)
