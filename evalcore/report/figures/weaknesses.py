@@ -8,16 +8,11 @@ from evalcore.core.messages import Message, say
 from evalcore.report.figures.definition import Run, chart, each, once
 from evalcore.report.figures.effects import without_effects
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals
-from evalcore.report.figures.scales import padded
 
 if TYPE_CHECKING:
     from evalcore.report.figures.canvas import Canvas
 
 MOST_COLUMNS = 15
-
-
-def _reach(rows: list[IntervalRow], reference: float) -> tuple[float, float]:
-    return padded([reference, *(end for row in rows for end in (row.value, row.low, row.high))])
 
 
 @chart(
@@ -43,7 +38,7 @@ def slices(canvas: Canvas, run: Run) -> Message:
         canvas.note = say(
             "Each is beyond luck, allowing for the {slices:,} looked at.", slices=found.looked_at
         )
-    return draw_intervals(canvas, rows, label, _reach(rows, found.overall), reference=found.overall)
+    return draw_intervals(canvas, rows, label, reference=found.overall)
 
 
 @chart(
@@ -62,4 +57,4 @@ def importance(canvas: Canvas, run: Run, model: str) -> Message:
     canvas.title_heads = False
     canvas.note = without_effects(run, model)
     label = say("Worsening of {metric}", metric=run.metric_label)
-    return draw_intervals(canvas, rows, label, _reach(rows, 0), reference=0, signed=True)
+    return draw_intervals(canvas, rows, label, reference=0, signed=True)
