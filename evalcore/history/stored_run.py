@@ -51,9 +51,7 @@ class StoredRun:
     def target(self) -> Target:
         data = self.result.data
         plain = Target(data.target, data.problem, weight=data.weight, coverage=self.spec.coverage)
-        if not (target := plain.kind.examining.stored_target(plain, self.result, self.spec)):
-            raise _not_for_this_kind()
-        return target
+        return plain.kind.examining.stored_target(plain, self.result, self.spec)
 
     @cached_property
     def metrics(self) -> dict[str, Metric]:
@@ -71,10 +69,8 @@ class StoredRun:
         """Of one model's lines. Its `rows` are places in the run's table."""
         found = self.target.kind.examining.from_columns(lines, self.result.data, self.target)
         if found is None:
-            raise _not_for_this_kind()
+            raise InputError(
+                say("The stored predictions of this kind of problem cannot be scored again.")
+            )
         context = context_in(row_keys.set_index("row").reindex(found.rows))
         return replace(found, context={**context, **found.context})
-
-
-def _not_for_this_kind() -> InputError:
-    return InputError(say("The stored predictions of this kind of problem cannot be scored again."))

@@ -132,8 +132,7 @@ def _why_untrainable(dataset: Dataset, split: Split) -> Message | None:
 
 
 def _choose(dataset: Dataset, options: SplitOptions, tune: bool) -> Choice:
-    own = dataset.target.kind.splitting.default_method(dataset, options)
-    choice = own or _by_the_spec(dataset, options) or _by_size(dataset, options)
+    choice = _by_the_spec(dataset, options) or _by_size(dataset, options)
     if tune and choice.method.name == "kfold" and not options.folds:
         why = say("each split has a search of its own, so they are few")
         return Choice(choice.method, why, {"folds": min(5, choice.settings.get("folds", 5))})

@@ -57,17 +57,17 @@ class Examining(ABC):
         """
         return self.to_columns(mean)
 
-    def stored_target(self, plain: Target, result: Result, spec: Spec) -> Target | None:
-        """A stored run's, for `from_columns`. `plain` lacks the kind's own fields.
-
-        None: `compare` goes by its stored scores alone, and a loaded run has no `out_of_fold`.
-        """
-        return None
+    def stored_target(self, plain: Target, result: Result, spec: Spec) -> Target:
+        """A stored run's, for `from_columns`. `plain` lacks the kind's own fields."""
+        return plain
 
     def from_columns(
         self, table: pd.DataFrame, data: DataSummary, target: Target
     ) -> Predictions | None:
-        """A model's lines of an earlier run's file, with `row` as their rows. None: no pairing."""
+        """A model's lines of an earlier run's file, with `row` as their rows.
+
+        None: runs are compared by their stored scores alone, and a loaded one has no `out_of_fold`.
+        """
         return None
 
     def data_entries(self, dataset: Dataset) -> dict[str, Any]:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from evalcore.core.messages import Message
     from evalcore.core.predictions import Predictions
     from evalcore.core.splits import Split
-    from evalcore.resampling.design import Choice, Design
+    from evalcore.resampling.design import Design
     from evalcore.resampling.options import SplitOptions
 
 
@@ -69,10 +69,6 @@ class Splitting(ABC):
 
     def spans(self, predictions: Predictions) -> tuple[Array, Array] | None:
         """When each prediction was made, and the later time that it is of. See `Blocks`."""
-        return None
-
-    def default_method(self, dataset: Dataset, options: SplitOptions) -> Choice | None:
-        """What `auto` means, where the kind has its own way to split."""
         return None
 
     def copies_fitted(self, y: Array) -> int:

@@ -17,14 +17,13 @@ from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
 from evalcore.formats.base import Curve
 from evalcore.formats.details import Details
-from evalcore.formats.result import DataSummary, Result
+from evalcore.formats.result import DataSummary
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure
 from evalcore.problems.ranking.metrics import ndcg
 from evalcore.problems.ranking.queries import Queries
 from evalcore.problems.ranking.query_column import Asked
 from evalcore.problems.ranking.stored import QueryCounts
-from evalcore.spec.model import Spec
 
 _DEPTHS = (1, 2, 3, 5, 7, 10, 15, 20)
 
@@ -50,9 +49,6 @@ class RankingExamining(Examining):
 
     def readable(self, target: Target, values: Array) -> pd.Series:
         return pd.Series(values)
-
-    def stored_target(self, plain: Target, result: Result, spec: Spec) -> Target:
-        return plain
 
     def from_columns(self, table: pd.DataFrame, data: DataSummary, target: Target) -> Predictions:
         rows, truth, scores = (table[name].to_numpy() for name in ("row", "truth", "prediction"))

@@ -11,12 +11,11 @@ from evalcore.core.predictions import HIGH, LOW, Predictions, outputs_of
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
 from evalcore.formats.details import Details
-from evalcore.formats.result import DataSummary, Result
+from evalcore.formats.result import DataSummary
 from evalcore.metrics.metric import Metric
 from evalcore.problems.regression import figure_tables
 from evalcore.problems.regression.checks import CHECKS
 from evalcore.problems.regression.quick_models import QuickRegressors
-from evalcore.spec.model import Spec
 
 
 class RegressionExamining(Examining):
@@ -25,9 +24,6 @@ class RegressionExamining(Examining):
 
     def readable(self, target: Target, values: Array) -> pd.Series:
         return pd.Series(values)
-
-    def stored_target(self, plain: Target, result: Result, spec: Spec) -> Target:
-        return plain
 
     def from_columns(self, table: pd.DataFrame, data: DataSummary, target: Target) -> Predictions:
         rows, truth, answers = (table[name].to_numpy() for name in ("row", "truth", "prediction"))
