@@ -27,17 +27,44 @@ if TYPE_CHECKING:
 class Examining(ABC):
     """Only `readable` must be written. With the rest, a run says more."""
 
-    checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
-    passed_over: Sequence[str] = ()  # codes of shared checks that would mislead here
-    truth_drifts = True  # whether a change in the spread of `readable` truths means anything
-    quick_models: QuickModels | None = None  # to tell whether a fitted model has seen its rows
-
     @abstractmethod
     def readable(self, target: Target, values: Array) -> pd.Series:
         """Truths as the user knows them: a number or a category for each row."""
 
     def readable_prediction(self, target: Target, values: Array) -> pd.Series:
         return self.readable(target, values)
+
+    # --- Findings
+
+    checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
+    passed_over: Sequence[str] = ()  # codes of shared checks that would mislead here
+    quick_models: QuickModels | None = None  # to tell whether a fitted model has seen its rows
+
+    # --- result.json and details.json
+
+    def data_entries(self, dataset: Dataset) -> dict[str, Any]:
+        """Its fields of `DataSummary`."""
+        return {}
+
+    def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
+        """Its fields of a `ModelResult`."""
+        return {}
+
+    def result_entries(self, experiment: Experiment, leaderboard: Leaderboard) -> dict[str, Any]:
+        """Its fields of the `Result`. Like its tables, they show no single row unless asked."""
+        return {}
+
+    def with_tables(self, experiment: Experiment, details: Details) -> Details:
+        """With the tables behind its own figures."""
+        return details
+
+    def for_slices(
+        self, metric: Metric, predictions: Predictions
+    ) -> tuple[Metric, Predictions] | None:
+        """What to score a slice by, where the metric of a few like rows would mislead."""
+        return metric, predictions
+
+    # --- A line for each row: writing it, and reading it back
 
     def to_columns(self, predictions: Predictions) -> dict[str, Any]:
         """Its columns of predictions.parquet. `truth` and `prediction` come first."""
@@ -70,27 +97,9 @@ class Examining(ABC):
         """
         return None
 
-    def data_entries(self, dataset: Dataset) -> dict[str, Any]:
-        """Its fields of `DataSummary`."""
-        return {}
+    # --- Drift, and rows with no label yet
 
-    def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
-        """Its fields of a `ModelResult`."""
-        return {}
-
-    def result_entries(self, experiment: Experiment, leaderboard: Leaderboard) -> dict[str, Any]:
-        """Its fields of the `Result`. Like its tables, they show no single row unless asked."""
-        return {}
-
-    def with_tables(self, experiment: Experiment, details: Details) -> Details:
-        """With the tables behind its own figures."""
-        return details
-
-    def for_slices(
-        self, metric: Metric, predictions: Predictions
-    ) -> tuple[Metric, Predictions] | None:
-        """What to score a slice by, where the metric of a few like rows would mislead."""
-        return metric, predictions
+    truth_drifts = True  # whether a change in the spread of `readable` truths means anything
 
     def prediction_move(
         self, before: Predictions, now: Predictions, fitted: bool, alarms: float

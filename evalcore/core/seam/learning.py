@@ -36,10 +36,6 @@ Grid = Mapping[str, Sequence[Any]]
 class Learning(ABC):
     """The first three methods must be written."""
 
-    # Its classes that a saved model may hold: a name that never changes -> "module:Class".
-    saved_classes: Mapping[str, str] = {}
-    estimator_type: str | None = None  # what a saved model tells scikit-learn's tools that it is
-
     @abstractmethod
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         """`loss` is that of the metric which ranks them.
@@ -56,21 +52,32 @@ class Learning(ABC):
     def outputs(self, predictor: Predictor, inputs: Any, count: int) -> Outputs:
         """What it predicts for `count` rows. Call the estimator through `predictor.ask`."""
 
+    # --- Which models it takes
+
     def why_unsuited(self, name: str, estimator: Any, target: Target) -> Message | None:
         """Why the estimator is one for another kind of problem."""
         return None
 
-    def as_written(self, target: Target, values: Array) -> Array:
-        """Truths or predictions in the user's own values and type."""
-        return values
+    @property
+    def blending(self) -> Blending | None:
+        """None if its models' outputs cannot be averaged. It then has no `blend`."""
+        return None
 
-    def score_labels(self, target: Target) -> Array:
-        """What each column of scores or probabilities stands for, as written."""
-        return np.empty(0)
+    @property
+    def elsewhere(self) -> Elsewhere | None:
+        """None if it cannot score a model that was fitted elsewhere."""
+        return None
 
-    def sklearn_type(self, target: Target) -> str | None:
-        """What a saved model tells scikit-learn that it is, which decides how scores are read."""
-        return self.estimator_type
+    @property
+    def own_fitting(self) -> OwnFitting | None:
+        """None where each row of the table is an example that an estimator learns from."""
+        return None
+
+    # --- More from a fit
+
+    def best_threshold(self, metric: Metric, predictions: Predictions) -> Threshold:
+        """Where to cut these scores, for a kind whose Scoring has `at_threshold`."""
+        raise NotImplementedError
 
     def responses(self, predictions: Predictions) -> Sequence[Response]:
         """The numbers whose mean over rows a column's effect follows. With none, it has no effects.
@@ -79,9 +86,27 @@ class Learning(ABC):
         """
         return ()
 
-    def best_threshold(self, metric: Metric, predictions: Predictions) -> Threshold:
-        """Where to cut these scores, for a kind whose Scoring has `at_threshold`."""
-        raise NotImplementedError
+    def figure_rows(self, dataset: Dataset) -> pd.DataFrame | None:
+        """Made-up rows, which a fit on all rows predicts for one of the kind's figures."""
+        return None
+
+    # --- A saved model
+
+    # Its classes that a saved model may hold: a name that never changes -> "module:Class".
+    saved_classes: Mapping[str, str] = {}
+    estimator_type: str | None = None  # what a saved model tells scikit-learn's tools that it is
+
+    def sklearn_type(self, target: Target) -> str | None:
+        """What a saved model tells scikit-learn that it is, which decides how scores are read."""
+        return self.estimator_type
+
+    def as_written(self, target: Target, values: Array) -> Array:
+        """Truths or predictions in the user's own values and type."""
+        return values
+
+    def score_labels(self, target: Target) -> Array:
+        """What each column of scores or probabilities stands for, as written."""
+        return np.empty(0)
 
     def exported(self, predictor: Predictor) -> Any:
         """For `pipeline.pkl`: an estimator that answers as it does, and names nothing of ours."""
@@ -97,25 +122,6 @@ class Learning(ABC):
         mean = VotingRegressor(named, weights=list(weights))
         mean.estimators_ = list(members)
         return mean
-
-    def figure_rows(self, dataset: Dataset) -> pd.DataFrame | None:
-        """Made-up rows, which a fit on all rows predicts for one of the kind's figures."""
-        return None
-
-    @property
-    def own_fitting(self) -> OwnFitting | None:
-        """None where each row of the table is an example that an estimator learns from."""
-        return None
-
-    @property
-    def elsewhere(self) -> Elsewhere | None:
-        """None if it cannot score a model that was fitted elsewhere."""
-        return None
-
-    @property
-    def blending(self) -> Blending | None:
-        """None if its models' outputs cannot be averaged. It then has no `blend`."""
-        return None
 
 
 @dataclass(frozen=True)

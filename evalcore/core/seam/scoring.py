@@ -41,6 +41,8 @@ class CustomArguments(NamedTuple):
 
 
 class Scoring(ABC):
+    """The first four members must be written."""
+
     @property
     @abstractmethod
     def metrics(self) -> Mapping[str, Metric]:
@@ -62,6 +64,8 @@ class Scoring(ABC):
     def row_loss(self, predictions: Predictions) -> Array | None:
         """How wrong each row's prediction is, from 0 up. None where no row is wrong by itself."""
 
+    # --- What the spec asks to measure
+
     def metrics_for(self, spec: Spec) -> Iterable[Metric]:
         """Those that a run measures, with the spec's settings."""
         return self.metrics.values()
@@ -78,9 +82,14 @@ class Scoring(ABC):
             return None
         return CustomArguments(lambda predictions: (predictions.truth, predictions.outputs[needs]))
 
-    def baseline_in_words(self, target: Target) -> Message | None:
-        """Where its baseline is more than a guess that gives every row the same answer."""
-        return None
+    # How a number, or what `best_threshold` gave, turns scores into predictions. None: it has none.
+    at_threshold: Callable[[Predictions, Any], Predictions] | None = None
+
+    # --- The baseline
+
+    def completed_baseline(self, logged: Predictions) -> Predictions:
+        """The user's baseline, with any outputs that follow from those that it has."""
+        return logged
 
     def other_baselines(self, tested: Predictions) -> Mapping[Message, Outputs]:
         """Answers as plain as the baseline's, by their words. A useful model loses to none."""
@@ -90,9 +99,7 @@ class Scoring(ABC):
         """A second metric that must agree, where ignorance can beat the baseline on this one."""
         return None
 
-    def completed_baseline(self, logged: Predictions) -> Predictions:
-        """The user's baseline, with any outputs that follow from those that it has."""
-        return logged
+    # --- Rows that a model did not answer
 
     def stand_in(self, baseline: Predictions, train: Predictions) -> Outputs:
         """What takes the place of a missing prediction, for each of the baseline's rows."""
@@ -109,9 +116,12 @@ class Scoring(ABC):
         """Where to leave out some rows is itself an answer: the rows that it has dealt with."""
         return None
 
+    # --- Words in the verdict
+
+    def baseline_in_words(self, target: Target) -> Message | None:
+        """Where its baseline is more than a guess that gives every row the same answer."""
+        return None
+
     def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
         """The verdict's sentence on how a model did, for someone who knows no metric."""
         return None
-
-    # How a number, or what `best_threshold` gave, turns scores into predictions. None: it has none.
-    at_threshold: Callable[[Predictions, Any], Predictions] | None = None

@@ -35,9 +35,7 @@ class Leak(NamedTuple):
 
 
 class Splitting(ABC):
-    # Whether the strata are real kinds of row. Folds then keep to them, unless the spec says not
-    # to, and copies are sought within each.
-    stratifies = False
+    """The first two methods must be written."""
 
     @abstractmethod
     def strata(self, y: Array, unit_of_row: Array, parts: int) -> Array:
@@ -47,17 +45,33 @@ class Splitting(ABC):
     def why_untrainable(self, y: Array) -> Message | None:
         """Why no model can learn from these rows, of which there is at least one; and a remedy."""
 
-    def as_of(self, dataset: Dataset, moment: float) -> Dataset:
-        """With the earlier rows' truth as it was known then. `moment` is one of `roles.times`."""
-        return dataset
+    # --- Folds of the shared methods
+
+    # Whether the strata are real kinds of row. Folds then keep to them, unless the spec says not
+    # to, and copies are sought within each.
+    stratifies = False
 
     def dealt(self, y: Array, unit_of_row: Array, folds: int, random: RandomState) -> Array | None:
         """Each unit's fold, where one stratum a unit cannot say all that folds should balance."""
         return None
 
+    def most_folds(self, y: Array, groups: Array) -> int | None:
+        """How many folds a few groups can fill, so that each fold has a score."""
+        return None
+
+    def copies_fitted(self, y: Array) -> int:
+        """How many copies of an estimator one fit may take. With many, folds are repeated less."""
+        return 1
+
     def suffices_to_test(self, y: Array, counts: Array, fewest: float) -> bool:
         """Whether any sound model has a score on these rows, so that to have none is a fault."""
         return False
+
+    # --- Time, and its own way to split
+
+    def as_of(self, dataset: Dataset, moment: float) -> Dataset:
+        """With the earlier rows' truth as it was known then. `moment` is one of `roles.times`."""
+        return dataset
 
     def design(self, dataset: Dataset, options: SplitOptions) -> Design | None:
         """The splits, trained or not, of a kind that no shared method can split soundly."""
@@ -71,13 +85,7 @@ class Splitting(ABC):
         """When each prediction was made, and the later time that it is of. See `Blocks`."""
         return None
 
-    def copies_fitted(self, y: Array) -> int:
-        """How many copies of an estimator one fit may take. With many, folds are repeated less."""
-        return 1
-
-    def most_folds(self, y: Array, groups: Array) -> int | None:
-        """How many folds a few groups can fill, so that each fold has a score."""
-        return None
+    # --- The search for structure
 
     def signal(self, y: Array) -> Signal | None:
         """With none, a run looks for no subjects, time or copies, and says so."""
