@@ -9,7 +9,7 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.periods import calendar
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
-from evalcore.formats.result import Interval
+from evalcore.formats.base import Interval
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
 from evalcore.statistics.baseline import with_baseline

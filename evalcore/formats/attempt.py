@@ -3,7 +3,8 @@
 from typing import Literal
 
 from evalcore.core.messages import Message
-from evalcore.formats.result import FORMAT, Document
+from evalcore.formats.base import Document
+from evalcore.formats.result import FORMAT
 from evalcore.locale.languages import Language
 
 

@@ -1,7 +1,8 @@
 """`batch.json`: what became of each spec of a batch, and how the models rank across its tables."""
 
 from evalcore.core.messages import Message
-from evalcore.formats.result import FORMAT, Document, Result, Stored
+from evalcore.formats.base import Document, Stored
+from evalcore.formats.result import FORMAT, Result
 from evalcore.locale.languages import Language
 
 

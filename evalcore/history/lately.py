@@ -9,7 +9,8 @@ from evalcore.analysis.segments import ranked_levels, score_segments
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import clauses, number, span
-from evalcore.formats.result import Interval, Result
+from evalcore.formats.base import Interval
+from evalcore.formats.result import Result
 from evalcore.history.gate_checks import GateCheck
 from evalcore.metrics.metric import Metric
 from evalcore.spec.gates import Gate

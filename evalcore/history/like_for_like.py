@@ -7,7 +7,8 @@ run has its `alternatives` too, and those keep the history whole.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from evalcore.formats.result import Alternative, Interval, ModelResult, Result
+from evalcore.formats.base import Interval
+from evalcore.formats.result import Alternative, ModelResult, Result
 from evalcore.store.splits import SplitRules, is_split_like, split_of
 
 

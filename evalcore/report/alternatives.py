@@ -8,7 +8,8 @@ from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import number, quoted, sentences
-from evalcore.formats.result import Alternative, Interval, Result
+from evalcore.formats.base import Interval
+from evalcore.formats.result import Alternative, Result
 
 # The first two undo what the run found. The next three ask what only the user can know.
 Form = Literal["subjects", "past", "group", "time", "file", "drop"]

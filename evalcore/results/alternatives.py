@@ -7,7 +7,8 @@ from evalcore.core.messages import say
 from evalcore.core.wording import quoted
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import FinishedJob
-from evalcore.formats.result import Alternative, Interval
+from evalcore.formats.base import Interval
+from evalcore.formats.result import Alternative
 from evalcore.statistics.intervals import intervals_of
 
 

@@ -4,7 +4,7 @@ import math
 
 from scipy import special
 
-from evalcore.formats.result import Interval
+from evalcore.formats.base import Interval
 from evalcore.statistics.classical import quantile
 
 FEWEST_ROWS = 30  # of a set that is ranked ...

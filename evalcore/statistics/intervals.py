@@ -9,7 +9,8 @@ from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.wording import clauses, listing
-from evalcore.formats.result import Interval, Score
+from evalcore.formats.base import Interval
+from evalcore.formats.result import Score
 from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.scoring import by_split, defined
 from evalcore.statistics.classical import quantile, wilson, wilson_of_mean

@@ -21,9 +21,10 @@ from pydantic import ValidationError
 from evalcore.core.arrays import digest
 from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.core.messages import Message, say
+from evalcore.formats.base import Stored
 from evalcore.formats.details import Details
 from evalcore.formats.older.runs import upgraded_details, upgraded_result
-from evalcore.formats.result import FORMAT, Result, Stored
+from evalcore.formats.result import FORMAT, Result
 from evalcore.spec.recording import STORED_SPEC
 from evalcore.store.files import csv_text
 from evalcore.store.remote import (

@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     from evalcore.core.dataset import Dataset
     from evalcore.core.predictions import Predictions, Threshold
     from evalcore.core.target import Target
+    from evalcore.formats.base import Intervals
     from evalcore.formats.details import Details
-    from evalcore.formats.result import DataSummary, Intervals, Result
+    from evalcore.formats.result import DataSummary, Result
     from evalcore.metrics.metric import Metric
     from evalcore.spec.model import Spec
     from evalcore.statistics.leaderboard import Leaderboard

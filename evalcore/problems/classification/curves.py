@@ -4,7 +4,7 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions
-from evalcore.formats.details import Curve
+from evalcore.formats.base import Curve
 from evalcore.formats.result import ClassScores
 from evalcore.metrics.sample import mean_of_defined, ratio
 from evalcore.metrics.scoring import defined

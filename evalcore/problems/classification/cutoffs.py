@@ -5,7 +5,8 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.disclosure import FEWEST_TO_SHOW, on_grid, round_step
 from evalcore.core.predictions import Predictions
-from evalcore.formats.details import Curve, ThresholdTable
+from evalcore.formats.base import Curve
+from evalcore.formats.details import ThresholdTable
 from evalcore.metrics.sample import ratio
 from evalcore.metrics.scoring import defined
 from evalcore.problems.classification.curves import counts_by_score, rounded, shown_classes

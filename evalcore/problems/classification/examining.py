@@ -17,8 +17,9 @@ from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE, Predictions, Threshold
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
+from evalcore.formats.base import Intervals
 from evalcore.formats.details import Details
-from evalcore.formats.result import DataSummary, Intervals, Result
+from evalcore.formats.result import DataSummary, Result
 from evalcore.metrics.metric import Metric
 from evalcore.problems.classification import curves, drift, figure_tables
 from evalcore.problems.classification.checks import (

@@ -6,7 +6,8 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions
 from evalcore.fitting.results import ModelFits
-from evalcore.formats.details import BiasVariance, Curve, Details, ModelDetails, Scatter
+from evalcore.formats.base import Curve, Scatter
+from evalcore.formats.details import BiasVariance, Details, ModelDetails
 from evalcore.results.figure_tables.fit_curves import out_of_bag
 from evalcore.results.figure_tables.over_time import over_time
 from evalcore.results.figure_tables.shares import split_shares

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from evalcore.core.messages import Message, say, say_counted, verbatim
 from evalcore.core.wording import number
-from evalcore.formats.details import Scatter
+from evalcore.formats.base import Scatter
 from evalcore.report.figures.definition import Run, Subject, chart, each, once
 from evalcore.report.figures.over_time import actual_and_predicted, draw_over_time
 from evalcore.report.figures.palette import HOLLOW, INK, MUTED, Look

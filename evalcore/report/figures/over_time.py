@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from evalcore.core.messages import Message, say, translate, verbatim
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import listing, number
-from evalcore.formats.result import Interval, Intervals
+from evalcore.formats.base import Interval, Intervals
 from evalcore.report.figures.definition import Run, chart, once
 from evalcore.report.figures.palette import HOLLOW, INK, MUTED, Look
 from evalcore.report.figures.scales import padded

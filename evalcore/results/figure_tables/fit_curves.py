@@ -13,7 +13,8 @@ from evalcore.core.splits import Split
 from evalcore.core.wording import number
 from evalcore.fitting.extras import validation_points
 from evalcore.fitting.results import ModelFits, predictions_of
-from evalcore.formats.details import Curve, Importance, LearningCurve, ValidationCurve
+from evalcore.formats.base import Curve
+from evalcore.formats.details import Importance, LearningCurve, ValidationCurve
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split, defined, measure, score_one
 from evalcore.statistics.classical import quantile

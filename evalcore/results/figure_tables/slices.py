@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from evalcore.analysis.bands import bands
+from evalcore.formats.base import Interval
 from evalcore.formats.details import Slice, Slices
-from evalcore.formats.result import Interval
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
 from evalcore.metrics.scoring import defined, measure

@@ -4,7 +4,8 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.disclosure import FEWEST_TO_SHOW, coarse
-from evalcore.formats.details import Curve, Details, ModelDetails, Scatter, WorstRow
+from evalcore.formats.base import Curve, Scatter
+from evalcore.formats.details import Details, ModelDetails, WorstRow
 
 
 def without_cells(details: Details) -> Details:

@@ -6,7 +6,8 @@ from typing import Any
 
 from evalcore.core.disclosure import MASK
 from evalcore.core.messages import Message
-from evalcore.formats.result import Result, Stored
+from evalcore.formats.base import Stored
+from evalcore.formats.result import Result
 
 # Those with sentences that may repeat a level or an error.
 _PARTS = ("verdict", "models", "findings", "gates", "changes", "drift")

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from evalcore.core.disclosure import FEWEST_TO_SHOW
 from evalcore.core.messages import say
-from evalcore.formats.result import Interval, Intervals, Period, Result, Segment
+from evalcore.formats.base import Interval, Intervals
+from evalcore.formats.result import Period, Result, Segment
 
 RARE_LEVELS = say("(rare levels)")
 _WITHHELD = Interval(

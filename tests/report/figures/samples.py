@@ -9,6 +9,7 @@ from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE
 from evalcore.formats import details as d
 from evalcore.formats import result as r
+from evalcore.formats.base import Interval
 from evalcore.formats.effects import Effect, EffectPoint
 from evalcore.metrics.intervals import COVERAGE, WIDTH
 from evalcore.report.figures.definition import Run
@@ -34,7 +35,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
     sizes = dict(zip(classes, matrices[BASELINE].sum(axis=1).tolist(), strict=True))
     problem = "regression" if not classes else "binary" if len(classes) == 2 else "multiclass"
     scores = {
-        name: {metric: r.Interval(value=value, low=value * 0.98, high=value * 1.02)}
+        name: {metric: Interval(value=value, low=value * 0.98, high=value * 1.02)}
         for name, value in values.items()
     }
     result = r.Result(
@@ -122,7 +123,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
             command=shlex.join(["foldwise", "run", f"{word}.csv"]),
         ),
     )
-    third = r.Third(name=word, rows=50, coverage=r.Interval(value=0.7), width=r.Interval(value=1))
+    third = r.Third(name=word, rows=50, coverage=Interval(value=0.7), width=Interval(value=1))
     if not classes:
         coverage = r.Coverage(aim=0.9, by_size={names[0]: [third]})
         result = result.model_copy(update={"coverage": coverage})

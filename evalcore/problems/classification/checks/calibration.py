@@ -7,7 +7,7 @@ from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding
 from evalcore.core.target import Target
 from evalcore.core.wording import number, sentences
-from evalcore.formats.result import Interval
+from evalcore.formats.base import Interval
 from evalcore.models.anatomy import parts_of
 from evalcore.problems.classification.probabilities.reliability import Reliability, reliability_of
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.wording import clauses, number
-from evalcore.formats.details import Curve
+from evalcore.formats.base import Curve
 from evalcore.problems.classification.figures.probabilities import UNIT
 from evalcore.report.figures.definition import Run, chart, each, once
 from evalcore.report.figures.palette import GREY, INK, MUTED, Look

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.wording import clauses, number, sentences
-from evalcore.formats.details import Curve
+from evalcore.formats.base import Curve
 from evalcore.report.figures.definition import Run, Subject, chart, each, once
 from evalcore.report.figures.palette import INK, Look
 from evalcore.report.figures.scales import padded

@@ -16,7 +16,7 @@ from evalcore.core.dataset import Dataset, RowSetName
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions, taken
 from evalcore.core.wording import percent
-from evalcore.formats.result import Interval, Intervals
+from evalcore.formats.base import Interval, Intervals
 from evalcore.problems.classification.metrics import top
 from evalcore.problems.classification.probabilities.trust import wandering
 from evalcore.problems.classification.probabilities.unlabelled import Estimator

@@ -9,8 +9,8 @@ from scipy import optimize, special
 from evalcore.core.arrays import Array
 from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE, Predictions
-from evalcore.formats.details import Curve
-from evalcore.formats.result import Calibration, Interval
+from evalcore.formats.base import Curve, Interval
+from evalcore.formats.result import Calibration
 from evalcore.problems.classification.probabilities.calibration import bends
 from evalcore.statistics.classical import quantile
 from evalcore.statistics.held_out import HeldOutSet

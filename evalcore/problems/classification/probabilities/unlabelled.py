@@ -8,7 +8,7 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
-from evalcore.formats.result import Interval
+from evalcore.formats.base import Interval
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure
 from evalcore.problems.classification.probabilities.calibration import Calibrator
