@@ -33,19 +33,22 @@ def render(template: str, **context: object) -> str:
 
 def font_notice(pictures: list[Picture]) -> Message | None:
     missing = sorted({character for picture in pictures for character in picture.missing})
-    if not missing and any(picture.in_english for picture in pictures):
-        return say(
+    numbered = say("Names that cannot be drawn are numbered, with a key under each figure.")
+    if any(picture.in_english for picture in pictures):
+        notice = say(
             "No installed font can draw Chinese, so the figures are in English. Install Noto Sans "
             "CJK (apt install fonts-noto-cjk), then run foldwise report on the run's folder."
         )
-    if not missing:
+    elif missing:
+        notice = say(
+            "No installed font can draw {characters}. "
+            "Install a font that has them (for Chinese, Noto Sans CJK: apt install fonts-noto-cjk)"
+            ", then run foldwise report on the run's folder.",
+            characters=wording.quoted(missing, most=3),
+        )
+    else:
         return None
-    return say(
-        "No installed font can draw {characters}, so the figures show boxes. "
-        "Install a font that has them (for Chinese, Noto Sans CJK: apt install fonts-noto-cjk), "
-        "then run foldwise report on the run's folder.",
-        characters=wording.quoted(missing, most=3),
-    )
+    return wording.sentences(notice, numbered) if missing else notice
 
 
 def _source(name: str) -> tuple[str, str, None]:

@@ -5,11 +5,13 @@ import re
 import time
 from base64 import b64encode
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import cast
 from uuid import UUID
 
 import httpx
+from PIL import Image
 from prefect.artifacts import (
     create_link_artifact,
     create_markdown_artifact,
@@ -115,8 +117,10 @@ def _trained(share: float) -> str:
 
 
 def _picture(figure: Path) -> str:
-    encoded = b64encode(figure.read_bytes()).decode()
-    return f"![{written(figure.stem)}](data:image/png;base64,{encoded})"
+    png = figure.read_bytes()
+    shown = f"![{written(figure.stem)}](data:image/png;base64,{b64encode(png).decode()})"
+    key = Image.open(BytesIO(png), formats=["PNG"]).info.get("Comment")  # to names without a font
+    return f"{shown}\n\n{written(key)}" if key else shown
 
 
 def _opener(page: Path, link: str | None) -> str:

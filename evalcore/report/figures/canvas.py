@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.transforms import offset_copy
 
-from evalcore.core.messages import Message, say, translate
+from evalcore.core.messages import Message, say
 from evalcore.formats.details import Curve
 from evalcore.report.figures import fonts
 from evalcore.report.figures.frame import GAP, LINE, SIZE, Frame
@@ -36,7 +36,7 @@ class Canvas(Frame):
         shift: float = 0,  # in points, to the right
         **style: Any,
     ) -> None:
-        shown, font = self._literal(translate(text), size)
+        shown, font = self._literal(self._said(text), size)
         if shift:
             style["transform"] = offset_copy(self.axes.transData, self.figure, shift, 0, "points")
         self.axes.text(x, y, shown, color=colour, va="center", in_layout=False, **font, **style)
@@ -71,7 +71,7 @@ class Canvas(Frame):
 
     def key(self, label: Message, look: Look, **style: Any) -> None:
         self._legend.append(
-            (translate(label), Line2D([], [], solid_capstyle="butt", **_stroke(look, **style)))
+            (self._said(label), Line2D([], [], solid_capstyle="butt", **_stroke(look, **style)))
         )
 
     def shades(self, shares: Sequence[Sequence[float]], colour: str) -> None:
@@ -95,7 +95,7 @@ class Canvas(Frame):
                 break
         self._ticks(self.axes.xaxis, ticks, labels, grid=True)
         self._below = X_GAP + 0.8 * LINE
-        self._x_label = translate(label)
+        self._x_label = self._said(label)
 
     def y_axis(
         self,
@@ -115,7 +115,7 @@ class Canvas(Frame):
             labels = [tick_labels([tick])[0] for tick in ticks]
             label = say("{label}, log scale", label=label)
         self.axes.set_ylim(low, high)
-        self._name_y(ticks, labels, translate(label), grid=True)
+        self._name_y(ticks, labels, self._said(label), grid=True)
 
     def rows(
         self,
@@ -125,19 +125,19 @@ class Canvas(Frame):
         size: float = SIZE,
     ) -> None:
         """A named row at y = 0, 1, 2 ..., from the top down. Long names may take two lines."""
-        names = [*map(translate, names)]
+        names = [*map(self._said, names)]
         room = min(0.36 * self.width, 1.9)
         shown = [fonts.fitted(name, room, size, 2 if height > 0.25 else 1) for name in names]
         if "\n" in "".join(shown):
             height = max(height, 0.38)
         self.plot_height = max(height * len(names), 0.9)
         self.axes.set_ylim(len(names) - 0.5, -0.5)
-        self._name_y(range(len(names)), shown, translate(label or ""), size=size, color=INK)
+        self._name_y(range(len(names)), shown, self._said(label or ""), size=size, color=INK)
 
     def columns(self, names: Sequence[str], label: Message, size: float = SIZE) -> None:
         """A column at x = 0, 1, 2 ..., named unless blank. Names too wide for that are stood up."""
         self.axes.set_xlim(-0.5, len(names) - 0.5)
-        named = {at: translate(name) for at, name in enumerate(names) if name}
+        named = {at: self._said(name) for at, name in enumerate(names) if name}
         apart = min((b - a for a, b in pairwise(named)), default=len(names))
         room = (self.width - self._beside) * apart / len(names) - GAP
         names = list(named.values())
@@ -150,11 +150,11 @@ class Canvas(Frame):
             self._below = X_GAP + fonts.width(_widest(shown), size)
         turn = 0 if upright else 90
         self._ticks(self.axes.xaxis, list(named), shown, size=size, color=INK, rotation=turn)
-        self._x_label = translate(label)
+        self._x_label = self._said(label)
 
     def row_values(self, values: Sequence[str]) -> None:
         """A column of text to the right of the rows."""
-        values = [*map(translate, values)]
+        values = [*map(self._said, values)]
         widest = _widest(values)
         column = fonts.width(widest, SIZE) + 0.22
         self._beside += column

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalcore.core.arrays import digest
 from evalcore.core.messages import Message, catalogue, say, speaking, translate
+from evalcore.core.wording import sentences
 from evalcore.report.figures.charts import charts_of
 from evalcore.report.figures.definition import Chart, Run, Subject
 
@@ -79,28 +80,35 @@ def draw_run(run: Run, map_: Map | None = None) -> dict[Chart, list[Picture]]:
     return by_chart
 
 
-def take_picture(file_name: str, width: float, draw: Callable[["Canvas"], Message]) -> Picture:
+def take_picture(
+    file_name: str, width: float, draw: Callable[["Canvas"], Message], names: str = ""
+) -> Picture:
+    """Pictures that share `names` have the same stand-ins for those that no font can draw."""
     # Imported late, so that a process that hands the drawing to workers never pays for it.
     from evalcore.report.figures import fonts
     from evalcore.report.figures.canvas import Canvas
+    from evalcore.report.figures.stand_ins import StandIns
 
     in_english = not all(map(fonts.family_of, translate(say("Model"))))
     with speaking(None if in_english else catalogue()):
         canvas = Canvas(width)
+        canvas.stand_ins = StandIns(names)
         description = draw(canvas)
         png = canvas.png()
     alt = say("{title}. {description}.", title=canvas.title, description=description)
-    heading, missing = canvas.title if canvas.title_heads else None, frozenset(canvas.missing)
-    foot = canvas.title_pixels()
-    return Picture(file_name, png, alt, canvas.note, missing, in_english, heading, foot)
+    heading, missing = canvas.title if canvas.title_heads else None, canvas.stand_ins.missing
+    foot, key = canvas.title_pixels(), canvas.stand_ins.key()
+    note = sentences(key, canvas.note) if key else canvas.note
+    return Picture(file_name, png, alt, note, missing, in_english, heading, foot)
 
 
 def _draw_panels(run: Run, language: NullTranslations, panels: list[Panel]) -> list[Picture]:
     charts = charts_of(run.result.data.problem)
+    names = " ".join([*run.looks, run.result.model_dump_json()])
 
     def picture(panel: Panel) -> Picture:
-        draw = charts[panel.chart].draw
-        return take_picture(panel.file_name, panel.width, lambda c: draw(c, run, *panel.subject))
+        draw, file = charts[panel.chart].draw, panel.file_name
+        return take_picture(file, panel.width, lambda c: draw(c, run, *panel.subject), names)
 
     with speaking(language):
         return [picture(panel) for panel in panels]

@@ -15,11 +15,13 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import offset_copy
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from evalcore.core.messages import Message, translate, verbatim
 from evalcore.report.figures import fonts
 from evalcore.report.figures.palette import INK, MUTED
 from evalcore.report.figures.scales import DPI
+from evalcore.report.figures.stand_ins import StandIns
 
 SIZE = 9.0  # points
 TITLE_SIZE = 10.0
@@ -40,7 +42,7 @@ class Frame:
         self.title = verbatim("")
         self.title_heads = True  # whether it says what the chart is, and not only of what
         self.note: Message | None = None  # for the page, under the panel
-        self.missing: set[str] = set()  # characters that no installed font has
+        self.stand_ins = StandIns()
         self._x_label = self._y_label = ""
         # How far the labels of the ticks reach from the plot: below it, and to its left.
         self._below = self._left = 0.0
@@ -49,7 +51,7 @@ class Frame:
     def finish(self) -> None:
         """Lays the figure out, once. An engine that is left on it would run at every drawing."""
         inner = self.width - 2 * EDGE
-        title = fonts.fitted(translate(self.title), inner, TITLE_SIZE, 2)
+        title = fonts.fitted(self._said(self.title), inner, TITLE_SIZE, 2)
         x_label = fonts.fitted(self._x_label, inner, SIZE)
         y_label = fonts.fitted(self._y_label, self.plot_height + 0.2, SIZE)
         lines = title.count("\n") + 1 + bool(x_label) + self._add_legend(inner)
@@ -84,8 +86,10 @@ class Frame:
         palette, paper = image.getpalette() or [], 3 * image.crop((0, 0, 1, 1)).tobytes()[0]
         palette[paper : paper + 3] = [255, 255, 255]  # averaging leaves the paper off-white
         image.putpalette(palette)
-        stream = io.BytesIO()
-        image.save(stream, "png", compress_level=4, dpi=(DPI, DPI))
+        stream, about = io.BytesIO(), PngInfo()
+        if key := self.stand_ins.key():  # for where the file is shown without its page
+            about.add_itxt("Comment", translate(key))
+        image.save(stream, "png", compress_level=4, dpi=(DPI, DPI), pnginfo=about)
         return stream.getvalue()
 
     def _add_legend(self, room: float) -> int:
@@ -129,16 +133,17 @@ class Frame:
         shown, font = self._literal(text, size)
         place.set(text=shown, color=colour, **font)
 
+    def _said(self, text: str) -> str:
+        """Comes before the text is fitted, which would cut a name in two."""
+        return self.stand_ins.drawable(translate(text))
+
     def _literal(self, text: str, size: float) -> tuple[str, dict[str, Any]]:
         """The text, and the properties under which matplotlib draws it as it is written."""
-        families = {fonts.BUNDLED: None}
+        text, families = self.stand_ins.drawable(text), {fonts.BUNDLED: None}
         for character in sorted(set(text) - {"\n", "\t"}):
             if family := fonts.family_of(character):
                 families[family] = None
-            elif character.isprintable():
-                self.missing.add(character)
-                text = text.replace(character, "□")
-            else:
+            else:  # it is not printable
                 text = text.replace(character, " ")
         font = {"family": list(families), "size": size, "weight": "normal", "style": "normal"}
         return text, font | {"parse_math": False, "usetex": False}
