@@ -36,7 +36,7 @@ class _Numbers(NumberRule):
 
     def read(self, cells: Cells) -> Array:
         numbers = read_numbers(cells, self.conventions, self.unit)
-        values = np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+        values = numbers.finite()
         if self.unit == "%" and not numbers.unit:  # as they would be, were others in their block
             values[np.abs(values) > 1] = np.nan
         values = as_missing(values, self.marks)

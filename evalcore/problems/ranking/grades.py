@@ -16,10 +16,10 @@ def read_grades(source: Source) -> Array:
     if not filled(source.text).any():
         return np.full(len(source.cells), np.nan)
     numbers = as_numbers(source, insist=True)
-    if not numbers or numbers.dirty.sum() > np.isfinite(numbers.values).sum():
+    if not numbers or numbers.mostly_dirty:
         return _yes_or_no(source)
     report_numbers(source, numbers)
-    grades = np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+    grades = numbers.finite()
     if (grades < 0).any():
         raise source.refusal(
             grades < 0,

@@ -56,7 +56,7 @@ class RegressionReading(Reading):
             return np.full(len(source.cells), np.nan)
         numbers = as_numbers(source, insist=True)
         assert numbers
-        if numbers.dirty.sum() > np.isfinite(numbers.values).sum():
+        if numbers.mostly_dirty:
             raise source.refusal(
                 numbers.dirty,
                 lambda cells: say(
@@ -67,7 +67,7 @@ class RegressionReading(Reading):
                 ),
             )
         report_numbers(source, numbers)
-        return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+        return numbers.finite()
 
     def logged(self, draft: Draft, given: GivenColumns) -> Mapping[str, Logged]:
         if given.holds not in (None, "predictions") or given.names[1:]:

@@ -39,7 +39,7 @@ def read_durations(source: Source) -> Array:
     if not filled(source.text).any():
         return np.full(len(source.cells), np.nan)
     numbers = as_numbers(source.quietly(), insist=True)
-    if not numbers or numbers.dirty.sum() > np.isfinite(numbers.values).sum():
+    if not numbers or numbers.mostly_dirty:
         raise _no_durations(name)
     if (negative := numbers.values < 0).any():
         raise source.refusal(
@@ -54,7 +54,7 @@ def read_durations(source: Source) -> Array:
     numbers = as_numbers(source := target_cells(source), insist=True)
     assert numbers
     report_numbers(source, numbers)
-    return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+    return numbers.finite()
 
 
 def _no_durations(name: str) -> InputError:

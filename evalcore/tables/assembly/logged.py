@@ -26,10 +26,10 @@ class LoggedNumbers(Logged):
         if not source.is_nested and not filled(source.text).any():
             return np.full(len(source.rows), np.nan)
         numbers = None if source.is_nested else as_numbers(source, insist=True)
-        if not numbers or numbers.dirty.sum() > np.isfinite(numbers.values).sum():
+        if not numbers or numbers.mostly_dirty:
             raise _no_numbers(source)
         report_numbers(source, numbers)
-        return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+        return numbers.finite()
 
     def predictions(
         self, draft: Draft, name: str, rows: Predictions, values: Array, like: Predictions | None

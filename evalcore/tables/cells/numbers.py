@@ -70,6 +70,14 @@ class Numbers:
     unit: str = ""
     respelled: int = 0
 
+    def finite(self) -> Array:
+        """A copy of the values, with infinite ones missing too."""
+        return np.where(np.isfinite(self.values), self.values, np.nan)
+
+    @property
+    def mostly_dirty(self) -> bool:
+        return bool(self.dirty.sum() > np.isfinite(self.values).sum())
+
 
 def decimal_marks(texts: Iterable[str]) -> Counter[str]:
     """How many of these numbers can be read with only one of the decimal marks."""

@@ -39,9 +39,7 @@ class NumberRule:
             shared = read_numbers(cells, self.conventions)
             # 24% may have been 24 or 0.24, 24M may be 24 or millions, and 1:30 any number.
             numbers = numbers if shared.unit in ("%", *MULTIPLES, *CLOCKS) else shared
-        values = as_missing(
-            np.where(np.isfinite(numbers.values), numbers.values, np.nan), self.marks
-        )
+        values = as_missing(numbers.finite(), self.marks)
         if self.unit == "%" and self.usual and not numbers.unit:  # 12% may now be 0.12, or 12
             values = as_missing(values, self.new_marks("", values))
             hundredths = np.where(np.isnan(values), values, values / 100)

@@ -112,7 +112,7 @@ def _marks_of_other_columns(source: Source) -> Iterator[dict[float, Certainty]]:
 def _quiet_numbers(source: Source) -> Array:
     with suppress(InputError):  # which reading the column in earnest will raise
         if numbers := as_numbers(source.quietly()):
-            return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+            return numbers.finite()
     return np.empty(0)
 
 

@@ -72,7 +72,7 @@ def read_times(source: Source) -> Array:
             ),
         )
     report_dirty(source, numbers.dirty, say("a time"))
-    return np.where(np.isfinite(numbers.values), numbers.values, np.nan)
+    return numbers.finite()
 
 
 def _order(values: Array) -> Array:
