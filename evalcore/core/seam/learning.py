@@ -94,10 +94,10 @@ class Learning(ABC):
 
     # Its classes that a saved model may hold: a name that never changes -> "module:Class".
     saved_classes: Mapping[str, str] = {}
-    estimator_type: str | None = None  # what a saved model tells scikit-learn's tools that it is
+    estimator_type: str | None = None  # "classifier" or "regressor" gives it scikit-learn's `score`
 
     def sklearn_type(self, target: Target) -> str | None:
-        """What a saved model tells scikit-learn that it is, which decides how scores are read."""
+        """What its tags say: that type, unless scikit-learn would then misread its scores."""
         return self.estimator_type
 
     def as_written(self, target: Target, values: Array) -> Array:
