@@ -26,7 +26,7 @@ class LoggedBounds(Logged):
     def predictions(
         self, draft: Draft, name: str, rows: Predictions, values: Array, like: Predictions | None
     ) -> Predictions:
-        crossed = values[:, -2] > values[:, -1]
+        crossed: Array = values[:, -2] > values[:, -1]
         names = {"low": self.columns[-2], "high": self.columns[-1]}
         if like is None and crossed.sum() > len(crossed) / 2:
             raise InputError(
