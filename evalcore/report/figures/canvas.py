@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from matplotlib.transforms import offset_copy
 
 from evalcore.core.messages import Message, say
-from evalcore.formats.details import Curve
+from evalcore.formats.base import Curve
 from evalcore.report.figures import fonts
 from evalcore.report.figures.frame import GAP, LINE, SIZE, Frame
 from evalcore.report.figures.palette import GREY, GRID, INK, MUTED, Look
