@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from evalcore.core.predictions import Predictions
@@ -38,7 +38,7 @@ def forecasts_of(request, run):
     return frame, forecasts_of(frame), forecasts_of
 
 
-@settings(max_examples=2)
+@settings(max_examples=2, phases=[Phase.generate])  # to shrink a failure takes minutes
 @given(st.integers(0, 1), st.integers(0, 1_000))
 def test_no_later_value_changes_a_forecast(forecasts_of, place, seed):
     frame, before, forecasts = forecasts_of
@@ -132,3 +132,11 @@ def test_a_column_that_first_varies_after_the_origin_changes_no_forecast(run):
     flags = (0, 1 * (frame.t == frame.t.max()))
     before, after = (run(frame.assign(flag=own), **keys).predictions() for own in flags)
     assert "forest" in set(after.model) and before.prediction.equals(after.prediction)
+
+
+def test_tuning_is_judged_only_on_times_up_to_the_origin(plan_for):
+    plan = plan_for(panel(), target="y", **KEYS, models=["linear"])
+    dataset, steps = plan.dataset, plan.dataset.context["step"]
+    for split in plan.design.splits:
+        inner = dataset.target.kind.splitting.inner_splits(dataset, split, 3)
+        assert max(steps[own.test].max() for own in inner) == steps[split.test].min() - 1
