@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
+from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, PREDICTIONS, Outputs
 from evalcore.core.seam.learning import Blending, Coding, Grid, Learning, OwnFitting, ShortName
@@ -86,6 +87,13 @@ class ForecastLearning(Learning):
         return _PER_SERIES | across | {BASELINE: replace(_PER_SERIES["naive"], default=False)}
 
     def coding(self, estimator: Any, grid: Grid, target: Target, raw: bool) -> Coding:
+        from evalcore.models.anatomy import last_step
+        from evalcore.problems.forecasting.per_series import PerSeries
+
+        if isinstance(last := last_step(estimator), PerSeries) and last is not estimator:
+            raise InputError(
+                say("naive, seasonal_naive and ets read no columns. Leave out their `steps`.")
+            )
         return _Coding(written=False)
 
     def outputs(self, predictor: Predictor, inputs: Any, count: int) -> Outputs:

@@ -12,8 +12,7 @@ _BY_ORIGIN = say("Set `folds` and `step` to place the origins.")
 _BY_DROPPING = say("To see what a column is worth, add a model that has it in its `drop`.")
 _INSTEAD = {
     "group": say("Name what is followed through time in `series`."),
-    "fold": _BY_ORIGIN,
-    "cv": _BY_ORIGIN,
+    **dict.fromkeys(("fold", "cv", "test_size", "validation_size", "p", "stratify"), _BY_ORIGIN),
     "test_data": say("Put all rows in one table: the latest are tested."),
     "gap": say("Lengthen `horizon`, and read the scores by horizon."),
     "importance": _BY_DROPPING,
@@ -35,6 +34,8 @@ def _fault(options: TableOptions, clues: Clues) -> Message | None:
     for key, remedy in _INSTEAD.items():
         if getattr(options, key, None):
             return sentences(say("A forecast takes no `{key}`.", key=key), remedy)
+    if (getattr(options, "repeats", None) or 1) > 1:
+        return sentences(say("A forecast takes no `{key}`.", key="repeats"), _BY_ORIGIN)
     if getattr(options, "method", "auto") not in ("auto", "time_series"):
         return sentences(say("A forecast takes no `{key}`.", key="method"), _BY_ORIGIN)
     within = options.baseline and options.baseline.within

@@ -13,15 +13,13 @@ from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.predictions import Predictions
 from evalcore.core.seam.splitting import Splitting
 from evalcore.core.splits import Split
-from evalcore.core.wording import quoted, sentences
+from evalcore.core.wording import sentences
 from evalcore.problems.forecasting.origins import given_splits, origin_of, split_at
 from evalcore.problems.forecasting.settings import HORIZON, STEP, Settings
 from evalcore.resampling.design import Design
 
 if TYPE_CHECKING:
     from evalcore.resampling.options import SplitOptions
-
-_UNUSED = ("repeats", "test_size", "validation_size", "p", "stratify")
 
 
 class ForecastSplitting(Splitting):
@@ -42,7 +40,6 @@ class ForecastSplitting(Splitting):
                     time=settings.time,
                 )
             )
-        unused = [key for key in _UNUSED if getattr(options, key) is not None]
         empty = say_counted(
             "{n:,} origin has nothing to test, and is left out.",
             "{n:,} origins have nothing to test, and are left out.",
@@ -51,7 +48,6 @@ class ForecastSplitting(Splitting):
         reason = sentences(
             empty if len(usable) < len(splits) else None,
             _unbegun(dataset, usable) if settings.origins else None,
-            say("It does not use {keys}.", keys=quoted(unused)) if unused else None,
         )
         return Design(
             _in_words(dataset, usable),

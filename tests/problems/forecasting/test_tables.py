@@ -77,6 +77,13 @@ def moved(frame, to):
         (lambda f: f, {"group": "promotion"}, "takes no `group`"),
         (lambda f: f, {"method": "kfold"}, "takes no `method`"),
         (lambda f: f, {"baseline": {"column": "promotion"}}, "must say when each was made"),
+        (lambda f: f, {"stratify": True}, "takes no `stratify`"),
+        (lambda f: f, {"repeats": 2}, "takes no `repeats`"),
+        (
+            lambda f: f,
+            {"models": {"naive": {"steps": [{"transformer": "sklearn.decomposition.PCA"}]}}},
+            "`steps`.",
+        ),
         (lambda f: f, {"known": "y"}, "is the target"),
         (lambda f: f, {"horizon": None, "series": None, "folds": 1}, "at least 2"),
         (
