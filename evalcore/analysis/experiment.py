@@ -74,7 +74,8 @@ class Experiment:
         names = [
             name
             for name, entry in untuned.items()
-            if str(name if entry.estimator is None else entry.estimator) in short_names
+            if isinstance(given := name if entry.estimator is None else entry.estimator, str)
+            and given in short_names
         ]
         return [*names, *self.choosing.blends] if {*names} - {BASELINE} else names
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import config_context
+from sklearn.tree import BaseDecisionTree
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
@@ -52,9 +54,14 @@ class LeakSample:
 
     def predicted(self, learner: Any, x: Array) -> Array:
         """Each half from the other, so that a rule is judged on rows that it was not made from."""
-        predicted = np.empty_like(self.y)
-        for held in (self.half, ~self.half):
-            predicted[held] = learner.fit(x[~held], self.y[~held]).predict(x[held])
+        predicted, unchecked = np.empty_like(self.y), dict[str, bool]()
+        # On so few rows, scikit-learn's checks take longer than a tree. Only they find gaps.
+        if isinstance(learner, BaseDecisionTree) and not np.isnan(x).any():
+            x, unchecked = x.astype(np.float32), {"check_input": False}
+        with config_context(skip_parameter_validation=True):
+            for held in (self.half, ~self.half):
+                learner.fit(x[~held], self.y[~held], **unchecked)
+                predicted[held] = learner.predict(x[held], **unchecked)
         return predicted
 
     def each_leaks(self, columns: Iterable[int], score: Message) -> Leak:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn import config_context
 from sklearn.tree import ExtraTreeRegressor
 
 from evalcore.core.arrays import Array
@@ -89,10 +90,13 @@ def signal_of(dataset: Dataset, rows: Array | slice) -> Signal:
 def _forest(x: Array, y: Array, asked: Array) -> Array:
     """scikit-learn's own forest spends longer on its checks than on such small trees."""
     predicted = np.zeros((len(asked), y.shape[1]))
-    for seed in range(_TREES):
-        tree = ExtraTreeRegressor(max_features=0.7, min_samples_split=4, random_state=seed)
-        tree.fit(x, y, check_input=False)
-        predicted += tree.predict(asked, check_input=False).reshape(predicted.shape)
+    random = np.random.RandomState(0)
+    tree = ExtraTreeRegressor(max_features=0.7, min_samples_split=4, random_state=random)
+    with config_context(skip_parameter_validation=True):
+        for seed in range(_TREES):
+            random.seed(seed)
+            tree.fit(x, y, check_input=False)
+            predicted += tree.predict(asked, check_input=False).reshape(predicted.shape)
     return predicted / _TREES
 
 

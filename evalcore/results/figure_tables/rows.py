@@ -1,7 +1,6 @@
 """Where a model goes wrong: its worst rows."""
 
 import numpy as np
-import pandas as pd
 
 from evalcore.analysis.bands import cell_text
 from evalcore.analysis.experiment import Experiment
@@ -43,24 +42,24 @@ def worst_rows(
     numbers = {"miss": loss} | shown
 
     examining, answers = target.kind.examining, predictions.prediction
-    truths = examining.readable(target, predictions.truth[worst])
-    called = None if answers is None else examining.readable_prediction(target, answers[worst])
+    truths = examining.readable(target, predictions.truth[worst]).tolist()
+    called = None
+    if answers is not None:
+        called = examining.readable_prediction(target, answers[worst]).tolist()
+    features = dataset.features
+    columns = {name: features[name].array for name in features.columns[:_CELLS_SHOWN]}
     return [
         WorstRow(
             row=int(dataset.rows[row]),
             id=None if dataset.roles.ids is None else str(dataset.roles.ids[row]),
-            truth=_text(truths, place),
-            prediction=_text(called, place),
-            cells={
-                name: cell_text(dataset.features[name].iloc[row])
-                for name in dataset.features.columns[:_CELLS_SHOWN]
-            },
+            truth=_text(truths[place]),
+            prediction="" if called is None else _text(called[place]),
+            cells={name: cell_text(cells[row]) for name, cells in columns.items()},
             **{key: None if own is None else float(own[at]) for key, own in numbers.items()},
         )
         for place, (at, row) in enumerate(zip(worst, rows[worst], strict=True))
     ]
 
 
-def _text(values: pd.Series | None, place: int) -> str:
-    value = "" if values is None else values.tolist()[place]
+def _text(value: object) -> str:
     return value if isinstance(value, str) else cell_text(value)

@@ -108,7 +108,7 @@ def find_dates(
         return read_dates(cells, _SERIAL, missing)
     if not insist and not resemble_dates(some):
         return None
-    readings = [read_dates(cells, form, missing) for form in _FORMATS if fits(form)]
+    readings = [read_dates(cells, form, missing) for form in _worth_trying(some) if fits(form)]
     if not readings:
         return None
     best, *others = sorted(readings, key=lambda reading: reading.dirty.sum())
@@ -117,6 +117,18 @@ def find_dates(
         if differs and other.dirty.sum() == best.dirty.sum() and best.format != _ISO:
             return replace(best, rival=other)
     return best
+
+
+def _worth_trying(texts: list[str]) -> list[str]:
+    """A try takes milliseconds, and is vain if no text has the format's marks or a month's name."""
+    marks = set("".join(texts)) | {" "}
+    named = any(map(str.isalpha, marks))
+    return [
+        form
+        for form in _FORMATS
+        if form == _ISO
+        or (set(re.sub("%.", "", form)) <= marks and (named or "%b" not in form.lower()))
+    ]
 
 
 def resemble_dates(texts: list[str]) -> bool:

@@ -10,6 +10,7 @@ from evalcore.core.arrays import Array
 from evalcore.metrics.sample import Sample, ratio
 
 T = TypeVar("T")
+_FEW_ROWS = 500
 
 
 class Counts(Sample):
@@ -104,6 +105,9 @@ def _on_counts(function: Callable[[Counts], T], sample: Sample) -> T:
 
 
 def _sum_by(keys: Array, weights: Array, size: int) -> Array:
-    return np.stack([np.bincount(keys, row, minlength=size) for row in weights]).astype(
-        float, copy=False
-    )
+    if len(keys) < _FEW_ROWS:  # one call for all weightings; the sums are the very same
+        cells = keys + size * np.arange(len(weights))[:, None]
+        sums = np.bincount(cells.ravel(), weights.ravel(), minlength=size * len(weights))
+    else:
+        sums = np.stack([np.bincount(keys, row, minlength=size) for row in weights])
+    return sums.reshape(len(weights), size).astype(float, copy=False)
