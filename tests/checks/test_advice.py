@@ -47,7 +47,8 @@ def test_the_winner_is_not_underfit_against_its_own_test_score(run, shared):
 
 @pytest.mark.slow
 def test_an_undefined_bootstrap_precision_gives_the_true_reason(run, shared):
-    result = run(shared / "data" / "西瓜数据集3.0.csv", target="好瓜", models="boosting").result
+    models = {"boosting": {"params": {"max_iter": 2}}}
+    result = run(shared / "data" / "西瓜数据集3.0.csv", target="好瓜", models=models).result
     never, sometimes = result.models["baseline"], result.models["boosting"]
     assert never.confusion[1][1] == 0 < sometimes.confusion[1][1]
     assert never.metrics["precision"].reason == "no row was predicted positive"

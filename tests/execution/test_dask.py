@@ -73,44 +73,55 @@ def remote(cluster):
         yield opened
 
 
-def test_a_cluster_gives_the_local_numbers_and_loads_the_table_once(remote, executor, tmp_path):
-    class Counted:
-        def __reduce__(self):
-            from tempfile import mkdtemp
+class TestOneExecutor:
+    """They share it, as each new one starts a process on every worker."""
 
-            return mkdtemp, ("", "loaded-", str(tmp_path))
+    @pytest.fixture(scope="class")
+    @classmethod
+    def remote(cls, cluster):
+        with open_executor(1, cluster.address) as opened:
+            yield opened
 
-    plan = planned({"mine": troublemaker(tmp_path), "boosting": {}}, folds=5)
-    counted = replace(plan, dataset=plan.dataset.with_notes(source=Counted()))
-    results = run(counted, remote) + run(counted, remote)
-    assert numbers(results) == numbers(run(plan, executor)) * 2
-    assert len({result.process for result in results}) == remote.workers == 2
-    assert len(list(tmp_path.glob("loaded-*"))) == 2
+    def test_a_cluster_gives_the_local_numbers_and_loads_the_table_once(
+        self, remote, executor, tmp_path
+    ):
+        class Counted:
+            def __reduce__(self):
+                from tempfile import mkdtemp
 
+                return mkdtemp, ("", "loaded-", str(tmp_path))
 
-def test_a_crash_and_a_timeout_cost_only_their_jobs(cluster, remote, tmp_path):
-    models = {act: troublemaker(tmp_path / act, act, always=True) for act in ("segfault", "hang")}
-    plan = planned({**models, "linear": {}})
-    jobs = [jobs_of(plan, "segfault")[0], *jobs_of(plan, "linear")]
-    workers = cluster.client.nthreads()
-    [stopped] = run_jobs(plan.dataset, jobs_of(plan, "hang")[:1], remote, None, TIMEOUT)
-    crashed, *others = run_jobs(plan.dataset, jobs, remote, None, None)
-    assert "SIGSEGV" in crashed.error
-    assert f"timeout of {TIMEOUT} s" in stopped.error
-    assert len(numbers(others)) == 3
-    assert fits_logged(tmp_path / "hang") == 1
-    assert cluster.client.nthreads() == workers
+        plan = planned({"mine": troublemaker(tmp_path), "boosting": {}}, folds=5)
+        counted = replace(plan, dataset=plan.dataset.with_notes(source=Counted()))
+        results = run(counted, remote) + run(counted, remote)
+        assert numbers(results) == numbers(run(plan, executor)) * 2
+        assert len({result.process for result in results}) == remote.workers == 2
+        assert len(list(tmp_path.glob("loaded-*"))) == 2
 
+    def test_a_crash_and_a_timeout_cost_only_their_jobs(self, cluster, remote, tmp_path):
+        models = {
+            act: troublemaker(tmp_path / act, act, always=True) for act in ("segfault", "hang")
+        }
+        plan = planned({**models, "linear": {}})
+        jobs = [jobs_of(plan, "segfault")[0], *jobs_of(plan, "linear")]
+        workers = cluster.client.nthreads()
+        [stopped] = run_jobs(plan.dataset, jobs_of(plan, "hang")[:1], remote, None, TIMEOUT)
+        crashed, *others = run_jobs(plan.dataset, jobs, remote, None, None)
+        assert "SIGSEGV" in crashed.error
+        assert f"timeout of {TIMEOUT} s" in stopped.error
+        assert len(numbers(others)) == 3
+        assert fits_logged(tmp_path / "hang") == 1
+        assert cluster.client.nthreads() == workers
 
-def test_a_dask_worker_killed_mid_run_changes_no_number(remote, executor, tmp_path):
-    plan = planned({"m": troublemaker(tmp_path, "hang", at=[3])}, folds=6)
-    with ThreadPoolExecutor(1) as thread:
-        fitting = thread.submit(run, plan, remote)
-        fitter = wait_for_actor(tmp_path)
-        fitter.parent().kill()
-        results = fitting.result(120)
-    assert is_gone(fitter)
-    assert numbers(results) == numbers(run(plan, executor))
+    def test_a_dask_worker_killed_mid_run_changes_no_number(self, remote, executor, tmp_path):
+        plan = planned({"m": troublemaker(tmp_path, "hang", at=[3])}, folds=6)
+        with ThreadPoolExecutor(1) as thread:
+            fitting = thread.submit(run, plan, remote)
+            fitter = wait_for_actor(tmp_path)
+            fitter.parent().kill()
+            results = fitting.result(120)
+        assert is_gone(fitter)
+        assert numbers(results) == numbers(run(plan, executor))
 
 
 def test_other_library_versions_on_a_worker_are_refused(remote, monkeypatch):

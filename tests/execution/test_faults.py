@@ -13,7 +13,6 @@ import psutil
 import pytest
 import yaml
 
-import evalcore
 from evalcore.store.runs import list_runs, survey
 from tests.execution.workloads import (
     is_gone,
@@ -52,10 +51,10 @@ def start():
             process.communicate()
 
 
-def write_spec(folder, model, rows=120):
+def write_spec(folder, model, rows=120, **keys):
     table(rows=rows).to_csv(folder / "t.csv", index=False)
     spec = {"data": "t.csv", "target": "y", "method": "kfold", "folds": FOLDS, "curves": False}
-    (folder / "spec.yaml").write_text(yaml.safe_dump(spec | {"models": {"m": model}}))
+    (folder / "spec.yaml").write_text(yaml.safe_dump(spec | keys | {"models": {"m": model}}))
 
 
 def finish(process, status=0):
@@ -82,7 +81,7 @@ def cached(folder):
     ],
 )
 def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
-    start, tmp_path, stop, status
+    start, run, tmp_path, stop, status
 ):
     write_spec(tmp_path, troublemaker(tmp_path / "log", "start", at=[3]))
     process = start(tmp_path, "--jobs", "2")
@@ -99,7 +98,7 @@ def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
     kept = len(cached(tmp_path))
     resumed = finish(start(tmp_path, "--jobs", "1"))
     assert resumed["fits"] == {"reused": kept, "computed": 2 * FOLDS - kept}
-    assert scores(resumed) == scores(evalcore.evaluate(tmp_path / "spec.yaml", jobs=1).to_dict())
+    assert scores(resumed) == scores(run(tmp_path / "spec.yaml").to_dict())
 
 
 def test_simultaneous_first_runs_share_one_folder(start, tmp_path):
@@ -141,7 +140,9 @@ def test_a_dask_address_that_does_not_work_is_bad_input(start, tmp_path, scheme)
 
 
 def test_a_model_that_forks_and_then_crashes_is_named_and_leaves_nothing(start, tmp_path):
-    write_spec(tmp_path, troublemaker(tmp_path / "log", "fork", always=True))
+    write_spec(
+        tmp_path, troublemaker(tmp_path / "log", "fork", always=True), method="holdout", folds=None
+    )
     result = finish(start(tmp_path, "--jobs", "1"), 1)  # a helper would hold its output open
     assert "exited with status 7" in result["models"]["m"]["error"]
 

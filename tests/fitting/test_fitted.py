@@ -21,7 +21,7 @@ from sklearn.preprocessing import OneHotEncoder
 import evalcore
 from evalcore import InputError
 from evalcore.report.plain import headline
-from tests import samples
+from tests import mlflow_models, samples
 from tests.samples import ROOT, findings
 
 
@@ -198,17 +198,11 @@ def test_a_class_beside_the_file_and_a_model_of_mlflow(files, tmp_path):
         "class Rule:\n    def predict(self, rows):\n"
         "        return (rows.x1 > 0.5).map({True: 'yes', False: 'no'})\n"
     )
-    script = f"""
-import os, pickle, pandas, rules
-os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
-import mlflow.sklearn
-from sklearn.linear_model import LogisticRegression
-old = pandas.read_csv({str(files[0] / "old.csv")!r})
-model = LogisticRegression().fit(old[["x1", "x0"]], old.y)
-mlflow.sklearn.save_model(model, "logged", pip_requirements=[], serialization_format="cloudpickle")
-for name, own in (("rule", rules.Rule()), ("plain", model)):
-    open(name + ".pkl", "wb").write(pickle.dumps(own))
-"""
+    old = pd.read_csv(files[0] / "old.csv")
+    model = LogisticRegression().fit(old[["x1", "x0"]], old.y)
+    mlflow_models.save_sklearn(model, tmp_path / "logged", serialization_format="cloudpickle")
+    (tmp_path / "plain.pkl").write_bytes(pickle.dumps(model))
+    script = "import pickle, rules; open('rule.pkl', 'wb').write(pickle.dumps(rules.Rule()))"
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
     models = {"rule": str(tmp_path / "rule.pkl"), "plain": str(tmp_path / "plain.pkl")}
     models["flow"] = {"fitted": (tmp_path / "logged").as_uri()}

@@ -73,7 +73,8 @@ def test_scores_equal_scikit_learns_on_the_same_splits(run, frame, name, estimat
 @pytest.mark.slow
 def test_jobs_change_no_number_and_the_saved_run_can_be_recomputed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    frame, keys = samples.classes(), {"models": ["forest", "boosting"], "folds": 3, "curves": False}
+    models = {"forest": {"params": {"n_estimators": 10}}, "boosting": {"params": {"max_iter": 10}}}
+    frame, keys = samples.classes(), {"models": models, "folds": 3, "curves": False}
     one, two = (evalcore.evaluate(frame, target="y", jobs=jobs, **keys) for jobs in (1, 2))
     pd.testing.assert_frame_equal(one.predictions(), two.predictions(), check_exact=True)
     pd.testing.assert_frame_equal(one.metrics(), two.metrics(), check_exact=True)

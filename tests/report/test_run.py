@@ -138,7 +138,7 @@ def test_changes_on_other_rows_are_not_presented_as_paired(tmp_path, visit):
 
 
 def test_workers_draw_the_same_report_and_spare_the_parent_matplotlib(tmp_path):
-    run = sample_run()
+    run = sample_run(["forest"])
     (tmp_path / "run.pickle").write_bytes(pickle.dumps(run))
     script = """
 import pickle, sys

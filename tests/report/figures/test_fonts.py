@@ -33,20 +33,27 @@ def write_reports(folder, reports, **variables):
     return done.stderr.decode(), (folder / "0" / "report.html").read_text("utf-8")
 
 
-def test_with_no_font_there_is_one_notice(tmp_path):
-    errors, page = write_reports(tmp_path, 1, MPL_IGNORE_SYSTEM_FONTS="1")
+@pytest.fixture(scope="module")
+def without_fonts(tmp_path_factory):
+    """It leaves matplotlib a list that has none of the system's fonts."""
+    folder = tmp_path_factory.mktemp("fonts")
+    return folder, *write_reports(folder, 1, MPL_IGNORE_SYSTEM_FONTS="1")
+
+
+def test_with_no_font_there_is_one_notice(without_fonts):
+    _, errors, page = without_fonts
     [notice] = errors.splitlines()
     assert "Noto Sans CJK" in notice
     assert page.count("No installed font") == 1
 
 
 @needs_cjk
-def test_a_font_newer_than_matplotlibs_list_gives_real_glyphs(tmp_path):
-    write_reports(tmp_path, 1, MPL_IGNORE_SYSTEM_FONTS="1")
-    errors, page = write_reports(tmp_path, 2, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
+def test_a_font_newer_than_matplotlibs_list_gives_real_glyphs(without_fonts):
+    folder = without_fonts[0]
+    errors, page = write_reports(folder, 2, LC_ALL="C", PYTHONUTF8="0", PYTHONCOERCECLOCALE="0")
     assert errors == ""
     assert "No installed font" not in page
-    first, second = ((tmp_path / at / "figures" / "scores.png").read_bytes() for at in "01")
+    first, second = ((folder / at / "figures" / "scores.png").read_bytes() for at in "01")
     assert first != second  # boxes would look alike
 
 
