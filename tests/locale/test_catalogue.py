@@ -6,11 +6,12 @@ from string import Formatter
 import pytest
 from jinja2 import Environment, nodes
 
+from evalcore.core.chinese import has_chinese
 from evalcore.core.messages import say, translate
 from evalcore.core.wording import sentences
 from evalcore.locale.extraction import CHINESE, calls, read, source_files, update
 from evalcore.locale.languages import in_language
-from tests.locale.reading import page_texts, untranslated
+from tests.locale.reading import numbers, page_texts, untranslated
 
 
 def faults(source):
@@ -57,16 +58,18 @@ def test_every_sentence_is_translated_and_no_other(tmp_path):
 
 
 def kept(words):
-    """What a translation must have as it is: placeholders, tags, keys and flags."""
+    """What a translation must have as it is: placeholders, tags, keys, flags and numbers."""
     parts = r"\{\w+(?::[^{} ]*)?\}|%\(\w+\)s|%%|\{\{|</?[a-z][^<>]*>|`[^`]+`|--[a-z][a-z-]*"
-    return sorted(re.findall(parts, words))
+    return sorted(re.findall(parts, words)), numbers([words])
 
 
-def test_a_translation_keeps_the_placeholders_markup_keys_and_flags():
+def test_a_translation_keeps_the_placeholders_markup_keys_flags_and_numbers():
     entries = [entry for entry in read(CHINESE) if entry.id]
     pairs = [(entry.id, entry.string) for entry in entries if not entry.pluralizable]
     pairs += [p for e in entries if e.pluralizable for p in zip(e.id, e.string, strict=True)]
     assert [pair for pair in pairs if pair[1] and kept(pair[0]) != kept(pair[1])] == []
+    worded = [words for _, words in pairs if re.search("[a-z]{2} [a-z]{2,} [a-z]{2}", words)]
+    assert [words for words in worded if not has_chinese(words)] == []
 
 
 def test_a_space_is_set_where_the_scripts_meet_and_users_text_is_left_alone():
