@@ -41,7 +41,7 @@ class LoggedBounds(Logged):
         draft.notes.repair("crossed_bounds", self.columns[-2], int(crossed.sum()), message)
         found = self.point.predictions(draft, name, rows, values[:, :-2], like)
         ends = values[np.searchsorted(rows.rows, found.rows), -2:]
-        lacking = np.isnan(ends).any(axis=1)
+        lacking = np.isnan(ends[:, 0]) | np.isnan(ends[:, 1])
         if like is None and lacking.any():
             self._tell_of_gaps(draft, name, found.rows[lacking])
         if lacking.sum() > len(lacking) / 2 if like is None else LOW not in like.outputs:
