@@ -13,6 +13,8 @@ from tests.test_docs import workspace  # noqa: F401 - a fixture
 
 STORED = Path(__file__).parent
 EXAMPLES = json.loads((STORED / "format1_later" / "examples.json").read_text("utf-8"))
+# A batch closes its workers as it exits, so it must not be given the shared ones.
+ADDED = {"run": " --no-curves", "batch": " --jobs 1"}
 SHARED = {"name": "nightly", "metric": "roc_auc", "problem": "binary", "positive": "yes"}
 SHARED |= {"options": {"seed": 1}, "source": "prefect.yaml"}
 WORKERS = {"dask": "local", "jobs": 2, "cache": False}
@@ -40,11 +42,10 @@ def test_examples_that_the_manual_no_longer_shows_still_run(language, run, monke
             test_docs.run_spec(code, run)
         elif language == "python":
             exec(code, {"__name__": "__main__"})
-        elif "--dask" in code or not code.startswith("foldwise"):  # Dask ends the shared workers
+        elif not code.startswith("foldwise"):
             subprocess.run(code, shell=True, check=True)
         else:
-            quicker = " --no-curves" * code.startswith("foldwise run")
-            test_docs.run_commands(code + quicker, prefect=False)
+            test_docs.run_commands(code + ADDED.get(code.split()[1], ""), prefect=False)
 
 
 def deployments():
