@@ -26,8 +26,8 @@ from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.frames import new_rows
 from evalcore.tables.cells.table import Table, from_frame, match_name
 from evalcore.tables.columns.conform import Conform
+from evalcore.tables.columns.dated import as_dates
 from evalcore.tables.columns.roles import read_times
-from evalcore.tables.columns.source import as_dates
 from evalcore.tables.files.reading import read_table
 from evalcore.tables.options import FileOptions, TableOptions
 

@@ -18,8 +18,9 @@ from evalcore.core.seam.registry import problem_named
 from evalcore.core.wording import sentences
 from evalcore.problems.forecasting.calendar import Calendar, find_calendar
 from evalcore.tables.assembly.draft import Draft
+from evalcore.tables.columns.dated import as_dates
 from evalcore.tables.columns.roles import read_clock, read_names, read_times
-from evalcore.tables.columns.source import Source, as_dates
+from evalcore.tables.columns.source import Source
 
 MAX_CELLS = 50_000_000  # series times steps
 _PERIOD = re.compile(r"\d{4}([- ]?[QWHqwh]|\.)(0?)\d+")

@@ -19,17 +19,19 @@ from evalcore.tables.cells.numbers import Numbers, are_whole
 from evalcore.tables.cells.zones import beyond_zones, in_zone, zone_of
 from evalcore.tables.columns.as_given import are_booleans
 from evalcore.tables.columns.conform import DateRule, LevelRule, NumberRule, Rule, TextRule
+from evalcore.tables.columns.dated import (
+    as_dates,
+    day_or_month,
+    either_format,
+    first_in_doubt,
+    numbered_dates,
+)
 from evalcore.tables.columns.identifiers import numbers_identify, text_identifies
 from evalcore.tables.columns.phrases import are_phrases
 from evalcore.tables.columns.source import (
     Source,
-    as_dates,
     as_numbers,
-    day_or_month,
-    either_format,
-    first_in_doubt,
     is_prose,
-    numbered_dates,
     report_dirty,
     report_numbers,
     with_decimal_fixed,

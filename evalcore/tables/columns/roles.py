@@ -9,14 +9,8 @@ from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.tables.cells.arrays import DOUBTFUL, as_text, filled, is_text, matches
 from evalcore.tables.cells.dates import Dates
-from evalcore.tables.columns.source import (
-    Source,
-    as_dates,
-    as_numbers,
-    day_or_month,
-    numbered_dates,
-    report_dirty,
-)
+from evalcore.tables.columns.dated import as_dates, day_or_month, numbered_dates
+from evalcore.tables.columns.source import Source, as_numbers, report_dirty
 
 _PERIOD = r"(?i)^(\d{4})[- ]?[QWH](\d\d?)$"
 _MONTH = r"^([12]\d{3})\.([1-9]|1[0-2])$"  # as a decimal, 2022.10 would come before 2022.5
