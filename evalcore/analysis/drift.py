@@ -118,8 +118,5 @@ def _of_predictions(before: Predictions, now: Predictions, fitted: bool, alarms:
     examining = now.target.kind.examining
     if move := examining.prediction_move(before, now, fitted, alarms):
         return move
-    old, new = (
-        examining.readable_prediction(own.target, np.asarray(own.prediction))
-        for own in (before, now)
-    )
+    old, new = (examining.readable(own.target, np.asarray(own.prediction)) for own in (before, now))
     return max(moves_of(old, new, alarms), key=lambda move: (move.beyond_chance, move.distance))

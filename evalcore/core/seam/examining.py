@@ -30,10 +30,7 @@ class Examining(ABC):
 
     @abstractmethod
     def readable(self, target: Target, values: Array) -> pd.Series:
-        """Truths as the user knows them: a number or a category for each row."""
-
-    def readable_prediction(self, target: Target, values: Array) -> pd.Series:
-        return self.readable(target, values)
+        """Truths or predictions as the user knows them: a number or a category for each row."""
 
     # --- Findings
 
@@ -72,7 +69,7 @@ class Examining(ABC):
         target, answers = predictions.target, predictions.prediction
         return {
             "truth": self.readable(target, predictions.truth),
-            "prediction": None if answers is None else self.readable_prediction(target, answers),
+            "prediction": None if answers is None else self.readable(target, answers),
             **{name: own for name, own in predictions.outputs.items() if name in ("low", "high")},
         }
 

@@ -95,11 +95,8 @@ class SurvivalExamining(Examining):
     )
 
     def readable(self, target: Target, values: Array) -> pd.Series:
-        """The duration."""
-        return pd.Series(values[:, 0])
-
-    def readable_prediction(self, target: Target, values: Array) -> pd.Series:
-        return pd.Series(values)
+        """A truth's duration, or a predicted risk."""
+        return pd.Series(values if values.ndim == 1 else values[:, 0])
 
     def to_columns(self, predictions: Predictions) -> dict[str, Any]:
         truth, outputs, times = predictions.truth, predictions.outputs, predictions.target.own.times

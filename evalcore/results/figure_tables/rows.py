@@ -45,7 +45,7 @@ def worst_rows(
     truths = examining.readable(target, predictions.truth[worst]).tolist()
     called = None
     if answers is not None:
-        called = examining.readable_prediction(target, answers[worst]).tolist()
+        called = examining.readable(target, answers[worst]).tolist()
     features = dataset.features
     columns = {name: features[name].array for name in features.columns[:_CELLS_SHOWN]}
     return [
