@@ -11,7 +11,7 @@ import pandas as pd
 
 from evalcore.core.arrays import Array
 from evalcore.core.messages import Message, say, verbatim
-from evalcore.tables.cells.calendar_steps import length_in_words
+from evalcore.tables.cells.calendar_steps import length_in_words, periods_a_year
 
 DAY = 86_400
 WEEK, YEAR = 7 * DAY, 365.25 * DAY
@@ -156,10 +156,7 @@ def find_calendar(moments: Array, spaces: Array, dated: bool) -> Calendar:
 
 
 def _of_numbers(moments: Array, spaces: Array) -> Calendar:
-    years, periods = np.divmod(moments, 100)
-    like_periods = (years >= 1000) & (years < 3000) & (periods >= 1) & (periods <= 53)
-    if like_periods.all() and not (moments % 1).any():
-        a_year = next((n for n in (2, 4, 12) if periods.max() <= n), 52)
+    if a_year := periods_a_year(moments):
         return _evenly(Calendar("period", 0, 1, periods=a_year), moments)
     size = _commonest(spaces)
     if size % 1:  # rounded when written, as 2024.083 is

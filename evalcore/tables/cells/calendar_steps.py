@@ -84,13 +84,20 @@ def _open_steps(times: Array, step: float, lag: int) -> Steps | None:
     return None
 
 
-def _without_year_ends(times: Array) -> Array:
-    """202412 is one step before 202501, and so is a last quarter or week."""
+def periods_a_year(times: Array) -> int | None:
+    """If all are a year and its half, quarter, month or week, as 202412 is."""
     years, periods = np.divmod(times, 100)
     in_range = (years >= 1000) & (years < 3000) & (periods >= 1) & (periods <= 53)
     if not (len(times) and in_range.all()) or (times % 1).any():
+        return None
+    return next((n for n in _PERIODS_A_YEAR if periods.max() <= n), _PERIODS_A_YEAR[-1])
+
+
+def _without_year_ends(times: Array) -> Array:
+    """202412 is one step before 202501, and so is a last quarter or week."""
+    if not (usual := periods_a_year(times)):
         return times
-    usual = next((n for n in _PERIODS_A_YEAR if periods.max() <= n), _PERIODS_A_YEAR[-1])
+    years, periods = np.divmod(times, 100)
     long_years = np.unique(years[periods > usual])
     return years * usual + np.searchsorted(long_years, years) + periods
 
