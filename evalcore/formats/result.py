@@ -4,19 +4,25 @@ from typing import Any, Literal
 
 from evalcore.core.choice import choice_of, focus_of
 from evalcore.core.dataset import FeatureType
-from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding, Repair, Unsettled
 from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.declaring import joined_by_kinds
 from evalcore.core.seam.registry import problem_named
-from evalcore.formats.base import Document, Interval, Intervals, Stored
+from evalcore.formats.base import Document, Intervals, Stored
+from evalcore.formats.breakdowns import Coverage, Gap, Period, Segment
+from evalcore.formats.changes import Changes, ColumnShift, GateResult
 from evalcore.formats.effects import Effect
+from evalcore.formats.scores import (
+    Comparison,
+    ModelResult,
+    Score,
+)
 from evalcore.locale.languages import Language
 
 FORMAT = 1
 PIPELINE_FILE = "pipeline.pkl"
 Decision = Literal["ship", "ship_with_doubts", "unproven", "ship_none", "no_score"]
-Ingredient = Literal["data", "spec", "libraries", "model", "code", "split"]
 # These findings qualify a choice. Any other serious one puts the scores themselves in doubt.
 _QUALIFYING = (
     "few_groups",
@@ -83,95 +89,6 @@ class MetricInfo(Stored):
     prices: str | None = None  # of a false alarm and of a miss, for `cost` and `saving`
 
 
-class Score(Stored):
-    value: float | None
-    low: float | None = None
-    high: float | None = None
-    train: float | None = None
-    reason: Message | None = None  # why the value or the interval is missing, or a caveat on them
-    se: float | None = None
-    exact: bool = False  # any rows would give it, so it has no interval
-    validation: float | None = None  # with a final test: the score that models were chosen on
-    oob: float | None = None  # bootstrap only, as is the next
-    e632: float | None = None
-    best_split: float | None = None  # exhaustive only; optimistic
-    next_low: float | None = None  # time series only: where the next period's score should lie
-    next_high: float | None = None
-
-
-class ClassScores(Stored):
-    support: int
-    tp: int
-    fp: int
-    fn: int
-    tn: int
-    precision: float | None
-    recall: float | None
-    f1: float | None
-    fpr: float | None
-    roc_auc: float | None
-
-
-class SplitChoice(Stored):
-    """What tuning chose inside one split."""
-
-    split: int
-    params: dict[str, Any]
-    threshold: float | dict[str, float] | None
-    rounds: int | None = None  # at which early stopping ended
-
-
-class Calibration(Stored):
-    """Of the positive class's probability; with more classes, of the likeliest one's."""
-
-    slope: Interval  # these two are of one logistic fit on the log-odds
-    intercept: Interval
-    in_the_large: Interval  # the intercept, with the slope held at 1
-    observed_over_expected: Interval
-
-
-@joined_by_kinds("stored", "ModelResult")
-class ModelResult(Stored):
-    status: Literal["ok", "failed"]
-    error: Message | None = None  # with the status ok, it is of the refit for `save_model`
-    estimator: Message = verbatim("")
-    preprocess: Literal["scaled", "unscaled", "none", "raw"] | None = None
-    given: Message | None = None  # the same in words, with any columns that differ from the run's
-    features: list[str] | None = None  # its columns, where they are not `data.features`
-    fit: Literal["underfit", "good", "overfit"] | None = None  # None without training scores
-    fit_evidence: Message | None = None  # with what to change
-    confusion: list[list[int]] | None = None  # summed over every held-out prediction
-    per_class: dict[str, ClassScores] = {}
-    metrics: dict[str, Score] = {}
-    answered: float = 1.0  # the share of tested rows with a prediction of its own
-    attempted: float | None = None  # that share, where leaving out some rows is itself an answer
-    where_answered: dict[str, Interval] = {}  # its scores on those rows, where it skipped some
-    threshold: float | None = None  # the one to deploy
-    thresholds: dict[str, float] = {}  # in its place, where each column of scores has its own
-    calibration: Calibration | None = None
-    tuning: list[SplitChoice] = []
-    members: dict[str, float] = {}  # of a blend, with the weights that it is saved with
-    seconds: float = 0.0  # of fitting and predicting, over the splits
-
-
-class Comparison(Stored):
-    """`a` minus `b` on the ranking metric, where `a` stands higher on the leaderboard."""
-
-    a: str
-    b: str
-    difference: float | None
-    low: float | None = None
-    high: float | None = None
-    p_value: float | None = None
-    p_adjusted: float | None = None
-    test: str
-    se: float | None = None
-    freedom: float | None = None  # of the t distribution; None for the normal one
-    margin: float | None = None
-    p_negligible: float | None = None  # that the difference is within the margin
-    reason: Message | None = None
-
-
 class Verdict(Stored):
     decision: Decision
     best: str | None  # None when no model has a score
@@ -185,19 +102,6 @@ class Verdict(Stored):
     corrected: float | None = None  # the best score, allowing for its having been picked
     champion: str | None = None
     action: Literal["keep", "replace"] | None = None  # None where no model is shown to work
-
-
-class GateResult(Stored):
-    metric: str
-    passed: bool
-    message: Message
-    model: str | None = None
-    keys: str | None = None  # as the spec has them: "metric: recall, min: 0.8"
-    unchecked: bool = False  # it passed only as there was no earlier run to compare with
-
-    @property
-    def outcome(self) -> Literal["failed", "unchecked", "passed"]:
-        return "failed" if not self.passed else "unchecked" if self.unchecked else "passed"
 
 
 class FitCounts(Stored):
@@ -218,89 +122,6 @@ class Provenance(Stored):
     commit: str | None = None  # these three: of the working folder, and None outside git
     branch: str | None = None
     edited: bool | None = None  # whether tracked files differed from the commit
-
-
-class ColumnShift(Stored):
-    column: Message  # its name, or "predictions of linear"
-    distance: float  # 0 (alike) to 1 (disjoint)
-    message: Message
-    chance: float | None = None  # what sampling alone all but never passes, in any column
-    p_value: float | None = None  # of this column alone
-    rows: Message | None = None  # the rows that were compared with the reference, in words
-    model: str | None = None  # whose predictions moved, where it is not a column
-
-    @property
-    def beyond_chance(self) -> bool:
-        """Sure enough to fail a gate."""
-        return self.distance > (self.chance or 0)
-
-    @property
-    def may_be_luck(self) -> bool:
-        """With no p-value, there is only the gate's far stricter bound."""
-        return not self.beyond_chance if self.p_value is None else self.p_value >= 0.05
-
-
-class Period(Stored):
-    period: Message
-    rows: int
-    labelled: int  # of those, the rows that `models` were scored on
-    models: Intervals = {}
-    estimated: Intervals = {}  # of the rows with no label: never a measurement
-
-
-class Segment(Stored):
-    column: str
-    level: Message
-    rows: int
-    models: Intervals
-    too_few: dict[str, list[str]] = {}  # model -> metrics that rest on too few rows to be ranked
-
-
-class Third(Stored):
-    """Of the held-out rows, by the size of a model's prediction."""
-
-    name: Message
-    rows: int
-    coverage: Interval
-    width: Interval
-
-
-class Coverage(Stored):
-    aim: float
-    by_size: dict[str, list[Third]]  # for each model that has intervals, but the baseline
-
-
-class Gap(Stored):
-    """Between the lowest and the highest level of a column, as `max_gap` reads it."""
-
-    column: str
-    model: str
-    metric: str
-    lower: Message
-    higher: Message
-    gap: float
-    beyond_noise: bool  # whether any two levels differ, allowing for how many were looked at
-    sure: list[Message] = []  # then two that do, the lower first: these two, if they do
-
-
-class ScoreChange(Stored):
-    model: str
-    before: float
-    now: float
-    low: float | None  # of now minus before
-    high: float | None
-
-
-class Changes(Stored):
-    """What differs from the last comparable run that passed its gates, on the ranking metric."""
-
-    run_id: str
-    text: Message
-    paired: bool  # on the rows that both runs tested
-    changed: list[Ingredient]
-    keys: list[str] = []  # the spec's keys that differ
-    scores: list[ScoreChange]
-    columns: list[ColumnShift]
 
 
 class Alternative(Stored):

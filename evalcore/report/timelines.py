@@ -10,7 +10,8 @@ from typing import get_args
 
 from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE
-from evalcore.formats.result import Ingredient, Result, Score
+from evalcore.formats.changes import Ingredient
+from evalcore.formats.result import Result, Score
 from evalcore.report.figures.palette import Look
 from evalcore.report.figures.scales import padded, tick_labels
 

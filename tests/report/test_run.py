@@ -6,6 +6,7 @@ import sys
 
 from evalcore.core.notes import Finding
 from evalcore.formats import result as r
+from evalcore.formats.changes import ScoreChange
 from evalcore.formats.details import Details
 from evalcore.report import run as report
 from evalcore.report.run import main_figures, summary_html, write_report
@@ -129,7 +130,7 @@ def test_changes_on_other_rows_are_not_presented_as_paired(tmp_path, visit):
         text="AUC fell.",
         paired=False,
         changed=["data"],
-        scores=[r.ScoreChange(model="forest", before=0.95, now=0.9, low=-0.08, high=-0.02)],
+        scores=[ScoreChange(model="forest", before=0.95, now=0.9, low=-0.08, high=-0.02)],
         columns=[r.ColumnShift(column="age", distance=0.4, message="rows got older")],
     )
     page, _ = visit(only_tables(tmp_path, changed(sample_run(), changes=changes)))

@@ -5,7 +5,7 @@ import numpy as np
 from evalcore.core.arrays import Array
 from evalcore.core.predictions import Predictions
 from evalcore.formats.base import Curve
-from evalcore.formats.result import ClassScores
+from evalcore.formats.scores import ClassScores
 from evalcore.metrics.sample import mean_of_defined, ratio
 from evalcore.metrics.scoring import defined
 from evalcore.problems.classification.metrics import labels

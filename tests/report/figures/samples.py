@@ -10,7 +10,9 @@ from evalcore.core.predictions import BASELINE
 from evalcore.formats import details as d
 from evalcore.formats import result as r
 from evalcore.formats.base import Interval
+from evalcore.formats.breakdowns import Third
 from evalcore.formats.effects import Effect, EffectPoint
+from evalcore.formats.scores import ClassScores, SplitChoice
 from evalcore.metrics.intervals import COVERAGE, WIDTH
 from evalcore.report.figures.definition import Run
 
@@ -74,7 +76,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
                 metrics={metric: _score(values[name], scale)},
                 threshold=0.4 if problem == "binary" else None,
                 tuning=[
-                    r.SplitChoice(split=s, params={word: s % 3}, threshold=0.4) for s in range(5)
+                    SplitChoice(split=s, params={word: s % 3}, threshold=0.4) for s in range(5)
                 ],
             )
             for name in names
@@ -123,7 +125,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
             command=shlex.join(["foldwise", "run", f"{word}.csv"]),
         ),
     )
-    third = r.Third(name=word, rows=50, coverage=Interval(value=0.7), width=Interval(value=1))
+    third = Third(name=word, rows=50, coverage=Interval(value=0.7), width=Interval(value=1))
     if not classes:
         coverage = r.Coverage(aim=0.9, by_size={names[0]: [third]})
         result = result.model_copy(update={"coverage": coverage})
@@ -187,7 +189,7 @@ def _confusion(size, rng):
 def _per_class(classes, matrix):
     rates = {"precision": 0.9, "recall": 0.8, "f1": 0.85, "fpr": None, "roc_auc": 0.9}
     return {
-        label: r.ClassScores(support=int(row.sum()), tp=1, fp=2, fn=3, tn=4, **rates)
+        label: ClassScores(support=int(row.sum()), tp=1, fp=2, fn=3, tn=4, **rates)
         for label, row in zip(classes, matrix, strict=True)
     }
 

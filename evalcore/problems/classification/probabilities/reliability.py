@@ -10,7 +10,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.formats.base import Curve, Interval
-from evalcore.formats.result import Calibration
+from evalcore.formats.scores import Calibration
 from evalcore.problems.classification.probabilities.calibration import bends
 from evalcore.statistics.classical import quantile
 from evalcore.statistics.held_out import HeldOutSet
