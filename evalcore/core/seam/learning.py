@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evalcore.core.messages import Message, verbatim
+from evalcore.core.messages import Message, say, verbatim
+from evalcore.core.predictions import PREDICTIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,10 +59,7 @@ class Learning(ABC):
         """Why the estimator is one for another kind of problem."""
         return None
 
-    @property
-    def blending(self) -> Blending | None:
-        """None if its models' outputs cannot be averaged. It then has no `blend`."""
-        return None
+    blending: Blending | None = None  # how its models' outputs are averaged, if they can be
 
     @property
     def elsewhere(self) -> Elsewhere | None:
@@ -137,6 +135,12 @@ class Blending:
     outputs_from: Callable[[Array], Outputs]  # all of them, from that mean
     metrics: tuple[str, ...]  # that weights may be fitted for: the ranking one, or else the first
     too_few: Message  # why there is no blend, where fewer than two models can be members
+
+    @staticmethod
+    def of_numbers(*metrics: str) -> Blending:
+        """Where a model's one output is its prediction."""
+        too_few = say("it needs two other models that are trained here, and finish")
+        return Blending(PREDICTIONS, lambda mean: {PREDICTIONS: mean}, metrics, too_few)
 
 
 @dataclass(frozen=True)

@@ -25,16 +25,15 @@ if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
     from evalcore.metrics.metric import Metric
 
-_BLENDING = Blending(
-    PROBABILITIES,
-    lambda mean: {PREDICTIONS: mean.argmax(axis=1), PROBABILITIES: mean},
-    ("log_loss", "brier"),
-    say("it needs two other models that are trained here, finish, and give probabilities"),
-)
-
 
 class MulticlassLearning(Learning):
     estimator_type = "classifier"
+    blending = Blending(
+        PROBABILITIES,
+        lambda mean: {PREDICTIONS: mean.argmax(axis=1), PROBABILITIES: mean},
+        ("log_loss", "brier"),
+        say("it needs two other models that are trained here, finish, and give probabilities"),
+    )
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         return SHORT_NAMES
@@ -113,10 +112,6 @@ class MulticlassLearning(Learning):
         from evalcore.problems.classification.asking import ClassifierElsewhere
 
         return ClassifierElsewhere()
-
-    @property
-    def blending(self) -> Blending:
-        return _BLENDING
 
 
 class BinaryLearning(MulticlassLearning):

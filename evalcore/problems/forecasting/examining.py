@@ -13,7 +13,7 @@ from evalcore.core.seam.examining import Examining
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.target import Target
 from evalcore.formats.details import Details
-from evalcore.formats.result import DataSummary, Result
+from evalcore.formats.result import DataSummary
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure
 from evalcore.problems.forecasting import tables
@@ -28,7 +28,6 @@ from evalcore.problems.forecasting.settings import (
     Settings,
 )
 from evalcore.problems.forecasting.stored import Forecasting
-from evalcore.spec.model import Spec
 from evalcore.statistics.leaderboard import Leaderboard
 
 _SCALES = ["scale", "squared_scale"]
@@ -56,9 +55,6 @@ class ForecastExamining(Examining):
             "naive": context[NAIVE],
             **dict(zip(_SCALES, context[SCALES].T, strict=True)),
         }
-
-    def stored_target(self, plain: Target, result: Result, spec: Spec) -> Target:
-        return plain
 
     def from_columns(
         self, table: pd.DataFrame, data: DataSummary, target: Target

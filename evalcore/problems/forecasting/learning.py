@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
-from evalcore.core.predictions import BASELINE, PREDICTIONS, Outputs
+from evalcore.core.predictions import BASELINE, Outputs
 from evalcore.core.seam.learning import Blending, Coding, Grid, Learning, OwnFitting, ShortName
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.target import Loss, Target
@@ -18,12 +18,6 @@ if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
 
 _HERE = "evalcore.problems.forecasting"
-_BLENDING = Blending(
-    PREDICTIONS,
-    lambda mean: {PREDICTIONS: mean},
-    ("mae", "mase", "rmsse", "rmse", "wape", "smape", "pinball"),
-    say("it needs two other models that are trained here, and finish"),
-)
 
 
 @dataclass(frozen=True)
@@ -77,6 +71,7 @@ class ForecastLearning(Learning):
         "seasonal naive": f"{_HERE}.per_series:SeasonalNaive",
         "smoothing": f"{_HERE}.per_series:Smoothing",
     }
+    blending = Blending.of_numbers("mae", "mase", "rmsse", "rmse", "wape", "smape", "pinball")
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         regressors = problem_named("regression").learning.short_names(loss)
@@ -109,7 +104,3 @@ class ForecastLearning(Learning):
         from evalcore.problems.forecasting.fitting import ForecastFitting
 
         return ForecastFitting()
-
-    @property
-    def blending(self) -> Blending:
-        return _BLENDING

@@ -27,16 +27,15 @@ if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
     from evalcore.metrics.metric import Metric
 
-_BLENDING = Blending(
-    PROBABILITIES,
-    lambda mean: {PREDICTIONS: (mean >= 0.5).astype(np.int8), PROBABILITIES: mean},
-    ("log_loss", "brier"),
-    say("it needs two other models that are trained here, finish, and give probabilities"),
-)
-
 
 class MultilabelLearning(Learning):
     estimator_type = "classifier"
+    blending = Blending(
+        PROBABILITIES,
+        lambda mean: {PREDICTIONS: (mean >= 0.5).astype(np.int8), PROBABILITIES: mean},
+        ("log_loss", "brier"),
+        say("it needs two other models that are trained here, finish, and give probabilities"),
+    )
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         return problem_named("binary").learning.short_names()
@@ -87,7 +86,3 @@ class MultilabelLearning(Learning):
         from evalcore.problems.multilabel.estimators import LabelsElsewhere
 
         return LabelsElsewhere()
-
-    @property
-    def blending(self) -> Blending:
-        return _BLENDING

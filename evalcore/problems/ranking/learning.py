@@ -27,13 +27,6 @@ from evalcore.core.target import Loss, Target
 if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
 
-_BLENDING = Blending(
-    PREDICTIONS,
-    lambda mean: {PREDICTIONS: mean},
-    ("ndcg", "map", "mrr"),
-    say("it needs two other models that are trained here, and finish"),
-)
-
 
 @dataclass(frozen=True)
 class GradeCoding(Coding):
@@ -61,6 +54,7 @@ class GradeCoding(Coding):
 
 class RankingLearning(Learning):
     estimator_type = "regressor"
+    blending = Blending.of_numbers("ndcg", "map", "mrr")
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         return problem_named("regression").learning.short_names()
@@ -102,10 +96,6 @@ class RankingLearning(Learning):
     @property
     def elsewhere(self) -> Elsewhere:
         return _RankerElsewhere()
-
-    @property
-    def blending(self) -> Blending:
-        return _BLENDING
 
 
 def _from_margins(margins: Array, grades: Array) -> Array:

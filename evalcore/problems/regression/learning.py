@@ -29,16 +29,11 @@ if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
 
 _DEVIANCES = ("poisson_deviance", "gamma_deviance", "tweedie_deviance")
-_BLENDING = Blending(
-    PREDICTIONS,
-    lambda mean: {PREDICTIONS: mean},
-    ("rmse", "mae", "mape", "rmsle", "pinball", *_DEVIANCES),
-    say("it needs two other models that are trained here, and finish"),
-)
 
 
 class RegressionLearning(Learning):
     estimator_type = "regressor"
+    blending = Blending.of_numbers("rmse", "mae", "mape", "rmsle", "pinball", *_DEVIANCES)
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         return regressors(loss)
@@ -79,10 +74,6 @@ class RegressionLearning(Learning):
     @property
     def elsewhere(self) -> Elsewhere:
         return _RegressorElsewhere()
-
-    @property
-    def blending(self) -> Blending:
-        return _BLENDING
 
 
 class _RegressorElsewhere(Elsewhere):
