@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evalcore.core.predictions import BASELINE
-from evalcore.core.seam.learning import Grid, Learning, ShortName
+from evalcore.core.messages import say
+from evalcore.core.predictions import BASELINE, PREDICTIONS
+from evalcore.core.seam.learning import Blending, Grid, Learning, ShortName
 from evalcore.core.seam.registry import PROBLEMS
 
 BLEND = "blend"  # a short name with no estimator: it averages the other models
@@ -68,6 +69,12 @@ class BySize(ShortName):
 def of_sklearn(**classes: str) -> dict[str, ShortName]:
     """These families, each with a kind's own class, such as `svm="svm.SVC"`."""
     return {name: replace(_FAMILIES[name], path=f"sklearn.{own}") for name, own in classes.items()}
+
+
+def blend_of_numbers(*metrics: str) -> Blending:
+    """For a kind whose models have one output, the prediction."""
+    too_few = say("it needs two other models that are trained here, and finish")
+    return Blending(PREDICTIONS, lambda mean: {PREDICTIONS: mean}, metrics, too_few)
 
 
 def sized(entry: ShortName, rows: int, mean_weight: float) -> ShortName:

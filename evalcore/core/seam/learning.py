@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from evalcore.core.messages import Message, say, verbatim
-from evalcore.core.predictions import PREDICTIONS
+from evalcore.core.messages import Message, verbatim
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -135,12 +134,6 @@ class Blending:
     outputs_from: Callable[[Array], Outputs]  # all of them, from that mean
     metrics: tuple[str, ...]  # that weights may be fitted for: the ranking one, or else the first
     too_few: Message  # why there is no blend, where fewer than two models can be members
-
-    @staticmethod
-    def of_numbers(*metrics: str) -> Blending:
-        """Where a model's one output is its prediction."""
-        too_few = say("it needs two other models that are trained here, and finish")
-        return Blending(PREDICTIONS, lambda mean: {PREDICTIONS: mean}, metrics, too_few)
 
 
 @dataclass(frozen=True)

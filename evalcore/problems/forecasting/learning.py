@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, Outputs
-from evalcore.core.seam.learning import Blending, Coding, Grid, Learning, OwnFitting, ShortName
+from evalcore.core.seam.learning import Coding, Grid, Learning, OwnFitting, ShortName
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.target import Loss, Target
+from evalcore.models.catalog import blend_of_numbers
 
 if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
@@ -71,7 +72,7 @@ class ForecastLearning(Learning):
         "seasonal naive": f"{_HERE}.per_series:SeasonalNaive",
         "smoothing": f"{_HERE}.per_series:Smoothing",
     }
-    blending = Blending.of_numbers("mae", "mase", "rmsse", "rmse", "wape", "smape", "pinball")
+    blending = blend_of_numbers("mae", "mase", "rmsse", "rmse", "wape", "smape", "pinball")
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         regressors = problem_named("regression").learning.short_names(loss)

@@ -13,7 +13,6 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PREDICTIONS, PROBABILITIES, SCORES, Outputs, Predictions
 from evalcore.core.seam.learning import (
-    Blending,
     Coding,
     Elsewhere,
     Grid,
@@ -23,6 +22,7 @@ from evalcore.core.seam.learning import (
 )
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.target import Loss, Target
+from evalcore.models.catalog import blend_of_numbers
 
 if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
@@ -54,7 +54,7 @@ class GradeCoding(Coding):
 
 class RankingLearning(Learning):
     estimator_type = "regressor"
-    blending = Blending.of_numbers("ndcg", "map", "mrr")
+    blending = blend_of_numbers("ndcg", "map", "mrr")
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         return problem_named("regression").learning.short_names()

@@ -12,7 +12,6 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PREDICTIONS, Outputs, Predictions
 from evalcore.core.seam.learning import (
-    Blending,
     Coding,
     Elsewhere,
     Grid,
@@ -21,6 +20,7 @@ from evalcore.core.seam.learning import (
     ShortName,
 )
 from evalcore.core.target import Loss, Target
+from evalcore.models.catalog import blend_of_numbers
 from evalcore.problems.regression.short_names import regressors
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _DEVIANCES = ("poisson_deviance", "gamma_deviance", "tweedie_deviance")
 
 class RegressionLearning(Learning):
     estimator_type = "regressor"
-    blending = Blending.of_numbers("rmse", "mae", "mape", "rmsle", "pinball", *_DEVIANCES)
+    blending = blend_of_numbers("rmse", "mae", "mape", "rmsle", "pinball", *_DEVIANCES)
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         return regressors(loss)
