@@ -16,7 +16,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.inline import evaluate
 from evalcore.analysis.row_tables import keys_table
-from evalcore.formats.result import Score
+from evalcore.formats.scores import Score
 from evalcore.history.comparing.ranking import _corrected, _places, rank_runs
 from evalcore.history.comparing.scoring import Entry
 from evalcore.pipeline.evaluation import Evaluation

@@ -4,8 +4,7 @@ import numpy as np
 
 from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE, LOW, PREDICTIONS
-from evalcore.formats.breakdowns import Third
-from evalcore.formats.result import Coverage
+from evalcore.formats.breakdowns import Coverage, Third
 from evalcore.metrics.intervals import COVERAGE, WIDTH, interval_metrics
 from evalcore.statistics.gaps import FEWEST_ROWS
 from evalcore.statistics.held_out import HeldOutSet

@@ -15,7 +15,7 @@ from evalcore.core.dataset import RowSetName
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.wording import n_rows
-from evalcore.formats.result import ColumnShift
+from evalcore.formats.changes import ColumnShift
 
 _FEWEST_NEW_ROWS = 50
 _GONE = Move(

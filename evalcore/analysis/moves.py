@@ -12,7 +12,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.disclosure import FEWEST_TO_SHOW, may_name, on_grid, round_step
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.wording import percent
-from evalcore.formats.result import ColumnShift
+from evalcore.formats.changes import ColumnShift
 from evalcore.tables.assembly.compared import Form
 
 FALSE_ALARMS = 0.002  # of tables that have not moved, the share in which some column seems to have

@@ -12,7 +12,7 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import LISTS
-from evalcore.formats.result import Period
+from evalcore.formats.breakdowns import Period
 from evalcore.spec.model import Spec
 from evalcore.statistics.intervals import intervals_of
 

@@ -10,7 +10,7 @@ from evalcore.core.messages import Message, say
 from evalcore.core.seam.problem import Problem
 from evalcore.core.wording import number, sentences
 from evalcore.formats.base import Interval
-from evalcore.formats.result import Gap, Segment
+from evalcore.formats.breakdowns import Gap, Segment
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
 from evalcore.statistics.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness

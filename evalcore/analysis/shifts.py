@@ -20,8 +20,8 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.disclosure import may_name
 from evalcore.core.messages import Message, say
+from evalcore.formats.changes import ColumnShift
 from evalcore.formats.details import ColumnProfile
-from evalcore.formats.result import ColumnShift
 
 _COLUMNS = 200
 _ROWS = 50_000

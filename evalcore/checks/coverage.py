@@ -8,7 +8,7 @@ from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import sentences
 from evalcore.formats.base import Interval
-from evalcore.formats.result import Segment
+from evalcore.formats.breakdowns import Segment
 from evalcore.metrics.intervals import COVERAGE, in_percent
 from evalcore.statistics.gaps import sureness
 

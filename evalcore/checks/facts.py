@@ -8,7 +8,7 @@ from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.notes import Finding
 from evalcore.fitting.results import ModelFits
-from evalcore.formats.result import Coverage, Gap, Segment
+from evalcore.formats.breakdowns import Coverage, Gap, Segment
 from evalcore.resampling.design import Design
 from evalcore.spec.model import Spec
 from evalcore.statistics.held_out import HeldOutSet

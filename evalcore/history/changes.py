@@ -10,8 +10,8 @@ from evalcore.core.errors import FoldwiseError
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import listing, number, sentences, span
-from evalcore.formats.changes import Ingredient, ScoreChange
-from evalcore.formats.result import Changes, ColumnShift, Result
+from evalcore.formats.changes import Changes, ColumnShift, Ingredient, ScoreChange
+from evalcore.formats.result import Result
 from evalcore.history.earlier import History
 from evalcore.history.sureness import Change, change_since
 from evalcore.spec.recording import spec_keys

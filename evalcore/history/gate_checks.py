@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from evalcore.core.messages import Message, say
 from evalcore.core.wording import clauses, number, sentences
-from evalcore.formats.result import GateResult, Result
+from evalcore.formats.changes import GateResult
+from evalcore.formats.result import Result
 from evalcore.store.references import score_of
 
 

@@ -8,7 +8,8 @@ from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import listing, number, percent, sentences
-from evalcore.formats.result import ColumnShift, GateResult, Result
+from evalcore.formats.changes import ColumnShift, GateResult
+from evalcore.formats.result import Result
 from evalcore.history.changes import what_changed
 from evalcore.history.drops import drops
 from evalcore.history.earlier import History, read_history

@@ -8,7 +8,8 @@ from evalcore.analysis.segments import ranked_levels, score_segments
 from evalcore.core.messages import Message, say
 from evalcore.core.wording import listing, number, quoted
 from evalcore.formats.base import Interval
-from evalcore.formats.result import Result, Segment
+from evalcore.formats.breakdowns import Segment
+from evalcore.formats.result import Result
 from evalcore.history.gate_checks import GateCheck
 from evalcore.metrics.metric import Metric
 from evalcore.results.withheld.people import People

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from evalcore.formats.base import Interval
-from evalcore.formats.result import Alternative, ModelResult, Result
+from evalcore.formats.result import Alternative, Result
+from evalcore.formats.scores import ModelResult
 from evalcore.store.splits import SplitRules, is_split_like, split_of
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.errors import FoldwiseError
 from evalcore.core.messages import Message
-from evalcore.formats.result import Result, Score
+from evalcore.formats.result import Result
+from evalcore.formats.scores import Score
 from evalcore.history.pairing import Noise, paired_noise
 from evalcore.statistics.classical import quantile
 from evalcore.store.references import score_of

@@ -7,7 +7,7 @@ from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.wording import sentences
-from evalcore.formats.result import Score
+from evalcore.formats.scores import Score
 from evalcore.report.figures.definition import Run
 from evalcore.report.figures.scales import window
 from evalcore.report.watch_lines import deciding_test

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from evalcore.core.codes import SEVERITIES
 from evalcore.core.messages import Message, say, say_counted, translate
 from evalcore.core.wording import clauses, markdown, n_rows
-from evalcore.formats.result import GateResult, Result
+from evalcore.formats.changes import GateResult
+from evalcore.formats.result import Result
 from evalcore.report.alternatives import beside
 from evalcore.report.plain import failed_gates, headline, leaderboard
 from evalcore.report.watch_lines import watch_lines

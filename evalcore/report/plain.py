@@ -9,7 +9,9 @@ from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.wording import commas, listing, number, percent, sentences, span
 from evalcore.formats.batch import BatchEntry, BatchSummary
-from evalcore.formats.result import GateResult, Result, Score
+from evalcore.formats.changes import GateResult
+from evalcore.formats.result import Result
+from evalcore.formats.scores import Score
 from evalcore.report.alternatives import beside
 
 

@@ -11,7 +11,8 @@ from typing import get_args
 from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE
 from evalcore.formats.changes import Ingredient
-from evalcore.formats.result import Result, Score
+from evalcore.formats.result import Result
+from evalcore.formats.scores import Score
 from evalcore.report.figures.palette import Look
 from evalcore.report.figures.scales import padded, tick_labels
 

@@ -11,8 +11,7 @@ from evalcore.core.predictions import BASELINE
 from evalcore.fitting.inputs import columns_of, describe_inputs
 from evalcore.fitting.results import predictions_of
 from evalcore.formats.base import Interval
-from evalcore.formats.result import ModelResult
-from evalcore.formats.scores import SplitChoice
+from evalcore.formats.scores import ModelResult, SplitChoice
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split, defined, score_splits
 from evalcore.models.model import Blend

@@ -11,7 +11,7 @@ from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, LOW, Predictions
 from evalcore.core.splits import Split
-from evalcore.formats.result import Score
+from evalcore.formats.scores import Score
 from evalcore.metrics.conformal import of_one_width
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import by_split, measure

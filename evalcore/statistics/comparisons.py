@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from evalcore.core.messages import say
-from evalcore.formats.result import Comparison
+from evalcore.formats.scores import Comparison
 from evalcore.metrics.scoring import defined
 from evalcore.statistics.blocks import BLOCKED_T
 from evalcore.statistics.classical import below, holm, quantile

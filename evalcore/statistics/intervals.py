@@ -10,7 +10,7 @@ from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.wording import clauses, listing
 from evalcore.formats.base import Interval
-from evalcore.formats.result import Score
+from evalcore.formats.scores import Score
 from evalcore.metrics.metric import Metric, RowAmounts
 from evalcore.metrics.scoring import by_split, defined
 from evalcore.statistics.classical import quantile, wilson, wilson_of_mean

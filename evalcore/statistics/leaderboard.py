@@ -7,7 +7,7 @@ import numpy as np
 
 from evalcore.core.choice import choice_of, focus_of
 from evalcore.core.predictions import BASELINE
-from evalcore.formats.result import Comparison, Score
+from evalcore.formats.scores import Comparison, Score
 from evalcore.metrics.metric import Metric
 from evalcore.statistics.baseline import BaselineTests, compare_with_baseline, with_exact_scores
 from evalcore.statistics.comparisons import default_margin

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from evalcore.formats.result import Comparison
+from evalcore.formats.scores import Comparison
 from evalcore.metrics.metric import Metric
 from evalcore.statistics.classical import dunnett
 from evalcore.statistics.comparisons import compare_all

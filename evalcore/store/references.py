@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evalcore.formats.result import Result, Score
+from evalcore.formats.result import Result
+from evalcore.formats.scores import Score
 from evalcore.spec.gates import ANCHOR_RUNS, Gate
 from evalcore.verdict.void import void
 

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import listing, number, percent
-from evalcore.formats.result import Comparison, Result
+from evalcore.formats.result import Result
+from evalcore.formats.scores import Comparison
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.statistics.pairwise import ALPHA
 

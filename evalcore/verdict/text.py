@@ -6,7 +6,8 @@ from evalcore.core.messages import Message, say, say_counted, verbatim
 from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.core.wording import listing, number, sentences
-from evalcore.formats.result import GateResult, Result
+from evalcore.formats.changes import GateResult
+from evalcore.formats.result import Result
 from evalcore.statistics.blocks import BLOCKED_T
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.verdict.advice import advice, guessing

@@ -12,7 +12,8 @@ from evalcore.core.messages import Message
 from evalcore.core.predictions import BASELINE, Predictions
 from evalcore.core.seam.problem import PARTS
 from evalcore.core.seam.registry import PROBLEMS
-from evalcore.formats.result import DataSummary, ModelResult
+from evalcore.formats.result import DataSummary
+from evalcore.formats.scores import ModelResult
 from evalcore.metrics.intervals import COVERAGE
 from evalcore.metrics.scoring import measure
 from evalcore.results.figure_tables.rows import worst_rows

@@ -8,6 +8,8 @@ import pytest
 from evalcore.batch import publish_batch
 from evalcore.formats import result as r
 from evalcore.formats.batch import BatchEntry
+from evalcore.formats.changes import Changes, GateResult
+from evalcore.formats.scores import Score
 from evalcore.report.figures.palette import model_looks
 from evalcore.report.listings import write_listings
 from evalcore.report.timelines import timelines
@@ -19,10 +21,10 @@ SAMPLE = sample_run()
 
 
 def night(day, value=0.9, *, name=NAME, data="data", changed=None, **fields):
-    score = r.Score(value=value, low=value and value - 0.05, high=value and value + 0.05)
+    score = Score(value=value, low=value and value - 0.05, high=value and value + 0.05)
     result = with_score(SAMPLE, "forest", score).result
     origin = {"created": f"2030-01-{day:02}T02:00:00+00:00"}
-    changes = changed and r.Changes(
+    changes = changed and Changes(
         run_id="", text="", paired=False, changed=[changed], scores=[], columns=[]
     )
     return result.model_copy(
@@ -52,7 +54,7 @@ def linked_files(page):
 
 
 def test_the_index_and_history_link_every_run_whatever_its_name(tmp_path, visit):
-    failed = [r.GateResult(metric="roc_auc", passed=False, message="It fell.")]
+    failed = [GateResult(metric="roc_auc", passed=False, message="It fell.")]
     nights = [night(1), night(2, changed="data"), night(3, 0.6, changed="libraries", gates=failed)]
     reports = {Path(store(tmp_path, result).run_dir, "report.html") for result in nights}
     write_listings(tmp_path, NAME)
@@ -67,7 +69,7 @@ def test_the_index_and_history_link_every_run_whatever_its_name(tmp_path, visit)
 
 
 def test_a_failure_is_on_a_phones_first_screen(tmp_path, visit):
-    failed = [r.GateResult(metric="roc_auc", passed=False, message="It fell.")]
+    failed = [GateResult(metric="roc_auc", passed=False, message="It fell.")]
     store(tmp_path, night(1, gates=failed))
     for day in range(2, 20):
         store(tmp_path, night(day, name=f"fine {day}"))

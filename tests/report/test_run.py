@@ -6,8 +6,9 @@ import sys
 
 from evalcore.core.notes import Finding
 from evalcore.formats import result as r
-from evalcore.formats.changes import ScoreChange
+from evalcore.formats.changes import Changes, ColumnShift, GateResult, ScoreChange
 from evalcore.formats.details import Details
+from evalcore.formats.scores import ModelResult, Score
 from evalcore.report import run as report
 from evalcore.report.run import main_figures, summary_html, write_report
 from tests.report.figures.samples import AWKWARD, changed, sample_run, with_score
@@ -80,7 +81,7 @@ def test_the_first_screen_holds_what_qualifies_the_verdict(tmp_path, visit):
         sample_run(),
         verdict=sample_run().result.verdict.model_copy(update=doubts),
         findings=[Finding("target_leak", "serious", ("a",), "'a' gives it away.", "Drop it.")],
-        gates=[r.GateResult(metric="recall", passed=False, message="Recall is under 0.5.")],
+        gates=[GateResult(metric="recall", passed=False, message="Recall is under 0.5.")],
     )
     page, _ = visit(only_tables(tmp_path, run))
     for text in (
@@ -94,9 +95,9 @@ def test_the_first_screen_holds_what_qualifies_the_verdict(tmp_path, visit):
 
 
 def test_what_is_missing_is_explained_and_never_zero(tmp_path, visit):
-    run = with_score(sample_run(), "linear", r.Score(value=None, reason="no positive row"))
-    run = with_score(run, "forest", r.Score(value=0.9, reason="too few rows"))
-    failed = r.ModelResult(status="failed", error="ValueError: bad kernel")
+    run = with_score(sample_run(), "linear", Score(value=None, reason="no positive row"))
+    run = with_score(run, "forest", Score(value=0.9, reason="too few rows"))
+    failed = ModelResult(status="failed", error="ValueError: bad kernel")
     run = changed(run, models=run.result.models | {"svm": failed})
     page, faults = visit(only_tables(tmp_path, run))
     forest, linear, _, svm = page.locator(".leaderboard tbody tr").all_inner_texts()
@@ -110,7 +111,7 @@ def test_what_is_missing_is_explained_and_never_zero(tmp_path, visit):
 def test_a_run_in_which_nothing_finished_has_a_report(tmp_path, visit):
     run = changed(
         sample_run(),
-        models={"svm": r.ModelResult(status="failed", error="boom")},
+        models={"svm": ModelResult(status="failed", error="boom")},
         comparisons=[],
         segments=[],
         gaps=[],
@@ -125,13 +126,13 @@ def test_a_run_in_which_nothing_finished_has_a_report(tmp_path, visit):
 
 
 def test_changes_on_other_rows_are_not_presented_as_paired(tmp_path, visit):
-    changes = r.Changes(
+    changes = Changes(
         run_id="earlier",
         text="AUC fell.",
         paired=False,
         changed=["data"],
         scores=[ScoreChange(model="forest", before=0.95, now=0.9, low=-0.08, high=-0.02)],
-        columns=[r.ColumnShift(column="age", distance=0.4, message="rows got older")],
+        columns=[ColumnShift(column="age", distance=0.4, message="rows got older")],
     )
     page, _ = visit(only_tables(tmp_path, changed(sample_run(), changes=changes)))
     text = page.locator("#changes").inner_text()

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evalcore.formats.result import Score
+from evalcore.formats.scores import Score
 from evalcore.history import sureness
 
 LOGGED = {"a": {"column": "a"}, "b": {"column": "b"}}

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from evalcore.core.messages import Message
-    from evalcore.formats.result import Gap
+    from evalcore.formats.breakdowns import Gap
     from evalcore.report.figures.definition import Chart, Run
 
 

@@ -15,7 +15,8 @@ from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, PRICES, Predictions, taken
 from evalcore.core.splits import Split
-from evalcore.formats.result import Result, Score
+from evalcore.formats.result import Result
+from evalcore.formats.scores import Score
 from evalcore.history.comparing.choosing import Yardstick, info_of
 from evalcore.history.comparing.rows import Rows
 from evalcore.history.stored_run import StoredRun

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evalcore.core.messages import Message, say
 from evalcore.core.seam.drawing import Drawing
-from evalcore.formats.result import Gap
+from evalcore.formats.breakdowns import Gap
 from evalcore.problems.classification.figures import (
     confusion,
     decisions,

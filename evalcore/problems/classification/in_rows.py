@@ -10,7 +10,8 @@ from evalcore.core.wording import number, percent, sentences
 from evalcore.problems.classification.stored import BinaryResult
 
 if TYPE_CHECKING:
-    from evalcore.formats.result import ModelResult, Result
+    from evalcore.formats.result import Result
+    from evalcore.formats.scores import ModelResult
 
 
 def rows_right(result: Result, model: str, tested: Predictions) -> Message | None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.wording import clauses, commas, number
-from evalcore.formats.result import Comparison
+from evalcore.formats.scores import Comparison
 from evalcore.report.figures.definition import Run, chart, once
 from evalcore.report.figures.intervals import IntervalRow, draw_intervals, mark_off_scale
 from evalcore.report.figures.palette import GRID, HOLLOW, INK, MUTED, Look

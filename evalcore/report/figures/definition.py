@@ -9,7 +9,8 @@ from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.drawing import Drawing
 from evalcore.core.seam.registry import problem_named
 from evalcore.formats.details import Details, ModelDetails
-from evalcore.formats.result import Result, Score
+from evalcore.formats.result import Result
+from evalcore.formats.scores import Score
 from evalcore.report.figures.palette import Look, model_looks
 
 # What one panel is about: (), a model, a class, or a model and one of its parameters.

@@ -6,7 +6,8 @@ from itertools import groupby
 from evalcore.core.disclosure import FEWEST_TO_SHOW
 from evalcore.core.messages import say
 from evalcore.formats.base import Interval, Intervals
-from evalcore.formats.result import Period, Result, Segment
+from evalcore.formats.breakdowns import Period, Segment
+from evalcore.formats.result import Result
 
 RARE_LEVELS = say("(rare levels)")
 _WITHHELD = Interval(

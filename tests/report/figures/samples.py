@@ -10,9 +10,10 @@ from evalcore.core.predictions import BASELINE
 from evalcore.formats import details as d
 from evalcore.formats import result as r
 from evalcore.formats.base import Interval
-from evalcore.formats.breakdowns import Third
+from evalcore.formats.breakdowns import Coverage, Gap, Period, Segment, Third
+from evalcore.formats.changes import ColumnShift
 from evalcore.formats.effects import Effect, EffectPoint
-from evalcore.formats.scores import ClassScores, SplitChoice
+from evalcore.formats.scores import ClassScores, Comparison, ModelResult, Score, SplitChoice
 from evalcore.metrics.intervals import COVERAGE, WIDTH
 from evalcore.report.figures.definition import Run
 
@@ -66,7 +67,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
         metric=metric,
         metric_info={metric: r.MetricInfo(label=metric.upper(), higher_is_better=bool(classes))},
         models={
-            name: r.ModelResult(
+            name: ModelResult(
                 status="ok",
                 estimator=word,
                 fit="good",
@@ -84,17 +85,15 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
         comparisons=[_pair(a, b, values[a] - values[b], scale) for a, b in combinations(names, 2)],
         findings=[Finding("imbalance", "warning", (word,), word, word)],
         periods=[
-            r.Period(
-                period=f"2030-{month:02}", rows=50, labelled=50 * (month < 11), **{part: scores}
-            )
+            Period(period=f"2030-{month:02}", rows=50, labelled=50 * (month < 11), **{part: scores})
             for month in range(1, 13)
             for part in ["models" if month < 11 else "estimated"]
         ],
         segments=[
-            r.Segment(column=word, level=f"{n} {word}", rows=50, models=scores) for n in range(20)
+            Segment(column=word, level=f"{n} {word}", rows=50, models=scores) for n in range(20)
         ],
         gaps=[
-            r.Gap(
+            Gap(
                 column=word,
                 model=names[0],
                 metric=metric,
@@ -116,7 +115,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
             for column, held in ((word, [0, scale, 2 * scale]), ("plan", [word, "b", "c"]))
             for label in (classes[:8] if len(classes) > 2 else [word])
         ],
-        drift=[r.ColumnShift(column=word, distance=0.2, message=word, chance=0.1)],
+        drift=[ColumnShift(column=word, distance=0.2, message=word, chance=0.1)],
         provenance=r.Provenance(
             created="2030-01-01T02:00:00+00:00",
             seed=0,
@@ -127,7 +126,7 @@ def sample_run(models=("forest", "linear"), classes=("no", "yes"), *, word="age"
     )
     third = Third(name=word, rows=50, coverage=Interval(value=0.7), width=Interval(value=1))
     if not classes:
-        coverage = r.Coverage(aim=0.9, by_size={names[0]: [third]})
+        coverage = Coverage(aim=0.9, by_size={names[0]: [third]})
         result = result.model_copy(update={"coverage": coverage})
         for name in names:
             result.models[name].metrics.update(dict.fromkeys((COVERAGE, WIDTH), _score(0.88, 1)))
@@ -173,13 +172,13 @@ def with_score(run, model, score):
 
 def _score(value, scale):
     others = {"low": -2, "high": 2, "train": 4, "oob": -1, "e632": 1, "validation": 1.5}
-    return r.Score(value=value, **{name: value + by * scale / 100 for name, by in others.items()})
+    return Score(value=value, **{name: value + by * scale / 100 for name, by in others.items()})
 
 
 def _pair(a, b, gap, scale):
     ends = {"low": gap - scale / 50, "high": gap + scale / 50, "margin": scale / 100}
     chances = {"p_value": 0.2, "p_adjusted": 0.4, "p_negligible": 0.5}
-    return r.Comparison(a=a, b=b, difference=gap, test="corrected t", **ends, **chances)
+    return Comparison(a=a, b=b, difference=gap, test="corrected t", **ends, **chances)
 
 
 def _confusion(size, rng):

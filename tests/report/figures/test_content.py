@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from evalcore.core.messages import say
 from evalcore.core.wording import percent
-from evalcore.formats.result import Score
+from evalcore.formats.scores import Score
 from evalcore.report.figures.canvas import Canvas
 from evalcore.report.figures.charts import charts_of
 from evalcore.report.figures.drawing import HALF

@@ -14,7 +14,7 @@ from evalcore.core.messages import Message, say, speaking
 from evalcore.core.seam.registry import PROBLEMS
 from evalcore.formats.batch import Ranking
 from evalcore.formats.details import Details
-from evalcore.formats.result import Score
+from evalcore.formats.scores import Score
 from evalcore.report.figures.canvas import Canvas
 from evalcore.report.figures.charts import SHARED, charts_of
 from evalcore.report.figures.definition import Run

@@ -1,4 +1,4 @@
-from evalcore.formats.result import Score
+from evalcore.formats.scores import Score
 from evalcore.report.figures.scales import window
 
 
