@@ -34,6 +34,8 @@ for _name in [*os.environ]:
 
 # A shell starts a background job with Ctrl-C ignored, and every child would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:  # as under nohup; a handler is not inherited
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 # The libraries hold a million objects, and every full collection would walk them all.
 gc.set_threshold(50_000)
