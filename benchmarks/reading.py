@@ -5,13 +5,12 @@ python benchmarks/reading.py [ROWS]
 Exits 1 if load_dataset takes more than 1.5 times as long.
 """
 
-import hashlib
 import resource
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -21,6 +20,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from evalcore.tables.assembly.loading import load_dataset
+from evalcore.tables.files.reading import read_table
 from evalcore.tables.options import TableOptions
 
 ROUNDS, GOAL = 3, 1.5
@@ -43,22 +43,9 @@ def write_table(path: Path, rows: int) -> None:
     csv.write_csv(pa.table(columns), path)
 
 
-def floor(path: Path) -> None:
-    """What no reading can do without: a parse, whole columns, and both fingerprints' hashing."""
-
-    def finish(cells: pa.ChunkedArray) -> None:
-        for array in (*cells.chunks, cells.combine_chunks()):
-            for part in filter(None, array.buffers()):
-                hashlib.sha256(part)
-
-    categories = csv.ConvertOptions(auto_dict_encode=True, auto_dict_max_cardinality=1_000)
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        list(threads.map(finish, csv.read_csv(path, convert_options=categories).columns))
-
-
 READERS: dict[str, Callable[[Path], object]] = {
     "pandas.read_csv": pd.read_csv,
-    "the floor": floor,
+    "our parse alone": lambda path: read_table(TableOptions(data=str(path), target="y")),
     "load_dataset": lambda path: load_dataset(TableOptions(data=str(path), target="y")),
 }
 
