@@ -36,7 +36,7 @@ def _cure(facts: RunFacts, model: str) -> Message | None:
         if Settings.of(facts.dataset.target).lag is None:
             return say("Name the history in `past_data`, or a column of forecasts in `baseline`.")
     elif not facts.leaderboard.against_baseline.useless:
-        return say("Test from more origins, or plan with that rule: it is simple and free.")
+        return say("Test from more origins, or plan with the baseline: it is simple and free.")
     return None
 
 
