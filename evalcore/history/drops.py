@@ -60,7 +60,7 @@ def drops(
             yield GateCheck(False, why, model)
             return
         compared, first = _to_compare(check, own, last, then, anchors)
-        anchors = first or anchors
+        anchors, told = first or anchors, set()
         for whom, runs in compared:
             if then != model:
                 whom = say("{runs}, where it was of {model}", runs=whom, model=then)
@@ -68,6 +68,9 @@ def drops(
                 runs, then, own.now, experiment, model, check.metric, own.own_split
             )
             outcome = _judged(change, sign, gate.max_drop or 0, whom)._replace(model=model)
+            if (gist := (number(change.before), outcome.passed)) in told:
+                continue  # the earliest runs say what the last one said
+            told.add(gist)
             if not own.own_split:
                 why = say(
                     "the split has changed, but split alike it is {value}, {comparison}",

@@ -37,6 +37,12 @@ def test_a_slow_slide_is_caught(night):
     assert failed and "earliest runs" in failed[0] and "last that passed" not in failed[0]
 
 
+def test_a_drop_is_told_once_where_the_earliest_run_and_the_last_agree(night):
+    frame = samples.classes(200)
+    *_, bad = (night(own, folds=5) for own in (frame, frame, corrupted(frame)))
+    assert bad.exit_status == 3 and bad.gates[0].message.count("worse than") == 1
+
+
 def test_the_same_test_rows_are_paired_which_shows_a_smaller_drop(night):
     frame = samples.classes(400).assign(key=[f"r{i}" for i in range(400)])
     gates = [{"metric": "roc_auc", "max_drop": 0}]
