@@ -52,6 +52,12 @@ def seen_rows(facts: RunFacts) -> Iterator[Finding]:
             )
             remedy = say("Check that these rows came after its training, or save the model again.")
             yield Finding("seen_rows", "warning", (), message, remedy)
+        elif name in experiment.fitted and not facts.dataset.target.kind.examining.quick_models:
+            message = sentences(
+                say("It was not checked whether {model} was trained on these rows.", model=name),
+                say("If it is tested on some of them here, they flatter it."),
+            )
+            yield Finding("seen_rows", "warning", (), message, _LATER_ROWS)
 
 
 def _known_rows(experiment: Experiment, model: str, seen: int, tested: int) -> Finding:
