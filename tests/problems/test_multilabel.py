@@ -78,6 +78,21 @@ def test_classes_that_hold_a_comma_stay_classes_and_the_doubt_is_told(tmp_path):
     assert not read(tmp_path, frame, target="y", problem="multiclass").notes.findings
 
 
+@pytest.mark.parametrize(
+    ("cells", "problem"),
+    [
+        (["[0, 10]", "[10, 20]", "[20, 30.5]"], "multiclass"),
+        (["[1-5]", "[6-10]", "[11-15]"], "multiclass"),
+        (["[spam]", "[ham]", "[not sure]"], "multiclass"),
+        (["Sales &amp; Ops", "Ops", "Legal"], "multiclass"),
+        (["[1, 2]", "[1, 3]", "[2, 3]"], "multilabel"),
+        (["[spam]", "[ham]", "[spam, ham]"], "multilabel"),
+    ],
+)
+def test_bands_and_words_in_brackets_stay_classes(tmp_path, cells, problem):
+    assert read(tmp_path, songs().assign(y=cells * 50), target="y").target.problem == problem
+
+
 def test_a_column_whose_name_holds_a_comma_is_one_target(tmp_path):
     frame = songs().rename(columns={"快乐": "a,b"})
     assert read(tmp_path, frame, target="a,b").target.problem == "binary"

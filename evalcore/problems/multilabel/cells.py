@@ -22,6 +22,8 @@ _TICKS = "x✓✔√"  # in a column that is otherwise blank
 _NO_TAGS = frozenset({"none", "-", "无", "[]", "{}", "()", "set()"})
 _LIST = re.compile(r"\[.*\]|\{.*\}|\(\s*['\"].*\)", re.DOTALL)  # as Python, JSON or SQL prints one
 _NUMBER = re.compile(r"[^\d,;|\[]*\d+(,\d+|([.,\s]\d{3})+([.,]\d+)?)[^\d,;|]*")  # 1,5 or $1,200
+_WORD = re.compile(r"\[[^\W\d][^,;|，；、]*\]")
+_BAND = re.compile(r"\[(-?\d+(?:\.\d+)?)[,;-] ?(-?\d+(?:\.\d+)?)\]")
 _ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|([^,;|\s][^,;|]*)""")
 
 
@@ -115,8 +117,19 @@ def may_hold_tags(source: Source) -> bool:
     """A quick look, since every run's target gets it."""
     if not is_text(source.cells):
         return pa.types.is_list(source.cells.type) or pa.types.is_large_list(source.cells.type)
-    texts = (text for text in sample(source.cells, 2_000) if not _NUMBER.fullmatch(text))
-    return bool(re.search(r"[;；|,，、\[]", "".join(texts)))
+    texts = {text for text in sample(source.cells, 2_000) if not _NUMBER.fullmatch(text)}
+    if not re.search(r"[;；|,，、\[]", "".join(texts).replace("&amp;", "&")):
+        return False
+    return not _are_bracketed_classes({text for text in texts if text.strip() not in MISSING})
+
+
+def _are_bracketed_classes(texts: set[str]) -> bool:
+    """Words such as [spam], or bands that do not overlap, such as [0, 10] and [10, 20]."""
+    if all(map(_WORD.fullmatch, texts)):
+        return True
+    bands = [(float(band[1]), float(band[2])) for band in map(_BAND.fullmatch, texts) if band]
+    ends = [end for band in sorted(bands) for end in band]
+    return len(bands) == len(texts) and ends == sorted(ends)
 
 
 def tag_key(tag: str) -> str:
