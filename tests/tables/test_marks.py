@@ -180,3 +180,10 @@ def test_a_missing_cell_remembers_any_mark(hundredths, others):
     assert column.isna()[0]
     back = with_marks_back(pickle.loads(pickle.dumps(column)).to_numpy())
     np.testing.assert_allclose(back, values, rtol=1e-7)
+
+
+def test_missing_cells_are_counted_again_only_if_some_were_not_marks(load):
+    columns = {"a": planted(NORMAL, -999), "b": planted(OTHER, -999, np.nan), "y": NORMAL + OTHER}
+    repairs = load(columns).notes.repairs
+    assert [own.code for own in repairs if own.column == "a"] == ["missing_marks"]
+    assert [own.code for own in repairs if own.column == "b"] == ["missing_marks", "missing_cells"]

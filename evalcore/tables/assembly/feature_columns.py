@@ -1,5 +1,6 @@
 """The features are read, and the rows that the spec does not want are left out."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -69,8 +70,11 @@ def _read_leniently(draft: Draft, requests: Mapping[str, ColumnRequest]) -> None
 
 
 def _count_gaps(draft: Draft) -> None:
+    marked = Counter[str | None]()  # which have a line of their own
+    for repair in draft.notes.repairs:
+        marked[repair.column] += repair.count if repair.code == "missing_marks" else 0
     for name, feature in draft.features.items():
-        if amount := int(pd.isna(feature.values).sum()):
+        if (amount := int(pd.isna(feature.values).sum())) and amount != marked[name]:
             message = say_counted(
                 "'{name}' has {n:,} missing cell.",
                 "'{name}' has {n:,} missing cells.",
