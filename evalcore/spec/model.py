@@ -140,6 +140,21 @@ class JudgingOptions(RoleOptions):
         return self
 
     @model_validator(mode="after")
+    def _gates_know_what_is_worse(self) -> Self:
+        """A signed error that falls may be better or worse, so a drop of it would pass."""
+        for gate in (gate for gate in self.gates if gate.metric and gate.compares_models):
+            metric = built_in_metrics().get(str(gate.metric))
+            if metric and metric.neutral and metric.bounds[0] < 0:
+                raise ValueError(
+                    say(
+                        "{name} can be too high or too low, so a gate cannot tell what is worse. "
+                        "Give that gate only `min` and `max`.",
+                        name=gate.metric,
+                    )
+                )
+        return self
+
+    @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
         if self.series and not (self.time or self.baseline):
             raise ValueError(say("`series` needs a column of times. Name it in `time`."))

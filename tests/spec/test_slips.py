@@ -1,0 +1,16 @@
+"""Specs that users write at first try."""
+
+import pytest
+
+from evalcore.core.errors import InputError
+from evalcore.spec.loading import build_score_spec, build_spec
+
+AHEAD = {"target": "y", "time": "t", "horizon": 2}
+
+
+@pytest.mark.parametrize("check", [{"max_drop": 0.1}, {"beats_baseline": True}, {"beats": "naive"}])
+def test_a_gate_holds_a_signed_error_only_to_limits(check):
+    limits = {"metric": "bias", "min": -1, "max": 1}
+    assert build_spec("t.csv", AHEAD | {"gates": [limits, check | {"metric": "mase"}]})
+    with pytest.raises(InputError, match="only `min` and `max`"):
+        build_spec("t.csv", AHEAD | {"gates": [limits | check]})
