@@ -46,7 +46,10 @@ def build_spec(source: str | Path, overrides: Mapping[str, Any]) -> Spec:
 
 
 def build_score_spec(source: str | Path, overrides: Mapping[str, Any]) -> Spec:
-    return _validated(_keys(source, overrides), shorthand=True)
+    keys = _keys(source, overrides)
+    if "target" in keys and "truth" not in keys:
+        keys["truth"] = keys.pop("target")
+    return _validated(keys, shorthand=True)
 
 
 def is_spec_file(source: str | Path) -> bool:

@@ -14,3 +14,10 @@ def test_a_gate_holds_a_signed_error_only_to_limits(check):
     assert build_spec("t.csv", AHEAD | {"gates": [limits, check | {"metric": "mase"}]})
     with pytest.raises(InputError, match="only `min` and `max`"):
         build_spec("t.csv", AHEAD | {"gates": [limits | check]})
+
+
+def test_score_reads_a_spec_of_run_whose_models_are_columns():
+    keys = {"target": "y", "models": {"theirs": {"column": "p"}}}
+    assert build_score_spec("t.csv", keys) == build_spec("t.csv", keys)
+    with pytest.raises(InputError, match="`models` is a key of `run`"):
+        build_score_spec("t.csv", keys | {"models": "linear"})
