@@ -62,6 +62,11 @@ class BaselineOptions(Options):
         description="With `lag`: a column that tells series apart. Default: `series`, or `group`.",
     )
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_no_bare_value(cls, written: Any) -> Any:
+        return {} if isinstance(written, str | int) else written  # refused below, with the remedy
+
     @model_validator(mode="after")
     def _is_a_column_or_a_lag(self) -> Self:
         if (self.column is None) == (self.lag is None) or (self.within and not self.lag):

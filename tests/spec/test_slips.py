@@ -21,3 +21,8 @@ def test_score_reads_a_spec_of_run_whose_models_are_columns():
     assert build_score_spec("t.csv", keys) == build_spec("t.csv", keys)
     with pytest.raises(InputError, match="`models` is a key of `run`"):
         build_score_spec("t.csv", keys | {"models": "linear"})
+
+
+def test_a_bare_baseline_is_told_how_to_be_written():
+    with pytest.raises(InputError, match="column: last_year"):
+        build_spec("t.csv", {"target": "y", "baseline": "last_week"})
