@@ -20,6 +20,7 @@ _UNITS: dict[float, Callable[[int], Message]] = {
     1: lambda n: say_counted("{n:,} second", "{n:,} seconds", n),
 }
 _PERIODS_A_YEAR = (2, 4, 12, 52)
+_FIRST_YEAR = 1300  # Persian and Islamic years count, and steps numbered from 100001 do not
 _EVEN_SHARE = 0.9  # of the spaces between times, those that must be whole steps
 _FEWEST_CYCLES, _FULL_SHARE = 3, 0.8  # to tell hours or days that are closed from chance holes
 
@@ -87,7 +88,7 @@ def _open_steps(times: Array, step: float, lag: int) -> Steps | None:
 def periods_a_year(times: Array) -> int | None:
     """If all are a year and its half, quarter, month or week, as 202412 is."""
     years, periods = np.divmod(times, 100)
-    in_range = (years >= 1000) & (years < 3000) & (periods >= 1) & (periods <= 53)
+    in_range = (years >= _FIRST_YEAR) & (years < 3000) & (periods >= 1) & (periods <= 53)
     if not (len(times) and in_range.all()) or (times % 1).any():
         return None
     return next((n for n in _PERIODS_A_YEAR if periods.max() <= n), _PERIODS_A_YEAR[-1])

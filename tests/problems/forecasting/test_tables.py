@@ -29,6 +29,7 @@ CALENDARS = {  # the times, a season, and how the last is written
     ),
     "quarters": ([f"{2010 + at // 4}Q{at % 4 + 1}" for at in range(21)], 4, "2015Q1"),
     "years": (np.arange(2000, 2025), 1, "2024"),
+    "numbered steps": (np.arange(100001, 100031), 1, None),
 }
 
 
