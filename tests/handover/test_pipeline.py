@@ -1,10 +1,12 @@
 """pipeline.pkl predicts as the saved model does, with no foldwise; or the run says why not."""
 
 import json
+import os
 import pickle
 import subprocess
 import sys
 import sysconfig
+import threading
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -203,4 +205,13 @@ def test_one_that_would_need_our_code_is_not_written(run):
     model = make_pipeline(FunctionTransformer(inverse_func=loose_key), LogisticRegression())
     saved = run(samples.classes(gap=3), models={"own": model}, folds=2, save_model=True)
     assert "loose_key" in saved.result.pipeline.reason and not saved.pickled_pipeline
+    assert pickle.loads(saved.pickled_model)
+
+
+def test_one_that_cannot_be_checked_on_the_table_is_not_written(run, tmp_path):
+    os.mkfifo(pipe := tmp_path / "piped.csv")
+    text = samples.classes(gap=3).to_csv(index=False)
+    threading.Thread(target=pipe.write_text, args=[text], daemon=True).start()
+    saved = run(pipe, target="y", models=["linear"], folds=2, save_model=True)
+    assert "give a file" in saved.result.pipeline.reason and not saved.pickled_pipeline
     assert pickle.loads(saved.pickled_model)

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 
 from evalcore.core.dataset import Dataset
-from evalcore.core.marked import with_marks_back
-from evalcore.spec.loading import FRAME
+from evalcore.core.errors import FoldwiseError
+from evalcore.core.messages import say
 from evalcore.spec.model import Spec
 from evalcore.tables.cells.arrays import as_text
 from evalcore.tables.files.blocks import Blocks, in_blocks
@@ -42,13 +42,9 @@ def own_rows(spec: Spec, dataset: Dataset) -> Iterator[OwnRows]:
         yield OwnRows(table, table)
         return
     path = Path(spec.data)
-    if spec.data == FRAME or not ("://" in spec.data or path.is_file() or path.is_dir()):
-        # It cannot be read again, so the pipeline is checked on the cells as the run typed them.
-        table = dataset.features.head(MOST_ROWS).apply(
-            lambda own: with_marks_back(own.to_numpy()) if own.dtype == float else own
-        )
-        yield OwnRows(table, table)
-        return
+    if not ("://" in spec.data or path.is_file() or path.is_dir()):
+        # Unchecked, pandas might read the codes 07 and 7 as one, and nobody would be told.
+        raise FoldwiseError(say("the table cannot be read again to check one, so give a file"))
     with in_blocks(spec, spec.targets[0]) as blocks:
         most = min(MOST_ROWS, max(1_000, _MOST_CELLS // len(blocks.names)))
         if blocks.text:
