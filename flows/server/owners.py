@@ -5,6 +5,7 @@ A process holds a lock file for as long as it lives, and labels its runs with th
 
 import atexit
 import secrets
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -48,10 +49,16 @@ def claim(client: SyncPrefectClient, run: FlowRun) -> None:
         client.update_flow_run_labels(run.id, {_LABEL: owner, _ATTEMPT: run.run_count})
 
 
-def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool) -> None:
-    """A run with no label died before it could claim one."""
+def end_dead_runs(
+    client: SyncPrefectClient, own_server: bool, runner_idle: bool, overdue: Collection[UUID] = ()
+) -> set[UUID]:
+    """A run with no label died before it could claim one.
+
+    A runner ends its own runs a moment after their processes, and knows more of why. So those are
+    only returned, and are ended by a later call that has them as `overdue`.
+    """
     if not (ours := own_lock()):
-        return
+        return set()
     home = server_home()
     only_ours = filters.FlowFilter.model_validate(
         {"name": {"any_": ["evaluate", "score", "batch"]}}
@@ -74,10 +81,14 @@ def end_dead_runs(client: SyncPrefectClient, own_server: bool, runner_idle: bool
             return False
         return own_server and runner_idle if run.deployment_id else alone
 
+    left_to_runner = set()
     for run in filter(is_dead, runs):
+        if run.deployment_id and not runner_idle and run.id not in overdue:
+            left_to_runner.add(run.id)
         # It may have ended well since it was read.
-        if (state := client.read_flow_run(run.id).state) and not state.is_final():
+        elif (state := client.read_flow_run(run.id).state) and not state.is_final():
             _end(client, run.id, cancelled=state.is_cancelling())
+    return left_to_runner
 
 
 def _owner(run: FlowRun) -> str:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from pathlib import Path
 from threading import Event, Thread
+from uuid import UUID
 
 import httpx
 from prefect import get_client
@@ -29,10 +30,12 @@ def keeping_watch(
     server: EmbeddedServer | None, out: Path, lost: Callable[[FoldwiseError], None]
 ) -> Iterator[None]:
     over = Event()
+    overdue: set[UUID] = set()
 
     def sweep(runner_idle: bool) -> None:
+        nonlocal overdue
         with suppress(httpx.HTTPError, PrefectException), get_client(sync_client=True) as client:
-            end_dead_runs(client, own_server=bool(server), runner_idle=runner_idle)
+            overdue = end_dead_runs(client, bool(server), runner_idle, overdue)
         with suppress(FoldwiseError):  # the next run will report a folder that it cannot write to
             if record_killed(out):
                 write_listings(out)

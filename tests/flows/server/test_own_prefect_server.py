@@ -125,6 +125,26 @@ def test_dead_runs_past_the_first_page_are_ended(theirs, prefect):
     assert {client.get(path).json()["state_type"] for path in paths} == {"CRASHED"}
 
 
+def test_a_dead_run_is_left_to_its_runner_for_one_sweep(theirs, prefect):
+    """Or both would end it, and its log would have two last lines."""
+    from foldwise.flows.server import owners
+
+    workspace, client = theirs
+    owners.own_lock.cache_clear()
+    owners.make_home(workspace.folder / ".foldwise")
+    dead = {owners._LABEL: f"{owners._home_id(workspace.folder / '.foldwise')}-gone"}
+    flow = post(client, "/flows/", name="batch")["id"]
+    made = post(client, "/deployments/", name="supervised", flow_id=flow)["id"]
+    started = f"/deployments/{made}/create_flow_run"
+    run = post(client, started, state={"type": "CANCELLING"}, labels=dead)["id"]
+
+    overdue = owners.end_dead_runs(prefect, own_server=False, runner_idle=False)
+    assert client.get(f"/flow_runs/{run}").json()["state_type"] == "CANCELLING"
+    owners.end_dead_runs(prefect, own_server=False, runner_idle=False, overdue=overdue)
+    owners.own_lock.cache_clear()
+    assert client.get(f"/flow_runs/{run}").json()["state_type"] == "CANCELLED"
+
+
 def test_dropped_deployments_past_the_first_page_retire(theirs, prefect):
     from foldwise.flows.server.deployments import tidy_up
 
