@@ -76,6 +76,17 @@ TABLES = (
     Table("ISLR/Credit", "Balance", "ID"),
     Table("mosaicData/SaratogaHouses", "price"),
     Table("wooldridge/wage2", "wage", "lwage"),
+    # These ten were picked before any model was run on them.
+    Table("Stat2Data/Hawks", "Species", "CaptureTime ReleaseTime BandNumber"),
+    Table("DAAG/ais", "sex"),
+    Table("ISLR/OJ", "Purchase"),
+    Table("carData/Mroz", "lfp", "lwg"),
+    Table("carData/BEPS", "vote"),
+    Table("MASS/Boston", "medv"),
+    Table("carData/Salaries", "salary"),
+    Table("AER/CASchools", "math", "district school read"),
+    Table("openintro/ncbirths", "weight", "lowbirthweight"),
+    Table("modeldata/biomass", "HHV", "sample dataset"),
 )
 
 
