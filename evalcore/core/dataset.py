@@ -76,6 +76,7 @@ class RawForm:
     conform: Callable[[pd.DataFrame], pd.DataFrame] | None = None  # raw rows -> like `features`
     user_frame: UserFrame | None = None  # None for a file ...
     plain_dtypes: Mapping[str, str] = field(default_factory=dict)  # whose columns pandas types so
+    top_rows: Any = None  # with `save_model`: see handover/export/top_rows.py
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,8 @@ LAYOUT_KEYS = ("separator", "header", "sheet")
 
 
 def origin_of(spec: Spec, dataset: Dataset) -> dict[str, Any]:
-    keys = {key: getattr(spec, key) for key in ("id", "encoding", *LAYOUT_KEYS)}
+    keys = {key: getattr(spec, key) for key in ("id", "language", *LAYOUT_KEYS)}
+    keys["encoding"] = spec.encoding or dataset.raw.top_rows.encoding
     if frame := dataset.raw.user_frame:
         keys["forms"] = {label: form_of(column) for label, column in frame.features.items()}
     return keys

@@ -26,6 +26,7 @@ from evalcore.fitting.pretrained.taken import with_columns_taken
 from evalcore.fitting.results import FinishedJob, finished_job
 from evalcore.fitting.saved_blend import saved_blend
 from evalcore.formats.result import Alternative, FitCounts, Result
+from evalcore.handover.export.top_rows import read_with_top
 from evalcore.history.gates import check_named_models
 from evalcore.models.model import Blend
 from evalcore.pipeline.evaluation import Evaluation, judged
@@ -61,7 +62,11 @@ class Pending(Protocol):
 def load(spec: Spec, frames: Frames | None = None, out: Path | None = None) -> Dataset:
     check_muted(spec.mute)
     checkout = current_checkout(spec.trial)
-    dataset = load_dataset(spec, frames, _clues(spec, out)).with_notes(checkout=checkout)
+    clues, table, top = _clues(spec, out), None, None
+    if spec.save_model:
+        table, top = read_with_top(spec, frames.data if frames else None)
+    dataset = load_dataset(spec, frames, clues, table).with_notes(checkout=checkout)
+    dataset = replace(dataset, raw=replace(dataset.raw, top_rows=top))
     logged = dataset.row_sets["labelled"].logged if dataset.row_sets else {}
     others = [name for name, entry in spec.models.items() if not entry.column]
     check_named_models(spec, [*others, *(name for name in logged if name != BASELINE)])

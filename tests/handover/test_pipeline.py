@@ -3,10 +3,12 @@
 import json
 import os
 import pickle
+import sqlite3
 import subprocess
 import sys
 import sysconfig
 import threading
+from contextlib import closing
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -19,9 +21,10 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sqlalchemy import Engine, event
 
 from evalcore.core.seam.registry import problem_named
-from evalcore.handover.export import encoding
+from evalcore.handover.export import encoding, top_rows
 from evalcore.report.plain import pipeline_notes
 from evalcore.tables.cells.arrays import loose_key
 from tests import samples
@@ -208,10 +211,31 @@ def test_one_that_would_need_our_code_is_not_written(run):
     assert pickle.loads(saved.pickled_model)
 
 
-def test_one_that_cannot_be_checked_on_the_table_is_not_written(run, tmp_path):
+def test_a_pipe_has_one_that_is_checked_on_its_first_rows(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(top_rows, "MOST_ROWS", 30)
+    table = samples.classes(gap=3).assign(code=lambda t: np.resize(["07", "7", "7\n\n7"], len(t)))
     os.mkfifo(pipe := tmp_path / "piped.csv")
-    text = samples.classes(gap=3).to_csv(index=False)
-    threading.Thread(target=pipe.write_text, args=[text], daemon=True).start()
+    text = table.to_csv(index=False, sep=";")
+    threading.Thread(target=pipe.write_bytes, args=[text.encode("utf-16")], daemon=True).start()
     saved = run(pipe, target="y", models=["linear"], folds=2, save_model=True)
-    assert "give a file" in saved.result.pipeline.reason and not saved.pickled_pipeline
-    assert pickle.loads(saved.pickled_model)
+    assert saved.result.pipeline.read_csv == {"sep": ";", "encoding": "utf-16"}
+    assert_alike(saved, table)
+    assert pickle.loads(pickle.dumps(saved.experiment.dataset)).raw.top_rows is None
+
+
+def test_a_query_is_run_once(run, tmp_path):
+    table, queries = samples.classes(gap=3), []
+    with closing(sqlite3.connect(file := tmp_path / "t.db")) as database:
+        table.to_sql("t", database, index=False)
+
+    def note(connection, cursor, statement, *_):
+        queries.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        keys = {"target": "y", "models": ["linear"], "folds": 2, "save_model": True}
+        saved = run(file, query="SELECT * FROM t", **keys)
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+    assert queries.count("SELECT * FROM t") == 1
+    assert_alike(saved, table)

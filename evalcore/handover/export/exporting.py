@@ -55,9 +55,7 @@ def hand_over(
             try:
                 if dataset.target.kind.learning.own_fitting:
                     raise FoldwiseError(say("this model needs more than one row for an answer"))
-                with own_rows(spec, dataset) as rows:
-                    origin["encoding"] = spec.encoding or rows.encoding
-                    pipeline, export = _exported(saved, rows, dataset)
+                pipeline, export = _exported(saved, own_rows(dataset), dataset)
             finally:
                 pickled_model = pickle.dumps(replace(saved, _origin=origin))
     except Exception as error:  # noqa: BLE001 - the user's estimator may raise anything

@@ -26,7 +26,7 @@ from evalcore.tables.assembly.row_sets import with_row_sets
 from evalcore.tables.assembly.spare_columns import SpareColumns
 from evalcore.tables.assembly.weights_and_segments import read_segments, read_weights, segments_of
 from evalcore.tables.cells.frames import Frames
-from evalcore.tables.cells.table import column_named, match_name
+from evalcore.tables.cells.table import Table, column_named, match_name
 from evalcore.tables.columns.roles import read_clock
 from evalcore.tables.options import TableOptions
 
@@ -43,11 +43,14 @@ FINDING_CODES = (
 
 
 def load_dataset(
-    options: TableOptions, frames: Frames | None = None, clues: Clues | None = None
+    options: TableOptions,
+    frames: Frames | None = None,
+    clues: Clues | None = None,
+    table: Table | None = None,  # of `options.data`, if it has been read
 ) -> Dataset:
     """With a frame, `options.data` or `options.test_data` is only a label."""
     frames, clues = frames or Frames(), clues or Clues()
-    opened = open_tables(options, frames, clues)
+    opened = open_tables(options, frames, clues, table)
     draft, reference, names = opened.draft, opened.reference, list(opened.draft.table.columns)
     clues = replace(join_files(draft, clues), frames=frames.others)
     whole = draft.aside() if clues.has_untrained or reference or options.baseline else None

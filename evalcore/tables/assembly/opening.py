@@ -42,8 +42,8 @@ class Opened:
         return self.in_frames([target]).iloc[:, 0]
 
 
-def open_tables(options: TableOptions, frames: Frames, clues: Clues) -> Opened:
-    table = read_table(options, options.targets[0], frames.data)
+def open_tables(options: TableOptions, frames: Frames, clues: Clues, table: Table | None) -> Opened:
+    table = table or read_table(options, options.targets[0], frames.data)
     table.has_header &= frames.container not in ("array", "sparse", "vector")
     given = [(frames.data, list(table.columns))]
     reference = _reference(options, frames)

@@ -39,7 +39,6 @@ class Blocks:
     read: Callable[[list[str]], Iterator[Block]]  # these columns, from the top each time
     notes: Notes
     text: tuple[TextFile, str, Layout] | None = None  # of delimited text, with its separator
-    parquet: Path | None = None
 
 
 @contextmanager
@@ -53,26 +52,32 @@ def in_blocks(
         return
     with ExitStack() as stack:
         is_local = "://" not in options.data
-        if is_local and holds_parquet(path):
-            check_is_plain(path, name)
-            yield _of_parquet(path, name)
-            return
         # The limit on a file's size is for those that are held whole.
         is_long = is_local and path.is_file() and path.stat().st_size > MAX_BYTES
-        if not is_long:
+        if is_local and holds_parquet(path):
+            check_is_plain(path, name)
+        elif not is_long:
             path = stack.enter_context(local_file(options.data, head_only))
-        with path.open("rb") as file:
-            is_parquet = (
-                file.read(4) == b"PAR1" and not file.read(12).decode("latin-1").isprintable()
-            )
-        if is_parquet:
-            yield _of_parquet(path, name)
-        elif _is_delimited(path, name, options.encoding):
-            yield _of_text(_decoded(path, name, options.encoding, usual), options, expected)
+        if blocks := blocks_of_file(path, name, options, expected, usual):
+            yield blocks
         elif head_only:
             raise InputError(say("{name} can only be read whole.", name=name))
         else:
             yield _of_table(read_local(path, name, options, expected))
+
+
+def blocks_of_file(
+    path: Path, name: str, options: FileOptions, expected: str | None, usual: str | None = None
+) -> Blocks | None:
+    """None, if it can only be read whole."""
+    if path.is_dir():
+        return _of_parquet(path, name)
+    with path.open("rb") as file:
+        if file.read(4) == b"PAR1" and not file.read(12).decode("latin-1").isprintable():
+            return _of_parquet(path, name)
+    if _is_delimited(path, name, options.encoding):
+        return _of_text(_decoded(path, name, options.encoding, usual), options, expected)
+    return None
 
 
 def _is_delimited(path: Path, name: str, encoding: str | None) -> bool:
@@ -141,7 +146,7 @@ def _of_parquet(path: Path, name: str) -> Blocks:
         except (pa.ArrowException, OSError):
             raise damaged from None
 
-    return Blocks(list(written), read, notes, parquet=path)
+    return Blocks(list(written), read, notes)
 
 
 def _of_text(file: TextFile, options: FileOptions, expected: str | None) -> Blocks:

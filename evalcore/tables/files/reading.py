@@ -1,7 +1,8 @@
 """The one way in: any location or frame becomes a Table. Content tells the format."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -25,24 +26,34 @@ def read_table(
     options: FileOptions, expected: str | None = None, frame: pd.DataFrame | None = None
 ) -> Table:
     """`expected` is a column's name, which helps to find the header and the sheet."""
-    name = short_name(options.data)
-    if frame is not None:
-        table = from_frame(frame, name)
-    elif options.query:
-        table = read_query(options.data, options.query)
-    elif "://" not in options.data and holds_parquet(Path(options.data)):
-        table = read_parquet(Path(options.data), name, options.named_columns())
-    else:
-        with local_file(options.data) as path:
+    with opened_table(options, expected, frame) as (table, _):
+        return table
+
+
+@contextmanager
+def opened_table(
+    options: FileOptions, expected: str | None, frame: pd.DataFrame | None
+) -> Iterator[tuple[Table, Path | None]]:
+    """With the local file or folder that it was read from, which may be gone afterwards."""
+    name, path = short_name(options.data), None
+    with ExitStack() as stack:
+        if frame is not None:
+            table = from_frame(frame, name)
+        elif options.query:
+            table = read_query(options.data, options.query)
+        elif "://" not in options.data and holds_parquet(Path(options.data)):
+            table = read_parquet(path := Path(options.data), name, options.named_columns())
+        else:
+            path = stack.enter_context(local_file(options.data))
             table = read_local(path, name, options, expected)
-    if not len(table) or not table.columns:
-        raise InputError(
-            say("There are no rows in {file}. Check the export that made it.", file=table.name)
-        )
-    if isinstance(options, TableOptions):
-        named = {column_named(n, list(table.columns)): kind for n, kind in options.types.items()}
-        table.types = {column: kind for column, kind in named.items() if column}
-    return table
+        if not len(table) or not table.columns:
+            raise InputError(
+                say("There are no rows in {file}. Check the export that made it.", file=table.name)
+            )
+        if isinstance(options, TableOptions):
+            named = {column_named(n, list(table.columns)): own for n, own in options.types.items()}
+            table.types = {column: kind for column, kind in named.items() if column}
+        yield table, path
 
 
 def may_lack_columns(options: FileOptions, location: str) -> bool:
