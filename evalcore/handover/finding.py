@@ -1,6 +1,7 @@
 """A run's folder, a run's name or a file becomes a saved model."""
 
 import logging
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from evalcore.core.messages import say
 from evalcore.fitting.pretrained.opening import MODEL_FILE, open_fitted
 from evalcore.fitting.saved import SavedModel
 from evalcore.handover.origin import origin_beside
+from evalcore.locale.languages import Language
 from evalcore.models.options import ModelOptions
 from evalcore.store.remote import exists, is_remote, place
 from evalcore.store.runs import list_runs
@@ -16,14 +18,15 @@ from evalcore.store.staging import RESULT_FILE
 from evalcore.store.trials import standing
 
 log = logging.getLogger(__name__)
+Speak = Callable[[Language], None]  # is told the run's language, as soon as that is known
 
 
-def model_file(given: str, out: Path) -> Path:
+def model_file(given: str, out: Path, speak: Speak) -> Path:
     path = place(given)
     if exists(path) and (path.suffix == ".pkl" if is_remote(path) else path.is_file()):
         return path
     if not (exists(path / MODEL_FILE) or exists(path / RESULT_FILE)):
-        path = _latest(given, path, out)
+        path = _latest(given, path, out, speak)
     if not exists(path / MODEL_FILE):
         raise InputError(
             say(
@@ -35,12 +38,14 @@ def model_file(given: str, out: Path) -> Path:
     return path / MODEL_FILE
 
 
-def open_saved(file: Path) -> SavedModel:
+def open_saved(file: Path, speak: Speak) -> SavedModel:
     opened = open_fitted(file.name, ModelOptions(fitted=str(file)))
     if not isinstance(model := opened.estimator, SavedModel):
         raise InputError(
             say("{file} is not a run's model.pkl. Give that, or the run's folder.", file=file)
         )
+    origin = model._origin or origin_beside(file)
+    speak(origin.get("language") or "en")
     if opened.written_by:
         log.warning(
             say(
@@ -48,10 +53,10 @@ def open_saved(file: Path) -> SavedModel:
                 version=opened.written_by,
             )
         )
-    return model if model._origin else replace(model, _origin=origin_beside(file))
+    return replace(model, _origin=origin)
 
 
-def _latest(name: str, path: Path, out: Path) -> Path:
+def _latest(name: str, path: Path, out: Path, speak: Speak) -> Path:
     """Never an earlier run in silence: the latest may have found that no model works."""
     runs = list_runs(out, name) or (list_runs(path.parent, path.name) if exists(path) else [])
     if not runs:
@@ -65,6 +70,7 @@ def _latest(name: str, path: Path, out: Path) -> Path:
             )
         )
     latest, runs = runs[-1], standing(runs)
+    speak(runs[-1].language)
     if runs[-1].trial:
         log.warning(say("Every run of '{name}' is a trial. The latest is used.", name=name))
     elif runs[-1] is not latest:

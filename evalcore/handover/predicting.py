@@ -20,7 +20,7 @@ from evalcore.fitting.results import with_its_type
 from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.unfamiliar import Unfamiliar, counted, oddities, summed
 from evalcore.handover.as_trained import as_trained
-from evalcore.handover.finding import model_file, open_saved
+from evalcore.handover.finding import Speak, model_file, open_saved
 from evalcore.handover.origin import LAYOUT_KEYS
 from evalcore.handover.settling import sample_of, settled
 from evalcore.handover.writing import check_destination, csv_file
@@ -43,7 +43,14 @@ class Predicted:
     rows: int
 
 
-def predict_table(given: str, data: str, to: Path, out: Path, keys: Mapping[str, Any]) -> Predicted:
+def predict_table(
+    given: str,
+    data: str,
+    to: Path,
+    out: Path,
+    keys: Mapping[str, Any],
+    speak: Speak = lambda _: None,
+) -> Predicted:
     """`keys` say how the table is written, where that is neither plain nor as the run's was."""
     try:
         table = FileOptions(data=data, **{k: v for k, v in keys.items() if v is not None})
@@ -52,9 +59,9 @@ def predict_table(given: str, data: str, to: Path, out: Path, keys: Mapping[str,
         raise InputError(
             say("--{key}: {fault}.", key=fault["loc"][0], fault=fault["msg"])
         ) from None
-    file = model_file(given, out)
+    model = open_saved(file := model_file(given, out, speak), speak)
     check_destination(to, table.data, file)
-    if isinstance((model := open_saved(file))._conform, MatrixRows):
+    if isinstance(model._conform, MatrixRows):
         raise InputError(
             say("This model takes a sparse matrix, and no table. Load {file} in Python.", file=file)
         )

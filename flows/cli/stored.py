@@ -36,7 +36,7 @@ def predict(model: str, table: str, to: Path, out: Path, **flags: str | None) ->
     """
     from evalcore.handover.predicting import predict_table
 
-    predicted, terminal = predict_table(model, table, to, out, flags), Terminal()
+    predicted, terminal = predict_table(model, table, to, out, flags, speak), Terminal()
     terminal.aligned(say("Model"), predicted.model)
     terminal.aligned(say("Rows"), f"{predicted.rows:,}")
     terminal.aligned(say("Written"), to.absolute())

@@ -227,3 +227,11 @@ def test_rows_that_are_empty_or_hold_totals_are_kept_and_told_of(folder, tmp_pat
     new.loc[9], new.loc[59, "key"] = None, "Total"
     assert len(predicted(folder, written(new, tmp_path / "new.csv"))) == 60
     assert "In 1 of 60 rows, every column" in caplog.text and "hold totals" in caplog.text
+
+
+def test_it_speaks_the_language_of_the_run(run, tmp_path):
+    saved = saving(run, customers()[["x", "plan", "left"]], language="zh")
+    (model := tmp_path / "live.pkl").write_bytes(saved.pickled_model)
+    for table, said in ((NEW.assign(plan="new"), "警告"), (NEW[["x"]], "缺少")):
+        done = invoke("predict", model, written(table, tmp_path / "n"), "--to", tmp_path / "p.csv")
+        assert said in done.stderr and "model" not in done.output.lower().replace(str(model), "")
