@@ -8,6 +8,7 @@ import pandas as pd
 import sklearn
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
+from sklearn.utils import _safe_indexing
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
@@ -89,6 +90,20 @@ class Training:
         weights, lists = (None if own is None else own[rows] for own in beside)
         return Labelled(own_copy(inputs), self.labels(rows), weights, lists)
 
+    def independent(self, own: Labelled) -> Labelled | None:
+        """One of each set of copies. With groups or time, a row's neighbours give it away."""
+        roles = self.dataset.roles
+        if roles.groups is not None or roles.times is not None:
+            return None
+        firsts = np.sort(np.unique(self._units(), return_index=True)[1])
+        if len(firsts) == len(self.rows):
+            return own
+        return Labelled(*(part if part is None else _safe_indexing(part, firsts) for part in own))
+
+    def _units(self) -> Array:
+        together = self.dataset.roles.together
+        return self.rows if together is None else together[self.rows]  # a bootstrap repeats rows
+
     def _fit_recipe(self, seed: int) -> None:
         model, dataset = self.model, self.dataset
         container = (
@@ -110,9 +125,7 @@ class Training:
             self.inputs = self.encode(self.rows)
             return
         weights = None if dataset.weights is None else dataset.weights[self.rows]
-        together = dataset.roles.together
-        units = self.rows if together is None else together[self.rows]  # a bootstrap repeats rows
-        inputs = self.recipe.fit_transform(self.frame(self.rows), y, weights, units)
+        inputs = self.recipe.fit_transform(self.frame(self.rows), y, weights, self._units())
         self.inputs = self._shared(inputs)
         # Cross-fitted encodings are for fitting only; any other matrix also scores the rows.
         if not self.recipe.cross_fitted:
@@ -154,6 +167,8 @@ def fit(model: TrainedModel, params: dict[str, Any], training: Training) -> Pred
             if watched:
                 rounds.append(_fit_watching(copy, own, watched))
                 return
+            if model.settle and not params and (independent := training.independent(own)):
+                model.settle(copy, independent)
             _fit_plainly(copy, own, training)
         settle_columns(copy)
 

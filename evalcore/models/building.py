@@ -17,7 +17,7 @@ from evalcore.core.seam.learning import ShortName
 from evalcore.core.target import Loss, Target
 from evalcore.models import boosters, searching
 from evalcore.models.anatomy import last_step, parts_of
-from evalcore.models.catalog import BLEND, SPLINES, STRANGER, sized
+from evalcore.models.catalog import BLEND, SPLINES, STRANGER, BySize, sized
 from evalcore.models.making import FactoryError, Maker
 from evalcore.models.model import (
     Blend,
@@ -97,7 +97,8 @@ def build_model(
         usual = {key: current[paths[key]] for key in grid}
         candidates = [usual, *(setting for setting in candidates if setting != usual)]
     races = options.search == "race" if options.search else built_in or searching.has_ranges(grid)
-    fingerprint = code_fingerprint((estimator, candidates, races, paths, config))
+    settle = entry.settle if isinstance(entry, BySize) and not (options.params or steps) else None
+    fingerprint = code_fingerprint((estimator, candidates, races, paths, config, bool(settle)))
     family = entry if curves else _family(core, learning.short_names())
     shown = (*steps, *(step.transformers[0][1] for step in curves), core)
     complexity = family.complexity + 0.2 * (family is not STRANGER and isinstance(core, Pipeline))
@@ -110,6 +111,7 @@ def build_model(
         code=own_code(parts_of((estimator, grid)), code.files),
         options=options,
         search=Search(tuple(candidates), paths, races, rounds, built_in),
+        settle=settle,
         stops_early=stops_early,
         unweighted=unweighted,
         was_fitted=maker.was_fitted,

@@ -1,6 +1,6 @@
 """The short names of models: what the kinds of problem share of them, and the list of them all."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -62,8 +62,11 @@ _FAMILIES = {
 
 @dataclass(frozen=True)
 class BySize(ShortName):
+    """Its settings follow the table."""
+
     # More `params`, for a table of fewer rows than the key. The lowest key that fits applies.
     below: Mapping[int, Mapping[str, Any]] = field(default_factory=dict)
+    settle: Callable[[Any, Any], None] | None = None  # see TrainedModel
 
 
 def of_sklearn(**classes: str) -> dict[str, ShortName]:

@@ -5,7 +5,7 @@ Models are told apart by identity, and each plan has its own.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -67,6 +67,8 @@ class TrainedModel(Model):
     options: ModelOptions = field(default_factory=ModelOptions)
     search: Search = field(default_factory=Search)
     error: Message | None = None  # why it cannot be fitted at all
+    # Sets a parameter of an unfitted copy from its Labelled training rows, in place of a search.
+    settle: Callable[[Any, Any], None] | None = None
     stops_early: bool = False
     unweighted: bool = False  # whether the rows have weights that it cannot take
     was_fitted: bool = False  # as it was given

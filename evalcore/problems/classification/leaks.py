@@ -12,7 +12,7 @@ from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say
 from evalcore.core.seam.splitting import Leak
-from evalcore.problems.classification.short_names import logistic_penalty
+from evalcore.problems.classification.penalty import logistic_penalty
 from evalcore.structure.leak_sample import ROWS, LeakSample, standard
 from evalcore.structure.partial_leaks import marks_an_outcome, sampled
 

@@ -5,21 +5,13 @@ from typing import Any
 
 from evalcore.core.seam.learning import Grid, ShortName
 from evalcore.models.catalog import BySize, of_sklearn
+from evalcore.problems.classification.penalty import logistic_penalty, settle_penalty
 
 
-class _Logistic(ShortName):
+class _Logistic(BySize):
     def searched(self, fixed: Mapping[str, Any]) -> Grid:
         key, values = logistic_penalty(1e3, 100.0, 10.0, 1.0, 0.1, 0.01)
         return {} if fixed.keys() & {"C", key} else {key: values}
-
-
-def logistic_penalty(*strengths: float) -> tuple[str, list[float]]:
-    """The setting and its values: `alpha` from scikit-learn 1.10, and its inverse `C` before."""
-    from sklearn.linear_model import LogisticRegression
-
-    if "alpha" in LogisticRegression().get_params():
-        return "alpha", list(strengths)
-    return "C", [1 / strength for strength in strengths]
 
 
 _LOGISTIC = "linear_model.LogisticRegression"
@@ -47,7 +39,7 @@ SHORT_NAMES = {
         grid={"var_smoothing": [1e-9, 1e-3, 0.01, 0.1, 1.0]},
         complexity=3,
     ),
-    "splines": _Logistic(**vars(of_sklearn(splines=_LOGISTIC)["splines"])),
+    "splines": _Logistic(**vars(of_sklearn(splines=_LOGISTIC)["splines"]), settle=settle_penalty),
     **of_sklearn(
         tree="tree.DecisionTreeClassifier",
         knn="neighbors.KNeighborsClassifier",
