@@ -66,13 +66,7 @@ def build_model(
             if built_in := tune and isinstance(given, str) and not options.grid:
                 options = options.model_copy(update={"grid": dict(entry.searched(options.params))})
             paths = _paths(estimator, {**options.validation_curve, **options.grid})
-            current = estimator.get_params()
-            grid = {
-                key: [maker.value(value, current.get(paths[key])) for value in values]
-                if isinstance(values, list)
-                else values
-                for key, values in options.grid.items()
-            }
+            grid = _made_grid(maker, estimator, options, paths)
             config = sklearn.get_config()
             frozen = isinstance(last_step(estimator), FrozenEstimator)
             unweighted = bool(target.weight) and not (frozen or takes_weights(estimator))
@@ -94,7 +88,7 @@ def build_model(
     preprocess = options.preprocess or _usual_preprocess(core, steps, by_column)
     coding = learning.coding(estimator, listed, target, preprocess == "raw")
     if built_in and grid:  # the defaults run too, and win a tie
-        usual = {key: current[paths[key]] for key in grid}
+        usual = {key: estimator.get_params()[paths[key]] for key in grid}
         candidates = [usual, *(setting for setting in candidates if setting != usual)]
     races = options.search == "race" if options.search else built_in or searching.has_ranges(grid)
     settle = entry.settle if isinstance(entry, BySize) and not (options.params or steps) else None
@@ -132,6 +126,18 @@ def _blend(name: str, options: ModelOptions) -> Blend:
         )
         raise about_model(name, fault)
     return Blend(name=name, description=say("the weighted mean of the other models"))
+
+
+def _made_grid(
+    maker: Maker, estimator: Any, options: ModelOptions, paths: Mapping[str, str]
+) -> searching.Grid:
+    current = estimator.get_params()
+    return {
+        key: [maker.value(value, current.get(paths[key])) for value in values]
+        if isinstance(values, list)
+        else values
+        for key, values in options.grid.items()
+    }
 
 
 def _behind_steps(steps: list[Any], core: Any) -> Any:
