@@ -13,7 +13,6 @@ from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE, Predictions, Threshold
 from evalcore.core.wording import listing
 from evalcore.fitting.blend_weights import blended, fit_weights
-from evalcore.fitting.calibrating import with_bounds
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.plan import Plan
 from evalcore.fitting.results import Fit, FoldResult, ModelFits, predictions_of
@@ -133,7 +132,9 @@ def _fit(dataset: Dataset, blend: Blend, members: Sequence[Fit], weights: Array)
         },
         threshold=threshold,
     )
-    return Fit(replace(job, model=blend, permute=permute), with_bounds(dataset, blend, result)[0])
+    if result.inner:
+        result, _ = dataset.target.kind.learning.fitting.bounded(dataset, blend, result)
+    return Fit(replace(job, model=blend, permute=permute), result)
 
 
 def _on_shared_rows(parts: Sequence[Predictions | None]) -> list[Predictions]:

@@ -8,13 +8,13 @@ import numpy as np
 from evalcore.core.arrays import evenly
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import InputError
-from evalcore.core.messages import say
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.splits import Split
 from evalcore.fitting.bounds import Bounds, fit_bounds
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
-from evalcore.fitting.results import FitWarning, FoldResult, with_its_type
+from evalcore.fitting.results import FitWarning, FoldResult
 from evalcore.fitting.training import Training, fit
 from evalcore.metrics.conformal import fewest_errors
 from evalcore.models.model import Model
@@ -41,31 +41,21 @@ def check_enough_rows(dataset: Dataset, splits: Sequence[Split]) -> None:
         )
 
 
-def calibrated(
-    dataset: Dataset, job: FitJob, result: FoldResult
-) -> tuple[FoldResult, Bounds | None]:
-    """If that fails, the predictions stand without intervals."""
-    try:
-        result = replace(result, inner=_held_out_inside(dataset, job))
-    except Exception as error:  # noqa: BLE001 - a user's estimator may raise anything
-        warning = FitWarning("no_intervals", with_its_type(error))
-        return replace(result, warnings=(*result.warnings, warning)), None
-    return with_bounds(dataset, job.model, result)
+def unbounded(result: FoldResult, why: Message) -> FoldResult:
+    """The predictions stand without intervals."""
+    return replace(result, warnings=(*result.warnings, FitWarning("no_intervals", why)))
 
 
 def with_bounds(
     dataset: Dataset, model: Model, result: FoldResult
 ) -> tuple[FoldResult, Bounds | None]:
-    """From its `inner` predictions, which for a blend are the mean of its members'."""
     if not (inner := result.inner):
         return result, None
-    if own := dataset.target.kind.learning.own_fitting:
-        return own.with_bounds(dataset, result)
     columns = columns_of(model, dataset)
     bounds = fit_bounds(dataset, inner, feature_rows(dataset, inner.rows, columns, model.raw))
     if not bounds:
         why = say("only {rows:,} training rows could be held out to size them", rows=len(inner))
-        return replace(result, warnings=(*result.warnings, FitWarning("no_intervals", why))), None
+        return unbounded(result, why), None
 
     def bounded(own: Predictions) -> Predictions:
         return bounds.around(own, feature_rows(dataset, own.rows, columns, model.raw))
@@ -79,7 +69,7 @@ def with_bounds(
     ), bounds
 
 
-def _held_out_inside(dataset: Dataset, job: FitJob) -> Predictions:
+def held_out_inside(dataset: Dataset, job: FitJob) -> Predictions:
     """Under the rules of the outer splits, and the same rows for every model."""
     coverage, tuning = dataset.target.coverage, job.tuning
     assert coverage

@@ -25,7 +25,7 @@ _BIAS_VARIANCE_RESAMPLES = 30
 
 def extra_bundles(plan: Plan) -> Iterator[Bundle]:
     curves = plan.spec.curves and not plan.measures.rankings[0].moves_with_size
-    curves &= not plan.dataset.target.kind.learning.own_fitting
+    curves &= plan.dataset.target.kind.learning.fitting.has_learning_curves
     extras = {
         "all rows": _whole_jobs(plan),
         "learning curve": _learning_jobs(plan) if curves else [],

@@ -28,13 +28,6 @@ from evalcore.models.texts import COMMON_COLUMNS
 from evalcore.tables.cells.table import match_name
 from evalcore.tables.columns.as_given import column_names, feature_rows
 
-_FORMS = {
-    "raw": say("the table as given"),
-    "none": say("typed columns, not encoded"),
-    "scaled": say("columns filled in, encoded and scaled"),
-    "unscaled": say("columns filled in and encoded"),
-}
-
 
 def with_inputs(model: TrainedModel, dataset: Dataset) -> TrainedModel:
     if model.error:
@@ -109,20 +102,7 @@ def describe_inputs(model: Model, dataset: Dataset) -> Message | None:
         return say("its own columns of the table as given; it was not refitted")
     if model.name == BASELINE or model.error:
         return None
-    if own := dataset.target.kind.learning.own_fitting:
-        return own.given(model, dataset)
-    form, names = _FORMS[model.inputs.preprocess], columns_of(model, dataset)
-    if dataset.is_sparse and not model.raw:
-        form = say("a small dense form of the sparse matrix, made in each fold")
-    if model.raw and not dataset.raw.user_frame:
-        form = say("the kept columns in pandas' own types, not filled in or encoded")
-    if model.options.features:
-        return say("{inputs}: only {columns}", inputs=form, columns=quoted(names))
-    if left_out := [name for name in column_names(dataset, model.raw) if name not in names]:
-        form = say("{inputs}, without {columns}", inputs=form, columns=quoted(left_out))
-    if more := [name for name in names if name not in dataset.types]:
-        form = say("{inputs}, including {columns}", inputs=form, columns=quoted(more))
-    return form
+    return dataset.target.kind.learning.fitting.given(model, dataset)
 
 
 def _is_raw_unasked(model: TrainedModel) -> bool:

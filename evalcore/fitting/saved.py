@@ -1,14 +1,12 @@
 """The model that `save_model` writes."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import pandas as pd
 
-from evalcore.core.arrays import Array
-from evalcore.core.dataset import Dataset
 from evalcore.core.predictions import HIGH, LOW, Predictions
 from evalcore.fitting.as_estimator import AsEstimator
 from evalcore.fitting.predictor import Predictor
@@ -19,7 +17,6 @@ from evalcore.fitting.unfamiliar import (
     lost_in_reading,
     new_levels,
     unlike_training,
-    usual_in,
 )
 from evalcore.formats.model_file import packed
 from evalcore.formats.older.models import upgraded_model
@@ -27,8 +24,6 @@ from evalcore.tables.columns.as_given import (
     MatrixRows,
     OwnColumns,
     PlainlyTyped,
-    feature_rows,
-    row_reader,
 )
 from evalcore.tables.columns.conform import Conform
 from evalcore.tables.columns.usual import Usual
@@ -43,16 +38,6 @@ class SavedModel(AsEstimator):
     _seen: Seen | None = None
     _usual: Mapping[Any, Usual] | None = None  # by column
     _origin: Mapping[str, Any] | None = None  # how its run read the file, and the `id` column
-
-    @classmethod
-    def of(
-        cls, dataset: Dataset, rows: Array, columns: Sequence[str], raw: bool, predictor: Predictor
-    ) -> Self:
-        if own := dataset.target.kind.learning.own_fitting:
-            return cls(own.reader(dataset), predictor)
-        frame = feature_rows(dataset, rows, columns, raw)
-        seen = Seen.of(frame).with_subjects(dataset.roles)
-        return cls(row_reader(dataset, columns, raw), predictor, seen, usual_in(frame))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return packed(self)

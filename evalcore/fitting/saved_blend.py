@@ -1,28 +1,23 @@
 """The blend that `save_model` writes: its members, each refitted on all rows."""
 
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import say
 from evalcore.core.predictions import Predictions
 from evalcore.fitting.blend_weights import blended
 from evalcore.fitting.blending import blended_inner, blended_threshold
-from evalcore.fitting.calibrating import with_bounds
-from evalcore.fitting.inputs import columns_of
+from evalcore.fitting.by_rows import Reader
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.predictor import Predictor
 from evalcore.fitting.results import FoldResult, with_its_type
 from evalcore.fitting.saved import SavedModel
-from evalcore.models.model import Blend, TrainedModel
-from evalcore.tables.columns.as_given import OwnColumns, PlainlyTyped
-
-Reader = Callable[[pd.DataFrame], pd.DataFrame]
+from evalcore.models.model import Blend
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,26 +60,12 @@ def saved_blend(
     except Exception as error:  # noqa: BLE001 - a user's class may fail to load in any way
         return FoldResult(error=with_its_type(error))
     members = tuple(replace(own._fitted, threshold=None, bounds=None) for own in saved)
-    readers = (_reader(dataset, blend, j.model, own) for j, own in zip(jobs, saved, strict=True))
-    mean = WeightedMean(members, weights, tuple(readers))
-    _, bounds = with_bounds(dataset, blend, FoldResult(inner=blended_inner(refits, weights)))
+    fitting, pairs = dataset.target.kind.learning.fitting, zip(jobs, saved, strict=True)
+    readers = tuple(fitting.picker(dataset, blend, job.model, own._conform) for job, own in pairs)
+    mean, inner = WeightedMean(members, weights, readers), blended_inner(refits, weights)
+    _, bounds = fitting.bounded(dataset, blend, FoldResult(inner=inner))
     predictor = BlendPredictor(
         dataset.target, None, mean, np.empty(0, int), threshold, bounds=bounds
     )
-    columns = columns_of(blend, dataset)
-    whole = SavedModel.of(dataset, jobs[0].split.train, columns, blend.raw, predictor)
+    whole = fitting.saved(dataset, jobs[0].split.train, blend, predictor)
     return FoldResult(threshold=threshold, pickled_model=pickle.dumps(whole))
-
-
-def _reader(
-    dataset: Dataset, blend: Blend, member: TrainedModel, saved: SavedModel
-) -> Reader | None:
-    """From the rows as the blend has read them, to the rows as the member takes them."""
-    columns = tuple(columns_of(member, dataset))
-    alike = (member.raw, columns) == (blend.raw, blend.inputs.columns)
-    if alike or dataset.target.kind.learning.own_fitting:
-        return None
-    if blend.raw:
-        return saved._conform
-    picked: Any = OwnColumns(columns)
-    return PlainlyTyped(picked, dataset.raw.plain_dtypes) if member.raw else picked

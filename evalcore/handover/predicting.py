@@ -65,10 +65,15 @@ def predict_table(
         raise InputError(
             say("This model takes a sparse matrix, and no table. Load {file} in Python.", file=file)
         )
-    if own := model._fitted.target.kind.learning.own_fitting:
+    learning = model._fitted.target.kind.learning
+    if columns := learning.predicted_table(model, table.model_copy(update=_told(model, table))):
         with csv_file(to) as write:
-            write(columns := own.answers(model, table.model_copy(update=_told(model, table))))
+            write(columns)
         return Predicted(file, len(next(iter(columns.values()))))
+    return Predicted(file, _write_each_row(model, table, to))
+
+
+def _write_each_row(model: SavedModel, table: FileOptions, to: Path) -> int:
     with _opened(model, table) as blocks:
         places = _places(model, blocks.names)
         named = (model._origin or {}).get("id")
@@ -109,7 +114,7 @@ def predict_table(
     for cells in sorted(unfamiliar, key=lambda cells: (cells.column, cells.cause)):
         if not (cells.cause == "emptied" and cells.column in lost):
             log.warning(cells.sentence())
-    return Predicted(file, rows)
+    return rows
 
 
 def _warn_of_odd_rows(rows: int, empty: int, last_block: list[Cells]) -> None:

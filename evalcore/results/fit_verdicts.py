@@ -18,11 +18,9 @@ _NOT_JUDGED = None, say("Its score is void, so its fit cannot be judged.")
 
 def with_fits_judged(result: Result, experiment: Experiment, leaderboard: Leaderboard) -> Result:
     """A void score is not judged, and no other model is found wanting beside it."""
-    if experiment.dataset.target.kind.learning.own_fitting:
-        return result
-    if not (trained := list(experiment.fits)):
-        return result
-    voided = [name for name in trained if name != BASELINE and void(result, name)]
+    if not any(fit.result.train for own in experiment.fits.values() for fit in own.fits):
+        return result  # a fit is judged by its score on its training rows
+    voided = [name for name in experiment.fits if name != BASELINE and void(result, name)]
     sound = [name for name in leaderboard.order if name == BASELINE or not void(result, name)]
     judged: dict[str, tuple[FitQuality, Message]] = {}
     # The others are judged last, and as if there were no blend.

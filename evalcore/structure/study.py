@@ -33,10 +33,8 @@ def study(spec: Spec, dataset: Dataset) -> Dataset:
     """The table as it must be split, with what was decided and what only the user can know."""
     if not spec.trains and len(dataset) < _FEWEST_ROWS:
         return dataset.with_roles(spare_columns={})
-    if dataset.target.kind.learning.own_fitting:  # its keys have said how the rows are tied
-        pass
-    elif not dataset.target.kind.splitting.signal(dataset.y[:1]):
-        dataset = _deciding(dataset, telling.NO_SEARCH)
+    if not (splitting := dataset.target.kind.splitting).signal(dataset.y[:1]):
+        dataset = _deciding(dataset, splitting.not_searched)
     elif spec.trains:
         dataset = _with_ties(spec, dataset)
     else:
@@ -91,8 +89,9 @@ def _with_leaks(spec: Spec, dataset: Dataset) -> Dataset:
     return _asking(spec, dataset, finding, Unsettled("drop", columns), setting)
 
 
-def _deciding(dataset: Dataset, decision: Message) -> Dataset:
-    return dataset.with_notes(decisions=(*dataset.notes.decisions, decision))
+def _deciding(dataset: Dataset, decision: Message | None) -> Dataset:
+    told = dataset.notes.decisions
+    return dataset.with_notes(decisions=(*told, decision) if decision else told)
 
 
 def _with_copies(spec: Spec, dataset: Dataset, copies: Copies | None) -> Dataset:

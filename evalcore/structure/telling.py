@@ -24,10 +24,6 @@ FILE_ORDER = Finding(
     ),
     say("Are the rows in time order? If so, set --method time_series; if not, --time none."),
 )
-NO_SEARCH = say(
-    "In this kind of problem, foldwise does not look for subjects, time or copies of rows. If the "
-    "table has them, name the columns with --group or --time."
-)
 NO_SEARCH_FOR_LEAKS = say(
     "In this kind of problem, foldwise does not look for columns that give the target away."
 )

@@ -150,7 +150,7 @@ def test_a_default_blend_that_cannot_be_made_is_left_out(run, examples, monkeypa
         assert model.name in ("linear", "baseline")
         return training.fit(model, *rest)
 
-    monkeypatch.setattr("evalcore.fitting.worker.fit", only_linear)
+    monkeypatch.setattr("evalcore.fitting.by_rows.fit", only_linear)
     found = run(examples / "diabetes.csv", target="progression", **FOLDS)
     assert "blend" in found.experiment.spec.models and "blend" not in found.result.models
 

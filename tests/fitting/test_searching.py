@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 import evalcore
 from evalcore.core.seam.registry import problem_named
 from evalcore.execution import running
-from evalcore.fitting import worker
+from evalcore.fitting import by_rows
 from evalcore.models import building
 from evalcore.pipeline import steps
 from evalcore.pipeline.events import Progress, listening
@@ -28,13 +28,13 @@ def trials(evaluation, model):
 @pytest.fixture
 def fitted(monkeypatch):
     """The settings and rows of every fit."""
-    made, fit = [], worker.fit
+    made, fit = [], by_rows.fit
 
     def counted(model, params, training):
         made.extend([(params, training.rows)] * (model.name != "baseline"))
         return fit(model, params, training)
 
-    monkeypatch.setattr(worker, "fit", counted)
+    monkeypatch.setattr(by_rows, "fit", counted)
     return made
 
 

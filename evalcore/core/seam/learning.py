@@ -8,6 +8,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,13 +23,11 @@ if TYPE_CHECKING:
     from evalcore.core.dataset import Dataset
     from evalcore.core.predictions import Outputs, Predictions, Threshold
     from evalcore.core.target import Loss, Target
-    from evalcore.fitting.jobs import FitJob
+    from evalcore.fitting.by_rows import Fitting
     from evalcore.fitting.predictor import Predictor
-    from evalcore.fitting.results import FoldResult
     from evalcore.fitting.saved import SavedModel
     from evalcore.metrics.metric import Metric
     from evalcore.models.boosters import Labelled
-    from evalcore.models.model import Model
     from evalcore.tables.options import FileOptions
 
 Grid = Mapping[str, Sequence[Any]]
@@ -35,6 +35,8 @@ Grid = Mapping[str, Sequence[Any]]
 
 class Learning(ABC):
     """The first three methods must be written."""
+
+    fitted_by = "evalcore.fitting.by_rows:Fitting"  # or its own subclass of that
 
     @abstractmethod
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
@@ -65,10 +67,9 @@ class Learning(ABC):
         """None if it cannot score a model that was fitted elsewhere."""
         return None
 
-    @property
-    def own_fitting(self) -> OwnFitting | None:
-        """None where each row of the table is an example that an estimator learns from."""
-        return None
+    @cached_property
+    def fitting(self) -> Fitting:
+        return resolve_name(self.fitted_by)()
 
     # --- More from a fit
 
@@ -104,6 +105,12 @@ class Learning(ABC):
     def score_labels(self, target: Target) -> Array:
         """What each column of scores or probabilities stands for, as written."""
         return np.empty(0)
+
+    def predicted_table(self, model: SavedModel, table: FileOptions) -> Mapping[str, Any] | None:
+        """The columns that `foldwise predict` writes. None: a line for each row of the table."""
+        return None
+
+    why_not_exported: Message | None = None  # where no `pipeline.pkl` could answer as it does
 
     def exported(self, predictor: Predictor) -> Any:
         """For `pipeline.pkl`: an estimator that answers as it does, and names nothing of ours."""
@@ -201,30 +208,6 @@ class Coding:
     def depends_on(self, target: Target, chooses: bool) -> object:
         """What keys a cached fit, beyond the table. `chooses`: it has a search or a threshold."""
         return target.problem
-
-
-class OwnFitting(ABC):
-    """For a kind that makes its examples itself. Its runs have no training scores or curves."""
-
-    @abstractmethod
-    def fit(self, dataset: Dataset, job: FitJob) -> tuple[FoldResult, Predictor]:
-        """With the result's `inner` predictions, if the job is bounded."""
-
-    @abstractmethod
-    def with_bounds(self, dataset: Dataset, result: FoldResult) -> tuple[FoldResult, Any]:
-        """From `inner`: the result with intervals, and the `bounds` of its Predictor."""
-
-    @abstractmethod
-    def given(self, model: Model, dataset: Dataset) -> Message:
-        """What the model gets, in words."""
-
-    @abstractmethod
-    def reader(self, dataset: Dataset) -> Callable[[Any], pd.DataFrame]:
-        """What turns new rows into the inputs of `outputs`. Its `rules` name their columns."""
-
-    @abstractmethod
-    def answers(self, model: SavedModel, table: FileOptions) -> Mapping[str, Any]:
-        """The columns that `foldwise predict` writes."""
 
 
 class Elsewhere(ABC):

@@ -10,12 +10,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from evalcore.core.messages import Message, say
+
 if TYPE_CHECKING:
     from numpy.random import RandomState
 
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
-    from evalcore.core.messages import Message
     from evalcore.core.predictions import Predictions
     from evalcore.core.splits import Split
     from evalcore.resampling.design import Design
@@ -87,8 +88,14 @@ class Splitting(ABC):
 
     # --- The search for structure
 
+    # What a run says where there is no `signal`; None if the kind's keys say how rows are tied.
+    not_searched: Message | None = say(
+        "In this kind of problem, foldwise does not look for subjects, time or copies of rows. If "
+        "the table has them, name the columns with --group or --time."
+    )
+
     def signal(self, y: Array) -> Signal | None:
-        """With none, a run looks for no subjects, time or copies, and says so."""
+        """With none, a run looks for no subjects, time or copies."""
         return None
 
     def leaks(self, dataset: Dataset) -> Sequence[Leak] | None:

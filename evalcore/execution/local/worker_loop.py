@@ -59,7 +59,7 @@ def answer_requests(connection: Connection, parent: int, group: int | None) -> N
 
 
 def hold(*dataset: Dataset) -> None:
-    from evalcore.fitting.worker import forget_rows
+    from evalcore.fitting.by_rows import forget_rows
 
     forget_rows()
     _held[:] = dataset
@@ -80,7 +80,7 @@ def fit_held(job: Job) -> FoldResult:
 
 def apply(function: Callable[[Any], Any], item: Any) -> Any:
     """No fit depends on the code that this runs."""
-    from evalcore.fitting.worker import forget_rows
+    from evalcore.fitting.by_rows import forget_rows
 
     forget_rows()  # the folds are over, and scoring needs the memory
     with _executed.paused():

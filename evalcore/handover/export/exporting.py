@@ -53,8 +53,8 @@ def hand_over(
             saved: SavedModel = pickle.loads(pickled_model)
             origin = origin_of(spec, dataset)
             try:
-                if dataset.target.kind.learning.own_fitting:
-                    raise FoldwiseError(say("this model needs more than one row for an answer"))
+                if why_not := dataset.target.kind.learning.why_not_exported:
+                    raise FoldwiseError(why_not)
                 pipeline, export = _exported(saved, own_rows(dataset), dataset)
             finally:
                 pickled_model = pickle.dumps(replace(saved, _origin=origin))

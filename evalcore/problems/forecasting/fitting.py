@@ -1,21 +1,21 @@
 """One job of a forecast: the table is cut at the origin before any model meets it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import PREDICTIONS, Predictions
-from evalcore.core.seam.learning import OwnFitting
-from evalcore.core.target import Target
 from evalcore.core.wording import quoted
+from evalcore.fitting.by_rows import Fitting, Reader
+from evalcore.fitting.calibrating import unbounded
 from evalcore.fitting.inputs import columns_of
 from evalcore.fitting.jobs import FitJob
 from evalcore.fitting.predictor import Predictor
-from evalcore.fitting.results import FitWarning, FoldResult, with_its_type
+from evalcore.fitting.results import FoldResult
 from evalcore.fitting.saved import SavedModel
 from evalcore.models.model import Model
 from evalcore.models.rounds import keep_first
@@ -25,33 +25,46 @@ from evalcore.problems.forecasting.origins import origin_of
 from evalcore.problems.forecasting.past import Past, Wanted, as_numbers
 from evalcore.problems.forecasting.per_series import PerSeries
 from evalcore.problems.forecasting.settings import HORIZON, SERIES, STEP, Settings
-from evalcore.tables.options import FileOptions
 
 
-class ForecastFitting(OwnFitting):
+class ForecastFitting(Fitting):
+    has_learning_curves = False
+
     def fit(self, dataset: Dataset, job: FitJob) -> tuple[FoldResult, Predictor]:
-        settings, names = Settings.of(dataset.target), _columns(job.model, dataset)
-        past = Past.of(dataset, origin_of(dataset, job.split), names)
-        forecaster = Forecaster.fitted(past, settings, job)
-        predictor = Predictor(dataset.target, None, forecaster, np.empty(0, int))
+        past = _past(dataset, job)
+        forecaster = Forecaster.fitted(past, Settings.of(dataset.target), job)
         result = _tested(dataset, job, forecaster, past) if len(job.split.test) else FoldResult()
-        if not job.is_bounded:
-            return result, predictor
-        try:
-            result = replace(result, inner=_tried(past, dataset.target, job))
-        except Exception as error:  # noqa: BLE001 - a user's estimator may raise anything
-            return _unbounded(result, with_its_type(error)), predictor
-        result, saved = self.with_bounds(dataset, result)
-        return result, replace(predictor, bounds=saved)
+        return result, Predictor(dataset.target, None, forecaster, np.empty(0, int))
 
-    def with_bounds(self, dataset: Dataset, result: FoldResult) -> tuple[FoldResult, Any]:
+    def inner(self, dataset: Dataset, job: FitJob) -> Predictions | None:
+        """From earlier origins, by a model that has seen none of it. In units of each scale."""
+        target, past = dataset.target, _past(dataset, job)
+        settings, parts = Settings.of(target), []
+        assert target.coverage
+        if not (trials := [*bounds.trials(past.values, settings, target.coverage)]):
+            return None
+        forecaster = Forecaster.fitted(past.between(0, trials[0].end - 1), settings, job)
+        for trial in trials:
+            some, place = np.unique(trial.series, return_inverse=True)
+            cells = trial.series, trial.end - 1 + trial.ahead
+            known = {
+                name: own[cells] for name, own in past.columns.items() if name in settings.known
+            }
+            earlier = past.between(0, trial.end - 1, some)
+            forecasts = forecaster.forecast(earlier, settings, Wanted(place, trial.ahead, known))
+            outputs = {PREDICTIONS: forecasts[PREDICTIONS] / trial.scale}
+            truth = trial.truth / trial.scale
+            parts.append(Predictions(target, trial.series, truth, outputs, {HORIZON: trial.ahead}))
+        return Predictions.join(parts)
+
+    def bounded(self, dataset: Dataset, model: Model, result: FoldResult) -> tuple[FoldResult, Any]:
         settings, coverage = Settings.of(dataset.target), dataset.target.coverage
         inner, test, ends = result.inner, result.test, None
         if inner and coverage:
             errors = inner.truth - inner.prediction
             ends = bounds.by_horizon(errors, inner.context[HORIZON], settings.horizon, coverage)
         if ends is None:
-            return _unbounded(result, say("too few earlier forecasts could be checked")), None
+            return unbounded(result, say("too few earlier forecasts could be checked")), None
         if not test:
             return result, ahead.SavedBounds(ends, Past(dataset.own, {}, {}))
         series, steps = test.context[SERIES], test.context[HORIZON]
@@ -66,11 +79,15 @@ class ForecastFitting(OwnFitting):
             return say("lags of all series, the calendar, and {columns}", columns=quoted(names))
         return say("lags of all series, and the calendar")
 
-    def reader(self, dataset: Dataset) -> ahead.Reader:
-        return ahead.Reader(dataset.target, dataset.raw.conform)
+    def saved(self, dataset: Dataset, rows: Array, model: Model, fitted: Predictor) -> SavedModel:
+        return SavedModel(ahead.Reader(dataset.target, dataset.raw.conform), fitted)
 
-    def answers(self, model: SavedModel, table: FileOptions) -> Mapping[str, Any]:
-        return ahead.next_horizon(model, table)
+    def picker(self, dataset: Dataset, blend: Model, member: Model, own: Reader) -> None:
+        """Each picks its own columns."""
+
+
+def _past(dataset: Dataset, job: FitJob) -> Past:
+    return Past.of(dataset, origin_of(dataset, job.split), _columns(job.model, dataset))
 
 
 def _columns(model: Model, dataset: Dataset) -> list[str]:
@@ -92,28 +109,3 @@ def _tested(dataset: Dataset, job: FitJob, forecaster: Forecaster, past: Past) -
 
     whole, rounds = result(), getattr(forecaster.model, "rounds", None)
     return replace(whole, shorter=[*map(result, job.fewer_rounds)], rounds=rounds)
-
-
-def _tried(past: Past, target: Target, job: FitJob) -> Predictions | None:
-    """From earlier origins, by a model that has seen none of it. In units of each one's scale."""
-    settings, parts = Settings.of(target), []
-    assert target.coverage
-    if not (trials := [*bounds.trials(past.values, settings, target.coverage)]):
-        return None
-    forecaster = Forecaster.fitted(past.between(0, trials[0].end - 1), settings, job)
-    for trial in trials:
-        some, place = np.unique(trial.series, return_inverse=True)
-        cells = trial.series, trial.end - 1 + trial.ahead
-        known = {name: own[cells] for name, own in past.columns.items() if name in settings.known}
-        earlier = past.between(0, trial.end - 1, some)
-        forecasts = forecaster.forecast(earlier, settings, Wanted(place, trial.ahead, known))
-        outputs, truth = (
-            {PREDICTIONS: forecasts[PREDICTIONS] / trial.scale},
-            trial.truth / trial.scale,
-        )
-        parts.append(Predictions(target, trial.series, truth, outputs, {HORIZON: trial.ahead}))
-    return Predictions.join(parts)
-
-
-def _unbounded(result: FoldResult, why: Message) -> FoldResult:
-    return replace(result, warnings=(*result.warnings, FitWarning("no_intervals", why)))

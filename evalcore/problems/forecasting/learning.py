@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, Outputs
-from evalcore.core.seam.learning import Coding, Grid, Learning, OwnFitting, ShortName
+from evalcore.core.seam.learning import Coding, Grid, Learning, ShortName
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.target import Loss, Target
 from evalcore.models.catalog import blend_of_numbers
 
 if TYPE_CHECKING:
     from evalcore.fitting.predictor import Predictor
+    from evalcore.fitting.saved import SavedModel
+    from evalcore.tables.options import FileOptions
 
 _HERE = "evalcore.problems.forecasting"
 
@@ -73,6 +75,8 @@ class ForecastLearning(Learning):
         "smoothing": f"{_HERE}.per_series:Smoothing",
     }
     blending = blend_of_numbers("mae", "mase", "rmsse", "rmse", "wape", "smape", "pinball")
+    fitted_by = f"{_HERE}.fitting:ForecastFitting"
+    why_not_exported = say("this model needs more than one row for an answer")
 
     def short_names(self, loss: Loss | None = None) -> Mapping[str, ShortName]:
         regressors = problem_named("regression").learning.short_names(loss)
@@ -100,8 +104,7 @@ class ForecastLearning(Learning):
     def why_unsuited(self, name: str, estimator: Any, target: Target) -> Message | None:
         return problem_named("regression").learning.why_unsuited(name, estimator, target)
 
-    @property
-    def own_fitting(self) -> OwnFitting:
-        from evalcore.problems.forecasting.fitting import ForecastFitting
+    def predicted_table(self, model: SavedModel, table: FileOptions) -> Mapping[str, Any]:
+        from evalcore.problems.forecasting.ahead import next_horizon
 
-        return ForecastFitting()
+        return next_horizon(model, table)

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 
 class ForecastSplitting(Splitting):
+    not_searched = None
+
     def strata(self, y: Array, unit_of_row: Array, parts: int) -> Array:
         return np.zeros(unit_of_row.max() + 1, int)
 
