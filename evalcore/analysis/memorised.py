@@ -8,6 +8,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import Outputs, Predictions
+from evalcore.core.predictions import LISTS, Outputs, Predictions
 from evalcore.core.target import Target
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure
@@ -52,8 +53,20 @@ class QuickModels(ABC):
     def outputs(self, fitted: Any, x: Array, target: Target) -> Outputs:
         """What one of them says of these rows."""
 
+    def losses(self, metric: Metric, own: Predictions, draws: list[Array] | None = None) -> Array:
+        """0 is perfect, and about 1 is guessing, as for the share of variance that is left."""
+        return (1 - measure([metric], own, draws)[0]) / (1 - self.guessing)
+
+    def to_learn(self, truth: Array) -> Array:
+        """What their `fit` is given."""
+        return truth
+
+    def rows_held(self, estimator: Any, truth: Array) -> int | None:
+        """How many rows trained a model that only this kind can tell that of."""
+        return None
+
     def order(self, truth: Array) -> Array:
-        """In which the rows are dealt out to the folds."""
+        """In which the rows are dealt out to the folds, unless they form lists."""
         return np.arange(len(truth))
 
     def makes_mistakes(self, predictions: Predictions) -> bool:
@@ -69,24 +82,16 @@ class TooGood:
 
 
 def too_good(estimator: Any, predictions: Predictions, dataset: Dataset) -> TooGood | None:
-    some = np.random.default_rng(0).permutation(len(predictions))[: _ROWS[-1]]
-    predictions, quick = (
-        predictions.take(some).unweighted(),
-        dataset.target.kind.examining.quick_models,
-    )
+    predictions, quick = _some(predictions), dataset.target.kind.examining.quick_models
     if not quick or len(predictions) not in _ROWS or hasattr(last_step(estimator), "coef_"):
         return None
     if dataset.is_sparse:  # the quick models cannot see into it
         return None
     if not (metric := quick.metric(predictions)):
         return None
-
-    def losses(own: Predictions, draws: list[Array] | None = None) -> Array:
-        """0 is perfect, and about 1 is guessing."""
-        return (1 - measure([metric], own, draws)[0]) / (1 - quick.guessing)
-
+    losses = partial(quick.losses, metric)
     [loss] = losses(predictions)
-    trained_on = _rows_held(estimator)
+    trained_on = _rows_held(estimator) or quick.rows_held(estimator, predictions.truth)
     is_peer = trained_on is not None and trained_on <= _PEER * len(predictions)
     is_flawless = loss < 0.01 and not quick.makes_mistakes(predictions)
     if not (loss <= 1 - _SUSPECT and (is_peer or is_flawless)):
@@ -100,7 +105,8 @@ def too_good(estimator: Any, predictions: Predictions, dataset: Dataset) -> TooG
             return None
         tried.append((theirs, honest, learner))
     least, honest, learner = min(tried, key=lambda rival: rival[0])
-    draws = [np.random.default_rng(0).poisson(size=(200, len(predictions))).astype(float)]
+    units = _units(predictions)
+    draws = [np.random.default_rng(0).poisson(size=(200, units.max() + 1))[:, units].astype(float)]
     if np.mean(losses(predictions, draws) <= _SURELY_BETTER * losses(honest, draws)) < 0.99:
         return None
     if not is_peer:
@@ -110,12 +116,26 @@ def too_good(estimator: Any, predictions: Predictions, dataset: Dataset) -> TooG
     return TooGood(metric, *(float(measure([metric], own)[0, 0]) for own in (predictions, honest)))
 
 
+def _units(predictions: Predictions) -> Array:
+    """A code for each list, or else for each row, in the order in which they come."""
+    return pd.factorize(predictions.context.get(LISTS, np.arange(len(predictions))))[0]
+
+
+def _some(predictions: Predictions) -> Predictions:
+    """In random order, with each list's rows together."""
+    units = _units(predictions)
+    turns = np.argsort(np.random.default_rng(0).permutation(units.max(initial=-1) + 1))
+    return predictions.take(np.argsort(turns[units], kind="stable")[: _ROWS[-1]]).unweighted()
+
+
 def _rows_held(estimator: Any) -> int | None:
     """How many rows its trees or neighbours were made from, where it tells."""
     sizes = []
     for part in parts_of(estimator, fitted=True):
         if hasattr(part, "tree_"):
             sizes.append(part.tree_.n_node_samples[0])
+        elif isinstance(stages := getattr(part, "estimators_", None), np.ndarray):  # boosted
+            sizes.append(_rows_held(stages.flat[0]) or 0)
         elif hasattr(part, "n_samples_fit_"):
             sizes.append(part.n_samples_fit_)
         elif rounds := getattr(part, "_predictors", None):  # HistGradientBoosting
@@ -161,11 +181,12 @@ def _held_out(
     quick: QuickModels, learner: Any, x: Array, like: Predictions, every: int = 1
 ) -> Predictions:
     """The rows are in random order. `every` thins the training rows."""
-    order, folds = quick.order(like.truth), []
-    tests = [order[fold::_FOLDS] for fold in range(_FOLDS)]
+    order = np.arange(len(like)) if LISTS in like.context else quick.order(like.truth)
+    fold_of, folds = _units(like) % _FOLDS, []
+    tests = [order[fold_of == fold] for fold in range(_FOLDS)]
     for fold, test in enumerate(tests):
-        train = np.delete(order, np.s_[fold::_FOLDS])[::every]
+        train = order[fold_of != fold][::every]
         with warnings.catch_warnings(action="ignore"):
-            fitted = clone(learner).fit(x[train], like.truth[train])
+            fitted = clone(learner).fit(x[train], quick.to_learn(like.truth[train]))
         folds.append(replace(like.take(test), outputs=quick.outputs(fitted, x[test], like.target)))
     return Predictions.join(folds).take(np.argsort(np.concatenate(tests)))
