@@ -128,8 +128,17 @@ def _are_copies(original: Array, columns: list[pd.Series], dataset: Dataset) -> 
         if is_rich and distinct >= max(_FINE, len(y) / 10):
             return True
         return _beyond_chance(int(agree.sum()), [*columns, pd.Series(y)])
+    columns = [columns[0], *(own for own in columns[1:] if not _restates(own, columns[0]))]
     measured = sum(column.nunique() >= distinct / 2 for column in columns[:2]) == 2
     return measured and distinct >= 30 and _beyond_chance(int(later.sum()), columns)
+
+
+def _restates(column: pd.Series, other: pd.Series) -> bool:
+    """As a logarithm or another unit does. Rows that are alike in one are so in both."""
+    if not {column.dtype.kind, other.dtype.kind} <= {*"iuf"}:
+        return False
+    ordered = column.take(np.argsort(other.to_numpy(float, na_value=np.nan))).dropna()
+    return ordered.is_monotonic_increasing or ordered.is_monotonic_decreasing
 
 
 def _beyond_chance(copies: int, columns: list[pd.Series]) -> bool:

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import roc_auc_score
 
 import evalcore
 from evalcore.api import spec_and_frames
@@ -121,3 +122,25 @@ def test_rows_that_differ_in_a_column_that_matters_are_no_copies():
     doses = noise_thrice().sort_values(FEATURES).assign(dose=[0, 1, 2] * 120)
     frame = doses.assign(y=1 * (doses.x0 + doses.dose > 1)).sample(frac=1, random_state=0)
     assert studied(frame, group="none").roles.copies is None
+
+
+def test_a_coarse_column_in_two_units_makes_no_copies():
+    random = np.random.default_rng(0)
+    dose = random.integers(1, 50, 400)
+    frame = pd.DataFrame({"dose": dose, "y": dose + random.normal(0, 20, 400)})
+    assert studied(frame.assign(fading=np.exp(-dose / 9))).roles.together is None
+    measured = frame.assign(weight=random.normal(size=50)[dose])
+    assert studied(measured).roles.together is not None
+
+
+def test_a_logged_score_that_the_splits_have_changed_is_told_of(run):
+    random = np.random.default_rng(0)
+    ward = np.arange(360) % 6
+    risk = ward / 2 + random.normal(0, 0.4, 360)
+    frame = pd.DataFrame({"ward": ward, "risk": risk, "x": risk + random.normal(size=360)})
+    frame["y"] = (risk + random.normal(size=360) > 1.2).astype(int)
+    keys = {"models": {"live": {"column": "risk"}, "linear": {}}, "folds": 6, "metric": "roc_auc"}
+    told = findings(run(frame, group="ward", **keys))["scored_by_split"]
+    assert f"but {roc_auc_score(frame.y, risk):.3f} on" in told.message
+    assert (told.severity, told.models) == ("warning", ("live",))
+    assert "scored_by_split" not in findings(run(frame, group="none", **keys))
