@@ -6,10 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn import datasets, metrics
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.ensemble import (
+    GradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from xgboost import XGBRegressor
 
 from evalcore.fitting.seen import Seen
 from tests import samples
@@ -143,3 +148,23 @@ def test_an_honest_model_of_an_easy_table_raises_nothing(run, case):
     found = run(frame[cut:], models={"live": {"fitted": fitted_on(frame[:cut], forest())}}, **keys)
     assert found.result.models["live"].metrics["roc_auc"].value > 0.98
     assert "seen_rows" not in samples.findings(found)
+
+
+@pytest.mark.parametrize("kind", ["ranking", "survival"])
+def test_a_ranker_or_a_survival_model_passes_a_gate_only_on_new_rows(run, kind):
+    random = np.random.default_rng(0)
+    x = pd.DataFrame(random.normal(size=(400, 3))).add_prefix("x")
+    signal = x.x0 + 1.5 * random.normal(size=400)
+    if kind == "ranking":
+        frame = x.assign(y=np.digitize(signal, [1.5, 2.5]), query=x.index // 8)
+        model = GradientBoostingRegressor(n_estimators=20, max_depth=5, random_state=0)
+        model, keys = model.fit(x[:200], frame.y[:200]), {"rank_within": "query"}
+    else:
+        frame = x.assign(y=np.exp(-signal), event=random.random(400) < 0.7)
+        model = XGBRegressor(objective="survival:cox", n_estimators=15, n_jobs=1)
+        model.fit(x[:200], frame.y.where(frame.event, -frame.y)[:200])
+        keys = {"event": "event"}
+    keys |= {"models": {"live": {"fitted": model}}, "gates": [{"model": "live", "min": 0.5}]}
+    assert "is void" in run(frame[:200], **keys).result.gates[0].message
+    new = run(frame[200:], **keys)
+    assert new.result.gates_passed and "seen_rows" not in samples.findings(new)

@@ -169,7 +169,6 @@ def test_a_classifier_ranks_by_the_expected_grade_trained_saved_or_fitted(run, t
     trained = run(frame, models={"m": entry}, save_model=True, **QUICK)
     np.testing.assert_allclose(pickle.loads(trained.pickled_model).predict(frame), expected)
     elsewhere = run(frame, models={"m": {"fitted": own}}, rank_within="query")
-    assert ("seen_rows", "warning") in [(f.code, f.severity) for f in elsewhere.result.findings]
     asked = elsewhere.predictions()
     np.testing.assert_allclose(asked[asked.model == "m"].prediction, expected)
 

@@ -23,6 +23,7 @@ from evalcore.metrics.scoring import measure
 from evalcore.problems.ranking.metrics import ndcg
 from evalcore.problems.ranking.queries import Queries
 from evalcore.problems.ranking.query_column import Asked
+from evalcore.problems.ranking.quick_models import QuickRankers
 from evalcore.problems.ranking.stored import QueryCounts
 
 _DEPTHS = (1, 2, 3, 5, 7, 10, 15, 20)
@@ -42,6 +43,7 @@ def reversed_order(facts: RunFacts) -> Iterator[Finding]:
 
 
 class RankingExamining(Examining):
+    quick_models = QuickRankers()
     checks = (
         Check(("reversed_order",), reversed_order),
         Check(("nothing_relevant",), lambda facts: ()),  # raised while the queries are read

@@ -28,6 +28,7 @@ from evalcore.problems.survival.outcomes import (
     risk_outputs,
     written,
 )
+from evalcore.problems.survival.quick_models import QuickRisks
 from evalcore.problems.survival.stored import SurvivalDataSummary
 from evalcore.problems.survival.through_time import scores_at_times
 from evalcore.spec.model import Spec
@@ -89,6 +90,7 @@ def _later_outcomes(facts: RunFacts) -> Iterator[Finding]:
 
 class SurvivalExamining(Examining):
     truth_drifts = False  # later rows have always been followed for less time
+    quick_models = QuickRisks()
     checks = (
         Check(("reversed_scores",), _reversed_scores, cure=_turn_them),
         Check(("later_outcomes",), _later_outcomes),

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from evalcore.core.target import Target
+from evalcore.fitting.predictor import Predictor
+from evalcore.problems.survival.models.asking import answers
 from evalcore.problems.survival.models.estimators import CoxBoosting, CoxRegression
 
 
@@ -43,3 +46,15 @@ def test_its_chances_are_near_the_true_ones(model, shape):
     model.fit(x, records(np.minimum(due, left), due <= left))
     chances = model.survival_of(model.predict(x), [0.5, 1])
     assert np.abs(chances - np.exp(-np.outer(hazard, [0.5, 1]))).mean() < 0.04
+
+
+def test_a_model_that_keeps_no_curves_still_gives_its_risks():
+    class Thrifty:  # as scikit-survival's forest is, with low_memory
+        def predict(self, x):
+            return x[:, 0]
+
+        def predict_survival_function(self, x):
+            raise NotImplementedError
+
+    predictor = Predictor(Target("", "survival"), None, Thrifty(), np.empty(0))
+    assert answers(predictor, np.eye(2), 2)["predictions"].tolist() == [1, 0]

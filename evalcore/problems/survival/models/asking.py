@@ -94,8 +94,8 @@ def _survival(last: Predictor, inputs: Any, risk: Array, times: Sequence[float])
 def _curves_for_later(last: Predictor, inputs: Any) -> Outputs:
     try:
         return {CURVES: last.ask("predict_survival_function", inputs)}
-    except (AttributeError, ValueError):  # it has none, or none under these settings
-        return {}
+    except (AttributeError, NotImplementedError, ValueError):
+        return {}  # it has none, or none under these settings
 
 
 def read_curves(curves: Array, times: Sequence[float]) -> Array:
