@@ -96,33 +96,7 @@ class Experiment:
 
 def from_fits(plan: Plan, finished: Sequence[FinishedJob]) -> Experiment:
     plan = replace(plan, dataset=_at_threshold(plan.spec, plan.dataset))
-    by_model = defaultdict(list)
-    for fit in (own for own in finished if isinstance(own, Fit)):
-        by_model[fit.job.model].append(fit)
-    design, errors = plan.design, {}
-    models: dict[str, Model] = {}
-    fits: dict[str, ModelFits] = {}
-    for model in sorted(plan.models, key=lambda model: isinstance(model, Blend)):
-        own = ModelFits(model, sorted(by_model[model], key=lambda fit: fit.job.index))
-        if isinstance(model, Blend):
-            own = blend_fits(plan, model, fits)
-            if own.model.error and model.optional:
-                continue
-        models[model.name] = own.model
-        needed = own.of("fold") + (own.of("whole") if design.family == "bootstrap" else [])
-        # Averaging the splits that happened to work would flatter the model.
-        if failed := [fit.result.error for fit in needed if fit.result.error]:
-            errors[model.name] = say(
-                "{error} (in {failed:,} of {fits:,} fits)",
-                error=failed[0],
-                failed=len(failed),
-                fits=len(needed),
-            )
-        elif own.model.error:
-            errors[model.name] = own.model.error
-        else:
-            fits[model.name] = own
-    fits = {model.name: fits[model.name] for model in plan.models if model.name in fits}
+    design, (models, fits, errors) = plan.design, _trained(plan, finished)
     blends = frozenset(name for name in fits if isinstance(models[name], Blend))
 
     results = {own.job.model: own.result for own in finished}
@@ -135,10 +109,7 @@ def from_fits(plan: Plan, finished: Sequence[FinishedJob]) -> Experiment:
         for model in plan.fitted
         if (rows := asked[model.name].seen) is not None
     }
-    tested = np.concatenate([split.test for split in design.all_splits])
-    # The plan has left out the rows that a saved model has seen, unless too few would remain.
-    spoilt = (name for name in seen if seen[name][tested].any())
-    errors |= dict.fromkeys(() if "seen_rows" in plan.spec.mute else spoilt, _NOTHING_NEW)
+    errors |= dict.fromkeys(_spoilt(plan, seen), _NOTHING_NEW)
     scored = {
         n: _on_new_rows(plan.spec, answers[n], seen.get(n)) for n in answers if n not in errors
     }
@@ -171,6 +142,43 @@ def from_fits(plan: Plan, finished: Sequence[FinishedJob]) -> Experiment:
         seen=seen,
         unfamiliar={name: result.unfamiliar for name, result in asked.items()},
     )
+
+
+def _trained(
+    plan: Plan, finished: Sequence[FinishedJob]
+) -> tuple[dict[str, Model], dict[str, ModelFits], dict[str, Message]]:
+    """Every model, the fits of those that finished, and the errors of the others."""
+    by_model = defaultdict(list)
+    for fit in (own for own in finished if isinstance(own, Fit)):
+        by_model[fit.job.model].append(fit)
+    models, fits, errors = dict[str, Model](), dict[str, ModelFits](), {}
+    for model in sorted(plan.models, key=lambda model: isinstance(model, Blend)):
+        own = ModelFits(model, sorted(by_model[model], key=lambda fit: fit.job.index))
+        if isinstance(model, Blend):
+            own = blend_fits(plan, model, fits)
+            if own.model.error and model.optional:
+                continue
+        models[model.name] = own.model
+        if error := _why_failed(own, plan.design):
+            errors[model.name] = error
+        else:
+            fits[model.name] = own
+    return models, {own.name: fits[own.name] for own in plan.models if own.name in fits}, errors
+
+
+def _why_failed(fits: ModelFits, design: Design) -> Message | None:
+    """Averaging the splits that happened to work would flatter the model."""
+    needed = fits.of("fold") + (fits.of("whole") if design.family == "bootstrap" else [])
+    if not (failed := [fit.result.error for fit in needed if fit.result.error]):
+        return fits.model.error
+    told = {"error": failed[0], "failed": len(failed), "fits": len(needed)}
+    return say("{error} (in {failed:,} of {fits:,} fits)", **told)
+
+
+def _spoilt(plan: Plan, seen: Mapping[str, Array]) -> list[str]:
+    """The plan has left out the rows that a saved model has seen, unless too few would remain."""
+    tested = np.concatenate([split.test for split in plan.design.all_splits])
+    return [] if "seen_rows" in plan.spec.mute else [n for n in seen if seen[n][tested].any()]
 
 
 def _on_new_rows(

@@ -11,7 +11,7 @@ from evalcore.formats.scores import Comparison, Score
 from evalcore.metrics.metric import Metric
 from evalcore.statistics.baseline import BaselineTests, compare_with_baseline, with_exact_scores
 from evalcore.statistics.comparisons import default_margin
-from evalcore.statistics.estimates import estimate
+from evalcore.statistics.estimates import Estimate, estimate
 from evalcore.statistics.held_out import HeldOutSet
 from evalcore.statistics.intervals import to_score
 from evalcore.statistics.pairwise import ALPHA, PairwiseTests
@@ -21,6 +21,8 @@ from evalcore.statistics.selection import optimism
 _EARLY_ALPHA = 0.01
 # Beside its near copy even a trifling lead is significant, and a blend is dearer to run.
 _BLEND_MUST_GAIN = 0.1  # of the margin
+
+_Estimates = Mapping[str, Mapping[str, Estimate]]  # by model, then by metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,51 +113,32 @@ def rank_models(
     if final:
         held_out, estimates = final, {name: estimate(final, name, metrics) for name in final.models}
         reported = PairwiseTests.of(final, estimates, metric, order, margin)
-    scores = {
-        name: {
-            key: to_score(held_out, name, found).model_copy(
-                update={"validation": chosen_on[name][key].value} if final else {}
-            )
-            for key, found in estimates[name].items()
-        }
-        for name in order
-    }
-    if BASELINE in scores:
-        scores[BASELINE] = with_exact_scores(held_out, metrics, scores[BASELINE])
     scored = [name for name in order if first.values[name] is not None]
     best = scored[0] if scored else None
     models = [name for name in scored if name != BASELINE]
     against = chosen_against = compare_with_baseline(choosing, chosen_on, first)
-    useful = [name for name in models if name in against.shown]
+    entrants: Sequence[str] = models
     if final:
-        # Validation picks one model, or one challenger; the test rows must play no part in that.
         against = compare_with_baseline(final, estimates, reported)
-        leader = _leader(first, [n for n in models if n != champion], choosing.blends, margin)
-        useful = [name for name in leader if name in (*chosen_against.shown, *against.shown)]
+        # Validation picks one model, or one challenger; the test rows must play no part in that.
+        entrants = _leader(first, [n for n in models if n != champion], choosing.blends, margin)
+    shown = {*chosen_against.shown, *against.shown}
+    useful = [name for name in entrants if name in shown]
     if champion := champion if champion in models else None:
-        works = champion in (*chosen_against.shown, *against.shown)
-        tried = 1 if final else len(models) - 1
-        useful = _in_its_place(reported, champion, useful, tried, margin) or (
-            [champion] if works else useful
-        )
+        better = _in_its_place(reported, champion, useful, 1 if final else len(models) - 1, margin)
+        useful = better or ([champion] if champion in shown else useful)
     recommended = best and _recommend(first, useful, complexity, margin, choosing.blends)
-    # That the leader beats each rival is one claim, so its p-values need no adjustment.
-    clear = best in against.shown and all(
-        reported.beats(str(best), name, adjusted=False)
-        for name in order
-        if name not in (best, BASELINE, *choosing.blends)
-    )
     rivals = [n for n in models if n != recommended and reported.values[n] is not None]
     return Leaderboard(
         metric,
         order,
-        scores,
+        _scores(held_out, metrics, {n: estimates[n] for n in order}, chosen_on if final else None),
         first,
         reported,
         against,
         best,
         recommended,
-        clear,
+        clear=best in against.shown and _beats_all(reported, str(best), order, choosing.blends),
         regret=reported.max_regret(recommended, rivals) if recommended and models else None,
         margin=margin or default_margin(estimates[order[0]][metric.name]),
         corrected=None if final else _corrected(choosing, first, scored),
@@ -163,6 +146,34 @@ def rank_models(
         champion=champion,
         blends=choosing.blends,
     )
+
+
+def _scores(
+    held_out: HeldOutSet,
+    metrics: Sequence[Metric],
+    estimates: _Estimates,
+    validation: _Estimates | None,
+) -> dict[str, Mapping[str, Score]]:
+    scores: dict[str, Mapping[str, Score]] = {
+        name: {
+            key: to_score(held_out, name, found).model_copy(
+                update={"validation": validation[name][key].value} if validation else {}
+            )
+            for key, found in own.items()
+        }
+        for name, own in estimates.items()
+    }
+    if BASELINE in scores:
+        scores[BASELINE] = with_exact_scores(held_out, metrics, scores[BASELINE])
+    return scores
+
+
+def _beats_all(
+    tests: PairwiseTests, best: str, order: Sequence[str], blends: Collection[str]
+) -> bool:
+    """That the leader beats each rival is one claim, so its p-values need no adjustment."""
+    rivals = (name for name in order if name not in (best, BASELINE, *blends))
+    return all(tests.beats(best, name, adjusted=False) for name in rivals)
 
 
 def _in_its_place(

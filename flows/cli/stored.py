@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +13,12 @@ from evalcore.store.remote import place
 from evalcore.tables.options import FileOptions
 from foldwise.flows.cli.flags import json_option, language_option, out_option, spec_flags
 from foldwise.flows.cli.terminal import Terminal, complain, speak
+
+if TYPE_CHECKING:
+    from evalcore.formats.attempt import Attempt
+    from evalcore.formats.result import Result
+
+    Runs = list[Result | Attempt]
 
 _FILE_KEYS = ("query", "encoding", "separator", "sheet", "header", "decimal", "date_format")
 
@@ -64,46 +71,57 @@ def history(
     as_json: bool,
 ) -> None:
     """List the past runs of NAME, oldest first; without NAME, the latest run of each name."""
-    from evalcore.formats.attempt import Attempt
-    from evalcore.formats.result import Result
-    from evalcore.store.attempts import record_killed, runs_and_attempts
-    from evalcore.store.runs import history_page, list_runs
-    from evalcore.store.trials import latest_of_each, newest_language
+    from evalcore.store.attempts import record_killed
+    from evalcore.store.trials import newest_language
 
-    def stored(name: str | None) -> list[Result | Attempt]:
-        return runs_and_attempts(list_runs(out, name), out, name)
-
-    terminal, killed, runs = Terminal(as_json), record_killed(out), stored(name)
+    terminal, killed, runs = Terminal(as_json), record_killed(out), _stored(out, name)
     speak(language or newest_language(runs))
     if name is not None and not runs:
-        names = sorted({run.name for run in stored(None)})
-        remedy = suggest(name, names) if names else say("Check --out.")
-        raise InputError(
-            say(
-                "There are no runs named '{name}' in {out}. {remedy}",
-                name=name,
-                out=out,
-                remedy=remedy,
-            )
-        )
+        raise _unknown(out, name)
     if keep is not None:
-        from evalcore.report.batch_page import rewrite_batch_pages
-        from evalcore.store.pruning import prune
-
-        deleted = prune(out, name, keep)
-        terminal.line(say_counted("Deleted {n:,} run.", "Deleted {n:,} runs.", len(deleted)))
-        rewrite_batch_pages(out, deleted)
+        _prune(terminal, out, name, keep)
     if killed or ((keep is not None or language) and runs):
         from evalcore.report.listings import write_listings
 
         write_listings(out, language=language)
-        runs = stored(name)
+        runs = _stored(out, name)
     if clear_cache:
         from evalcore.execution.cache import FoldCache
 
-        terminal.line(
-            say("Cleared the fold cache: {size:,.1f} MB.", size=FoldCache.of(out).clear() / 1e6)
-        )
+        size = FoldCache.of(out).clear() / 1e6
+        terminal.line(say("Cleared the fold cache: {size:,.1f} MB.", size=size))
+    _list(terminal, runs, out, name, as_json)
+
+
+def _stored(out: Path, name: str | None) -> "Runs":
+    from evalcore.store.attempts import runs_and_attempts
+    from evalcore.store.runs import list_runs
+
+    return runs_and_attempts(list_runs(out, name), out, name)
+
+
+def _unknown(out: Path, name: str) -> InputError:
+    names = sorted({run.name for run in _stored(out, None)})
+    remedy = suggest(name, names) if names else say("Check --out.")
+    told = {"name": name, "out": out, "remedy": remedy}
+    return InputError(say("There are no runs named '{name}' in {out}. {remedy}", **told))
+
+
+def _prune(terminal: Terminal, out: Path, name: str | None, keep: int) -> None:
+    from evalcore.report.batch_page import rewrite_batch_pages
+    from evalcore.store.pruning import prune
+
+    deleted = prune(out, name, keep)
+    terminal.line(say_counted("Deleted {n:,} run.", "Deleted {n:,} runs.", len(deleted)))
+    rewrite_batch_pages(out, deleted)
+
+
+def _list(terminal: Terminal, runs: "Runs", out: Path, name: str | None, as_json: bool) -> None:
+    from evalcore.formats.attempt import Attempt
+    from evalcore.formats.result import Result
+    from evalcore.store.runs import history_page
+    from evalcore.store.trials import latest_of_each
+
     results = [run for run in runs if isinstance(run, Result)]
     if name is None:
         runs, results = latest_of_each(runs), latest_of_each(results)

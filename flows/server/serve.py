@@ -4,12 +4,12 @@ import asyncio
 import os
 import signal
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
@@ -36,6 +36,10 @@ from foldwise.flows.server.embedded import (
     server_home,
 )
 from foldwise.flows.server.reports import serving_reports
+
+if TYPE_CHECKING:
+    from prefect.deployments.runner import RunnerDeployment
+    from prefect.runner import Runner
 
 POLL_SECONDS = 2
 LOG_BYTES = 1_000_000
@@ -73,13 +77,7 @@ def serve_workspace(
     # A schedule that was taken out of prefect.yaml must stop firing.
     os.environ["PREFECT_DEPLOYMENTS_CLEAR_SCHEDULES_ON_EMPTY"] = "true"
     with ExitStack() as stack:
-        try:
-            stack.enter_context(FileLock(home / SERVING_LOCK, timeout=1))
-        except Timeout:
-            raise InputError(
-                say("`foldwise serve` is already running in this workspace.")
-            ) from None
-        (home / SERVING_URL).unlink(missing_ok=True)
+        _be_the_only_one(stack, home)
         password = _stored_password(home / PASSWORD)
         listener = stack.enter_context(_listen_for_reports(host, reports_port, home))
         server = None
@@ -112,18 +110,31 @@ def serve_workspace(
         reports = f"http://{shown}:{listener.getsockname()[1]}"
         write_atomically(out / SERVED_AT, reports)
         stack.enter_context(serving_reports(out, password, listener))
-
-        from prefect.runner import Runner
-
-        runner = Runner(name="foldwise", query_seconds=POLL_SECONDS)
-        for deployment in deployments:
-            runner.add_deployment(deployment)
-        os.environ[SERVE_PID] = str(os.getpid())
-        signal.signal(signal.SIGINT, runner.handle_sigterm)
-        on_hang_up(runner.handle_sigterm)
+        runner = _runner_of(deployments)
         schedules = {each.full_name: describe_schedules(each) for each in deployments}
         ready(Serving(ui, reports, password, server is not None, schedules))
         asyncio.run(runner.start())
+
+
+def _be_the_only_one(stack: ExitStack, home: Path) -> None:
+    try:
+        stack.enter_context(FileLock(home / SERVING_LOCK, timeout=1))
+    except Timeout:
+        raise InputError(say("`foldwise serve` is already running in this workspace.")) from None
+    (home / SERVING_URL).unlink(missing_ok=True)
+
+
+def _runner_of(deployments: Sequence["RunnerDeployment"]) -> "Runner":
+    """Its runs end with this process, and Ctrl-C stops it."""
+    from prefect.runner import Runner
+
+    runner = Runner(name="foldwise", query_seconds=POLL_SECONDS)
+    for deployment in deployments:
+        runner.add_deployment(deployment)
+    os.environ[SERVE_PID] = str(os.getpid())
+    signal.signal(signal.SIGINT, runner.handle_sigterm)
+    on_hang_up(runner.handle_sigterm)
+    return runner
 
 
 def _open_log(file: Path) -> IO[bytes]:

@@ -220,7 +220,7 @@ def _of_predicted_labels() -> Iterator[Metric]:
     yield overlap("jaccard_samples", say("Jaccard (by row)"), of_sums(_jaccard_of_rows))
 
 
-def _of_scores() -> Iterator[Metric]:
+def _of_each_labels_scores() -> Iterator[Metric]:
     ranking = partial(
         Metric,
         needs=(SCORES,),
@@ -259,6 +259,9 @@ def _of_scores() -> Iterator[Metric]:
             of_sums(partial(_pooled_ranked, name)),
             counted_rows=of_sums(_true_cells),
         )
+
+
+def _of_each_rows_scores() -> Iterator[Metric]:
     in_row = partial(Metric, needs=(SCORES,), counted_rows=_all_cells)
     yield in_row(
         "lrap",
@@ -297,4 +300,4 @@ def _of_scores() -> Iterator[Metric]:
     )
 
 
-METRICS = by_name(*_of_scores(), *_of_predicted_labels())
+METRICS = by_name(*_of_each_labels_scores(), *_of_each_rows_scores(), *_of_predicted_labels())

@@ -63,12 +63,12 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | Message:
         return say("holds lists or binary data")
     if source.cells.null_count == len(source.cells):
         return say("empty")
-    kind = request.kind
-    declared = source.name in source.table.categorical
+    kind, cells = request.kind, source.cells
+    guessed = not (kind or source.name in source.table.categorical)
     # Row numbers start again in a test file.
     own = slice(np.searchsorted(source.rows, (source.table.appended or [len(source.table)])[0]))
 
-    if kind == "numeric" or not (kind or declared):
+    if kind == "numeric" or guessed:
         if numbers := as_numbers(source, insist=bool(kind)):
             if not kind and (dates := numbered_dates(source, numbers)):
                 return _dated(source, dates, request)
@@ -85,7 +85,7 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | Message:
                     setting=source.override("datetime"),
                 )
             )
-    if kind == "datetime" or not (kind or declared):
+    if kind == "datetime" or guessed:
         if dates := as_dates(source, insist=bool(kind)):
             return _dated(source, dates, request)
         if kind:
@@ -97,24 +97,30 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | Message:
                     cells=cells,
                 ),
             )
-    cells = source.cells
-    guessed = not (kind or declared)
     if kind == "text" or (guessed and (is_prose(cells) or are_phrases(source.name, cells[own]))):
-        if not kind:
-            source.notes.decide(
-                say(
-                    "'{column}' is free text, encoded with TF-IDF in each fold. Override with "
-                    "{setting}, or --drop.",
-                    column=source.name,
-                    setting=source.override("categorical"),
-                )
-            )
-        rule = TextRule(source.conventions.na_values)
-        return Feature(rule.read(cells), rule)
+        return _text(source, guessed)
     if not request.listed and text_identifies(source.name, cells[own]):
         return _identifier(source)
-    verbatim = bool(kind or declared)
-    levels = read_levels(source.name, cells, source.conventions, source.notes, verbatim)
+    return _categorical(source, guessed)
+
+
+def _text(source: Source, guessed: bool) -> Feature:
+    if guessed:
+        source.notes.decide(
+            say(
+                "'{column}' is free text, encoded with TF-IDF in each fold. Override with "
+                "{setting}, or --drop.",
+                column=source.name,
+                setting=source.override("categorical"),
+            )
+        )
+    rule = TextRule(source.conventions.na_values)
+    return Feature(rule.read(source.cells), rule)
+
+
+def _categorical(source: Source, guessed: bool) -> Feature:
+    cells = source.cells
+    levels = read_levels(source.name, cells, source.conventions, source.notes, not guessed)
     if guessed and resemble_dates(sample(cells)):
         source.notes.decide(
             say(
@@ -126,7 +132,7 @@ def read_feature(source: Source, request: ColumnRequest) -> Feature | Message:
     complete = not levels.isna().any()
     names = tuple(levels.categories.tolist())
     plain: Any = "bool" if complete and are_booleans(names) else "str"
-    if declared:
+    if source.name in source.table.categorical:
         plain = source.table.levels.get(source.name)
     return Feature(levels, LevelRule(names, source.conventions.na_values, complete), plain)
 

@@ -78,25 +78,8 @@ def find_layout(
     if header:
         above = [row for row in rows if row.line < header.line]
         below = [row for row in rows if row.line > header.line]
-        written = header
-        if _completes(header, below):
-            second = below.pop(0)
-            cells = [own or more for own, more in zip(header.cells, second.cells, strict=True)]
-            written = Row(header.line, cells)
-            message = say(
-                "Line {line} of {name} was taken for a second line of names.",
-                line=second.line,
-                name=name,
-            )
-            notes.repair("units_row", None, 1, message)
-        elif header_line is None and _is_units(below, valued):
-            units = below.pop(0)
-            message = say(
-                "Line {line} of {name} was taken for units and left out.",
-                line=units.line,
-                name=name,
-            )
-            notes.repair("units_row", None, 1, message)
+        units = valued if header_line is None else []
+        written, below = _with_second_line(header, below, units, name, notes)
         names = _names(written, below, width, notes)
     else:
         start = next((row for row in rows if not _is_title(row, width)), rows[0])
@@ -122,6 +105,23 @@ def find_layout(
         )
         notes.decide(sentences(found, say("Override with --header LINE, or 0 for none.")))
     return Layout(names, header, below[0].line)
+
+
+def _with_second_line(
+    header: Row, below: list[Row], valued: list[int], name: str, notes: Notes
+) -> tuple[Row, list[Row]]:
+    """The names and the data, where the next line may hold more names, or units of `valued`."""
+    if _completes(header, below):
+        cells = [own or more for own, more in zip(header.cells, below[0].cells, strict=True)]
+        header, told = Row(header.line, cells), {"line": below[0].line, "name": name}
+        message = say("Line {line} of {name} was taken for a second line of names.", **told)
+    elif _is_units(below, valued):
+        told = {"line": below[0].line, "name": name}
+        message = say("Line {line} of {name} was taken for units and left out.", **told)
+    else:
+        return header, below
+    notes.repair("units_row", None, 1, message)
+    return header, below[1:]
 
 
 def _without_survey_rows(
