@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -12,19 +13,22 @@ from typing import Any
 
 import pandas as pd
 
+from evalcore.core.addresses import expand
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
 from evalcore.store.files import FORMULA_STARTS, UNFINISHED
 from evalcore.store.remote import is_remote
 
 _NUMBER = r"[-+]?[0-9]+(?:\.[0-9]+)?"
+_ON_THIS_MACHINE = re.compile(r"^(?:file|local)://(.*)|^sqlite[+\w]*:///([^?]*).*")
 _OTHER_FORMATS = (".parquet", ".xlsx", ".xls", ".json", ".jsonl", ".tsv", ".gz", ".zip", ".pkl")
 
 
 def check_destination(to: Path, table: str, model: Path) -> None:
+    table = _ON_THIS_MACHINE.sub(r"\1\2", expand(table)) if "://" in table else table
     for source in (Path(table).expanduser(), *(() if is_remote(model) else (model,))):
-        with suppress(OSError):
-            if to.samefile(source) or source.resolve() in to.resolve().parents:
+        with suppress(OSError):  # `samefile` needs both to exist
+            if source.resolve() in to.resolve().parents or to.samefile(source):
                 raise InputError(
                     say(
                         "Writing {to} would change {file}. Choose another --to.", to=to, file=source

@@ -235,3 +235,15 @@ def test_it_speaks_the_language_of_the_run(run, tmp_path):
     for table, said in ((NEW.assign(plan="new"), "警告"), (NEW[["x"]], "缺少")):
         done = invoke("predict", model, written(table, tmp_path / "n"), "--to", tmp_path / "p.csv")
         assert said in done.stderr and "model" not in done.output.lower().replace(str(model), "")
+
+
+def test_a_table_is_not_changed_under_its_address_or_inside_its_folder(folder, tmp_path):
+    file, base, parts = written(NEW, tmp_path / "n.csv"), tmp_path / "n.db", tmp_path / "parts"
+    NEW.to_sql("t", f"sqlite:///{base}")
+    NEW.to_parquet(parts, partition_cols=["member"])
+    for table, to, *more in (
+        (f"file://{file}", file),
+        (f"sqlite:///{base}?timeout=9", base, "--query", "SELECT * FROM t"),
+        (parts, parts / "new.csv"),
+    ):
+        assert "would change" in invoke("predict", folder, table, "--to", to, *more).stderr
