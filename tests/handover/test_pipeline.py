@@ -239,3 +239,12 @@ def test_a_query_is_run_once(run, tmp_path):
         event.remove(Engine, "before_cursor_execute", note)
     assert queries.count("SELECT * FROM t") == 1
     assert_alike(saved, table)
+
+
+def test_arrows_numbers_and_an_accountants_minus_need_no_preparing(run):
+    table = TABLE[["x", "visits", "left"]].convert_dtypes(dtype_backend="pyarrow")
+    for at, form in enumerate(("({})", "{}-", "\u2212{}")):
+        table[f"sum{at}"] = [form.format(-v) if v < 0 else str(v) for v in np.roll(TABLE.x, at + 1)]
+    saved = saving(run, table)
+    assert not saved.result.pipeline.prepare
+    assert_alike(saved, table)

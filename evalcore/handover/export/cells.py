@@ -72,11 +72,14 @@ def plain_reader(rule: Rule) -> Function | None:
 
 def _numbers(rule: NumberRule, gaps: frozenset[str]) -> Function:
     told = rule.conventions.na_values
-    steps = [_sub(f"^[{SPACES}]+|[{SPACES}]+$", ""), without(gaps | told)]
+    # Not `without`, as Arrow's numbers refuse to be searched for text.
+    missing = methodcaller("replace", sorted(gaps | told), np.nan)
+    steps = [_sub(f"^[{SPACES}]+|[{SPACES}]+$", ""), missing]
     if rule.unit == "%":  # a bare 12 may be 12% or 1200%
         steps = [_TEXT, *steps[1:], _sub(r"^([^%]*[1-9][^%]*)$", r"\1 with no percent sign")]
     if rule.unit:
-        steps += [_sub(rf"\s*{re.escape(rule.unit)}\s*", ""), _sub(r"^\((.*)\)$", r"-\1")]
+        steps += [_sub(rf"\s*{re.escape(rule.unit)}\s*", "")]
+    steps += [_sub(r"^(?:\((.+)\)|(.+)-|\u2212(.+))$", r"-\1\2\3")]  # other ways to write a minus
     if rule.conventions.decimal_is_set:
         comma = rule.conventions.decimal == ","
         grouping = f"[{'.' if comma else ','} '’\xa0\u202f]"
