@@ -18,6 +18,7 @@ import pytest
 from packaging.requirements import Requirement
 from scipy import sparse
 from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
@@ -248,3 +249,11 @@ def test_arrows_numbers_and_an_accountants_minus_need_no_preparing(run):
     saved = saving(run, table)
     assert not saved.result.pipeline.prepare
     assert_alike(saved, table)
+
+
+def test_one_that_was_trained_on_a_series_takes_a_list(run):
+    own = {"own": make_pipeline(TfidfVectorizer(), LogisticRegression())}
+    texts = TABLE.note.rename(None)
+    saved = run(texts, target=TABLE.left, models=own, folds=2, save_model="own")
+    for rows in (texts, texts.tolist()):
+        assert_alike(saved, rows)

@@ -106,6 +106,8 @@ def _exported(saved: SavedModel, rows: OwnRows, dataset: Dataset) -> tuple[bytes
     start: list[Function] = [pd.DataFrame, methodcaller("reset_index", drop=True)]
     if is_array := bool(user_frame and user_frame.container in ("array", "vector")):
         start.append(methodcaller("set_axis", list(rows.table.columns), axis=1))
+    if user_frame and user_frame.container == "series":  # a list of texts has no name
+        start.append(methodcaller("rename", columns={0: rows.table.columns[0]}))
     start = [sparse.csr_matrix] if dataset.is_sparse else start
     read, frame = builder.read(saved._conform)
     if saved._seen and not np.isin(row_hashes(frame), saved._seen.hashes).any():
