@@ -52,7 +52,9 @@ def what_changed(history: History, result: Result, experiment: Experiment) -> Ch
         told.append(say("The method was {then}; it is {now}.", **methods))
     compared = {} if afresh else _models_compared(last, result)
     changes = {
-        model: change_since([last], then, result, experiment, model, result.metric)
+        model: change_since(
+            [last], then, result, experiment, model, result.metric, history.pairings
+        )
         for model, then in compared.items()
     }
     if changes:
@@ -96,9 +98,7 @@ def _across_splits(history: History, last: Result, experiment: Experiment) -> Me
             if compared := _models_compared(before, now):
                 model = str(now.watched if now.watched in compared else next(iter(compared)))
                 then, label = compared[model], now.metric_info[now.metric].label
-                change = change_since(
-                    [before], then, now, experiment, model, now.metric, pair=False
-                )
+                change = change_since([before], then, now, experiment, model, now.metric)
                 lead = say("The two runs are compared under a split that both were scored on.")
                 return sentences(lead, _in_words(then, model, label, change))
     return _AFRESH
@@ -131,7 +131,8 @@ def _differing_keys(last: Result, experiment: Experiment) -> list[str]:
     def written(value: object) -> str:  # in which a NaN equals itself
         return json.dumps(value, default=str)
 
-    return [key for key in now | before if written(now.get(key)) != written(before.get(key))]
+    keys = (key for key in now | before if key != "trial")  # which is told of by itself
+    return [key for key in keys if written(now.get(key)) != written(before.get(key))]
 
 
 def _opening(changed: Sequence[Ingredient], keys: Sequence[str], is_latest: bool) -> Message:

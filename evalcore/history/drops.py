@@ -64,9 +64,8 @@ def drops(
         for whom, runs in compared:
             if then != model:
                 whom = say("{runs}, where it was of {model}", runs=whom, model=then)
-            change = change_since(
-                runs, then, own.now, experiment, model, check.metric, own.own_split
-            )
+            pairings = history.pairings if own.own_split else None
+            change = change_since(runs, then, own.now, experiment, model, check.metric, pairings)
             outcome = _judged(change, sign, gate.max_drop or 0, whom)._replace(model=model)
             if (gist := (number(change.before), outcome.passed)) in told:
                 continue  # the earliest runs say what the last one said

@@ -8,6 +8,7 @@ from evalcore.core.errors import FoldwiseError, message_of
 from evalcore.core.messages import Message
 from evalcore.formats.result import Result
 from evalcore.history.like_for_like import Series, counterpart, empty_series
+from evalcore.history.pairing import Pairings
 from evalcore.spec.model import Spec
 from evalcore.spec.recording import spec_keys
 from evalcore.store.remote import for_each
@@ -25,6 +26,7 @@ class History:
     reframed: int = 0  # runs on the same target, with another problem, positive class or weight
     other_targets: int = 0
     trials: Sequence[str] = ()  # their ids; they are in none of the above
+    pairings: Pairings = field(default_factory=dict)  # so far: gates and changes need the same
 
     @property
     def incomparable(self) -> set[str]:

@@ -37,6 +37,10 @@ class Noise:
     freedom: float
 
 
+# By the earlier run's id, the model's names then and now, and the metric.
+Pairings = dict[tuple[str, str, str, str], Noise | None]
+
+
 def paired_noise(
     last: Result, then: str, held_out: HeldOutSet, model: str, metric: Metric
 ) -> Noise | None:

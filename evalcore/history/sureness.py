@@ -10,7 +10,7 @@ from evalcore.core.errors import FoldwiseError
 from evalcore.core.messages import Message
 from evalcore.formats.result import Result
 from evalcore.formats.scores import Score
-from evalcore.history.pairing import Noise, paired_noise
+from evalcore.history.pairing import Noise, Pairings, paired_noise
 from evalcore.statistics.classical import quantile
 from evalcore.store.references import score_of
 
@@ -34,11 +34,11 @@ def change_since(
     experiment: Experiment,
     model: str,
     name: str,
-    pair: bool = True,
+    pairings: Pairings | None = None,
 ) -> Change:
     """From the mean score of the model `then` in the earlier runs, all of which have one.
 
-    Only the predictions of a run's own split are stored, so other scores cannot `pair`.
+    Only the predictions of a run's own split are stored, so other scores come with no `pairings`.
     """
     metric, now = experiment.measures.named(name), score_of(result, model, name)
     before = [score for run in earlier if (score := score_of(run, then, name))]
@@ -46,8 +46,10 @@ def change_since(
     mean = float(np.mean([score.value or 0.0 for score in before]))
     paired = unread = None
     try:
-        if pair and not earlier[1:]:
-            paired = paired_noise(earlier[0], then, experiment.reported, model, metric)
+        if pairings is not None and not earlier[1:]:
+            if (key := (earlier[0].run_id, then, model, name)) not in pairings:
+                pairings[key] = paired_noise(earlier[0], then, experiment.reported, model, metric)
+            paired = pairings[key]
     except FoldwiseError as error:
         unread = error.message
     if not (noise := paired or _unpaired_noise(earlier, before, result, now)):

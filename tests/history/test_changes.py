@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 
+from evalcore.history import sureness
 from evalcore.report.listings import write_listings
 from evalcore.store.runs import history_page
 from tests import samples
@@ -106,3 +107,12 @@ def test_the_history_page_compares_with_the_run_that_the_terminal_does(night, tm
     page = history_page(tmp_path, runs[0].name).read_text("utf-8")
     shown = re.findall(r'<td>300</td><td class="text">(.*?)</td>', page)
     assert shown[::-1] == ["", "data", "data", ""]
+
+
+def test_a_trial_is_paired_once_and_is_no_change_of_the_spec(night, monkeypatch):
+    keys, calls, pair = {"models": {"a": {"column": "x0"}}}, [], sureness.paired_noise
+    night(samples.classes(), **keys)
+    monkeypatch.setattr(sureness, "paired_noise", lambda *given: calls.append(1) or pair(*given))
+    changes = night(samples.classes(), trial=True, **keys).changes
+    assert changes.keys == []
+    assert changes.paired and len(calls) == 1

@@ -50,5 +50,5 @@ def test_a_change_since_an_earlier_run_is_no_wider_than_the_scale(run, monkeypat
     monkeypatch.setattr(sureness, "score_of", lambda *_: Score(value=0.5, se=0.4))
     two_folds = SimpleNamespace(splits=2, final_test=False)
     result = SimpleNamespace(method=two_folds, data=found.result.data)
-    change = sureness.change_since([result], "a", result, found.experiment, "a", "roc_auc", False)
+    change = sureness.change_since([result], "a", result, found.experiment, "a", "roc_auc")
     assert (change.low, change.high) == (-1, 1)
