@@ -85,11 +85,15 @@ def test_classes_that_hold_a_comma_stay_classes_and_the_doubt_is_told(tmp_path):
         (["[1-5]", "[6-10]", "[11-15]"], "multiclass"),
         (["[spam]", "[ham]", "[not sure]"], "multiclass"),
         (["Sales &amp; Ops", "Ops", "Legal"], "multiclass"),
+        (["0|1", "1|1", "1|0"], "multiclass"),
+        (["A|T", "T|A", "A|G"], "multiclass"),
+        (["[0, 0, 1]", "[0, 1, 0]", "[1, 0, 0]"], "multiclass"),
+        (["a|b", "b|a", "a"], "multilabel"),
         (["[1, 2]", "[1, 3]", "[2, 3]"], "multilabel"),
         (["[spam]", "[ham]", "[spam, ham]"], "multilabel"),
     ],
 )
-def test_bands_and_words_in_brackets_stay_classes(tmp_path, cells, problem):
+def test_bands_genotypes_and_words_in_brackets_stay_classes(tmp_path, cells, problem):
     assert read(tmp_path, songs().assign(y=cells * 50), target="y").target.problem == problem
 
 

@@ -17,6 +17,8 @@ from evalcore.tables.cells.levels import NO, YES, as_written, level_key
 from evalcore.tables.columns.source import Source
 
 JOINER = ";"
+_SLIPS = 0.1  # of the rows
+_FEW_CELLS = 50  # distinct ones, which could each be a class
 _SEPARATORS = ("[;；]", r"\|", "[,，、]")  # the first that some cell has is the column's
 _TICKS = "x✓✔√"  # in a column that is otherwise blank
 _NO_TAGS = frozenset({"none", "-", "无", "[]", "{}", "()", "set()"})
@@ -57,6 +59,7 @@ class Tags:
     sets: list[tuple[str, ...]]  # of each distinct cell
     codes: Array  # each row's place among those, or -1 where it is blank
     listed: bool  # whether the cells are lists, and so can be nothing but tags
+    parts: list[tuple[str, ...]]  # of each distinct cell, with any that it repeats
 
     @staticmethod
     def of(source: Source) -> "Tags":
@@ -73,8 +76,9 @@ class Tags:
                 return map("".join, _ITEM.findall(text[1:-1]))
             return re.split(separator, text)
 
-        sets = [_tidy(split(text)) for text in texts]
-        return Tags(sets if listed else _parted_further(sets), codes, listed)
+        parts = [_trimmed(split(text)) for text in texts]
+        sets = [*map(_tidy, parts)]
+        return Tags(sets if listed else _parted_further(sets), codes, listed, parts)
 
     @property
     def counts(self) -> Array:
@@ -107,6 +111,27 @@ class Tags:
         """Whether a part that comes later in one cell opens another. 'Salem, OR' never does so."""
         opening = {tags[0] for tags in self.sets if tags}
         return self._mostly([not opening.isdisjoint(tags[1:]) for tags in self.sets])
+
+    @property
+    def repeat(self) -> bool:
+        """Whether cells hold a part twice, as the genotype 1|1 does, too often for a slip."""
+        twice = self.counts @ np.array([len(set(own)) < len(own) for own in self.parts])
+        return (self._are_few or self._have_one_length) and bool(twice > _SLIPS * self.counts.sum())
+
+    @property
+    def are_sequences(self) -> bool:
+        """Whether a part's place or count matters, which a set of tags would lose."""
+        cells = {*self.parts}
+        reordered = len({frozenset(own) for own in cells}) < len(cells)
+        return self.repeat or (reordered and self._are_few and self._have_one_length)
+
+    @property
+    def _are_few(self) -> bool:
+        return len({*self.parts}) <= _FEW_CELLS
+
+    @property
+    def _have_one_length(self) -> bool:
+        return len({len(own) for own in self.parts if own}) == 1
 
     def _mostly(self, holds: list[bool]) -> bool:
         rows = self.counts * [len(tags) > 1 for tags in self.sets]
@@ -150,8 +175,12 @@ def in_a_cell(label: str) -> str:
     return label.replace(JOINER, ",")
 
 
+def _trimmed(parts: Iterable[str]) -> tuple[str, ...]:
+    return tuple(as_written(part.strip()) for part in parts if part.strip())
+
+
 def _tidy(parts: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(as_written(part.strip()) for part in parts if part.strip()))
+    return tuple(dict.fromkeys(_trimmed(parts)))
 
 
 def _parted_further(sets: list[tuple[str, ...]]) -> list[tuple[str, ...]]:
@@ -173,9 +202,9 @@ def _of_lists(source: Source) -> Tags:
                 name=source.name,
             )
         )
-    sets: dict[tuple[str, ...], int] = {}
+    parts: dict[tuple[str, ...], int] = {}
     codes = [
-        -1 if cell is None else sets.setdefault(_tidy(spell(tag) or "" for tag in cell), len(sets))
+        -1 if cell is None else parts.setdefault(_trimmed(spell(t) or "" for t in cell), len(parts))
         for cell in source.cells.to_pylist()
     ]
-    return Tags([*sets], np.array(codes, int), listed=True)
+    return Tags([*map(_tidy, parts)], np.array(codes, int), True, [*parts])

@@ -32,7 +32,10 @@ class MultilabelReading(Reading):
     def claim(self, draft: Draft, clues: Clues) -> Claim | None:
         # Tonight's few labels, or none, do not show what kind of problem this is.
         drafts = filter(None, (draft, None if clues.trains else clues.labelled_reference))
-        if not any(tags and (tags.listed or tags.mingle) for tags in map(_possible_tags, drafts)):
+        found = [*filter(None, map(_possible_tags, drafts))]
+        if not any(tags.listed or tags.mingle for tags in found):
+            return None
+        if max(found, key=lambda tags: tags.counts.sum()).are_sequences:
             return None
         return Claim(
             say(
@@ -43,7 +46,9 @@ class MultilabelReading(Reading):
         )
 
     def offer(self, draft: Draft, read_as: Problem) -> Finding | None:
-        if draft.options.problem or not ((tags := _possible_tags(draft)) and tags.recur):
+        if draft.options.problem or not (tags := _possible_tags(draft)):
+            return None
+        if tags.repeat or not tags.recur:
             return None
         message = say(
             "Some cells of '{name}' look like lists of tags, but each was taken as a whole.",
