@@ -7,7 +7,7 @@ import numpy as np
 from evalcore.checks.facts import Check, RunFacts
 from evalcore.core.messages import Message, say, say_counted, verbatim
 from evalcore.core.notes import Finding
-from evalcore.core.wording import n_splits, number, sentences
+from evalcore.core.wording import listing, n_splits, number, sentences
 from evalcore.fitting.results import Fit
 from evalcore.metrics.scoring import measure, score_splits
 
@@ -116,8 +116,25 @@ def _edges(grid: object) -> Iterator[tuple[float, bool]]:
         yield min(numbers), False
 
 
+def nothing_to_tune(facts: RunFacts) -> Iterator[Finding]:
+    idle = {name: own.model for name, own in facts.fits.items() if not own.model.search.candidates}
+    for name, model in idle.items():
+        if keys := [key for key in ("budget", "search") if getattr(model.options, key)]:
+            named = listing(say("`{key}`", key=key) for key in keys)
+            message = say(
+                "{model} has no settings to try, so {keys} did nothing.", model=name, keys=named
+            )
+            remedy = say("Give it a `grid`; or, if it is a short name, set `tune`.")
+            yield Finding("nothing_to_tune", "warning", (), message, remedy, models=(name,))
+    if facts.spec and facts.spec.tune and idle and len(idle) == len(facts.fits):
+        message = say("No model has a built-in search, so `tune` did nothing.")
+        remedy = say("Give each model that is to be tuned a `grid`.")
+        yield Finding("nothing_to_tune", "warning", (), message, remedy)
+
+
 CHECKS = (
     Check(("unstable_folds",), unstable_folds),
     Check(("convergence", "setting_failed", "curve_failed"), fit_warnings),
     Check(("grid_edge",), grid_edge),
+    Check(("nothing_to_tune",), nothing_to_tune),
 )

@@ -192,3 +192,17 @@ def test_a_long_search_shows_progress(run, monkeypatch):
     with listening(lambda e: isinstance(e, Progress) and told.append(e.trained)):
         run(samples.classes(), models=RACE, method="holdout")
     assert told == sorted(told) and len({share for share in told if 0.1 < share < 0.7}) > 3
+
+
+@pytest.mark.parametrize(
+    ("entry", "tune", "told"),
+    [
+        ({"budget": 2, "search": "race"}, False, "`budget` and `search` did nothing"),
+        ({"estimator": DecisionTreeClassifier()}, True, "`tune` did nothing"),
+        ({"budget": 1}, True, None),
+    ],
+)
+def test_a_search_with_nothing_to_try_is_told_of(run, entry, tune, told):
+    found = run(samples.classes(60), models={"tree": entry}, tune=tune, folds=2, inner_folds=2)
+    finding = samples.findings(found).get("nothing_to_tune")
+    assert told in finding.message if told else finding is None
