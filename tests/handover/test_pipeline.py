@@ -257,3 +257,12 @@ def test_one_that_was_trained_on_a_series_takes_a_list(run):
     saved = run(texts, target=TABLE.left, models=own, folds=2, save_model="own")
     for rows in (texts, texts.tolist()):
         assert_alike(saved, rows)
+
+
+@pytest.mark.parametrize("late", ["NA", "07"])
+def test_a_level_below_the_checked_rows_is_not_lost_to_pandas(run, tmp_path, monkeypatch, late):
+    monkeypatch.setattr(top_rows, "MOST_ROWS", 30)
+    table = TABLE[["x", "left"]].assign(area=["7", "8"] * 40 + [late] * 80)
+    table.to_csv(file := tmp_path / "sorted.csv", index=False)
+    saved = saving(run, file, types={"area": "categorical"})
+    assert_alike(saved, table, pd.read_csv(file, **saved.result.pipeline.read_csv))

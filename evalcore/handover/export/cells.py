@@ -15,6 +15,7 @@ from evalcore.tables.cells.levels import NO, YES, as_number, matcher
 from evalcore.tables.columns.conform import DateRule, LevelRule, NumberRule, Rule
 
 _MOST_STRAYS = 1_000
+_NULLS = DOUBTFUL | {"None"}  # levels that pandas reads as missing
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _OFFSET = r"(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
 
@@ -46,7 +47,7 @@ def readers(rule: Rule, column: pd.Series, read: pd.Series) -> Iterator[Function
     """Ways that may give `read`, which is what the rule made of the column. Marks stay numbers."""
     if isinstance(rule, LevelRule):
         yield (levels := _levels(rule, column))
-        for lost in DOUBTFUL.union(["None"]).intersection(rule.levels) if rule.complete else ():
+        for lost in _NULLS.intersection(rule.levels) if rule.complete else ():
             yield chain(methodcaller("astype", "str"), methodcaller("fillna", lost), levels)
         return
     if not isinstance(rule, NumberRule | DateRule):
@@ -59,6 +60,15 @@ def readers(rule: Rule, column: pd.Series, read: pd.Series) -> Iterator[Function
         yield _numbers(rule, gaps)
     else:
         yield from (_dates(rule, gaps, clock) for clock in _CLOCKS)
+
+
+def has_unchecked_level(rule: Rule, read: pd.Series) -> bool:
+    """One that pandas would change, such as NA or 07, and that lies below the rows in `read`."""
+    unseen = set(rule.levels) - set(read.unique()) if isinstance(rule, LevelRule) else ()
+    return any(
+        level in _NULLS or ((number := as_number(level)) is not None and spell(number) != level)
+        for level in unseen
+    )
 
 
 def plain_reader(rule: Rule) -> Function | None:

@@ -29,7 +29,7 @@ from evalcore.fitting.saved import SavedModel
 from evalcore.fitting.saved_blend import WeightedMean
 from evalcore.fitting.seen import row_hashes
 from evalcore.formats.result import PIPELINE_FILE, Export
-from evalcore.handover.export.cells import plain_reader, readers
+from evalcore.handover.export.cells import has_unchecked_level, plain_reader, readers
 from evalcore.handover.export.encoding import encoder, frame_of
 from evalcore.handover.export.own_rows import OwnRows, own_rows
 from evalcore.handover.export.pickling import loaded, pickled
@@ -166,6 +166,7 @@ def _columns(
 
     functions = {name: found(name, rows.table) for name in labels}
     lost = [name for name in labels if not functions[name] and found(name, rows.written)]
+    lost += [name for name in labels if has_unchecked_level(conform.rules[name], wanted[name])]
     if lost and rows.source:  # such as the codes 07 and 7, or NA for North America
         as_written = {labels[name]: "str" for name in lost}
         rows = rows.read_with(dtype=as_written, keep_default_na=False)
