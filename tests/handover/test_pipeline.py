@@ -266,3 +266,11 @@ def test_a_level_below_the_checked_rows_is_not_lost_to_pandas(run, tmp_path, mon
     table.to_csv(file := tmp_path / "sorted.csv", index=False)
     saved = saving(run, file, types={"area": "categorical"})
     assert_alike(saved, table, pd.read_csv(file, **saved.result.pipeline.read_csv))
+
+
+@pytest.mark.parametrize("first", [lambda t: t.assign(x=1), lambda t: t.drop(columns="x")])
+def test_parts_of_parquet_may_differ(run, tmp_path, first):
+    table = TABLE[["x", "visits", "left"]]
+    first(table[:20]).to_parquet(tmp_path / "a.parquet", index=False)
+    table[20:].to_parquet(tmp_path / "b.parquet", index=False)
+    assert_alike(saving(run, tmp_path), table)

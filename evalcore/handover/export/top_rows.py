@@ -1,5 +1,6 @@
 """The top of a run's table is kept as it is read, for a pipe, a URL or a query is read once."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -44,7 +45,10 @@ def _top(table: Table, path: Path | None, options: TableOptions) -> TopRows:
     if blocks:
         from pyarrow import dataset as parts
 
-        return TopRows(parts.dataset(path, partitioning="hive").head(most))
+        with suppress(pa.ArrowException):  # its parts may differ in their types
+            top = parts.dataset(path, partitioning="hive").head(most)
+            if top.num_columns >= len(blocks.names):  # or in their columns
+                return TopRows(top)
     rows = np.arange(min(most, len(table)))  # a slice alone would keep the whole table in memory
     return TopRows({name: cells[:most].take(rows) for name, cells in table.columns.items()})
 
