@@ -175,6 +175,8 @@ def _in_words(then: str, model: str, label: Message, change: Change) -> Message:
         )
     if change.low is None or change.high is None:
         return say("{statement}.", statement=moved)
+    if change.erupted and change.low <= 0 <= change.high:  # that is no sampling noise
+        return say("{statement}.", statement=moved)
     values = {
         "statement": moved,
         "interval": span(change.low, change.high, signed=True),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.messages import Message, say
-from evalcore.core.wording import number, span
+from evalcore.core.wording import listing, number, span
 from evalcore.formats.result import Result
 from evalcore.history.earlier import History
 from evalcore.history.gate_checks import GateCheck
@@ -16,10 +16,6 @@ from evalcore.store.references import DropCheck, is_void, score_of
 _EMPTY = say(
     "its history is empty, so there is nothing to drop from. If every run starts on a new machine, "
     "keep the history at an address such as s3://bucket/reports, with --out"
-)
-_REFRAMED = say(
-    "earlier runs had another positive class, kind of problem or weight, so they cannot be "
-    "compared. Set `positive`, `problem` and `weight` as they were, or use a new `name`"
 )
 
 
@@ -144,7 +140,12 @@ def _without_a_reference(check: DropCheck, history: History) -> GateCheck:
             "afresh with this run"
         )
     elif history.reframed:
-        return GateCheck(False, _REFRAMED)
+        why = say(
+            "earlier runs differed in {keys}, so they cannot be compared. Make them alike, or use "
+            "a new `name`",
+            keys=listing(say("`{key}`", key=key) for key in history.reframed),
+        )
+        return GateCheck(False, why)
     elif history.runs or history.split_otherwise:
         why = say("no earlier run has passed, so there is nothing to drop from")
     elif history.other_targets:
@@ -185,6 +186,13 @@ def _judged(change: Change, sign: int, allowed: float, whom: Message) -> GateChe
         return GateCheck(False, why)
     if max(sign * change.low, sign * change.high) < -allowed:
         why = say("worse than {before} in {runs}, by more than {allowed:g} ({change})", **values)
+        return GateCheck(False, why)
+    if change.erupted:
+        why = say(
+            "worse than {before} in {runs}, by more than {allowed:g} ({change}), and far beyond "
+            "how much it varied between origins then",
+            **values,
+        )
         return GateCheck(False, why)
     if change.unread:  # paired, the same drop may be sure
         why = say(

@@ -23,7 +23,7 @@ class History:
     split_otherwise: Sequence[Result] = ()  # with the same question
     like_for_like: Sequence[Series] = ()  # those of them that share some split with this run
     unread: Mapping[str, Message] = field(default_factory=dict)  # run id -> why
-    reframed: int = 0  # runs on the same target, with another problem, positive class or weight
+    reframed: Sequence[str] = ()  # how the last run on this target with another question differed
     other_targets: int = 0
     trials: Sequence[str] = ()  # their ids; they are in none of the above
     pairings: Pairings = field(default_factory=dict)  # so far: gates and changes need the same
@@ -61,7 +61,17 @@ def read_history(out: Path, result: Result, spec: Spec) -> History:
         [run for run, (same, _) in zip(asking, found, strict=True) if same is False],
         [own for own in series.values() if own.earlier],
         dict(sorted(unread.items())),
-        reframed=len(every) - len(asking),
+        reframed=next(filter(None, (_differing(run, result) for run in reversed(every))), ()),
         other_targets=len(stored) - len(every),
         trials=[run.run_id for run in with_trials if run.trial],
     )
+
+
+def _differing(*runs: Result) -> list[str]:
+    """The parts of their questions. Under another kind of problem, the rest follow from that."""
+    then, now = (
+        {"positive": run.data.positive, "weight": run.data.weight, **run.data.asked} for run in runs
+    )
+    if runs[0].data.problem != runs[1].data.problem:
+        return ["problem"]
+    return [key for key in now | then if then.get(key) != now.get(key)]

@@ -25,6 +25,7 @@ class Change:
     high: float | None
     paired: bool = False
     unread: Message | None = None  # why the earlier run's rows could not be looked at for pairing
+    erupted: bool = False  # whether it is far worse than the earlier runs' own noise allows
 
 
 def change_since(
@@ -61,7 +62,19 @@ def change_since(
         # An error that explodes must not be excused by its own spread, which is lopsided.
         low, high = max(low, ends[0, 0] - ends[1:].max()), min(high, ends[0, 1] - ends[1:].min())
     widest = metric.bounds[1] - metric.bounds[0]
-    return Change(mean, now.value, max(low, -widest), min(high, widest), bool(paired), unread)
+    low, high, fall = max(low, -widest), min(high, widest), metric.sign * (mean - now.value)
+    erupted = bool(experiment.reported.blocks) and fall > _usual_reach(earlier[0], before, result)
+    return Change(mean, now.value, low, high, bool(paired), unread, erupted)
+
+
+def _usual_reach(first: Result, before: Sequence[Score], result: Result) -> float:
+    """Twice what chance could move a score whose blocks were as steady as they used to be.
+
+    One block that explodes widens the interval as much as it moves the score, and so hides in it.
+    """
+    se = np.max([standard_error(score) for score in before])
+    fewer = max(1, first.method.splits / result.method.splits)
+    return float(2 * quantile(freedom_of(first)) * se * np.sqrt(1 + fewer))
 
 
 def _unpaired_noise(
