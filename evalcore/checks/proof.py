@@ -29,6 +29,10 @@ def no_better_than_baseline(facts: RunFacts) -> Iterator[Finding]:
     else:
         message = say("On {metric}, no model is shown to do better than {baseline}.", **values)
         remedy = say("Test on more rows or groups: the models are not shown to be useless either.")
+    if leaderboard.reported.values[BASELINE] is None:
+        message = say(
+            "No model could be compared with {baseline}, which has no {metric}.", **values
+        )
     checks = facts.dataset.target.kind.examining.checks
     cures = (check.cure(facts, model) for check in checks if check.cure)
     remedy = next(filter(None, cures), remedy)

@@ -59,15 +59,17 @@ def against_the_baseline(
     experiment: Experiment, leaderboard: Leaderboard, model: str, metric: Metric
 ) -> GateCheck:
     """By the verdict's own rule, on the gate's metric."""
-    against = leaderboard.against_baseline
+    against, values = leaderboard.against_baseline, leaderboard.reported.values
     if metric is not leaderboard.metric:
         held_out = with_baseline(experiment.reported, metric)
         metrics = [*filter(None, dict.fromkeys((metric, guess_proof(metric, held_out))))]
         estimates = {each: estimate(held_out, each, metrics) for each in held_out.models}
         tests = PairwiseTests.of(held_out, estimates, metric, list(estimates))
-        against = compare_with_baseline(held_out, estimates, tests)
+        against, values = compare_with_baseline(held_out, estimates, tests), tests.values
     if model in against.shown:
         return GateCheck(True, say("clearly better than the baseline"))
+    if values.get(BASELINE) is None:
+        return GateCheck(False, say("it cannot be compared with the baseline, which has no score"))
     return GateCheck(False, say("not clearly better than the baseline"))
 
 
