@@ -88,8 +88,8 @@ def _are_numbers(classes: Sequence[str]) -> bool:
 
 def _as_written(draft: Draft, clues: Clues, classes: Sequence[str], y: Array) -> tuple[Any, ...]:
     """The values of the user's frame, if each class has one; else as pandas would read them."""
-    present, first = np.unique(y, return_index=True)
-    if clues.in_frame is not None and len(present) == len(classes):
+    if clues.in_frame is not None:
+        first = np.unique(y, return_index=True)[1]
         labels = clues.in_frame.iloc[draft.rows[first]].tolist()
         if [*map(spell, labels)] == list(classes) and len(set(map(type, labels))) == 1:
             return tuple(labels)

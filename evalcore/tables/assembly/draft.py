@@ -18,6 +18,7 @@ from evalcore.core.notes import ReadingNotes
 from evalcore.core.predictions import Context
 from evalcore.core.seam.reading import Clues, Truth
 from evalcore.core.wording import n_rows
+from evalcore.tables.cells.arrays import is_text
 from evalcore.tables.cells.fingerprint import cells_fingerprint
 from evalcore.tables.cells.notes import Notes
 from evalcore.tables.cells.numbers import Conventions
@@ -54,6 +55,7 @@ class Draft:
         targets: Sequence[str],
         conventions: Conventions | None = None,
         fingerprint: Future[str] | None = None,
+        rows: Array | None = None,
     ) -> None:
         self.table, self.options, self.targets = table, options, tuple(targets)
         # What the target is called. With one column, it is that column's name.
@@ -65,7 +67,7 @@ class Draft:
         self._fingerprint = fingerprint or cells_fingerprint(table)
         self.conventions = conventions or find_conventions(table, options)
         self.unlabelled = np.arange(0)  # the rows that are kept aside, as they have no label yet
-        self.rows = np.arange(len(table))
+        self.rows = np.arange(len(table)) if rows is None else rows
         self.arrays: dict[Hashable, Any] = {}  # what is not a feature, with an entry for each row
         self.features: dict[str, Feature] = {}
         self.steering: dict[str, str] = {}  # the column of each role
@@ -86,9 +88,9 @@ class Draft:
     def aside(self, rows: Array | None = None) -> "Draft":
         """Another look at the table, which leaves no notes and keeps its cells."""
         table = replace(self.table, columns=dict(self.table.columns), notes=Notes())
-        other = Draft(table, self.options, self.targets, self.conventions, self._fingerprint)
-        other.rows = other.rows if rows is None else rows
-        return other
+        if rows is None and len(self.rows) == len(table):
+            rows = self.rows
+        return Draft(table, self.options, self.targets, self.conventions, self._fingerprint, rows)
 
     def source(self, name: str) -> Source:
         cells = self.table.columns[name]
@@ -172,7 +174,10 @@ class Draft:
             return read_feature(source, requests[name]), source.notes
 
         with ThreadPoolExecutor(_THREADS) as threads:
-            readings = threads.map(read, requests) if large else map(read, requests)
+            # Text goes first, so that the numbers are put in the memory that it leaves.
+            order = sorted(requests, key=lambda name: not is_text(self.table.columns[name]))
+            begun = {name: threads.submit(read, name) for name in order if large}
+            readings = (begun.pop(name).result() if large else read(name) for name in requests)
             for name, (feature, notes) in zip(requests, readings, strict=True):
                 self.notes.add(notes)
                 if isinstance(feature, Message):

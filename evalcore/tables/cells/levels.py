@@ -110,7 +110,7 @@ def read_levels(
     position = {level: at for at, level in enumerate(levels)}
     recode = [position[meant[level]] if level in meant else -1 for level in written]
     narrow = np.array([*recode, -1], np.min_scalar_type(-len(levels) - 1))
-    return pd.Categorical.from_codes(narrow.take(codes), pd.Index(levels, dtype="str"))
+    return pd.Categorical.from_codes(narrow[codes], pd.Index(levels, dtype="str"))
 
 
 def _gaps(name: str, tally: Counter[str], conventions: Conventions, notes: Notes) -> set[str]:
