@@ -83,7 +83,7 @@ def plain_reader(rule: Rule) -> Function | None:
 def _numbers(rule: NumberRule, gaps: frozenset[str]) -> Function:
     told = rule.conventions.na_values
     # Not `without`, as Arrow's numbers refuse to be searched for text.
-    missing = methodcaller("replace", sorted(gaps | told), np.nan)
+    missing: Function = methodcaller("replace", sorted(gaps | told), np.nan)
     steps = [_sub(f"^[{SPACES}]+|[{SPACES}]+$", ""), missing]
     if rule.unit == "%":  # a bare 12 may be 12% or 1200%
         steps = [_TEXT, *steps[1:], _sub(r"^([^%]*[1-9][^%]*)$", r"\1 with no percent sign")]
