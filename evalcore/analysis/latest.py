@@ -13,6 +13,7 @@ from evalcore.formats.base import Interval
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
 from evalcore.statistics.baseline import with_baseline
+from evalcore.statistics.classical import quantile
 from evalcore.statistics.estimates import estimate
 from evalcore.statistics.gaps import FEWEST_COUNTED, FEWEST_ROWS, sureness
 from evalcore.statistics.held_out import HeldOutSet
@@ -35,11 +36,33 @@ class Latest:
 
     def scores(self, model: str) -> tuple[Interval, Interval]:
         """Earlier, and now."""
-        earlier, now = (intervals_of(own, model, [self.metric]) for own in (self.earlier, self.now))
-        return earlier[self.metric.name], now[self.metric.name]
+        metric, sets = self.metric, (self.earlier, self.now)
+        earlier, now = (intervals_of(own, model, [metric])[metric.name] for own in sets)
+        if not (self.earlier.blocks and now.value is not None and now.low is None):
+            return earlier, now
+        each = self._by_block(model)
+        if metric.shape != "loss" or not np.all(metric.sign * (metric.perfect - each) > 0):
+            return earlier, _between(now, now.value + self._reach(each), metric.bounds)
+        ratios = np.exp(self._reach(np.log(np.abs(each - metric.perfect))))
+        return earlier, _between(
+            now, metric.perfect + (now.value - metric.perfect) * ratios, metric.bounds
+        )
 
     def lead(self, model: str, other: str) -> Interval:
-        return _lead(self.now, self.metric, model, other)
+        now = _lead(self.now, self.metric, model, other)
+        if not (self.earlier.blocks and now.value is not None and now.low is None):
+            return now
+        return _between(now, now.value + self._reach(self._by_block(model) - self._by_block(other)))
+
+    def _by_block(self, model: str) -> Array:
+        assert self.earlier.blocks
+        return self.earlier.blocks.scores(self.metric, self.earlier.models[model].pooled)
+
+    def _reach(self, each: Array) -> Array:
+        """Down and up. A period with too few blocks is taken to be as noisy as an earlier block."""
+        assert self.earlier.blocks
+        error, freedom = self.earlier.blocks.error(each, of_one_more=True)
+        return quantile(freedom) * error * np.array([-1, 1])
 
     def lost_its_lead(self, model: str, other: str) -> bool:
         """It is surely behind; or it is no longer shown to be ahead, and the lead surely shrank."""
@@ -47,6 +70,15 @@ class Latest:
         if now.low is None or now.high is None or now.low > 0:
             return False
         return now.high < 0 or fell(_lead(self.earlier, self.metric, model, other), now, 1, 0)
+
+
+def _between(
+    score: Interval, ends: Array, bounds: tuple[float, float] = (-np.inf, np.inf)
+) -> Interval:
+    if not np.isfinite(ends).all():
+        return score
+    low, high = np.sort(ends).clip(*bounds).tolist()
+    return Interval(value=score.value, low=low, high=high)
 
 
 def recent_periods(experiment: Experiment, metric: Metric, model: str) -> Iterator[Latest]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 KEYS = {"time": "day", "cutoff": "cutoff", "models": {"live": {"column": "told"}}, "folds": None}
 DROP = [{"model": "live", "metric": "mae", "max_drop": 0.05}]
@@ -30,3 +31,14 @@ def test_with_no_history_no_comparison_with_the_baseline_is_claimed(night):
     result = night(forecasts(0), [{"model": "live", "beats_baseline": True}], **KEYS)
     assert "could be compared" in result.findings[0].message
     assert not result.gates_passed and "cannot be compared" in result.gates[0].message
+
+
+@pytest.mark.parametrize("times_worse", [1, 8])
+def test_a_latest_period_of_one_origin_is_judged_by_the_noise_of_the_others(night, times_worse):
+    table = pd.concat([forecasts(0).assign(shop=shop) for shop in range(5)], ignore_index=True)
+    misses = np.random.default_rng(0).normal(size=(2, len(table)))
+    misses[0, table.cutoff == table.cutoff.max()] *= times_worse
+    table = table.assign(told=table.y + misses[0], plain=table.y + 3 * misses[1])
+    gates = [*DROP, {"model": "live", "beats_baseline": True}]
+    result = night(table, gates, series="shop", by=35, baseline={"column": "plain"}, **KEYS)
+    assert [gate.passed for gate in result.gates] == [times_worse == 1] * 2
