@@ -60,6 +60,15 @@ class DataSummary(Stored):
         """Runs are comparable when they ask the same."""
         return self.target, self.problem, self.positive, self.weight, *sorted(self.asked.items())
 
+    def asks_unlike(self, other: "DataSummary") -> list[str]:
+        """The keys in which two questions about one target differ."""
+        if self.problem != other.problem:  # the rest follow from that
+            return ["problem"]
+        ours, theirs = (
+            {"positive": d.positive, "weight": d.weight, **d.asked} for d in (self, other)
+        )
+        return [key for key in ours | theirs if ours.get(key) != theirs.get(key)]
+
 
 class Inspection(Document):
     """What `inspect --json` prints."""

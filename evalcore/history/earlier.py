@@ -61,17 +61,7 @@ def read_history(out: Path, result: Result, spec: Spec) -> History:
         [run for run, (same, _) in zip(asking, found, strict=True) if same is False],
         [own for own in series.values() if own.earlier],
         dict(sorted(unread.items())),
-        reframed=next(filter(None, (_differing(run, result) for run in reversed(every))), ()),
+        reframed=next(filter(None, (result.data.asks_unlike(r.data) for r in reversed(every))), ()),
         other_targets=len(stored) - len(every),
         trials=[run.run_id for run in with_trials if run.trial],
     )
-
-
-def _differing(*runs: Result) -> list[str]:
-    """The parts of their questions. Under another kind of problem, the rest follow from that."""
-    then, now = (
-        {"positive": run.data.positive, "weight": run.data.weight, **run.data.asked} for run in runs
-    )
-    if runs[0].data.problem != runs[1].data.problem:
-        return ["problem"]
-    return [key for key in now | then if then.get(key) != now.get(key)]
