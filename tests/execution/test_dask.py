@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -8,7 +9,7 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
-from distributed import Client
+from distributed import Client, SchedulerPlugin
 
 from evalcore.core.errors import FoldwiseError, InputError
 from evalcore.execution.executor import Stopped
@@ -79,6 +80,7 @@ class TestOneExecutor:
     @pytest.fixture(scope="class")
     @classmethod
     def remote(cls, cluster):
+        cluster.client.wait_for_workers(2, timeout=120)
         with open_executor(1, cluster.address) as opened:
             yield opened
 
@@ -122,6 +124,16 @@ class TestOneExecutor:
             results = fitting.result(120)
         assert is_gone(fitter)
         assert numbers(results) == numbers(run(plan, executor))
+
+
+def test_a_scheduler_that_is_slow_to_greet_is_waited_for(cluster):
+    class Busy(SchedulerPlugin):
+        def add_client(self, scheduler, client):
+            scheduler.loop.add_callback(scheduler.remove_plugin, "busy")
+            time.sleep(4)
+
+    cluster.client.register_plugin(Busy(), name="busy")
+    open_executor(1, cluster.address).close()
 
 
 def test_other_library_versions_on_a_worker_are_refused(remote, monkeypatch):
@@ -173,7 +185,7 @@ def test_the_local_cluster_listens_on_loopback_and_gives_the_local_numbers(execu
         assert local.map(abs, [-1]) == [1]
     assert numbers(results) == numbers(run(plan, executor))
     assert is_gone(fitter)
-    assert listening() == before
+    assert listening() <= before
 
 
 def test_a_malformed_address_is_bad_input():

@@ -26,7 +26,7 @@ from evalcore.execution.local.pool import LocalExecutor, unsendable
 from evalcore.fitting.jobs import Job, library_versions
 from evalcore.fitting.results import FoldResult, with_its_type
 
-_CONNECT_SECONDS = 3
+_CONNECT_SECONDS = 3, 30  # to find a scheduler; and for one that is there, but busy
 _SECONDS_WITHOUT_WORKERS = 120
 
 
@@ -177,11 +177,14 @@ def _local_cluster(workers: int) -> LocalCluster:
 
 
 def _connect(address: str) -> Client:
-    try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError) as error:
-        cause = str(error)
-    gc.collect()  # a half-made client that lives until Python exits then hangs, and complains
+    for seconds in _CONNECT_SECONDS:
+        try:
+            return Client(address, timeout=seconds, set_as_default=False)
+        except (OSError, ValueError, TypeError) as error:
+            cause, is_busy = str(error) or type(error).__name__, isinstance(error, TimeoutError)
+        gc.collect()  # a half-made client that lives until Python exits then hangs, and complains
+        if not is_busy:
+            break
     raise InputError(
         say(
             "No Dask scheduler answers at '{address}' ({cause}). Give the address that "
