@@ -64,7 +64,12 @@ def main(home: Path, host: str, port: int) -> None:
     routers = sorted(api.API_ROUTERS, key=lambda router: router.prefix not in _USED_BY_A_RUN)
     api.API_ROUTERS = tuple(routers)  # type: ignore[assignment]
     guard(app := api.create_app())
-    config = uvicorn.Config(mended(app), log_level="warning", timeout_graceful_shutdown=2)
+    config = uvicorn.Config(
+        mended(app),
+        log_level="warning",
+        timeout_keep_alive=60,  # longer than a client's, or it may close one that is being reused
+        timeout_graceful_shutdown=2,
+    )
     server = uvicorn.Server(config)
     gc.freeze()
     gc.set_threshold(200_000)

@@ -29,6 +29,7 @@ def theirs(tmp_path_factory, migrated):
         "PREFECT_SERVER_API_DEFAULT_LIMIT": str(PAGE),
     }
     app = ["--factory", "prefect.server.api.server:create_app", "--port", port]
+    app += ["--timeout-keep-alive", 60]  # or it may close a connection as a client reuses it
     with (workspace.home / "server.log").open("w") as log:
         server = workspace.start(*app, program="uvicorn", env=settings, stdout=log, stderr=log)
     workspace.env["PREFECT_API_URL"] = url = f"http://127.0.0.1:{port}/api"
