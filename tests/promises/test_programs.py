@@ -37,6 +37,9 @@ def test_examples_that_the_manual_no_longer_shows_still_run(language, run, monke
     examples = [code for code in EXAMPLES[language].values() if code not in shown]
     if language == "sh":
         examples = dict.fromkeys("".join(examples).replace("\\\n", "").splitlines())
+        for spec in map(Path, ("data/wine.yaml", "data/sine.yaml")):  # a batch takes no such flags
+            fewer = {"folds": 3, "repeats": 1, "curves": False}
+            spec.write_text(yaml.dump(yaml.safe_load(spec.read_text("utf-8")) | fewer), "utf-8")
     for code in examples:
         if language == "yaml":
             test_docs.run_spec(code, run)
