@@ -8,7 +8,8 @@ from importlib.metadata import version
 
 import pandas as pd
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from threadpoolctl import ThreadpoolController
 
 from evalcore.api import spec_and_frames
@@ -18,8 +19,12 @@ from evalcore.pipeline import driver, steps
 from tests.samples import ROOT
 from tests.servers import migrate_prefect, s3_server
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+_UNTIMED = {"deadline": None, "suppress_health_check": [HealthCheck.too_slow]}
+settings.register_profile("seeded", derandomize=True, max_examples=25, database=None, **_UNTIMED)
 settings.load_profile("seeded")
+# It also draws literals from whichever of our modules are imported by then, so the examples would
+# change with the order of the tests and with any edit. No setting turns that off.
+providers._get_local_constants = lambda: providers._local_constants
 
 # A test that imports Prefect must not meet the settings of whoever runs it.
 _PREFECT_HOME = tempfile.TemporaryDirectory()

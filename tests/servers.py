@@ -7,7 +7,8 @@ import socket
 import subprocess
 import sys
 import tempfile
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
+from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
@@ -15,11 +16,19 @@ from filelock import FileLock
 
 from tests.execution.workloads import wait_for
 
+# Each process has its own hundred, below those that the system hands out for port 0.
+_FIRST_PORT = 20_000 + os.getpid() % 120 * 100
+_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + 100))
+
 
 def free_ports(count):
-    with ExitStack() as stack:
-        taken = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in taken]
+    """No other test takes one before it is used, or while it is meant to stay closed."""
+
+    def is_free(port):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return True
+
+    return [*islice(filter(is_free, islice(_PORTS, 100)), count)]
 
 
 def need(program, package):
@@ -71,12 +80,12 @@ def s3_server(folder):
         assert process.poll() is None, (folder / "log").read_text()
         with suppress(OSError):
             socket.create_connection(("127.0.0.1", ports["s3.port"])).close()
+            client.makedirs("bucket", exist_ok=True)
+            client.pipe_file("bucket/ready", b"yes")  # it listens before it can store
             return True
 
     with running(command, folder / "log", cwd=folder) as process:
         wait_for(is_up)
-        client.mkdir("bucket")
-        client.pipe_file("bucket/ready", b"yes")
         yield {
             "AWS_ENDPOINT_URL": url,
             "AWS_ACCESS_KEY_ID": "tester",

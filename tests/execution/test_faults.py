@@ -92,7 +92,7 @@ def test_a_stopped_run_leaves_nothing_and_resumes_to_the_same_numbers(
     assert stuck_in_c in family
     stop(process.pid)
     finish(process, status)
-    wait_for(lambda: all(map(is_gone, family)), 30)
+    wait_for(lambda: all(map(is_gone, family)))
     assert list_runs(tmp_path / "reports") == survey(tmp_path / "reports")[1] == []
 
     kept = len(cached(tmp_path))

@@ -12,6 +12,7 @@ import sys
 import time
 import uuid
 from contextlib import closing, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 import httpx
@@ -109,6 +110,9 @@ class Workspace:
         self.folder, self.home = root / "workspace", root / "home"
         self.home.mkdir()
         create_workspace(self.folder)
+        # A run of the starter's own schedules must not come due in the middle of a test.
+        project, hour = self.folder / "prefect.yaml", (datetime.now(UTC).hour + 12) % 24
+        project.write_text(re.sub(r'cron: "0 \d+', f'cron: "0 {hour}', project.read_text()))
         shutil.copytree(migrated, self.folder / ".foldwise")
         sample().to_csv(self.folder / "small.csv", index=False)
         (self.folder / "mine.py").write_text(MODELS)
@@ -231,14 +235,13 @@ class Served:
     def of_run(self, kind, run_id):
         return self.post(f"/{kind}/filter", **{kind: {"flow_run_id": {"any_": [run_id]}}})
 
+    def last_lines(self, run_id):
+        own = (log for log in self.of_run("logs", run_id) if not log["task_run_id"])
+        return [log for log in own if log["message"].startswith("Finished in state")]
+
     def last_line(self, run_id):
         """The level and the text of the one line that gives the run's end."""
-
-        def ends():
-            own = (log for log in self.of_run("logs", run_id) if not log["task_run_id"])
-            return [log for log in own if log["message"].startswith("Finished in state")]
-
-        (end,) = wait_for(ends, "the last line of the log", 60)
+        (end,) = wait_for(lambda: self.last_lines(run_id), "the last line of the log")
         return logging.getLevelName(end["level"]), end["message"].removeprefix("Finished in state ")
 
     def stop(self):

@@ -20,8 +20,12 @@ def started(tmp_path_factory, migrated):
         workspace.close()
 
 
-@pytest.fixture
-def served(started):
+def serving(started):
     if started[-1].process.poll() is not None:  # the test that stops it need not run last
         started.append(Served(started[-1].workspace))
     return started[-1]
+
+
+@pytest.fixture
+def served(started):
+    return serving(started)

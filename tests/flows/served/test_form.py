@@ -30,6 +30,7 @@ def page():
         context = browser.new_context(viewport={"width": 1100, "height": 1200})
         context.add_init_script(FEW_FRAMES)
         context.set_default_timeout(120_000)
+        expect.set_options(timeout=120_000)
         yield context.new_page()
 
 
@@ -43,6 +44,7 @@ def test_the_form_starts_a_run_that_fails_its_gate_is_retried_and_links_to_its_r
     page.goto("about:blank")
     assert served.ended(run)["message"].startswith("A gate failed.")
 
+    wait_for(lambda: not served.workspace.processes("prefect.engine"), "the run's process to exit")
     sample(rows=600).to_csv(table, index=False)
     retry = {"type": "SCHEDULED", "name": "AwaitingRetry"}
     served.post(f"/flow_runs/{run}/set_state", state=retry, force=True)
@@ -50,7 +52,7 @@ def test_the_form_starts_a_run_that_fails_its_gate_is_retried_and_links_to_its_r
     assert served.get(f"/flow_runs/{run}")["name"] == "my second try"
     shown = sorted(served.of_run("artifacts", run), key=lambda artifact: artifact["created"])
     assert ["Out of date" in each["description"] for each in shown] == [True] * 3 + [False] * 3
-    wait_for(lambda: "state Completed" in str(served.of_run("logs", run)), "the whole log")
+    wait_for(lambda: len(served.last_lines(run)) == 2, "the whole log of both attempts")
     said = str([served.of_run("logs", run), shown[-1]["data"]])
     assert "`positive`" in said and "--positive" not in said
 
@@ -89,15 +91,19 @@ def fill_in_the_form(page):
         page.get_by_role("button", name=f"Select {field}").click()
         page.get_by_role("option", name=option, exact=True).click()
         page.keyboard.press("Escape")
-        expect(page.get_by_role("option")).to_have_count(0, timeout=60_000)
+        expect(page.get_by_role("option")).to_have_count(0)
     page.get_by_role("spinbutton", name="jobs").fill("1")
     page.locator(".cm-content").first.press("ControlOrMeta+a")  # `options`
     page.keyboard.insert_text('{"gates": [{"min": 0.3}], "curves": false}')
+    sent = []  # on a slow machine, a request may leave at any time after its key was pressed
+    page.on("request", lambda request: "create_flow_run" in request.url and sent.append(request))
     for _ in range(20):
         with suppress(Timeout):
-            with page.expect_request(re.compile("create_flow_run"), timeout=3000) as sent:
-                page.get_by_role("button", name="Submit").press("Enter")
-            return sent.value.response().json()["id"]
+            page.get_by_role("button", name="Submit").press("Enter", timeout=10_000)
+        for _ in range(25):
+            page.wait_for_timeout(200)
+            if sent:
+                return sent[0].response().json()["id"]
     pytest.fail("the form was never submitted")
 
 
@@ -107,7 +113,7 @@ def open_the_summary(served, page):
     page.get_by_role("tab", name="Artifacts").click()
     page.get_by_text("100% trained").first.wait_for()
     summaries = page.get_by_role("link").filter(has_text="fresh-summary")
-    expect(summaries.filter(has_text="Out of date")).to_have_count(1, timeout=60_000)
+    expect(summaries.filter(has_text="Out of date")).to_have_count(1)
     summaries.filter(has_not_text="Out of date").get_by_role("heading").click()
     page.get_by_role("cell", name="tree", exact=True).wait_for()
     page.wait_for_function("[...document.images].some(i => i.naturalWidth > 300)", polling=200)

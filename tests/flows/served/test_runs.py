@@ -14,6 +14,7 @@ import httpx
 import pytest
 
 from tests.flows.harness import finish, sample, wait_for
+from tests.flows.served.conftest import serving
 from tests.samples import ROOT
 from tests.servers import free_ports
 
@@ -27,13 +28,13 @@ def task_runs(served, run_id):
             any(t["name"] == "report" and t["state_type"] == "COMPLETED" for t in tasks) and tasks
         )
 
-    return wait_for(recorded, "the task runs", 30)
+    return wait_for(recorded, "the task runs")
 
 
 @pytest.fixture(scope="module")
 def remote(started):
     """One run of the command, on a table behind a password, with fits that wait for each other."""
-    served = started[-1]
+    served = serving(started)
     table, fetched = sample().to_csv(index=False).encode(), []
 
     class Table(BaseHTTPRequestHandler):
@@ -137,7 +138,7 @@ def test_the_tasks_do_the_work_and_a_fault_that_only_the_whole_table_shows_exits
         return {task["name"]: task["state_name"] for task in served.of_run("task_runs", run["id"])}
 
     expected = {"load": "Completed", "study": "Completed", "split": "Failed"}
-    wait_for(lambda: states() == expected, "the task runs", 30)
+    wait_for(lambda: states() == expected, "the task runs")
 
 
 def test_a_corrupted_night_fails_the_flow_run_once_and_a_webhook_hears_of_it(served, run):
@@ -181,7 +182,7 @@ def test_a_corrupted_night_fails_the_flow_run_once_and_a_webhook_hears_of_it(ser
     assert not any(task["empirical_policy"]["retries"] for task in tasks.values())
     assert len(list(workspace.folder.glob("reports/nights/*/result.json"))) == 2
 
-    (body,) = wait_for(lambda: heard, "the webhook", 60)
+    (body,) = wait_for(lambda: heard, "the webhook")
     hook.shutdown()
     told, which = json.loads(body), "The gate that fails is `metric: roc_auc, max_drop: 0.02`."
     assert (told["name"], told["text"]) == ("nights", f"{gate['message']} {which}")

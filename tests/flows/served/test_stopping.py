@@ -26,7 +26,7 @@ def test_prefects_cancel_command_stops_a_run_that_the_command_started(served):
         tasks = served.of_run("task_runs", run["id"])
         return {task["state_name"] for task in tasks if task["name"].startswith("train")}
 
-    wait_for(lambda: trained() == {"Cancelled"}, "the tasks to be cancelled", 20)
+    wait_for(lambda: trained() == {"Cancelled"}, "the tasks to be cancelled")
 
 
 def test_a_run_that_a_time_limit_ends_is_listed(served):
@@ -67,7 +67,7 @@ def test_closing_the_terminal_is_a_clean_stop_and_no_password_is_left(served):
 
     os.killpg(served.process.pid, signal.SIGHUP)
     assert served.process.wait(120) == 0
-    wait_for(lambda: not workspace.processes(), "all to end", 30)
+    wait_for(lambda: not workspace.processes(), "all to end")
     states = dict(
         query(workspace.folder / ".foldwise" / "prefect.db", "select id, state_type from flow_run")
     )

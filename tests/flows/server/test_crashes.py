@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from tests.flows.harness import Served, wait_for
+from tests.servers import free_ports
 
 
 @pytest.mark.timeout(600)
@@ -12,10 +13,10 @@ def test_each_run_ends_in_a_true_state_however_serve_ends(workspace):
     """Each start of `serve` is dear, so it serves the step after it too."""
     (workspace.folder / "hold").touch()
     declare(workspace, {"cron": "* * * * * */8", "timezone": "Asia/Shanghai"})
-    first = Served(workspace)
+    first = Served(workspace, "--reports-port", *free_ports(1))
     cancelled = a_schedule_fires_does_not_pile_up_and_is_cancelled(first)
     assert first.stop() == 0
-    assert not workspace.processes()
+    wait_for(lambda: not workspace.processes(), "all to end")
 
     begun, second = workspace.fits_begun(), Served(workspace)
     assert second.password == first.password
@@ -32,7 +33,7 @@ def test_each_run_ends_in_a_true_state_however_serve_ends(workspace):
     project.write_text(project.read_text().replace("name: watch", "name: renamed"))
     log.write_text("why it died\n")
     third = Served(workspace)
-    assert third.reports == second.reports
+    assert third.reports == second.reports == first.reports
     assert log.read_text().startswith("why it died\nStarted at")
     what_was_left_is_tidied_up(third, cut_off)
     a_command_is_killed_and_then_the_server(third)
@@ -69,19 +70,19 @@ def a_schedule_fires_does_not_pile_up_and_is_cancelled(served):
     served.post(f"/flow_runs/{running['id']}/set_state", state={"type": "CANCELLING"})
     assert served.ended(running["id"])["type"] == "CANCELLED"
     assert served.last_line(running["id"]) == ("WARNING", "Cancelled()")
-    wait_for(lambda: worker not in [p.pid for p in workspace.processes()], "the worker to end", 20)
+    wait_for(lambda: worker not in [p.pid for p in workspace.processes()], "the worker to end")
     assert not list(workspace.folder.glob("reports/held/*"))
     return {run["id"] for run in nightly_runs(served, "CANCELLED")}
 
 
 def serve_is_killed(served):
     (run,) = nightly_runs(served, "RUNNING")
-    wait_for(lambda: len(served.of_run("task_runs", run["id"])) > 2, "a train task to be recorded")
+    wait_for(lambda: "train fold" in str(served.of_run("task_runs", run["id"])), "a train task")
     # As the first release left them: Running, with no word of their process.
     old = {"flow_id": run["flow_id"], "parameters": {"out": "reports"}}
     old = served.post("/flow_runs/", **old, state={"type": "RUNNING"})
     served.process.kill()
-    wait_for(lambda: not served.workspace.processes(), "the server and the run to end", 30)
+    wait_for(lambda: not served.workspace.processes(), "the server and the run to end")
     return run["id"], old["id"]
 
 
@@ -110,4 +111,4 @@ def a_command_is_killed_and_then_the_server(served):
     server.kill()
     assert served.process.wait(60) == 1
     assert "The Prefect server has died" in served.said and "Traceback" not in served.said
-    wait_for(lambda: not workspace.processes(), "all to end", 30)
+    wait_for(lambda: not workspace.processes(), "all to end")

@@ -64,7 +64,7 @@ def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace, 
 
     (process := held_run()).kill()
     finish(process)
-    wait_for(lambda: not workspace.processes(), "the workers and the server to end", 30)
+    wait_for(lambda: not workspace.processes(), "the workers and the server to end")
     assert not list(workspace.folder.glob("reports/held/*"))
 
     process = held_run()
@@ -76,7 +76,7 @@ def test_a_broken_run_leaves_nothing_and_the_same_command_carries_on(workspace, 
     assert "went away" in done.stderr
     assert Path(json.loads(done.stdout)["run_dir"], "report.html").is_file()
     assert "Traceback" not in done.stderr
-    wait_for(lambda: not workspace.processes(), "the workers to end", 30)
+    wait_for(lambda: not workspace.processes(), "the workers to end")
 
     assert query(database, "select state_type from flow_run order by created")[1] == ("CRASHED",)
     assert workspace.fits_begun() == 4 + 2  # the folds, and the two fits that were cut off

@@ -18,7 +18,7 @@ from foldwise.flows.server.serve import LOG_BYTES, _open_log
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ('"0 2 * * *"', '"nightly"', "cron"),
+        ('* * *"', 'nightly"', "cron"),
         ("timezone: UTC", "timezone: Mars/Base", "Mars/Base"),
         ("source:", "sorce:", "Did you mean 'source'?"),
         ("schedules:", "schedulez:", "unknown key 'schedulez'. Did you mean 'schedule"),
