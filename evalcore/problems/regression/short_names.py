@@ -27,25 +27,18 @@ _PER_ROW_GRID = {"alpha": [1e-4, 1e-3, 0.01, 0.1, 1.0]}
 _GLM = {"alpha": 1e-4, "solver": "newton-cholesky", "max_iter": 1000}
 # Splines overlap, so they need about as much of a penalty as Ridge's: 1 over the rows.
 _PER_ROW_SPLINES = {300: {"alpha": 0.01}, 3_000: {"alpha": 1e-3}}
-# Chosen for the squared error. Another loss keeps scikit-learn's settings.
-_SMALL: dict[str, dict[int, dict[str, Any]]] = {
-    "forest": {10_000: {"min_samples_leaf": 2, "max_features": 0.5}},
-    "boosting": {
-        1_000: {
-            "max_iter": 150,
-            "max_leaf_nodes": 8,
-            "min_samples_leaf": 5,
-            "l2_regularization": 5.0,
-            "max_features": 0.3,
-            "learning_rate": 0.07,
-        },
-        10_000: {
-            "max_iter": 150,
-            "max_leaf_nodes": 16,
-            "min_samples_leaf": 10,
-            "max_features": 0.5,
-        },
+# Chosen for the squared error. Another loss keeps scikit-learn's settings, and so does `forest`:
+# its best others gained 0.1%. Large leaves cannot follow the few high values of a skewed target.
+_SMALL_BOOSTING: dict[int, dict[str, Any]] = {
+    1_000: {
+        "max_iter": 150,
+        "max_leaf_nodes": 8,
+        "min_samples_leaf": 2,
+        "l2_regularization": 5.0,
+        "max_features": 0.3,
+        "learning_rate": 0.07,
     },
+    10_000: {"max_iter": 150, "max_leaf_nodes": 16, "min_samples_leaf": 10, "max_features": 0.5},
 }
 
 
@@ -81,11 +74,9 @@ def _fitting(name: str, loss: Loss | None) -> ShortName:
     entry = _Regressor(**vars(_PLAIN[name]), loss=loss, scale_target=name in ("svm", "mlp"))
     is_linear = name in ("linear", "splines")
     if loss is None or loss.kind == "log":  # that one is a transformation of the target
-        return (
-            replace(entry, grid=_RIDGE_GRID)
-            if is_linear
-            else replace(entry, below=_SMALL.get(name, {}))
-        )
+        if is_linear:
+            return replace(entry, grid=_RIDGE_GRID)
+        return replace(entry, below=_SMALL_BOOSTING if name == "boosting" else {})
     if is_linear:
         regressor, params = _linear(loss)
         if name == "splines":
