@@ -38,3 +38,11 @@ CHINESE = [chr(0x4E00 + n) + chr(0x4F00 + n) for n in range(40)]
 def test_two_words_are_text_unless_they_name_someone_or_something(load, name, cells, used):
     dataset = load({name: cells, "x": np.arange(120) % 7 / 2, "y": np.arange(120) % 2})
     assert dataset.types.get(name) == ("text" if used else None)
+
+
+@pytest.mark.parametrize(("rows", "kind"), [(300, "text"), (600, "categorical")])
+def test_phrases_that_repeat_are_text_while_many_occur_only_once(load, rows, kind):
+    varied = pairs(WORDS[:20], WORDS[20:])
+    jobs = np.random.default_rng(0).permutation([*varied[:100], *varied[100:] * (rows // 20 - 5)])
+    dataset = load({"job": jobs, "x": np.arange(rows) / 2 % 7, "y": np.arange(rows) % 2})
+    assert dataset.types["job"] == kind

@@ -1,4 +1,4 @@
-"""Texts of a word or two, which differ from row to row as names and codes do."""
+"""Texts of a word or two, which mostly differ from row to row, as names and codes do."""
 
 import re
 from collections import Counter
@@ -10,6 +10,8 @@ from evalcore.tables.cells.arrays import Cells, as_text, sample
 from evalcore.tables.columns import names
 from evalcore.tables.columns.identifiers import has_identifying_name, name_words
 
+_LONE_SHARE = 0.3
+_FEWEST_LONE = 50
 _PERSONAL = re.compile(
     r"name|\b(nom|nombre|by|who)\b|mail|phone|address|street|contact|owner|manager|agent|assignee|"
     r"sender|recipient|doctor|teacher|applicant|candidate|guest|passenger|artist|login|password|"
@@ -32,7 +34,7 @@ _COMMON_NAME = re.compile(
 def are_phrases(name: str, cells: Cells) -> bool:
     """They are made of words that recur, and nothing suggests people. In doubt, they are not."""
     some, heading = sample(cells), name_words(name)
-    if len(some) < 10 or len(set(some)) < 0.8 * len(some):
+    if len(some) < 10 or len(set(some)) < _LONE_SHARE * len(some):
         return False
     if has_identifying_name(name) or names.names_a_code(name) or names.names_an_individual(name):
         return False
@@ -47,8 +49,14 @@ def are_phrases(name: str, cells: Cells) -> bool:
     recurring = {word for word, count in counts.items() if 1 < count < 0.9 * len(some)}
     if len(recurring) < 4 or np.mean([bool(own & recurring) for own in words]) < 0.3:
         return False
-    text = as_text(cells)
-    return bool(pc.count_distinct(text).as_py() >= 0.8 * (len(text) - text.null_count))
+    return _too_varied_for_levels(as_text(cells).drop_null())
+
+
+def _too_varied_for_levels(text: Cells) -> bool:
+    """A level that occurs once teaches nothing, as is so of many job titles. Its words do."""
+    counts = pc.value_counts(text).field("counts").to_numpy()
+    lone = int((counts == 1).sum())
+    return len(counts) >= 0.8 * len(text) or lone >= max(_FEWEST_LONE, _LONE_SHARE * len(text))
 
 
 def _look_like_people(some: list[str]) -> bool:
