@@ -4,11 +4,14 @@
     python -m benchmarks.defaults
 
 All three are scored on the same three folds, by log loss or RMSE, on one core. The portfolio is
-plain scikit-learn; it is slow, so its results are kept in the temporary folder. No setting of the
-default models was chosen on these tables. They were chosen on 32 others, of 32 to 7,043 rows: Auto,
-bank, BankWages, Cars93, Carseats, Computers, concrete, CPS1985, crabs, credit-g, credit_data,
-digits, ecoli, elec, Hitters, HMDA, hpc_data, iris, Journals, k401k, mcycle, Melanoma, mlc_churn,
-mtcars, Pima.te, quakes, Sacramento, scat, telco, TitanicSurvival, Wage and red wine.
+plain scikit-learn; it is slow, so its results are kept in the temporary folder.
+
+The default models' settings were chosen on other tasks, of 32 to 7,043 rows: Auto, bank, BankWages,
+Cars93, Carseats, Computers, concrete, CPS1985, crabs, credit-g, credit_data, digits, ecoli, elec,
+Hitters, HMDA, hpc_data, iris, Journals, k401k, mcycle, Melanoma, mlc_churn, mtcars, Pima.te,
+quakes, Sacramento, scat, telco, TitanicSurvival, Wage, red wine, and 27 more. Two of those have
+the rows of College and penguins, with other targets. A loss on penguins prompted the choice of a
+penalty in `splines`, and one on biomass left the forest for numbers as scikit-learn has it.
 """
 
 import sys
@@ -76,7 +79,6 @@ TABLES = (
     Table("ISLR/Credit", "Balance", "ID"),
     Table("mosaicData/SaratogaHouses", "price"),
     Table("wooldridge/wage2", "wage", "lwage"),
-    # These ten were picked before any model was run on them.
     Table("Stat2Data/Hawks", "Species", "CaptureTime ReleaseTime BandNumber"),
     Table("DAAG/ais", "sex"),
     Table("ISLR/OJ", "Purchase"),
