@@ -6,12 +6,13 @@ import logging
 import os
 import signal
 import sys
+from collections import UserDict
+from functools import cached_property
 from typing import Any
 
 import click
 
 from evalcore.core.errors import FoldwiseError, Terminated
-from foldwise.flows.cli import comparing, evaluating, operating, stored
 from foldwise.flows.cli.terminal import Warnings, complain
 from foldwise.flows.server import ServerLostError, on_hang_up
 
@@ -22,9 +23,36 @@ def _terminate(*_: object) -> None:
     raise Terminated
 
 
+class _LateCommands(UserDict[str, click.Command]):
+    """Their flags come from the spec, which takes half a second to import."""
+
+    def __init__(self) -> None:
+        pass
+
+    @cached_property
+    def data(self) -> dict[str, click.Command]:  # type: ignore[override]
+        from foldwise.flows.cli import comparing, evaluating, operating, stored
+
+        commands = (
+            *(evaluating.run, evaluating.score, evaluating.inspect, evaluating.batch),
+            *(stored.predict, stored.history, comparing.compare, stored.report),
+            *(operating.serve, operating.init),
+        )
+        return {str(command.name): command for command in commands}
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        """A run waits for its server, so that starts before the flags are known."""
+        needless = ctx.resilient_parsing or {"--no-prefect", *ctx.help_option_names} & {*args}
+        if args[0] in ("run", "score", "batch") and args[1:] and not needless:
+            from foldwise.flows.server.connection import OneRunServer
+
+            ctx.obj = ctx.with_resource(OneRunServer())
+        return super().resolve_command(ctx, args)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
         for stream in (sys.stdout, sys.stderr):
@@ -32,6 +60,7 @@ class _Commands(click.Group):
                 stream.reconfigure(encoding="utf-8", errors="replace")
         logging.getLogger("evalcore").handlers = [Warnings(logging.WARNING)]
         gc.set_threshold(50_000)  # frequent collections take a third of the time of the imports
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")  # its idle threads spin for less
         signal.signal(signal.SIGTERM, _terminate)
         on_hang_up(signal.default_int_handler)
         try:
@@ -60,11 +89,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        *(evaluating.run, evaluating.score, evaluating.inspect, evaluating.batch),
-        *(stored.predict, stored.history, comparing.compare, stored.report),
-        *(operating.serve, operating.init),
-    ],
+    commands=_LateCommands(),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="foldwise", message="foldwise %(version)s")

@@ -1,8 +1,8 @@
 """The commands that read a table: run, score, inspect and batch."""
 
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal
 
 import click
 
@@ -21,6 +21,9 @@ from foldwise.flows.cli.flags import (
     summary_option,
 )
 from foldwise.flows.cli.terminal import Terminal, speak
+
+if TYPE_CHECKING:
+    from foldwise.flows.server.connection import OneRunServer
 
 
 @click.command(cls=Evaluating, short_help="Evaluate models and write the report.")
@@ -75,11 +78,10 @@ def batch(
     A bad spec does not stop the rest.
     """
     from evalcore.store.files import check_writable
-    from foldwise.flows.server.connection import starting_server
 
     speak(language or "en")
     terminal = Terminal(common.as_json)
-    with starting_server(not common.no_prefect) as server:
+    with _server(common) as server:
         from evalcore.execution.local.forking import may_fork
 
         forked = may_fork()
@@ -118,11 +120,9 @@ def _evaluate(
     common: Common,
     summary: BinaryIO | None,
 ) -> None:
-    from foldwise.flows.server.connection import starting_server
-
     speak(language_of(source, keys))
     terminal = Terminal(common.as_json)
-    with starting_server(not common.no_prefect) as server, ExitStack() as stack:
+    with _server(common) as server, ExitStack() as stack:
         from evalcore.execution.local.forking import may_fork
 
         forked = may_fork()
@@ -149,6 +149,13 @@ def _evaluate(
                 from foldwise.flows.score import score
 
                 server.run(score, source, options=options, out=str(common.out))
+
+
+def _server(common: Common) -> AbstractContextManager["OneRunServer | None"]:
+    """As a rule, it was started before the flags were read."""
+    from foldwise.flows.server.connection import OneRunServer
+
+    return nullcontext() if common.no_prefect else click.get_current_context().obj or OneRunServer()
 
 
 def _how(common: Common) -> dict[str, Any]:

@@ -52,10 +52,11 @@ def configured_url() -> str | None:
     return get_current_settings().api.url
 
 
-class OneRunServer:
+class OneRunServer(ExitStack):
     """Starts our own server at once: only Prefect's slow import can tell that it is not needed."""
 
-    def __init__(self, stack: ExitStack) -> None:
+    def __init__(self) -> None:
+        super().__init__()
         quieten_prefect()
         self._home = server_home()
         self._served = _served_address(self._home)
@@ -64,24 +65,28 @@ class OneRunServer:
             return
         with suppress(OSError):  # it matters only if no server is configured; see `_address`
             make_home(self._home)
-            log = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            log = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             self._own = EmbeddedServer(self._home, new_password(), FOR_ONE_RUN, log)
-            stack.callback(self._own.stop)
+            self.callback(self._own.stop)
 
     def run(self, flow: "Flow[P, Any]", /, *args: P.args, **kwargs: P.kwargs) -> None:
         """Call the flow, whose outcome reaches the command as an event."""
         import prefect.flow_engine  # the call would import these; now, the server is still starting
         import prefect.task_engine  # noqa: F401
-        from prefect import get_client
+        from prefect.context import SyncClientContext
 
         from foldwise.flows.server.cancelling import CancelWatch
         from foldwise.flows.server.owners import end_dead_runs
         from foldwise.flows.server.recording import FailedOutcome
 
         gc.freeze()  # or each full collection walks all that Prefect has imported
-        with connected(address := self._address()), CancelWatch(flow), suppress(FailedOutcome):
-            with get_client(sync_client=True) as client:
-                end_dead_runs(client, own_server=bool(address), runner_idle=not self._served)
+        with (
+            connected(address := self._address()),
+            CancelWatch(flow),
+            suppress(FailedOutcome),
+            SyncClientContext.get_or_create() as shared,  # each client would load all certificates
+        ):
+            end_dead_runs(shared.client, own_server=bool(address), runner_idle=not self._served)
             flow(*args, **kwargs)
 
     def _address(self) -> Address | None:
@@ -101,12 +106,6 @@ class OneRunServer:
                 folder=self._home,
             )
         )
-
-
-@contextmanager
-def starting_server(wanted: bool) -> Iterator[OneRunServer | None]:
-    with ExitStack() as stack:
-        yield OneRunServer(stack) if wanted else None
 
 
 def new_password() -> str:

@@ -34,6 +34,9 @@ FOR_ONE_RUN = {
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
     "PREFECT_SERVER_EVENTS_STREAM_OUT_ENABLED": "false",
     "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "30",
+    # It calls nobody, so it need not load the certificates of those whom it would trust.
+    "SSL_CERT_FILE": "",
+    "SSL_CERT_DIR": os.devnull,
 } | {
     f"PREFECT_SERVER_SERVICES_{service}_ENABLED": "false"
     for service in (

@@ -56,7 +56,7 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
         try:
             return function(*args, **kwargs)
         except FoldwiseError as error:
-            if deployment.id:  # it was started from the form, or by a schedule
+            if _is_deployed():
                 error.args = (logs.in_its_terms(str(error)),)
                 error.mailed = verbatim(logs.in_its_terms(error.mailed))
             raise
@@ -72,7 +72,7 @@ def flow(function: Callable[P, R]) -> Flow[P, R]:
 
 
 def attempt(source: str, keys: dict[str, Any], out: Path) -> AbstractContextManager[None]:
-    return attempting(source.strip(), keys, out, unattended=bool(deployment.id))
+    return attempting(source.strip(), keys, out, unattended=_is_deployed())
 
 
 def conclude(outcome: Result | BatchSummary) -> dict[str, Any]:
@@ -89,11 +89,17 @@ def conclude(outcome: Result | BatchSummary) -> dict[str, Any]:
     return outcome.model_dump(mode="json")
 
 
+def _is_deployed() -> bool:
+    """Started from the form, or by a schedule. To say no, Prefect would ask the server."""
+    run = context.flow_run if (context := FlowRunContext.get()) else None
+    return bool(run and (run.deployment_id or run.parent_task_run_id) and deployment.id)
+
+
 def _begin() -> None:
     context = FlowRunContext.get()
     assert context and context.flow_run
     run = context.flow_run
-    logs.follow(run.id, [*flow_run.parameters] if deployment.id else [])
+    logs.follow(run.id, [*flow_run.parameters] if _is_deployed() else [])
     claim(client := get_client(sync_client=True), run)
     if run.run_count > 1:
         log(f"This is attempt {run.run_count}. The lines above are of earlier attempts.")
