@@ -70,7 +70,7 @@ def load(spec: Spec, frames: Frames | None = None, out: Path | None = None) -> D
     logged = dataset.row_sets["labelled"].logged if dataset.row_sets else {}
     others = [name for name, entry in spec.models.items() if not entry.column]
     check_named_models(spec, [*others, *(name for name in logged if name != BASELINE)])
-    return replace(dataset, features=shared(dataset.features)) if spec.trains else dataset
+    return shared(dataset) if spec.trains else dataset
 
 
 def study(spec: Spec, dataset: Dataset) -> Dataset:

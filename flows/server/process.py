@@ -39,14 +39,14 @@ def prepare_database(home: Path) -> None:
             stamp.write_text(version("prefect"), "utf-8")
 
 
-def warm_up(api_app: Any) -> None:
+def warm_up(app: Any) -> None:
     """What the first requests would wait for is done while the command is still importing."""
     from sqlalchemy.orm import configure_mappers
 
     configure_mappers()
     # Of the routers that a run uses, this one comes last, so finding it builds them all.
     scope = {"type": "http", "method": "GET", "path": "/hello", "headers": []}
-    any(route.matches(dict(scope))[0].value for route in api_app.routes)
+    any(route.matches(dict(scope))[0].value for route in app.api_app.routes)
 
 
 def main(home: Path, host: str, port: int) -> None:
@@ -75,7 +75,7 @@ def main(home: Path, host: str, port: int) -> None:
     routers = sorted(api.API_ROUTERS, key=lambda router: router.prefix not in _USED_BY_A_RUN)
     api.API_ROUTERS = tuple(routers)  # type: ignore[assignment]
     guard(app := api.create_app())
-    warm_up(app.api_app)
+    warm_up(app)
     config = uvicorn.Config(
         mended(app),
         log_level="warning",

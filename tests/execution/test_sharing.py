@@ -57,14 +57,14 @@ def test_workers_map_a_shared_table_and_fit_the_same(executor, monkeypatch):
         level=np.resize(["u", "v", None], 301), day=pd.date_range("2020", periods=301)
     )
     plan = planned(["linear"], frame, time="none")
-    features = sharing.shared(plan.dataset.features)
-    pd.testing.assert_frame_equal(features, plan.dataset.features, check_exact=True)
-    sent = cloudpickle.dumps(sharing.ByReference(features))
-    assert features["a"].to_numpy().tobytes() not in sent
+    held = sharing.shared(plan.dataset)
+    pd.testing.assert_frame_equal(held.features, plan.dataset.features, check_exact=True)
+    sent = cloudpickle.dumps(sharing.ByReference(held))
+    assert not any(own.tobytes() in sent for own in (held.features["a"].to_numpy(), held.y))
 
-    results = run(replace(plan, dataset=replace(plan.dataset, features=features)), executor)
+    results = run(replace(plan, dataset=held), executor)
     assert numbers(results) == numbers([run_job(plan.dataset, job) for job in jobs_of(plan)])
     maps = [Path(f"/proc/{result.process}/maps").read_text() for result in results]
     assert own_files() and all("memfd:table" in own for own in maps)
-    del features
+    del held
     assert not own_files()

@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from evalcore.core.errors import InputError
+from evalcore.tables.cells.arrays import MISSING, distinct_text
 
 MEASURED = [f"{n * 1.37:.2f}" for n in range(1, 41)]
 NAN = np.nan
@@ -276,3 +278,8 @@ def test_eight_digits_that_are_no_dates(column):
 def test_a_dot_in_a_target_of_numbers_is_missing(load):
     read = load("x,y\n1.5,0\n2,1\n7,.\n4,0\n2,1\n")
     assert (read.target.classes, len(read)) == (("0", "1"), 4)
+
+
+def test_levels_that_are_numbers_may_have_both_kinds_of_gap_in_several_row_groups():
+    spellings, codes = distinct_text(pa.chunked_array([[1.0, None], [NAN, 2.5]]), MISSING)
+    assert (spellings, codes.tolist()) == (["1", "2.5"], [0, -1, -1, 1])

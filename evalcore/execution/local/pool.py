@@ -11,6 +11,7 @@ from typing import Any
 
 from evalcore.core.dataset import Dataset
 from evalcore.core.errors import FoldwiseError
+from evalcore.core.memory import use_one_heap
 from evalcore.core.messages import say
 from evalcore.core.wording import sentences
 from evalcore.execution.executor import Done, Executor, Stopped
@@ -123,6 +124,8 @@ class LocalExecutor(Executor):
     def __init__(self, workers: int, forked: bool = False) -> None:
         self.workers = workers
         self._pool = [_Worker(forked) for _ in range(workers)]
+        if forked:  # so this process is the command's own, and the workers are not affected
+            use_one_heap()
         self._orders: list[_Order] = []
         self._changed = threading.Condition()
         self._closed = False

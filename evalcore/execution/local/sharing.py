@@ -10,16 +10,15 @@ import pickle
 import sys
 import weakref
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cloudpickle
 import numpy as np
 
+from evalcore.core.dataset import Dataset
 from evalcore.core.memory import trim_heap
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LARGE_CELLS = 2_000_000
 _ALIGNMENT = 64
@@ -28,13 +27,14 @@ _files: "weakref.WeakKeyDictionary[mmap.mmap, Path]" = weakref.WeakKeyDictionary
 Place = tuple[Path, int, int]  # a file, and where a buffer starts and ends in it
 
 
-def shared(frame: "pd.DataFrame") -> "pd.DataFrame":
-    """An equal frame, which must not be changed: workers would not see that."""
-    if sys.platform != "linux" or frame.size < LARGE_CELLS:
-        return frame
+def shared(dataset: Dataset) -> Dataset:
+    """An equal one, whose arrays must not be changed: workers would not see that."""
+    if sys.platform != "linux" or dataset.features.size < LARGE_CELLS:
+        return dataset
     buffers: list[pickle.PickleBuffer] = []
     # Copying joins like columns into one block, which spares each fold a copy of its rows.
-    outline = pickle.dumps(frame.copy(), 5, buffer_callback=buffers.append)
+    parts = {"features": dataset.features.copy(), "y": dataset.y, "rows": dataset.rows}
+    outline = pickle.dumps(parts, 5, buffer_callback=buffers.append)
     with suppress(OSError, AttributeError), os.fdopen(os.memfd_create("table"), "wb") as file:
         spans = []
         for buffer in buffers:
@@ -44,8 +44,9 @@ def shared(frame: "pd.DataFrame") -> "pd.DataFrame":
         memory = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         weakref.finalize(memory, os.close, kept := os.dup(file.fileno()))
         _files[memory] = Path(f"/proc/{os.getpid()}/fd/{kept}")
-        return pickle.loads(outline, buffers=[memoryview(memory)[span] for span in spans])
-    return frame
+        views = [memoryview(memory)[span] for span in spans]
+        return replace(dataset, **pickle.loads(outline, buffers=views))
+    return dataset
 
 
 def any_shared() -> bool:

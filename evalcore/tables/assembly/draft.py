@@ -13,12 +13,12 @@ from evalcore.core.addresses import hide_password
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset, RawForm, Roles
 from evalcore.core.errors import InputError
+from evalcore.core.memory import trim_heap
 from evalcore.core.messages import Message, say
 from evalcore.core.notes import ReadingNotes
 from evalcore.core.predictions import Context
 from evalcore.core.seam.reading import Clues, Truth
 from evalcore.core.wording import n_rows
-from evalcore.tables.cells.arrays import is_text
 from evalcore.tables.cells.fingerprint import cells_fingerprint
 from evalcore.tables.cells.notes import Notes
 from evalcore.tables.cells.numbers import Conventions
@@ -174,11 +174,10 @@ class Draft:
             return read_feature(source, requests[name]), source.notes
 
         with ThreadPoolExecutor(_THREADS) as threads:
-            # Text goes first, so that the numbers are put in the memory that it leaves.
-            order = sorted(requests, key=lambda name: not is_text(self.table.columns[name]))
-            begun = {name: threads.submit(read, name) for name in order if large}
-            readings = (begun.pop(name).result() if large else read(name) for name in requests)
-            for name, (feature, notes) in zip(requests, readings, strict=True):
+            readings = threads.map(read, requests) if large else map(read, requests)
+            for at, (name, (feature, notes)) in enumerate(zip(requests, readings, strict=True)):
+                if large and at in (len(requests) // 3, 2 * len(requests) // 3):
+                    trim_heap()  # or the cells that were freed would count until the end
                 self.notes.add(notes)
                 if isinstance(feature, Message):
                     self.notes.dropped[name] = feature
@@ -189,6 +188,7 @@ class Draft:
                     self.notes.dropped.pop(name, None)
         if large:
             pa.default_memory_pool().release_unused()
+            trim_heap()
 
     def finish(self, truth: Truth, offered: Sequence[str]) -> Dataset:
         columns, y, context = {}, truth.y, self.context

@@ -158,9 +158,9 @@ def joined(parts: Sequence[Cells]) -> Cells:
 
 def distinct_text(cells: Cells, missing: Collection[str]) -> tuple[list[str], Array]:
     """As `distinct(as_text(...))`, but each value is trimmed once."""
-    encoded = pc.dictionary_encode(cells, "encode").combine_chunks()
+    encoded = pc.dictionary_encode(cells).combine_chunks()
     spellings, codes = distinct(as_text(pa.chunked_array([encoded.dictionary]), missing))
-    return spellings, codes[encoded.indices.to_numpy()]
+    return spellings, np.append(codes, np.int32(-1))[encoded.indices.fill_null(-1).to_numpy()]
 
 
 def filled(cells: Cells) -> Array:

@@ -87,6 +87,8 @@ def _read_regular(
                 strings_can_be_null=True,
                 check_utf8=False,  # decoding has checked it
             ),
+            # Arrow's own pool is slower to fill, and keeps what one thread frees of another's.
+            memory_pool=pa.system_memory_pool(),
         )
     except pa.ArrowInvalid:
         return None

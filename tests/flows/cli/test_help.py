@@ -1,7 +1,10 @@
 """Help is one screen, and its topics hold the rest. A key of another kind is refused by name."""
 
 import json
+import os
+from unittest.mock import patch
 
+import psutil
 import pytest
 
 from evalcore.core.errors import InputError
@@ -61,3 +64,16 @@ def test_a_stored_spec_loses_a_setting_that_its_run_ignored(tmp_path):
     (tmp_path / "result.json").write_text(json.dumps(result))
     spec = build_spec(tmp_path / "spec.yaml", {})
     assert (spec.beta, spec.power) == (2, 1.2)
+
+
+@pytest.mark.parametrize(
+    ("args", "started"),
+    [(["--help", "time"], False), (["t.csv", "--no-prefect", "--oops"], False), (["--oops"], True)],
+)
+def test_only_a_run_starts_a_server_and_a_slip_leaves_none(args, started, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    before = psutil.Process().children()
+    with patch.dict(os.environ, PREFECT_HOME=str(tmp_path), PREFECT_API_URL=""):
+        invoke("run", *args)
+    assert (tmp_path / "foldwise").exists() == started
+    assert {*psutil.Process().children()} <= {*before}
