@@ -190,6 +190,7 @@ def refit(plan: Plan, evaluation: Evaluation, executor: Executor) -> Evaluation:
 
 
 def gate(evaluation: Evaluation, out: Path | None) -> Evaluation:
+    release_unused()
     return replace(evaluation, result=judged(evaluation, out))
 
 

@@ -35,8 +35,9 @@ def publish(
         update={"run_id": run_id, "run_dir": str(folder), "saved_model": saved_model}
     )
     with staged(folder) as draft:
-        tables = predictions_table(experiment), keys_table(experiment.reported)
-        write_run(draft, result, details, spec_yaml(experiment.spec), *tables)
+        keys = keys_table(experiment.reported)  # first, as the predictions take far more memory
+        spec = spec_yaml(experiment.spec)
+        write_run(draft, result, details, spec, predictions_table(experiment), keys)
         for name, content in pickles.items():
             (draft / name).write_bytes(content)
         if index := index_file(experiment.dataset):
