@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from evalcore.checks.facts import Check
     from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
+    from evalcore.core.messages import Message
     from evalcore.core.predictions import Predictions, Threshold
     from evalcore.core.target import Target
     from evalcore.formats.base import Intervals
@@ -42,6 +43,14 @@ class Examining(ABC):
 
     def data_entries(self, dataset: Dataset) -> dict[str, Any]:
         """Its fields of `DataSummary`."""
+        return {}
+
+    def counts(self, data: DataSummary) -> Mapping[Message, int]:
+        """The sorts of row that scores rest on. A run that has lost one is unlike the others."""
+        return {}
+
+    def extent(self, result: Result) -> Mapping[Message, int]:
+        """What else they are a mean over. A run with far fewer of those is unlike the others."""
         return {}
 
     def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
