@@ -17,7 +17,8 @@ from evalcore.history.gate_checks import GateCheck, summed_up
 from evalcore.history.lately import lately
 from evalcore.history.levels import level_checks
 from evalcore.history.outages import outages
-from evalcore.history.rivals import against_models, against_the_baseline
+from evalcore.history.rivals import against_models, against_the_baseline, too_wide
+from evalcore.history.unlike_rows import unlike_rows
 from evalcore.spec.gates import Gate
 from evalcore.spec.model import Spec
 from evalcore.statistics.leaderboard import Leaderboard
@@ -86,9 +87,11 @@ def _check_score(
             return GateResult(metric=metric, model=model, passed=False, message=voided.message)
     margin = experiment.spec.margin if metric == result.metric else None
     latest = lately(gate, experiment, judged[0], measure, margin, history.runs)
-    return summed_up(
-        [*now, *outages(experiment, judged[0]), *latest, *since], result, model, metric
-    )
+    checks = [*now, *outages(experiment, judged[0]), *latest, *since]
+    if all(check.passed for check in checks):
+        checks += unlike_rows(gate, history.runs, result, experiment, model)
+        checks += too_wide(gate, result, model, metric)
+    return summed_up(checks, result, model, metric)
 
 
 def _without_a_score(result: Result, model: str | None, metric: str) -> GateResult:

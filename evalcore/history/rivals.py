@@ -6,7 +6,9 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.wording import number, span
+from evalcore.formats.result import Result
 from evalcore.history.gate_checks import GateCheck
+from evalcore.metrics.intervals import COVERAGE, SCORE, WIDTH
 from evalcore.metrics.metric import Metric
 from evalcore.spec.gates import Gate
 from evalcore.statistics.baseline import compare_with_baseline, guess_proof, with_baseline
@@ -14,6 +16,7 @@ from evalcore.statistics.comparisons import default_margin
 from evalcore.statistics.estimates import estimate
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.statistics.pairwise import PairwiseTests
+from evalcore.store.references import score_of
 
 
 def against_models(
@@ -71,6 +74,18 @@ def against_the_baseline(
     if values.get(BASELINE) is None:
         return GateCheck(False, say("it cannot be compared with the baseline, which has no score"))
     return GateCheck(False, say("not clearly better than the baseline"))
+
+
+def too_wide(gate: Gate, result: Result, model: str, metric: str) -> Iterator[GateCheck]:
+    """Any interval covers if it is wide enough. Its score tells whether the width is earned."""
+
+    def doubles_the_baselines(name: str) -> bool:
+        own, theirs = (score_of(result, each, name) for each in (model, BASELINE))
+        return bool(own and theirs and (own.value or 0) > 2 * (theirs.value or 0))
+
+    if metric == COVERAGE and gate.min and all(map(doubles_the_baselines, (WIDTH, SCORE))):
+        why = say("that says little, as its intervals are over twice as wide as the baseline's")
+        yield GateCheck(False, why)
 
 
 def _better(passed: bool, **values: object) -> GateCheck:

@@ -13,7 +13,7 @@ from evalcore.analysis.row_tables import outputs_in, score_columns
 from evalcore.checks.facts import Check
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
-from evalcore.core.messages import say
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, Predictions, Threshold
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
@@ -104,6 +104,9 @@ class MulticlassExamining(Examining):
             "positive": None if label is None else classes[label],
             "class_values": dataset.target.own or [],
         }
+
+    def counts(self, data: DataSummary) -> dict[Message, int]:
+        return {say("rows with '{label}'", label=name): n for name, n in data.classes.items()}
 
     def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
         confusion, per_class = curves.per_class(experiment.reported.models[model])

@@ -8,12 +8,13 @@ import pandas as pd
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.seam.examining import Examining
 from evalcore.core.seam.registry import problem_named
 from evalcore.core.target import Target
 from evalcore.formats.details import Details
-from evalcore.formats.result import DataSummary
+from evalcore.formats.result import DataSummary, Result
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.scoring import measure
 from evalcore.problems.forecasting import tables
@@ -27,7 +28,7 @@ from evalcore.problems.forecasting.settings import (
     STEP,
     Settings,
 )
-from evalcore.problems.forecasting.stored import Forecasting
+from evalcore.problems.forecasting.stored import ForecastDataSummary, Forecasting, ForecastResult
 from evalcore.statistics.leaderboard import Leaderboard
 
 _SCALES = ["scale", "squared_scale"]
@@ -90,6 +91,14 @@ class ForecastExamining(Examining):
         )
         asked = {"horizon": str(about.horizon), "season": str(about.season)}
         return {"mean": float(dataset.y.mean()), "forecasting": about, "asked": asked}
+
+    def extent(self, result: Result) -> dict[Message, int]:
+        own, about = ForecastResult.of(result), ForecastDataSummary.of(result.data).forecasting
+        cut_short = about and len(own.by_series) == tables.SERIES_LISTED
+        return {
+            say("tested series"): about.series if about and cut_short else len(own.by_series),
+            say("tested steps ahead"): len(own.horizons),
+        }
 
     def result_entries(self, experiment: Experiment, leaderboard: Leaderboard) -> dict[str, Any]:
         metric, focus = leaderboard.metric, leaderboard.focus

@@ -18,7 +18,7 @@ from evalcore.problems.forecasting.stored import Horizon, SeriesScores, Trace
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
 from evalcore.statistics.intervals import intervals_of
 
-_SERIES_LISTED, _SERIES_DRAWN = 200, 6
+SERIES_LISTED, _SERIES_DRAWN = 200, 6
 _HORIZONS_IN_FULL = 60  # beyond so many, only the featured metrics are kept
 _MOST_LEAD_IN = 100
 _WITHHELD = Interval(value=None, reason=say("it rests on too few rows to show without `show_rows`"))
@@ -60,7 +60,7 @@ def by_series(experiment: Experiment, ranking: Metric, focus: str) -> list[Serie
             forecasts=len(places),
             models={n: scores(held.pooled.take(places)) for n, held in held_out.models.items()},
         )
-        for series, places in _worst_first(experiment, ranking, focus)[:_SERIES_LISTED]
+        for series, places in _worst_first(experiment, ranking, focus)[:SERIES_LISTED]
     ]
 
 

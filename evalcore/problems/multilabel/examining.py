@@ -11,6 +11,7 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.row_tables import outputs_in, score_columns
 from evalcore.core.arrays import Array, digest
 from evalcore.core.dataset import Dataset
+from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE, PREDICTIONS, Predictions, Threshold
 from evalcore.core.seam.examining import Examining
 from evalcore.core.seam.registry import problem_named
@@ -84,6 +85,11 @@ class MultilabelExamining(Examining):
         labels = dict(zip(target.classes, dataset.y.sum(axis=0).tolist(), strict=True))
         whole = all(name in target.name for name in target.columns)  # a long name is cut short
         return {"labels": labels} | ({} if whole else {"asked": {"labels": digest(*labels)[:8]}})
+
+    def counts(self, data: DataSummary) -> dict[Message, int]:
+        labels = MultilabelDataSummary.of(data).labels.items()
+        having = {say("rows with '{label}'", label=name): n for name, n in labels}
+        return having | {say("rows without '{label}'", label=k): data.rows - n for k, n in labels}
 
     def model_entries(self, experiment: Experiment, model: str) -> dict[str, Any]:
         entries: dict[str, Any] = {"per_label": scores_by_label(experiment.reported, model)}

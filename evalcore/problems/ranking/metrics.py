@@ -69,7 +69,9 @@ def _counted(sample: Sample) -> Array:
     return sample.viewed_as(_ByQuery).query_weights.sum(axis=1)
 
 
-def _none_relevant(level: float, truth: Array) -> Message | None:
+def _all_alike(level: float, truth: Array) -> Message | None:
+    if len(truth) and truth.min() >= level:
+        return say("every grade reaches `relevant_from`, which is {level:g}", level=level)
     if not len(truth) or truth.max() >= level:
         return None
     return say("no grade reaches `relevant_from`, which is {level:g}", level=level)
@@ -97,9 +99,7 @@ def ndcg(k: int | None) -> Metric:
 
 
 def ranking_metrics(k: int | None, level: float) -> Iterator[Metric]:
-    of_relevant = partial(
-        _metric, unsuited=partial(_none_relevant, level), fingerprint=f"{k},{level}"
-    )
+    of_relevant = partial(_metric, unsuited=partial(_all_alike, level), fingerprint=f"{k},{level}")
     yield ndcg(k)
     yield of_relevant(
         "map",

@@ -146,6 +146,9 @@ class SurvivalExamining(Examining):
             "asked": {key: value for key, value in asked.items() if value},
         }
 
+    def counts(self, data: DataSummary) -> dict[Message, int]:
+        return {say("rows with the event"): SurvivalDataSummary.of(data).events or 0}
+
     def result_entries(self, experiment: Experiment, leaderboard: Leaderboard) -> dict[str, Any]:
         order = list(leaderboard.order)
         return {"at_times": scores_at_times(experiment.reported, order, leaderboard.focus)}

@@ -1,0 +1,99 @@
+"""Nights on which a score holds up only because of the rows. A gate cannot check those."""
+
+from collections.abc import Iterator, Sequence
+
+from evalcore.analysis.experiment import Experiment
+from evalcore.core.messages import Message, say
+from evalcore.core.predictions import BASELINE
+from evalcore.core.seam.examining import Examining
+from evalcore.core.wording import number
+from evalcore.formats.result import Result
+from evalcore.formats.scores import Score
+from evalcore.history.gate_checks import GateCheck
+from evalcore.history.sureness import change_since
+from evalcore.metrics.metric import Metric
+from evalcore.spec.gates import Gate
+from evalcore.statistics.gaps import FEWEST_ROWS
+from evalcore.store.references import DropCheck, score_of
+
+_FAR = 0.25  # of the baseline's way to a perfect score, or of the extent
+_ALL_BUT_GONE = 0.1
+_REMEDY = say("Check the table. If it is right, start the history afresh with a new `name`.")
+
+
+def unlike_rows(
+    gate: Gate, runs: Sequence[Result], result: Result, experiment: Experiment, model: str
+) -> Iterator[GateCheck]:
+    check, kind = DropCheck(gate, result), experiment.dataset.target.kind
+    metric = experiment.measures.named(check.metric)
+    limit = gate.min if metric.higher_is_better else gate.max
+    if gate.segment or metric.neutral or (limit is None and gate.max_drop is None):
+        return
+    own, guess = (score_of(result, name, metric.name) for name in (model, BASELINE))
+    # On such a metric, a guess can be perfect on any rows, or flip from one night to the next.
+    lucky = kind.scoring.guess_proof(metric)
+    if guess and guess.value == metric.perfect and not (lucky or experiment.dataset.own_baseline):
+        yield GateCheck(False, say("these rows cannot tell, as even the baseline is perfect"))
+    elif references := check.references(runs):
+        last, why = references[-1], None
+        if guess and (metric.name == result.metric or not lucky):
+            why = _easier(check, last, experiment, limit, max(_ends(guess, metric)))
+        clears = own and limit is not None and min(_ends(own, metric)) >= metric.sign * limit
+        if not why and (gate.max_drop is not None or not clears):
+            why = next(_losses(last, result, kind.examining), None)
+        if why:
+            yield GateCheck(False, why, note=_REMEDY)
+
+
+def _ends(score: Score, metric: Metric) -> list[float]:
+    """Signed, so that more is better."""
+    return [metric.sign * end for end in (score.low, score.value, score.high) if end is not None]
+
+
+def _easier(
+    check: DropCheck, last: Result, experiment: Experiment, limit: float | None, reach: float
+) -> Message | None:
+    """The baseline knows nothing, so when its score leaps, the rows have become easier."""
+    result, metric = check.result, experiment.measures.named(check.metric)
+    alike = (last.metric, last.method.baseline) == (result.metric, result.method.baseline)
+    if not (alike and score_of(last, BASELINE, metric.name)):
+        return None
+    sign, bars = metric.sign, [] if limit is None else [metric.sign * limit]
+    before = score_of(last, check.in_use(last), metric.name)
+    if before and check.gate.max_drop is not None:
+        bars.append(sign * (before.value or 0) - check.gate.max_drop)
+    change = change_since([last], BASELINE, result, experiment, BASELINE, metric.name)
+    sure_rise = min(sign * (change.low or 0), sign * (change.high or 0))
+    leapt = sure_rise > _FAR * abs(metric.perfect - change.before)
+    if not (leapt and any(sign * change.before < bar <= reach for bar in bars)):
+        return None
+    return say(
+        "these rows are so easy that the baseline could pass too, with {now} against its {before} "
+        "in run {run}",
+        now=number(change.now),
+        before=number(change.before),
+        run=last.run_id,
+    )
+
+
+def _losses(last: Result, result: Result, kind: Examining) -> Iterator[Message]:
+    def told(what: Message, before: int, now: int) -> Message:
+        return say(
+            "the {things} fell from {before:,} in run {run} to {now:,}, so the scores cannot be "
+            "compared",
+            things=what,
+            before=before,
+            now=now,
+            run=last.run_id,
+        )
+
+    then, now = kind.counts(last.data), kind.counts(result.data)
+    renamed = max((now[what] for what in now.keys() - then.keys()), default=0)
+    for what, count in then.items():
+        expected = count * min(1, result.data.rows / last.data.rows)
+        if expected >= FEWEST_ROWS and now.get(what, renamed) < _ALL_BUT_GONE * expected:
+            yield told(what, count, now.get(what, 0))
+    then, now = kind.extent(last), kind.extent(result)
+    for what in then:
+        if now[what] < (1 - _FAR) * then[what]:
+            yield told(what, then[what], now[what])
