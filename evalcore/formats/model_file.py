@@ -6,6 +6,7 @@ So a class may be moved or renamed at the cost of its line here. If its fields c
 
 import io
 import pickle
+import sys
 from pkgutil import resolve_name
 from typing import Any
 
@@ -70,7 +71,19 @@ def class_named(name: str) -> type[Any]:
     return resolve_name(CLASSES[name])
 
 
+def lasting(value: Any) -> Any:
+    """For `reducer_override`. SciPy's own pickle of a spline fails in its other versions."""
+    interpolate = sys.modules.get("scipy.interpolate")
+    if interpolate and type(value) is interpolate.BSpline and not value.axis:
+        return interpolate.BSpline, (value.t, value.c, value.k, value.extrapolate)
+    return NotImplemented
+
+
 class _Packer(cloudpickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        reduced = lasting(value)
+        return super().reducer_override(value) if reduced is NotImplemented else reduced
+
     def persistent_id(self, value: object) -> str | None:
         if not isinstance(value, type):
             return None

@@ -39,6 +39,11 @@ def test_splines_are_scikit_learns_and_are_saved_without_our_code(run):
     assert held_out(found, "splines") == pytest.approx(expected)
     assert found.result.choice == "splines"
     assert b"curved_columns" not in found.pickled_model
+    for saved in (
+        found.pickled_model,
+        found.pickled_pipeline,
+    ):  # other SciPys lack these inner parts
+        assert b"BSpline" in saved and b"array_api_compat" not in saved
     far = pickle.loads(found.pickled_model).predict(pd.DataFrame({"x": [10.0, 20.0, 30.0]}))
     assert far[2] - far[1] == pytest.approx(far[1] - far[0])  # a line, and no parabola
 

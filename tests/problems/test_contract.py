@@ -97,7 +97,7 @@ def test_a_model_that_learns_beats_its_baseline_and_noise_does_not(evaluation, e
     assert evaluation.result.data.problem == kind.name
     assert evaluation.result.verdict.beats_baseline
     frame = TABLES[kind.name]()
-    noise = frame.assign(y=np.random.default_rng(0).permutation(frame.y))
+    noise = frame.assign(y=np.random.default_rng(0).permutation(frame.y.to_numpy(copy=True)))
     assert not evaluate(noise).result.verdict.beats_baseline
 
 

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from evalcore.core.errors import FoldwiseError
 from evalcore.core.messages import Message, say
+from evalcore.formats.model_file import lasting
 from evalcore.models.weights import WeightedPipeline
 
 _OURS = ("evalcore", "foldwise", "prefect")
@@ -54,7 +55,7 @@ def _reduced(value: Any) -> Any:
         return copyreg._reconstructor, (Pipeline, object, None), value.__getstate__()  # type: ignore[attr-defined]
     if isinstance(value, type | FunctionType):
         _refuse_ours(value.__module__ or "", value.__qualname__)
-    return NotImplemented
+    return lasting(value)
 
 
 class _Plain(pickle.Pickler):
