@@ -12,6 +12,7 @@ from evalcore.core.wording import clauses, number, span
 from evalcore.formats.base import Interval
 from evalcore.formats.result import Result
 from evalcore.history.gate_checks import GateCheck
+from evalcore.history.unlike_rows import FAR, limit_of
 from evalcore.metrics.metric import Metric
 from evalcore.spec.gates import Gate
 from evalcore.statistics.comparisons import default_margin
@@ -59,6 +60,8 @@ def _failure(
                 )
             )
     faults += _behind_others(gate, latest, model, margin)
+    if not faults and _too_easy(gate, latest, model):
+        faults.append(say("on rows so much easier than before that the baseline does as well"))
     if not faults:
         return None
     return say(
@@ -68,6 +71,20 @@ def _failure(
         interval=span(now.low, now.high),
         faults=clauses(*faults),
     )
+
+
+def _too_easy(gate: Gate, latest: Latest, model: str) -> bool:
+    """An error with no bound is left alone, as a quiet season lowers the baseline's too."""
+    metric, dataset = latest.metric, latest.now.dataset
+    if gate.segment or (limit_of(gate, metric), gate.max_drop) == (None, None):
+        return False
+    if metric.neutral or not metric.bounded or dataset.target.kind.scoring.guess_proof(metric):
+        return False
+    if model == BASELINE or BASELINE not in latest.now.models:
+        return False
+    earlier, now = latest.scores(BASELINE)
+    leapt = fell(now, earlier, metric.sign, FAR * abs(metric.perfect - (earlier.value or 0)))
+    return leapt and latest.lost_its_lead(model, BASELINE)
 
 
 def _behind_others(

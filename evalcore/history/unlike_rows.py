@@ -16,7 +16,7 @@ from evalcore.spec.gates import Gate
 from evalcore.statistics.gaps import FEWEST_ROWS
 from evalcore.store.references import DropCheck, score_of
 
-_FAR = 0.25  # of the baseline's way to a perfect score, or of the extent
+FAR = 0.25  # of the baseline's way to a perfect score, or of the extent
 _ALL_BUT_GONE = 0.1
 _REMEDY = say("Check the table. If it is right, start the history afresh with a new `name`.")
 
@@ -26,7 +26,7 @@ def unlike_rows(
 ) -> Iterator[GateCheck]:
     check, kind = DropCheck(gate, result), experiment.dataset.target.kind
     metric = experiment.measures.named(check.metric)
-    limit = gate.min if metric.higher_is_better else gate.max
+    limit = limit_of(gate, metric)
     if gate.segment or metric.neutral or (limit is None and gate.max_drop is None):
         return
     own, guess = (score_of(result, name, metric.name) for name in (model, BASELINE))
@@ -43,6 +43,11 @@ def unlike_rows(
             why = next(_losses(last, result, kind.examining), None)
         if why:
             yield GateCheck(False, why, note=_REMEDY)
+
+
+def limit_of(gate: Gate, metric: Metric) -> float | None:
+    """The one that a worse score would break."""
+    return gate.min if metric.higher_is_better else gate.max
 
 
 def _ends(score: Score, metric: Metric) -> list[float]:
@@ -64,7 +69,7 @@ def _easier(
         bars.append(sign * (before.value or 0) - check.gate.max_drop)
     change = change_since([last], BASELINE, result, experiment, BASELINE, metric.name)
     sure_rise = min(sign * (change.low or 0), sign * (change.high or 0))
-    leapt = sure_rise > _FAR * abs(metric.perfect - change.before)
+    leapt = sure_rise > FAR * abs(metric.perfect - change.before)
     if not (leapt and any(sign * change.before < bar <= reach for bar in bars)):
         return None
     return say(
@@ -95,5 +100,5 @@ def _losses(last: Result, result: Result, kind: Examining) -> Iterator[Message]:
             yield told(what, count, now.get(what, 0))
     then, now = kind.extent(last), kind.extent(result)
     for what in then:
-        if now[what] < (1 - _FAR) * then[what]:
+        if now[what] < (1 - FAR) * then[what]:
             yield told(what, then[what], now[what])

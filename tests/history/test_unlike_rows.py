@@ -29,6 +29,18 @@ def test_a_log_of_only_relevant_rows_passes_nothing_and_is_no_reference(night):
         night(table[table.y > 0], [{"metric": "map", "min": 0.6}], **keys)
 
 
+@pytest.mark.parametrize("broken", [False, True])
+def test_a_latest_period_of_only_relevant_rows_cannot_hide_a_useless_order(night, broken):
+    p, luck, noise = np.random.default_rng(0).normal(size=(3, 1200))
+    table = pd.DataFrame({"q": np.arange(1200) // 10, "p": p})
+    table["y"] = np.digitize(p + luck, [0.7, 1.5])
+    table["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(table.q // 40, "D")
+    late = (table.q >= 80) & broken
+    table = table.assign(p=np.where(late, noise, p))[~late | (table.y > 0)]
+    keys = {"rank_within": "q", "time": "day", "by": "day", **LOGGED}
+    assert passes(night(table, [{"min": 0.6}, {"max_drop": 0.02}], **keys)) == [not broken] * 2
+
+
 def test_a_top_that_takes_every_row_cannot_pass_but_a_perfect_recall_can(night):
     table = pd.DataFrame({"y": [0, 1] * 6, "p": [0.2, 0.9] * 6})
     gates = [{"metric": "recall_at_k", "min": 0.5}]
