@@ -14,7 +14,7 @@ from evalcore.history.sureness import change_since
 from evalcore.metrics.metric import Metric
 from evalcore.spec.gates import Gate
 from evalcore.statistics.gaps import FEWEST_ROWS
-from evalcore.store.references import DropCheck, score_of
+from evalcore.store.references import DropCheck, measured_alike, score_of
 
 FAR = 0.25  # of the baseline's way to a perfect score, or of the extent
 _ALL_BUT_GONE = 0.1
@@ -34,15 +34,16 @@ def unlike_rows(
     lucky = kind.scoring.guess_proof(metric)
     if guess and guess.value == metric.perfect and not (lucky or experiment.dataset.own_baseline):
         yield GateCheck(False, say("these rows cannot tell, as even the baseline is perfect"))
-    elif references := check.references(runs):
-        last, why = references[-1], None
-        if guess and (metric.name == result.metric or not lucky):
-            why = _easier(check, last, experiment, limit, max(_ends(guess, metric)))
-        clears = own and limit is not None and min(_ends(own, metric)) >= metric.sign * limit
-        if not why and (gate.max_drop is not None or not clears):
-            why = next(_losses(last, result, kind.examining), None)
-        if why:
-            yield GateCheck(False, why, note=_REMEDY)
+        return
+    references, why = check.references(runs), None
+    # Where no run has passed, a broken table must not be what turns the gate green.
+    if runs and guess and (metric.name == result.metric or not lucky):
+        why = _easier(check, (references or runs[:1])[-1], experiment, max(_ends(guess, metric)))
+    clears = own and limit is not None and min(_ends(own, metric)) >= metric.sign * limit
+    if references and not why and (gate.max_drop is not None or not clears):
+        why = next(_losses(references[-1], result, kind.examining), None)
+    if why:
+        yield GateCheck(False, why, note=_REMEDY)
 
 
 def limit_of(gate: Gate, metric: Metric) -> float | None:
@@ -55,17 +56,19 @@ def _ends(score: Score, metric: Metric) -> list[float]:
     return [metric.sign * end for end in (score.low, score.value, score.high) if end is not None]
 
 
-def _easier(
-    check: DropCheck, last: Result, experiment: Experiment, limit: float | None, reach: float
-) -> Message | None:
+def _easier(check: DropCheck, last: Result, experiment: Experiment, reach: float) -> Message | None:
     """The baseline knows nothing, so when its score leaps, the rows have become easier."""
     result, metric = check.result, experiment.measures.named(check.metric)
     alike = (last.metric, last.method.baseline) == (result.metric, result.method.baseline)
-    if not (alike and score_of(last, BASELINE, metric.name)):
+    limit = limit_of(check.gate, metric)
+    if not (alike and measured_alike(last, result, metric.name)):
+        return None
+    if not score_of(last, BASELINE, metric.name):
         return None
     sign, bars = metric.sign, [] if limit is None else [metric.sign * limit]
     before = score_of(last, check.in_use(last), metric.name)
-    if before and check.gate.max_drop is not None:
+    is_reference = last.gates_passed or last.run_id == check.gate.reference
+    if before and is_reference and check.gate.max_drop is not None:
         bars.append(sign * (before.value or 0) - check.gate.max_drop)
     change = change_since([last], BASELINE, result, experiment, BASELINE, metric.name)
     sure_rise = min(sign * (change.low or 0), sign * (change.high or 0))

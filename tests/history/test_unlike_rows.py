@@ -25,6 +25,8 @@ def test_a_log_of_only_relevant_rows_passes_nothing_and_is_no_reference(night):
         result = night(table[table.y > 0], gates, **keys)
         assert passes(result) == [False, False] and "so easy" in result.gates[0].message
     assert night(table, gates, **keys).gates_passed
+    for rows in (table, table[table.y > 0], table[table.y > 0]):  # where no run has passed
+        assert not night(rows, [{"min": 0.9}], name="strict", **keys).gates_passed
     with pytest.raises(InputError, match="every grade reaches"):
         night(table[table.y > 0], [{"metric": "map", "min": 0.6}], **keys)
 
@@ -41,11 +43,11 @@ def test_a_latest_period_of_only_relevant_rows_cannot_hide_a_useless_order(night
     assert passes(night(table, [{"min": 0.6}, {"max_drop": 0.02}], **keys)) == [not broken] * 2
 
 
-def test_a_top_that_takes_every_row_cannot_pass_but_a_perfect_recall_can(night):
-    table = pd.DataFrame({"y": [0, 1] * 6, "p": [0.2, 0.9] * 6})
+def test_a_top_that_takes_every_row_cannot_pass_but_a_rate_that_any_guess_meets_can(night):
+    table = pd.DataFrame({"y": [0, 0, 1] * 4, "p": [0.2, 0.2, 0.9] * 4})
     gates = [{"metric": "recall_at_k", "min": 0.5}]
     assert not night(table, gates, k=20, **LOGGED).gates_passed
-    assert night(table, [{"min": 0.5}], metric="recall", **LOGGED).gates_passed
+    assert night(table, [{"metric": "fpr", "max": 0.5}], **LOGGED).gates_passed
 
 
 def test_a_guess_that_flips_to_the_other_class_is_no_alarm(night):
