@@ -24,6 +24,8 @@ from foldwise.flows.cli.workspace import create_workspace
 
 BIN = Path(sys.executable).parent
 QUICK = ["--models", "linear", "--folds", "3", "--no-curves", "--jobs", "1"]
+# Prefect's server drops a connection after a 503, and a request that reused it would be lost.
+NO_REUSE = httpx.Limits(max_keepalive_connections=0)
 SECRET = "Q_zx9"  # the base64 of a figure holds no underscore
 ADDRESS = f"postgresql://ann:{SECRET}@127.0.0.1:1/sales"
 TYPED = {

@@ -8,7 +8,7 @@ import httpx
 import pandas as pd
 from s3fs import S3FileSystem
 
-from tests.flows.harness import press_ctrl_c, sample, wait_for
+from tests.flows.harness import NO_REUSE, press_ctrl_c, sample, wait_for
 
 
 def test_a_proxy_that_passes_no_websocket_and_no_summary_costs_warnings_alone(served):
@@ -26,7 +26,7 @@ def test_a_proxy_that_passes_no_websocket_and_no_summary_costs_warnings_alone(se
 
         do_GET = do_POST = do_PATCH = forward
 
-    onward = httpx.Client()
+    onward = httpx.Client(limits=NO_REUSE, timeout=60)
     proxy = ThreadingHTTPServer(("127.0.0.1", 0), Proxy)
     threading.Thread(target=proxy.serve_forever, daemon=True).start()
     spec = served.workspace.spec("proxied.yaml", gates=[{"min": 0.9999}])

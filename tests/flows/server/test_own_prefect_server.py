@@ -8,7 +8,7 @@ import httpx
 import pytest
 import yaml
 
-from tests.flows.harness import ADDRESS, SECRET, TYPED, Workspace, wait_for
+from tests.flows.harness import ADDRESS, NO_REUSE, SECRET, TYPED, Workspace, wait_for
 from tests.flows.test_secrets import everything_in
 from tests.servers import free_ports
 
@@ -34,7 +34,7 @@ def theirs(tmp_path_factory, migrated):
         server = workspace.start(*app, program="uvicorn", env=settings, stdout=log, stderr=log)
     workspace.env["PREFECT_API_URL"] = url = f"http://127.0.0.1:{port}/api"
     try:
-        with httpx.Client(base_url=url, timeout=60) as client:
+        with httpx.Client(base_url=url, timeout=60, limits=NO_REUSE) as client:
             wait_for(lambda: answers(client), "Prefect")
             yield workspace, client
     finally:
@@ -61,8 +61,12 @@ def prefect(theirs, monkeypatch):
 
 def post(client, path, **body):
     """503 means that SQLite was busy, and Prefect's own client tries again too."""
-    answers = (client.post(path, json=body) for _ in range(10))
-    return next(answer for answer in answers if answer.status_code != 503).raise_for_status().json()
+
+    def answered():
+        answer = client.post(path, json=body)
+        return answer.status_code != 503 and answer
+
+    return wait_for(answered, "SQLite to be free").raise_for_status().json()
 
 
 def test_a_password_is_refused_by_the_deployments_own_schema(theirs, prefect):
