@@ -42,6 +42,24 @@ def test_ids_match_however_they_were_saved(other, tmp_path):
     assert answers(joined(tmp_path, other)) == expected
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S.000Z"])
+def test_moments_match_as_dates_and_as_text_at_midnight_too(form, tmp_path):
+    hours = pd.date_range("2024-01-01 23:00", periods=3, freq="h")
+    pd.DataFrame({"id": hours, "p": [0.1, 0.2, 0.3]})[::-1].to_parquet(tmp_path / "m.parquet")
+    truth = pd.DataFrame({"id": hours.strftime(form), "y": [1.5, 2.5, 3.5]}).to_csv(index=False)
+    dataset = joined(tmp_path, "", truth, predictions=f"{tmp_path}/m.parquet:p")
+    assert [*answers(dataset).values()] == [0.1, 0.2, 0.3]
+
+
+@pytest.mark.parametrize("index", [pd.Index([3, 1, 2]), pd.RangeIndex(3, 0, -1)])
+def test_the_id_may_be_the_index_that_pandas_stored(index, tmp_path):
+    pd.DataFrame({"p": index / 4}, index.rename("id")).to_parquet(tmp_path / "m.parquet")
+    truth, keys = "id,y\n1,1.5\n2,2.5\n3,3.5\n", {"predictions": f"{tmp_path}/m.parquet:p"}
+    assert answers(joined(tmp_path, "", truth, **keys)) == {"1": 0.25, "2": 0.5, "3": 0.75}
+    with pytest.raises(InputError, match="Choose from: p"):
+        joined(tmp_path, "", truth.replace("id", "key"), id="key", **keys)
+
+
 def test_ids_that_differ_only_in_zeros_are_never_guessed(tmp_path):
     dataset = joined(tmp_path, "id,p\n7,0.5\n007,9.5\n", "id,y\n07,1.5\n007,2.5\n8,3.5\n")
     assert answers(dataset) == {"007": 9.5}

@@ -18,6 +18,13 @@ from evalcore.tables.files.reading import read_table
 from evalcore.tables.options import FileOptions
 
 
+class _JoinedFile(FileOptions):
+    named: list[str]  # as the table's, so that its ids are read alike and may be a stored index
+
+    def named_columns(self) -> list[str]:
+        return self.named
+
+
 def join_files(draft: Draft, clues: Clues) -> Clues:
     """The columns come in as "FILE:COLUMN", and the clues then name them so."""
     logged, models_in = dict(clues.logged), defaultdict[str, list[str]](list)
@@ -38,7 +45,7 @@ def join_files(draft: Draft, clues: Clues) -> Clues:
 def _opened(file: str, draft: Draft) -> Draft:
     """Another program wrote it, so how the table is laid out says nothing of it."""
     options = draft.options
-    table = read_table(FileOptions(data=file), options.id)
+    table = read_table(_JoinedFile(data=file, named=options.named_columns()), options.id)
     conventions = find_conventions(table, options.model_copy(update={"decimal": None}))
     return Draft(table, options, (), conventions if conventions.decimal else None)
 

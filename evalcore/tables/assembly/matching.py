@@ -20,6 +20,7 @@ from evalcore.tables.columns.roles import read_names
 
 log = logging.getLogger(__name__)
 _WHOLE_NUMBER = re.compile(r"[-+]?\d{1,40}|\d(\.\d+)?e\+\d\d")  # R saves 100000 as 1e+05
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d)(:\d\d)?(?:\.0+)?(?:z|\+00:?00)?")
 _APART = " / "  # between the parts of an id
 
 
@@ -78,10 +79,13 @@ def _rows_named(ours: pd.Series, theirs: pd.Series) -> Array:
 
 
 def _loosely(text: str) -> str:
-    parts = loose_key(text).split(_APART)
-    return _APART.join(
-        f"{Decimal(p):f}".lstrip("+") if _WHOLE_NUMBER.fullmatch(p) else p for p in parts
-    )
+    return _APART.join(map(_in_one_notation, loose_key(text).split(_APART)))
+
+
+def _in_one_notation(part: str) -> str:
+    if moment := _MOMENT.fullmatch(part):  # as a typed date is spelled, with no time at midnight
+        return f"{moment[1]} {moment[2]}{moment[3] or ':00'}".removesuffix(" 00:00:00")
+    return f"{Decimal(part):f}".lstrip("+") if _WHOLE_NUMBER.fullmatch(part) else part
 
 
 def _refuse_repeated_rows(draft: Draft, other: Draft, key: str, ours: pd.Series) -> None:

@@ -73,7 +73,7 @@ class Table:
                 "`last`. If it has one, give its line in --header.",
                 amount=len(self.columns),
             )
-        elif len(self.columns) == 1:
+        elif len(self.columns) == 1 and self.separator:
             only = excerpt(next(iter(self.columns)))
             hint = say(
                 "It has the one column '{only}'. Set --separator if that is several.", only=only

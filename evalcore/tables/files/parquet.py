@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from evalcore.core.errors import InputError
 from evalcore.core.messages import say
-from evalcore.tables.cells.arrays import Cells, from_arrow, joined
+from evalcore.tables.cells.arrays import Cells, from_arrow, from_values, joined
 from evalcore.tables.cells.limits import check_bytes, check_shape
 from evalcore.tables.cells.table import Table, clean_names, match_name
 from evalcore.tables.files.lakes import check_is_plain
@@ -55,6 +55,11 @@ def read_parquet(path: Path, name: str, named: Sequence[str], head_only: bool = 
             if _is_text(field.type.value_type) and pa.types.is_dictionary(cells.type):
                 levels = cells.to_pandas().cat.categories
                 table.levels[column] = pd.CategoricalDtype(levels, field.type.ordered)
+    for index in (own for own in stored_index if isinstance(own, dict)):  # a range has no cells
+        span, column = range(index["start"], index["stop"], index["step"]), str(index["name"])
+        if match_name(column, named) and (head_only or len(span) == len(read)):
+            cells = from_values(span.start + span.step * np.arange(len(read)))
+            table.columns.setdefault(column, cells)
     return table
 
 
