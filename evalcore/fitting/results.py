@@ -114,7 +114,7 @@ def with_its_type(error: BaseException) -> Message:
     name, words = type(error).__name__, message_of(error)
     if words is next(iter(error.args), None):
         return say("{type}: {error}", type=name, error=words)
-    return verbatim(f"{name}: {error}"[:1000])
+    return verbatim(f"{name}: {error}".partition("\nStack trace:")[0][:1000])  # XGBoost's C++
 
 
 def predictions_of(
