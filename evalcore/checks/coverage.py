@@ -35,7 +35,8 @@ def low_coverage(facts: RunFacts) -> Iterator[Finding]:
         short = [p for p in parts if _is_short(p[1], aim, _TOO_MANY_IN_A_PART, len(parts))]
         short = sorted(short, key=lambda part: part[1].value or 0)[:_MOST_TOLD]
         if _is_short(overall, aim, _TOO_MANY_OVERALL, 1):
-            short.insert(0, (say("all held-out rows"), overall))
+            worse = (part for part in short if (part[1].value or 0) < (overall.value or 0))
+            short = [(say("all held-out rows"), overall), *worse]
         if not short:
             continue
         (where, first), *others = short

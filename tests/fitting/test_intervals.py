@@ -215,6 +215,15 @@ def test_one_width_for_all_falls_short_in_the_noisy_segment():
     assert found.code == "low_coverage" and "'shop' is '闹'" in found.message
 
 
+def test_a_part_that_does_better_than_the_whole_is_not_singled_out():
+    inside = np.arange(900) % 10 < np.repeat([7, 3, 5], 300)
+    frame = pd.DataFrame({"p": np.arange(900.0)}).eval("lo = p - 1").eval("hi = p + 1")
+    ends = {"predictions": "p", "low": "lo", "high": "hi", "coverage": 0.9}
+    scored = evalcore.score(frame.assign(y=frame.p + np.where(inside, 0.5, 2)), "y", **ends)
+    [message] = (f.message for f in scored.result.findings if f.code == "low_coverage")
+    assert "50.0% of all" in message and "middle" in message and "lowest" not in message
+
+
 def test_crossed_ends_are_swapped_and_a_row_without_a_prediction_gets_the_baselines():
     frame = logged(40).assign(last=lambda own: own.p.round())
     frame.loc[0, ["lo", "hi"]], frame.loc[1, "p"] = frame.loc[0, ["hi", "lo"]].to_numpy(), np.nan
