@@ -196,6 +196,11 @@ def test_a_lone_column_of_texts_is_not_cut_at_its_spaces(run, tmp_path):
     for notes in (new := customers(20, seed=1)[["note"]], new.replace(" ", "; ", regex=True)):
         found = predicted(model, written(notes, tmp_path / "new.csv"))
         np.testing.assert_allclose(found.iloc[:, 2:], pickle.loads(saved).predict_proba(notes))
+    for text in ("note\nfine\nlate, and broken\nslow\n", "Note\na, b\nc, d\ne, f\n"):
+        (tmp_path / "new.csv").write_text(text)
+        with pytest.raises(evalcore.InputError, match=r"Line [23] .* ',' outside.*--separator tab"):
+            predicted(model, tmp_path / "new.csv")
+        assert len(predicted(model, tmp_path / "new.csv", separator="tab")) == 3
 
 
 def test_dates_that_could_be_read_two_ways_are_not_taken_for_missing(folder, tmp_path):

@@ -60,6 +60,10 @@ def find_layout(
     rows = _without_survey_rows(rows, name, header_line, expected, notes)
     lengths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     width = lengths.most_common(1)[0][0] if lengths else 1
+    naming = [row for row in rows if expected and match_name(expected, row.cells)]
+    if header_line is None and naming == rows[:1] and len(rows[0].cells) == 1 < width:
+        # No title, but the only column's name. Wider lines below are texts that lack quotes.
+        return Layout(clean_names(rows[0].cells, notes), rows[0], rows[1].line)
     body = [row for row in rows[len(rows) // 3 :] if len(row.cells) == width] or rows
     valued = [at for at in range(width) if _holds_values(body, at)]
     if header_line is None:

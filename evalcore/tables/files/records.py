@@ -65,11 +65,11 @@ def data_rows(
                 elif len(cells) < width or not is_blank(cells[width:]):
                     footer = footer or (line, cells)
                     if len(cells) > max(1, width / 2) or not is_note(cells[0]):
-                        raise _ragged(file, *footer, width)
+                        raise _ragged(file, separator, *footer, width)
                     remarks.append(line)
                     continue
             if footer and not is_blank(cells):
-                raise _ragged(file, *footer, width)
+                raise _ragged(file, separator, *footer, width)
             yield line, cells[:width]
 
 
@@ -134,7 +134,18 @@ def _check_quotes(file: TextFile, separator: str) -> None:
                     ) from None
 
 
-def _ragged(file: TextFile, line: int, cells: list[str], width: int) -> InputError:
+def _ragged(file: TextFile, separator: str, line: int, cells: list[str], width: int) -> InputError:
+    if width == 1 and separator != "\t":
+        return InputError(
+            say(
+                "Line {line} of {file} has '{separator}' outside quotes, but the table has one "
+                "column. Put quotes around such cells, or take each line whole with --separator "
+                "tab.",
+                line=line,
+                file=file.name,
+                separator=separator,
+            )
+        )
     if len(cells) > width:
         remedy = say("Put quotes around cells that hold the separator, or set --separator.")
     elif line == file.lines:
