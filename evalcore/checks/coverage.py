@@ -82,7 +82,10 @@ def no_intervals(facts: RunFacts) -> Iterator[Finding]:
             warned = (w for fit in fits.of("fold") for w in fit.result.warnings)
             why = next((w.message for w in warned if w.code == "no_intervals"), None)
             told = sentences(told, why and say("The cause: {why}", why=why))
-            remedy = say("Intervals need further fits on parts of its training rows. Mend those.")
+            remedy = say(
+                "Intervals need further fits on parts of its training rows. Mend any error in "
+                "those, give more rows, or lower `coverage`."
+            )
         yield Finding("no_intervals", "warning", (), told, remedy, (model,))
 
 

@@ -54,7 +54,7 @@ def with_bounds(
     columns = columns_of(model, dataset)
     bounds = fit_bounds(dataset, inner, feature_rows(dataset, inner.rows, columns, model.raw))
     if not bounds:
-        why = say("only {rows:,} training rows could be held out to size them", rows=len(inner))
+        why = say("only {rows:,} training rows could be held out to size them.", rows=len(inner))
         return unbounded(result, why), None
 
     def bounded(own: Predictions) -> Predictions:

@@ -64,7 +64,7 @@ class ForecastFitting(Fitting):
             errors = inner.truth - inner.prediction
             ends = bounds.by_horizon(errors, inner.context[HORIZON], settings.horizon, coverage)
         if ends is None:
-            return unbounded(result, say("too few earlier forecasts could be checked")), None
+            return unbounded(result, say("too few earlier forecasts could be checked.")), None
         if not test:
             return result, ahead.SavedBounds(ends, Past(dataset.own, {}, {}))
         series, steps = test.context[SERIES], test.context[HORIZON]
