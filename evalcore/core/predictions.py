@@ -73,6 +73,11 @@ class Predictions:
         return self.outputs.get(PROBABILITIES, self.outputs.get(SCORES))
 
     @property
+    def said(self) -> Array:
+        """Its scores, or else its predictions: whichever tells the most."""
+        return self.outputs[PREDICTIONS] if self.scores is None else self.scores
+
+    @property
     def probabilistic(self) -> bool:
         return PROBABILITIES in self.outputs
 

@@ -6,6 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from evalcore.core.arrays import Array, is_copy
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -13,7 +17,6 @@ if TYPE_CHECKING:
     from evalcore.analysis.experiment import Experiment
     from evalcore.analysis.memorised import QuickModels
     from evalcore.checks.facts import Check
-    from evalcore.core.arrays import Array
     from evalcore.core.dataset import Dataset
     from evalcore.core.messages import Message
     from evalcore.core.predictions import Predictions, Threshold
@@ -38,6 +41,12 @@ class Examining(ABC):
     checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
     passed_over: Sequence[str] = ()  # codes of shared checks that would mislead here
     quick_models: QuickModels | None = None  # to tell whether a fitted model has seen its rows
+
+    def repeats_truth(self, logged: Predictions) -> Array:
+        """The rows for which a logged model holds just what a copy of the truth would."""
+        if logged.said.shape != logged.truth.shape:
+            return np.zeros(len(logged), bool)
+        return np.all(is_copy(logged.said, logged.truth).reshape(len(logged), -1), axis=1)
 
     # --- result.json and details.json
 
