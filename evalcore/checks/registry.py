@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from evalcore.checks import (
+    copied,
     coverage,
     dependence,
     deployed,
@@ -30,6 +31,7 @@ def checks_for(kind: Problem) -> tuple[Check, ...]:
     """In the order in which findings of one severity are told: a cause before its effect."""
     own = kind.examining.checks
     checks = (
+        *copied.CHECKS,
         *deployed.CHECKS,
         *sentinels.CHECKS,
         *dependence.CHECKS,

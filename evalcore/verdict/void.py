@@ -75,9 +75,20 @@ def _seen(result: Result, model: str, finding: Finding) -> Message | None:
     )
 
 
+def _copied(result: Result, model: str, finding: Finding) -> Message | None:
+    if model not in finding.models:
+        return None
+    return say(
+        "The score of {model} is void: its predictions may be a copy of the truth. Check the "
+        "export or join that made them or, if it really makes no mistake, put {code} in `mute`.",
+        model=model,
+        code=finding.code,
+    )
+
+
 def _was_trained(result: Result, model: str) -> bool:
     """In this run: no other model has a score on its training rows."""
     return any(score.train is not None for score in result.models[model].metrics.values())
 
 
-_RULES = {"target_leak": _leak, "seen_rows": _seen}
+_RULES = {"target_leak": _leak, "seen_rows": _seen, "copied_truth": _copied}

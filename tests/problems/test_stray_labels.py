@@ -12,7 +12,7 @@ def test_it_counts_as_the_farthest_miss(run, tmp_path, order):
     steps = pd.DataFrame({"y": [0, 1, 2, 3] * 10, "m": [3, 3, 0, 0] + [0, 1, 2, 2] * 9})
     frame = steps.map((order or "1234").__getitem__).assign(exact=lambda own: own.y)
     frame.loc[:3, "m"] = "unsure"
-    keys = {"class_order": order} if order else {}
+    keys = {"mute": ["copied_truth"]} | ({"class_order": order} if order else {})
     scored = run(frame, models={n: {"column": n} for n in ("m", "exact")}, metric="mae", **keys)
     scores = scored.result.models["m"].metrics
     assert scores["mae"].value == pytest.approx((steps.y - steps.m).abs().mean())

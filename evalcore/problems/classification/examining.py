@@ -52,6 +52,13 @@ class MulticlassExamining(Examining):
     def readable(self, target: Target, values: Array) -> pd.Series:
         return pd.Series(pd.Categorical.from_codes(values, pd.Index(target.classes)))
 
+    def repeats_truth(self, logged: Predictions) -> Array:
+        """Scores copy the classes in any whole numbers, such as 0 and 1, or 1 and 2."""
+        if (scores := logged.scores) is None:
+            return super().repeats_truth(logged)
+        highest = (scores == scores.max(axis=0)) & (scores > scores.min(axis=0))
+        return np.asarray((highest & (scores % 1 == 0))[np.arange(len(logged)), logged.truth])
+
     def to_columns(self, predictions: Predictions) -> dict[str, Any]:
         classes, answers = predictions.target.classes, predictions.prediction
         labels = pd.array(classes, dtype="str")

@@ -9,7 +9,7 @@ import pandas as pd
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.checks.facts import Check, RunFacts
-from evalcore.core.arrays import Array
+from evalcore.core.arrays import Array, is_copy
 from evalcore.core.dataset import Dataset
 from evalcore.core.messages import Message, say, verbatim
 from evalcore.core.notes import Finding
@@ -99,6 +99,12 @@ class SurvivalExamining(Examining):
     def readable(self, target: Target, values: Array) -> pd.Series:
         """A truth's duration, or a predicted risk."""
         return pd.Series(values if values.ndim == 1 else values[:, 0])
+
+    def repeats_truth(self, logged: Predictions) -> Array:
+        """A risk may be a copy of the event, or of the duration with either sign."""
+        durations, events = logged.truth.T
+        copies = is_copy(logged.said, events), is_copy(abs(logged.said), durations)
+        return max(copies, key=lambda rows: rows.sum())
 
     def to_columns(self, predictions: Predictions) -> dict[str, Any]:
         truth, outputs, times = predictions.truth, predictions.outputs, predictions.target.own.times
