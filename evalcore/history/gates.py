@@ -89,7 +89,7 @@ def _check_score(
     latest = lately(gate, experiment, judged[0], measure, margin, history.runs)
     checks = [*now, *outages(experiment, judged[0]), *latest, *since]
     if all(check.passed for check in checks):
-        checks += unlike_rows(gate, history.runs, result, experiment, model)
+        checks += unlike_rows(gate, history, result, experiment, model)
         checks += too_wide(gate, result, model, metric)
     return summed_up(checks, result, model, metric)
 

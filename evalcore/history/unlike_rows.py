@@ -1,28 +1,32 @@
 """Nights on which a score holds up only because of the rows. A gate cannot check those."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from math import inf
+from statistics import median_low
 
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import BASELINE
 from evalcore.core.seam.examining import Examining
-from evalcore.core.wording import number
+from evalcore.core.wording import n_rows, number
 from evalcore.formats.result import Result
 from evalcore.formats.scores import Score
+from evalcore.history.earlier import History
 from evalcore.history.gate_checks import GateCheck
 from evalcore.history.sureness import change_since
 from evalcore.metrics.metric import Metric
-from evalcore.spec.gates import Gate
+from evalcore.spec.gates import ANCHOR_RUNS, Gate
 from evalcore.statistics.gaps import FEWEST_ROWS
 from evalcore.store.references import DropCheck, measured_alike, score_of
 
 FAR = 0.25  # of the baseline's way to a perfect score, or of the extent
 _ALL_BUT_GONE = 0.1
+_FEWEST_TO_SHOW = 50  # rows, where far more are usual
 _REMEDY = say("Check the table. If it is right, start the history afresh with a new `name`.")
 
 
 def unlike_rows(
-    gate: Gate, runs: Sequence[Result], result: Result, experiment: Experiment, model: str
+    gate: Gate, history: History, result: Result, experiment: Experiment, model: str
 ) -> Iterator[GateCheck]:
     check, kind = DropCheck(gate, result), experiment.dataset.target.kind
     metric = experiment.measures.named(check.metric)
@@ -35,13 +39,14 @@ def unlike_rows(
     if guess and guess.value == metric.perfect and not (lucky or experiment.dataset.own_baseline):
         yield GateCheck(False, say("these rows cannot tell, as even the baseline is perfect"))
         return
-    references, why = check.references(runs), None
+    runs, references, why = history.runs, check.references(history.runs), None
     # Where no run has passed, a broken table must not be what turns the gate green.
     if runs and guess and (metric.name == result.metric or not lucky):
         why = _easier(check, (references or runs[:1])[-1], experiment, max(_ends(guess, metric)))
-    clears = own and limit is not None and min(_ends(own, metric)) >= metric.sign * limit
-    if references and not why and (gate.max_drop is not None or not clears):
-        why = next(_losses(references[-1], result, kind.examining), None)
+    if not why and (gate.max_drop is not None or _worst(own, metric) < metric.sign * (limit or 0)):
+        why = _cut_short(check, history, metric, model)
+        if references and not why:
+            why = next(_losses(references[-1], result, kind.examining), None)
     if why:
         yield GateCheck(False, why, note=_REMEDY)
 
@@ -54,6 +59,41 @@ def limit_of(gate: Gate, metric: Metric) -> float | None:
 def _ends(score: Score, metric: Metric) -> list[float]:
     """Signed, so that more is better."""
     return [metric.sign * end for end in (score.low, score.value, score.high) if end is not None]
+
+
+def _worst(score: Score | None, metric: Metric) -> float:
+    """That its interval allows; signed likewise."""
+    return min(_ends(score, metric)) if score and score.low is not None else -inf
+
+
+def _cut_short(check: DropCheck, history: History, metric: Metric, model: str) -> Message | None:
+    """Far fewer rows than usual must show that the model has not sunk to the baseline's level.
+
+    Runs of any split count, as too few rows can themselves change what is found.
+    """
+    result = check.result
+    every = sorted((*history.runs, *history.split_otherwise), key=lambda run: run.run_id)
+    if not (runs := check.references(every) or every[:1]):
+        return None
+    # Like the references, so that neither one odd night nor a run of them sets what is usual.
+    sizes = [run.data.rows for run in runs]
+    usual = max(median_low(sizes[:ANCHOR_RUNS]), median_low(sizes[-ANCHOR_RUNS:]))
+    if result.data.rows >= _ALL_BUT_GONE * usual:
+        return None
+    last = next(run for run in reversed(runs) if run.data.rows >= usual)
+    then = check.in_use(last)
+    before, guess = (score_of(last, name, metric.name) for name in (then, BASELINE))
+    now = score_of(result, then if then in result.models else model, metric.name)
+    if before and before.value is not None and result.data.rows >= _FEWEST_TO_SHOW:
+        lead = abs(before.value - (guess.value or 0)) if guess else 0
+        allowed = max(lead, check.gate.max_drop or 0)
+        if _worst(now, metric) >= metric.sign * before.value - allowed:
+            return None
+    return say(
+        "with only {rows}, where {usual:,} are usual, a large fall cannot be ruled out",
+        rows=n_rows(result.data.rows),
+        usual=usual,
+    )
 
 
 def _easier(check: DropCheck, last: Result, experiment: Experiment, reach: float) -> Message | None:

@@ -102,3 +102,29 @@ def test_intervals_cannot_meet_their_coverage_by_width_alone(night, reach):
     gates = [{"metric": "interval_coverage", "min": 0.8}]
     models = {"live": {"column": "p", "low": "lo", "high": "hi"}}
     assert passes(night(table, gates, models=models, coverage=0.9, folds=None)) == [reach == 2]
+
+
+def logged_night(rows, seed, skill=1.0):
+    p, luck, noise = np.random.default_rng(seed).normal(size=(3, rows))
+    return pd.DataFrame({"y": 1 * (p + luck > 0), "p": skill * p + (1 - skill) * noise})
+
+
+def test_a_night_cut_too_short_to_show_a_ruin_fails_and_a_quiet_one_passes(night):
+    gates = [{"model": "live", "min": 0.6}, {"model": "live", "max_drop": 0.02}]
+    night(logged_night(3_000, 0), gates, **LOGGED)
+    lucky = logged_night(16, 7, skill=0)
+    for _ in range(2):
+        result = night(lucky, gates, **LOGGED)
+        assert passes(result) == [False, False] and "only 16 rows" in result.gates[1].message
+    assert night(logged_night(250, 1), gates, **LOGGED).gates_passed
+    for table in (logged_night(30, 1), lucky):  # where nights were always small
+        assert night(table, gates, name="small", **LOGGED).gates_passed
+
+
+def test_a_night_cut_too_short_to_find_its_subjects_is_not_excused_by_its_new_split(night):
+    gates, keys = [{"model": "linear", "max_drop": 0.02}], {"folds": 3, "repeats": 1}
+    table = logged_night(50, 0).loc[np.arange(300) // 6].rename_axis("patient").reset_index()
+    table["p"] += np.random.default_rng(0).normal(size=300) / 10
+    assert night(table, gates, **keys).data.group == "patient"
+    short = night(table[:108:6].drop(columns="patient"), gates, **keys)
+    assert short.data.group is None and "only 18 rows" in short.gates[0].message
