@@ -20,6 +20,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import mean_absolute_error, roc_auc_score
 
+from benchmarks.forecast_intervals import Panel, errors_of, real
 from benchmarks.inline import evaluate
 from benchmarks.real_tables import SEEN, UNSEEN, population
 from evalcore.analysis.moves import FALSE_ALARMS, column_shift
@@ -36,8 +37,8 @@ LEVELS, MISSING = (2, 10, 100, 1_000, None), (0, 0.5, 0.95)  # None: a continuou
 REFERENCE_ROWS, NIGHT_ROWS, MOST_SHIFT = 10_000, 2_000, 0.1
 
 
-def night(frame: pd.DataFrame, out: str, allowance: float) -> Result:
-    keys: dict[str, Any] = {"models": ["linear"], "folds": 10, "repeats": 1}
+def night(frame: pd.DataFrame, out: str, allowance: float, **keys: Any) -> Result:
+    keys = keys or {"models": ["linear"], "folds": 10, "repeats": 1}
     evaluation = steps.gate(
         evaluate(frame, gates=[{"max_drop": allowance}], trial=False, **keys), Path(out)
     )
@@ -181,6 +182,52 @@ def latest_period(name: str, broken: bool, begun: int, seed: int) -> dict[str, A
     }
 
 
+def short_night(name: str, ruined: bool, rows: int, nights: int) -> dict[str, Any]:
+    """Each follows a night of 3,000 rows. A ruined model's predictions are shuffled."""
+    (table, truth), random = in_use(name), np.random.default_rng([rows, ruined, nights])
+    metric, allowance = ("roc_auc", 0.02) if table.y.nunique() == 2 else ("mae", 0.02 * truth)
+    keys: dict[str, Any] = {"models": {"live": {"column": "p"}}, "metric": metric}
+    gates, failed = [{"model": "live", "max_drop": allowance}], []
+    with TemporaryDirectory() as out:
+        night(table[["y", "p"]].sample(3_000, random_state=random), out, allowance, **keys)
+        while len(failed) < nights:
+            frame = table[["y", "p"]].sample(rows, random_state=random)
+            if ruined:
+                frame["p"] = random.permutation(frame.p)
+            if frame.y.nunique() > 1:
+                tonight = evaluate(frame, gates=gates, trial=False, **keys)
+                failed.append(not steps.gate(tonight, Path(out)).result.gates_passed)
+    return {"table": name, "ruined": ruined, "rows": rows, "failed": np.mean(failed)}
+
+
+def latest_origins(panel: Panel, times_worse: int, nights: int) -> dict[str, Any]:
+    """Twelve origins, of which one or three are the latest period. Any sure drop fails.
+
+    The baseline errs as much as the model does, or half as much again.
+    """
+    name, values, season, horizon = panel
+    plain, live = errors_of(values.astype(float), season, horizon)
+    series = np.resize(range(len(values)), max(len(values), -(-30 // horizon)))  # to fill a period
+    keys: dict[str, Any] = {"time": "day", "cutoff": "cutoff", "series": "shop", "metric": "mae"}
+    keys |= {"models": {"live": {"column": "p"}}, "baseline": {"column": "plain"}}
+    random, failed = np.random.default_rng([times_worse, nights]), []
+    for at in range(nights):
+        late, lead = (1, 3)[at % 2], (1, 1.5)[at // 2 % 2]
+        origins = random.integers(len(live) - 11 * horizon) + horizon * np.arange(12)
+        own, theirs = (errors[origins][:, series] for errors in (live, plain))
+        own[-late:] *= times_worse
+        origin, shop, ahead = np.indices(own.shape).reshape(3, -1)
+        y = random.normal(size=own.size)
+        frame = pd.DataFrame({"cutoff": horizon * origin, "shop": shop, "y": y})
+        frame = frame.assign(
+            day=frame.cutoff + ahead + 1, p=y + own.ravel(), plain=y + lead * theirs.ravel()
+        )
+        gates = [{"model": "live", "max_drop": 0}]
+        result = evaluate(frame, by=late * own[0].size, gates=gates, **keys).result
+        failed.append(not result.gates_passed)
+    return {"panel": name, "times worse": times_worse, "failed": np.mean(failed)}
+
+
 def shifted_features(learner: Any, seed: int) -> dict[str, Any]:
     """On a real table, rows are drawn by their features alone, so the target follows its rule."""
     table, random = real_table("late flights"), np.random.default_rng(seed)
@@ -216,12 +263,18 @@ def main(wanted: list[str]) -> None:
         *product(WATCHED, [False], (0, 40), range(100)),
         *product(WATCHED, [True], (0, 40), range(10)),
     ]
+    short = product(WATCHED, (True, False), (20, 60, 250, 400), [25])
     studies = {
         quiet_history: (product(TABLES, (False, True), range(3)), ["table", "rows"]),
         bad_night: (product(("a blurred column", "wrong labels"), range(60)), "fault"),
         drift_bound: (product(LEVELS, MISSING, [1_000]), ["levels", "missing"]),
         drift_gate: ([*product([False], range(200)), *product([True], range(40))], "changed"),
         latest_period: (watches, ["broken", "begun", "table"]),
+        short_night: (short, ["ruined", "rows", "table"]),
+        latest_origins: (
+            ((panel, *case) for panel in real() for case in ((1, 60), (10, 12))),
+            ["times worse", "panel"],
+        ),
         shifted_features: (product(learners, range(15)), "learner"),
     }
     with Parallel(-1) as pool:

@@ -59,6 +59,8 @@ def _failure(
                     "worse than {before} in the earlier periods, by more than {allowed:g}", **values
                 )
             )
+        elif _sank(latest, model, before, now, gate.max_drop):
+            faults.append(say("no longer better than the baseline"))
     faults += _behind_others(gate, latest, model, margin)
     if not faults and _too_easy(gate, latest, model):
         faults.append(say("on rows so much easier than before that the baseline does as well"))
@@ -69,8 +71,20 @@ def _failure(
         period=latest.name,
         value=number(now.value),
         interval=span(now.low, now.high),
-        faults=clauses(*faults),
+        faults=clauses(*dict.fromkeys(faults)),
     )
+
+
+def _sank(latest: Latest, model: str, before: Interval, now: Interval, allowed: float) -> bool:
+    """Origins can vary so much that no fall is sure. But hard times hit the baseline too."""
+    if not latest.earlier.blocks or BASELINE not in latest.now.models:
+        return False
+    sign, guess = latest.metric.sign, latest.scores(BASELINE)[0]
+    if before.value is None or now.value is None or guess.value is None:
+        return False
+    was_ahead = sign * (before.value - guess.value) > 0
+    is_worse = sign * (before.value - now.value) > allowed
+    return was_ahead and is_worse and latest.lost_its_lead(model, BASELINE)
 
 
 def _too_easy(gate: Gate, latest: Latest, model: str) -> bool:

@@ -42,3 +42,16 @@ def test_a_latest_period_of_one_origin_is_judged_by_the_noise_of_the_others(nigh
     gates = [*DROP, {"model": "live", "beats_baseline": True}]
     result = night(table, gates, series="shop", by=35, baseline={"column": "plain"}, **KEYS)
     assert [gate.passed for gate in result.gates] == [times_worse == 1] * 2
+
+
+@pytest.mark.parametrize(
+    ("live", "plain", "passes"), [(10, 1, False), (3, 3, True), (1, 0.1, True)]
+)
+def test_among_volatile_origins_the_baseline_tells_faults_from_hard_times(run, live, plain, passes):
+    table = pd.concat([forecasts(0).assign(shop=shop) for shop in range(5)], ignore_index=True)
+    misses = np.random.default_rng(0).normal(size=(2, len(table)))
+    misses *= np.array([0.3, 3, 1, 0.2, 2, 0.5, 4, 1, 0.3, 2, 0.5, 1])[table.cutoff // 7]
+    misses[:, table.cutoff == table.cutoff.max()] *= [[live], [plain]]
+    table = table.assign(told=table.y + misses[0], plain=table.y + 1.5 * misses[1])
+    keys = {"series": "shop", "by": 35, "baseline": {"column": "plain"}, **KEYS}
+    assert run(table, gates=DROP, **keys).result.gates_passed == passes
