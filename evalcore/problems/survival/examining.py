@@ -16,6 +16,7 @@ from evalcore.core.notes import Finding
 from evalcore.core.predictions import BASELINE, Predictions, Threshold
 from evalcore.core.seam.examining import Examining
 from evalcore.core.target import Target
+from evalcore.core.wording import n_rows
 from evalcore.formats.details import Details
 from evalcore.formats.result import DataSummary, Result
 from evalcore.problems.survival import figure_tables
@@ -35,6 +36,7 @@ from evalcore.spec.model import Spec
 from evalcore.statistics.leaderboard import Leaderboard
 
 _REVERSED = 0.45
+_RARE = 10  # events
 _TURN = say(
     "A higher risk must mean an earlier event. If the model predicts a time or a chance of "
     "survival, give its negative."
@@ -56,6 +58,19 @@ def _reversed_scores(facts: RunFacts) -> Iterator[Finding]:
 
 def _turn_them(facts: RunFacts, model: str) -> Message | None:
     return _TURN if any(model in own.models for own in _reversed_scores(facts)) else None
+
+
+def _rare_event(facts: RunFacts) -> Iterator[Finding]:
+    if (events := int(facts.dataset.y[:, 1].sum())) < _RARE:
+        column = facts.dataset.target.own.event
+        message = say(
+            "The event in '{column}' is seen in only {rows}: too few to learn from or to score "
+            "well.",
+            column=column,
+            rows=n_rows(events),
+        )
+        remedy = say("Collect more rows, or follow them for longer.")
+        yield Finding("rare_event", "warning", (column,), message, remedy)
 
 
 def _later_outcomes(facts: RunFacts) -> Iterator[Finding]:
@@ -93,6 +108,7 @@ class SurvivalExamining(Examining):
     quick_models = QuickRisks()
     checks = (
         Check(("reversed_scores",), _reversed_scores, cure=_turn_them),
+        Check(("rare_event",), _rare_event),
         Check(("later_outcomes",), _later_outcomes),
     )
 

@@ -45,6 +45,13 @@ def test_folds_share_out_the_events_and_the_report_draws_them(saved):
     assert "survival by predicted risk" in page.lower() and "Calibration at each time" in page
 
 
+@pytest.mark.parametrize("events", [9, 10])
+def test_under_ten_events_are_too_few(evaluate, events):
+    rows = LOGGED[~SEEN | (SEEN.cumsum() <= events)]
+    found = {own.code: own.message for own in evaluate(rows, models=THEIRS).result.findings}
+    assert ("only 9 rows" in found["rare_event"]) if events < 10 else "rare_event" not in found
+
+
 def test_a_time_beyond_follow_up_is_undefined_and_says_why(saved):
     result = saved[0].result
     scores = result.models["cox"].metrics
