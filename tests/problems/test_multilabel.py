@@ -233,7 +233,7 @@ def test_logged_and_fitted_models_meet_as_champion_and_gates(run, shipped):
     }
     gates = [{"model": "oracle", "metric": "hamming_loss", "max": 0}, {"metric": "f1", "min": 0.99}]
     order = LABELS[::-1]
-    keys = {"champion": "theirs", "gates": gates, "segments": "side"}
+    keys = {"champion": "theirs", "gates": gates, "segments": "side", "mute": ["copied_truth"]}
     result = run(frame, target=LABELS, models=models, **keys).result
     assert [gate.passed for gate in result.gates] == [True, False]
     scores = {name: own.metrics for name, own in result.models.items()}
