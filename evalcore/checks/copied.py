@@ -38,9 +38,9 @@ def copied_truth(facts: RunFacts) -> Iterator[Finding]:
             continue
         values = {"model": name, "rows": n_test_rows(late.sum())}
         message = (
-            say("{model} gives exactly the truth, in all {rows} that it answered.", **values)
+            say("{model} gives the truth itself, in all {rows} that it answered.", **values)
             if late.all()
-            else say("{model} gives exactly the truth in the latest {rows}.", **values)
+            else say("{model} gives the truth itself in the latest {rows}.", **values)
         )
         if severity == "warning":
             message = sentences(message, say("They are too few to tell a copy from a good model."))
