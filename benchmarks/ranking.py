@@ -1,19 +1,23 @@
 """Whether the intervals of a ranking cover the truth, and how quickly a million rows are scored.
 
 python benchmarks/ranking.py coverage [TRIALS]    scores made elsewhere
+python benchmarks/ranking.py sweep [TRIALS]       the same, of 30 random rankers and tables
 python benchmarks/ranking.py trained [TRIALS]     least squares, in the default folds
+python benchmarks/ranking.py trees [TRIALS]       the same, of a tree
 python benchmarks/ranking.py top [TRIALS]         precision, recall and lift at k
 python benchmarks/ranking.py speed                needs pytrec_eval (pytrec-eval-terrier)
 """
 
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
+from sklearn.tree import DecisionTreeRegressor
 
 from evalcore.core.arrays import Array
 from evalcore.core.dataset import Dataset, Roles
@@ -30,6 +34,7 @@ from evalcore.resampling.options import SplitOptions
 from evalcore.statistics.held_out import HeldOutSet, SplitPredictions
 from evalcore.statistics.intervals import intervals_of
 
+Ranker = Callable[[Array], Array]
 NDCG = ndcg(10)
 # The cuts between grades, the ranker's noise, and the step that its scores are rounded to.
 SCENARIOS = {
@@ -77,9 +82,18 @@ def tell(name: str, found: list[Interval], truths: Array | float) -> None:
     print(f"{name}: covers {covered:.1%}, mean width {np.nanmean(np.ptp(ends, axis=1)):.3f}")
 
 
-def coverage(trials: int = 1000) -> None:
+def sweep(trials: int = 1000) -> None:
+    random, scenarios = np.random.default_rng(13), {}
+    for _ in range(30):
+        cuts = np.sort(random.uniform(-1.5, 2.5, random.integers(1, 5))).round(1).tolist()
+        noise, step = round(10 ** random.uniform(-1, 0.5), 2), float(random.choice([1e-9, 1]))
+        scenarios[f"cuts {cuts}, noise {noise}, step {step:g}"] = cuts, noise, step
+    coverage(trials, scenarios)
+
+
+def coverage(trials: int = 1000, scenarios: dict[str, Any] = SCENARIOS) -> None:
     random = np.random.default_rng(11)
-    for name, scenario in SCENARIOS.items():
+    for name, scenario in scenarios.items():
         truth = measure([NDCG], logged(random, 100_000, *scenario)[1])[0, 0]
         for queries in (50, 500):
             tables = (logged(random, queries, *scenario) for _ in range(trials))
@@ -87,7 +101,18 @@ def coverage(trials: int = 1000) -> None:
             tell(f"{name}, {queries} queries", found, truth)
 
 
-def trained(trials: int = 300) -> None:
+def least_squares(x: Array, y: Array) -> Ranker:
+    weights = np.linalg.solve(x.T @ x, x.T @ y)
+    return lambda new: new @ weights
+
+
+def trees(trials: int = 300) -> None:
+    trained(
+        trials, lambda x, y: DecisionTreeRegressor(max_depth=5, random_state=0).fit(x, y).predict
+    )
+
+
+def trained(trials: int = 300, fit: Callable[[Array, Array], Ranker] = least_squares) -> None:
     """The truth is the score, on new queries, of the model that is fitted on the whole table."""
     random = np.random.default_rng(12)
 
@@ -96,9 +121,6 @@ def trained(trials: int = 300) -> None:
         x = np.outer(merit, np.linspace(0, 0.4, 20)) + random.normal(size=(len(merit), 20))
         return dataset, np.column_stack([x, np.ones(len(x))])
 
-    def fit(x: Array, y: Array) -> Array:
-        return np.linalg.solve(x.T @ x, x.T @ y)
-
     new, new_x = table(5_000)
     for queries in (50, 500):
         found, truths = [], []
@@ -106,11 +128,11 @@ def trained(trials: int = 300) -> None:
             dataset, x = table(queries)
             design, parts = make_design(dataset, "auto", SplitOptions()), []
             for split in design.splits:
-                scores = x[split.test] @ fit(x[split.train], dataset.y[split.train])
+                scores = fit(x[split.train], dataset.y[split.train])(x[split.test])
                 parts.append(dataset.truths(split.test).with_prediction(scores))
             held_out = HeldOutSet.of(dataset, design, {"m": SplitPredictions(parts)}, 0)
             found.append(intervals_of(held_out, "m", [NDCG])["ndcg"])
-            later = new.truths().with_prediction(new_x @ fit(x, dataset.y))
+            later = new.truths().with_prediction(fit(x, dataset.y)(new_x))
             truths.append(measure([NDCG], later)[0, 0])
         tell(f"trained, {queries} queries", found, np.array(truths))
 
@@ -164,5 +186,7 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    study = {own.__name__: own for own in (coverage, trained, top, speed)}[sys.argv[1]]
-    study(*map(int, sys.argv[2:]))
+    studies = {own.__name__: own for own in (coverage, sweep, trained, trees, top, speed)}
+    if not sys.argv[1:] or sys.argv[1] not in studies:
+        sys.exit(__doc__)
+    studies[sys.argv[1]](*map(int, sys.argv[2:]))

@@ -101,9 +101,8 @@ def _resampled(
 
 def _by_unit(held_out: HeldOutSet, values: Array, weights: Array) -> Array:
     """A replicate for each unit. Their spread is exactly that of endless resampling of the mean."""
-    mean = np.average(values, weights=weights)
-    pulls = np.bincount(held_out.unit_of, weights * (values - mean)) / weights.sum()
-    return mean + pulls * np.sqrt(held_out.units - 1)
+    pulls = held_out.pulls(values, weights)
+    return np.average(values, weights=weights) + pulls * np.sqrt(held_out.units - 1)
 
 
 def _errors_by_rows(
@@ -120,8 +119,10 @@ def _errors_by_rows(
             erratic = special.chdtri(len(known) - 1, 0.025) / (len(known) - 1) * folds * se**2
             if known.var(ddof=1) <= erratic:
                 # What the corrected t comes to after five repeats, beyond which it barely moves.
-                widened = corrected_se(se * np.sqrt(folds), 5 * folds, held_out.test_to_train)
-                errors[metric.name] = widened, len(draws) - 1.0
+                # Lists differ far more than fits do, so for them its very limit is enough.
+                fits = np.inf if metric.mean_of_lists else 5 * folds
+                widened = corrected_se(se * np.sqrt(folds), fits, held_out.test_to_train)
+                errors[metric.name] = widened, min(len(draws), held_out.units) - 1.0
     return errors
 
 

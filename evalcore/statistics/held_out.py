@@ -18,7 +18,7 @@ from evalcore.resampling.units import Units
 from evalcore.statistics.blocks import Blocks
 
 _MANY_ROWS = range(2_001, 50_001)  # beyond, resampling them is slow and any interval is narrow
-_MANY_LISTS = 100
+_MANY_LISTS = 10
 _STRETCHES = range(10, 31)
 _OVERLAP = 1.145  # the corrected t's allowance for shared training rows, at 10 folds x 5
 
@@ -184,6 +184,11 @@ class HeldOutSet:
             copies = np.stack([np.bincount(row, minlength=self.units) for row in drawn])
             yield copies[:, self.unit_of].astype(float)
 
+    def pulls(self, values: Array, weights: Array) -> Array:
+        """How far each unit moves the weighted mean of the pooled predictions' values."""
+        centred = values - np.average(values, weights=weights)
+        return np.bincount(self.unit_of, weights * centred) / weights.sum()
+
     def standard_error(self, replicates: Array) -> tuple[float, float]:
         """With its degrees of freedom. NaN when fewer than two replicates are defined."""
         if self.blocks:
@@ -219,6 +224,6 @@ def _spread(replicates: Array) -> float:
     return float(known.std(ddof=1)) if np.ptp(known) > 1e-11 * np.abs(known).max() else 0.0
 
 
-def corrected_se(spread: float, splits: int, test_to_train: float) -> float:
+def corrected_se(spread: float, splits: float, test_to_train: float) -> float:
     """Nadeau and Bengio's allowance for training sets that overlap."""
     return float(spread * np.sqrt(1 / splits + test_to_train))

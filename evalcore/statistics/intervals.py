@@ -18,9 +18,7 @@ from evalcore.statistics.estimates import Estimate, estimate
 from evalcore.statistics.held_out import HeldOutSet
 
 MIN_UNITS = 5
-# A sample may miss rare lists that score 0 or 1. So each side's error is at least this much of what
-# one such list would move the mean.
-_UNSEEN_LIST = 0.8
+_UNSEEN = 3  # the rule of three: cases as common as 3 in n can go unseen
 _FEW_EVENTS = 10  # below this many errors, their observed spread says little
 
 
@@ -95,6 +93,9 @@ def _interval(
         return value - z * found.se, value + z * found.se
     if found.metric.shape == "loss":
         return _loss_interval(held_out, found, value, z)
+    if found.metric.mean_of_lists and np.isfinite(found.se):
+        pulls = held_out.pulls(*found.metric.mean_of_lists(predictions))
+        return _list_interval(pulls, min(found.counted_rows, held_out.units), value, found.se, z)
     return _share_interval(held_out, found, value, z)
 
 
@@ -111,15 +112,26 @@ def _share_interval(
         if se == 0 or rows * rarer < _FEW_EVENTS or found.metric.steadied_by_strata:
             guard = wilson(share, rows, quantile(np.inf))
             low, high = min(low, guard[0]), max(high, guard[1])
-    elif found.metric.mean_of_lists and math.isinf(rows):
-        errors = (max(se, _UNSEEN_LIST * way / held_out.units) for way in (share, 1 - share))
-        below, above = (wilson(share, share * (1 - share) / own**2, z) for own in errors)
-        low, high = below[0], above[1]
     elif se > 0 and rarer > 0:
         low, high = wilson(share, min(rows, share * (1 - share) / se**2), z)
     else:
         low, high = wilson(share, rows, quantile(np.inf))
     return floor + width * low, floor + width * high
+
+
+def _list_interval(
+    pulls: Array, lists: float, value: float, se: float, z: float
+) -> tuple[float, float]:
+    """As Wilson's, but it leans by the lists' own skew. With scores of only 0 and 1, the two agree.
+
+    It holds the means `value + d` for which d² ≤ z² (se² + lean d - d² / lists).
+    """
+    lean = (pulls**3).sum() / (pulls**2).sum() if se and pulls.any() else 0.0
+    curve = 1 / z**2 + 1 / lists
+    reach = math.sqrt(lean**2 + 4 * curve * se**2)
+    low, high = (value + (lean + side * reach) / (2 * curve) for side in (-1, 1))
+    unseen = _UNSEEN / (lists + _UNSEEN)  # the share of lists that may yet score 0, or 1
+    return min(low, value * (1 - unseen)), max(high, value + (1 - value) * unseen)
 
 
 def _money_interval(
@@ -139,10 +151,8 @@ def _money_interval(
 def _most_rows(held_out: HeldOutSet, found: Estimate, rarer: float) -> float:
     """Without errors in several groups, nothing shows how far rows of a group go wrong together."""
     groups = min(found.counted_rows, held_out.units) if held_out.grouped else found.counted_rows
-    # A list's score lies between the ends, so it tells more than a row that is right or wrong.
-    most = math.inf if found.metric.mean_of_lists else found.counted_rows
     seen = (found.counted_rows if held_out.blocks else groups) * rarer >= 1
-    return most if found.se > 0 and seen else groups
+    return found.counted_rows if found.se > 0 and seen else groups
 
 
 def _loss_interval(
@@ -155,8 +165,7 @@ def _loss_interval(
     factor = math.exp(min(reach / loss, 3.0)) if loss else 1.0
     least, most = loss / factor, max(loss * factor, loss + reach)
     if metric.unseen_miss:
-        # The rule of three: misses as common as 3 in n can go unseen.
-        most = max(most, loss + 3 / held_out.units * metric.unseen_miss(held_out.units))
+        most = max(most, loss + _UNSEEN / held_out.units * metric.unseen_miss(held_out.units))
     ends = metric.perfect - metric.sign * least, metric.perfect - metric.sign * most
     return min(ends), max(ends)
 

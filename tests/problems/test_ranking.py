@@ -185,7 +185,9 @@ def test_a_later_run_is_paired_query_by_query(run, tmp_path):
 
 def test_a_ranker_may_return_only_its_best_rows_but_not_skip_most_queries(run):
     frame = pd.DataFrame({"query": np.arange(240) // 6, "y": [2, 1, 0, 0, 0, 0] * 40})
-    frame = frame.assign(best=frame.y.where(frame.y > 0), few=frame.y.where(frame.index < 90))
+    frame = frame.assign(
+        best=frame.y.where(frame.y > 0) + 0.5, few=frame.y.where(frame.index < 90) + 0.5
+    )
     gates = [{"model": name, "min": 0.5} for name in ("best", "few")]
     result = run(frame, rank_within="query", gates=gates, **logged("best", "few")).result
     assert [gate.passed for gate in result.gates] == [True, False] and result.choice == "best"
