@@ -82,6 +82,7 @@ class Metric:
     # Where it is a mean over lists: each row's value and weight in it, which spare resampling.
     mean_of_lists: Callable[[Predictions], tuple[Array, Array]] | None = None
     ceiling: Callable[[Predictions], float] | None = None  # where the rows set its upper bound
+    likely_most: Callable[[Predictions], float] | None = None  # a bound that they only estimate
     unseen_miss: Callable[[float], float] | None = None  # loss of one confident miss in n rows
     tails: Tails | None = None
 

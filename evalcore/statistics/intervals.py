@@ -34,6 +34,8 @@ def to_score(held_out: HeldOutSet, model: str, found: Estimate) -> Score:
     low, high = np.clip(
         by_rows or _interval(held_out, held.pooled, found, found.value), *metric.bounds
     )
+    if metric.likely_most:
+        high = min(high, metric.likely_most(held.pooled))
     if metric.tails and metric.tails.are_heavy(held.pooled):
         caveat = say(
             "a few huge errors dominate it (heavy tails); {metric} is steadier",

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
 
 from evalcore.core.errors import InputError
@@ -68,6 +69,14 @@ def test_each_test_set_has_its_own_top_and_no_training_score(run):
     assert score.value == pytest.approx(rows.groupby("split").tail(10).truth.astype(int).mean())
     assert score.train is None
     assert found.result.models["baseline"].metrics["lift_at_k"].value == pytest.approx(1)
+
+
+def test_lift_can_be_no_higher_than_a_top_of_only_hits_gives(run):
+    frame = cases().drop(columns="day")
+    rarest = binomtest(frame.y.sum(), len(frame)).proportion_ci(method="wilson").low
+    frame.loc[frame.y.idxmax(), "risk"] = 99
+    lift = run(frame, k=1, **LOGGED).result.models["risk"].metrics["lift_at_k"]
+    assert (lift.value, lift.high) == pytest.approx((1 / frame.y.mean(), 1 / rarest))
 
 
 def test_a_top_that_takes_every_row_is_pointed_out(run):

@@ -15,6 +15,7 @@ from evalcore.core.predictions import LISTS, SCORES, Predictions
 from evalcore.metrics.lists import Ordered, list_of_each
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample, ratio
+from evalcore.statistics.classical import quantile, wilson
 
 NAMES = ("precision_at_k", "recall_at_k", "lift_at_k")
 
@@ -83,6 +84,12 @@ def _most_lift(k: float, predictions: Predictions) -> float:
     return float(_share("positives", "by_chance", k, Sample.whole(predictions))[0])
 
 
+def _likely_most_lift(k: float, predictions: Predictions) -> float:
+    """With every top row a hit, and positives as rare as these rows allow."""
+    rate = float(_share("by_chance", "rows", k, Sample.whole(predictions))[0])
+    return 1 / wilson(rate, len(np.unique(predictions.rows)), quantile(math.inf))[0]
+
+
 def takes_all(k: float, predictions: Predictions) -> bool:
     """Whether most rows are in lists so short that their order cannot matter."""
     sizes = np.bincount(list_of_each(predictions))
@@ -143,4 +150,5 @@ def top_metrics(k: float, by: str | int | None = None) -> Iterator[Metric]:
         meaning=say("how many times more positives the top rows hold than a random pick"),
         bounds=(0.0, math.inf),
         ceiling=partial(_most_lift, k),
+        likely_most=partial(_likely_most_lift, k),
     )
