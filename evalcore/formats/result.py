@@ -96,6 +96,7 @@ class MetricInfo(Stored):
     label: Message
     higher_is_better: bool
     prices: str | None = None  # of a false alarm and of a miss, for `cost` and `saving`
+    test_sets: int | None = None  # in a repeat, where it takes a number of rows from each
 
 
 class Verdict(Stored):

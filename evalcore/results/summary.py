@@ -12,7 +12,7 @@ from evalcore.checks.facts import RunFacts
 from evalcore.checks.registry import diagnose, not_applicable
 from evalcore.core.arrays import digest
 from evalcore.core.dataset import Dataset
-from evalcore.core.predictions import BASELINE, HIGH, LOW
+from evalcore.core.predictions import BASELINE, HIGH, LISTS, LOW
 from evalcore.fitting.jobs import library_versions
 from evalcore.formats.details import Details
 from evalcore.formats.result import (
@@ -24,6 +24,7 @@ from evalcore.formats.result import (
     Provenance,
     Result,
 )
+from evalcore.metrics.metric import Metric
 from evalcore.results.figure_tables.effects import with_effects
 from evalcore.results.figure_tables.gathering import gather_details
 from evalcore.results.fit_verdicts import with_fits_judged
@@ -32,6 +33,7 @@ from evalcore.results.withheld.result import as_shown
 from evalcore.spec.recording import command_line, spec_fingerprint
 from evalcore.statistics import intervals
 from evalcore.statistics.baseline import guess_proof
+from evalcore.statistics.held_out import HeldOutSet
 from evalcore.statistics.leaderboard import Leaderboard, rank_models
 from evalcore.store.runs import new_run_id
 from evalcore.verdict.decision import decide, unless_vetoed
@@ -74,10 +76,7 @@ def summarise(
         data=_summarise_data(experiment.dataset),
         method=_summarise_method(experiment),
         metric=leaderboard.metric.name,
-        metric_info={
-            m.name: MetricInfo(label=m.label, higher_is_better=m.higher_is_better, prices=m.prices)
-            for m in metrics
-        },
+        metric_info={m.name: _describe_metric(m, experiment.reported) for m in metrics},
         models=model_results(experiment, leaderboard, metrics),
         comparisons=leaderboard.comparisons,
         findings=findings,
@@ -149,6 +148,16 @@ def _summarise_data(dataset: Dataset) -> DataSummary:
         time=dataset.roles.time_column,
         series=list(dataset.roles.series),
         unsettled=list(dataset.notes.unsettled),
+    )
+
+
+def _describe_metric(metric: Metric, held_out: HeldOutSet) -> MetricInfo:
+    of_each_set = metric.moves_with_size and LISTS not in held_out.dataset.context
+    return MetricInfo(
+        label=metric.label,
+        higher_is_better=metric.higher_is_better,
+        prices=metric.prices,
+        test_sets=held_out.repeats.count(held_out.repeats[0]) if of_each_set else None,
     )
 
 

@@ -17,8 +17,12 @@ def score_of(run: Result, model: str | None, metric: str) -> Score | None:
 
 
 def measured_alike(run: Result, other: Result, metric: str) -> bool:
-    """A label holds the metric's setting, such as its quantile. Prices are beside it."""
-    return run.metric_info.get(metric) == other.metric_info.get(metric)
+    """A label holds the metric's setting, such as its quantile. Others are beside it."""
+    ours, theirs = run.metric_info.get(metric), other.metric_info.get(metric)
+    if ours and theirs and run.provenance.spec_fingerprint == other.provenance.spec_fingerprint:
+        # The table itself changed the number of test sets, which must not lift a gate.
+        ours = ours.model_copy(update={"test_sets": theirs.test_sets})
+    return ours == theirs
 
 
 def most_usual(runs: Sequence[Result]) -> Result:

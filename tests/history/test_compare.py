@@ -13,6 +13,7 @@ from evalcore.history.comparing.ranking import rank_runs
 from evalcore.report.listings import write_listings
 from evalcore.report.ranking_page import notes, verdict
 from evalcore.statistics.classical import delong_se
+from evalcore.store.references import measured_alike
 from evalcore.store.runs import list_runs, run_folder
 from tests.commands import invoke
 from tests.samples import ROOT
@@ -125,6 +126,16 @@ def test_a_metric_that_a_run_lacks_comes_from_its_predictions(night, table, tmp_
     loaded.predictions().assign(**{"p:1": 0.5, "p:0": 0.5}).to_parquet(file)
     ranking = rank_runs(["plain", "priced"], tmp_path, "cost")
     assert len(ranking.places) == 1 and "Left out: linear in 'plain'" in notes(ranking)[-1]
+
+
+def test_a_top_from_each_of_more_folds_is_another_score(night, table, tmp_path):
+    frame, keys = table[["x", "z", "y"]][:200], {"gates": [], "repeats": 1, "name": "top"}
+    two, six, again = (night(frame, k=20, folds=folds, **keys) for folds in (2, 6, 6))
+    assert "precision" not in six.changes.text and "precision at 20" in again.changes.text
+    assert measured_alike(two.model_copy(update={"provenance": six.provenance}), six, two.metric)
+    plain = night(frame, **keys | {"folds": 6, "name": "plain"})
+    ranking = rank_runs([run.run_id for run in (two, six, again, plain)], tmp_path, None)
+    assert len(ranking.places) == 3 and "another number of test sets" in notes(ranking)[-1]
 
 
 def test_forecasts_are_paired_by_origin_as_within_one_run(night, tmp_path):

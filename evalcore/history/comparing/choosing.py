@@ -119,19 +119,23 @@ def yardstick(runs: Sequence[StoredRun], name: str | None) -> Yardstick:
     if asked and info and name in run.keys.get("custom_metrics", {}):
         with suppress(InputError):
             metric = own_metric(name, run.spec.custom_metrics[name], run.target)
-    if metric and info not in (None, info_of(metric)):
+    if metric and info and not describes(info, metric):
         metric = None
     built_in = problem_named(run.result.data.problem).scoring.metrics
     if name in built_in and built_in[name].neutral:
         raise InputError(say("{metric} has no better end, so it cannot rank models.", metric=name))
-    if not (info := info_of(metric) if metric else info):
+    if not (info := info or (metric and _info_of(metric))):
         known = dict.fromkeys(own for run in runs for own in run.result.metric_info)
         unknown = say("None of these runs has the metric '{name}'.", name=name)
         raise InputError(sentences(unknown, suggest(name, known)))
     return Yardstick(name, info, run, metric)
 
 
-def info_of(metric: Metric) -> MetricInfo:
+def describes(info: MetricInfo, metric: Metric) -> bool:
+    return info.model_copy(update={"test_sets": None}) == _info_of(metric)
+
+
+def _info_of(metric: Metric) -> MetricInfo:
     return MetricInfo(
         label=metric.label, higher_is_better=metric.higher_is_better, prices=metric.prices
     )

@@ -17,7 +17,7 @@ from evalcore.core.predictions import BASELINE, PRICES, Predictions, taken
 from evalcore.core.splits import Split
 from evalcore.formats.result import Result
 from evalcore.formats.scores import Score
-from evalcore.history.comparing.choosing import Yardstick, info_of
+from evalcore.history.comparing.choosing import Yardstick, describes
 from evalcore.history.comparing.rows import Rows
 from evalcore.history.stored_run import StoredRun
 from evalcore.metrics.metric import Metric
@@ -96,6 +96,11 @@ class Scorer:
         if run.result.method.name == "bootstrap" and not is_alike:
             raise InputError(say("A bootstrap's estimate cannot be made from stored predictions."))
         keys = run.row_keys(lines := run.tested())
+        sets = lines["split"].nunique() // run.result.method.repeats
+        if not is_alike and self._yardstick.info.test_sets not in (None, sets):
+            raise InputError(
+                say("It has another number of test sets, so their top rows are not comparable.")
+            )
         context = set(context_in(keys))
         if not is_alike and (
             (target, context) != (self._yardstick.run.target, self._context)
@@ -201,7 +206,7 @@ class _Held:
         result = self.run.result
         for each in (name, *result.metric_info):
             metric, stored = self.run.metrics.get(each), score_of(result, model, each)
-            if metric and stored and result.metric_info[each] == info_of(metric):
+            if metric and stored and describes(result.metric_info[each], metric):
                 parts, repeats = self._parts(self.whole, self._split_of)
                 if _is_close(score_splits([metric], parts, repeats).values[0], stored):
                     return

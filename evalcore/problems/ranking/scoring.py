@@ -9,7 +9,7 @@ import numpy as np
 
 from evalcore.core.arrays import Array
 from evalcore.core.errors import InputError
-from evalcore.core.messages import Message, say
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.predictions import PREDICTIONS, Outputs, Predictions
 from evalcore.core.seam.scoring import Featured, Scoring
 from evalcore.metrics.lists import list_of_each
@@ -68,7 +68,8 @@ class RankingScoring(Scoring):
         return np.isin(queries, queries[answered])
 
     def plain_sentence(self, result: Result, model: str, truths: Predictions) -> Message | None:
-        return say(
-            "It was tested on the order of the rows within each of {queries:,} queries.",
-            queries=int(list_of_each(truths).max(initial=-1)) + 1,
+        return say_counted(
+            "It was tested on the order of the rows within {n:,} query.",
+            "It was tested on the order of the rows within each of {n:,} queries.",
+            int(list_of_each(truths).max(initial=-1)) + 1,
         )
