@@ -59,8 +59,10 @@ def _mean(score: OfQueries, sample: Sample) -> Array:
 
 def _by_row(score: OfQueries, predictions: Predictions) -> tuple[Array, Array]:
     queries = Queries.of(predictions)
-    weights = predictions.relative_weights / queries.ranked.sizes[queries.of_row]
-    return _values(score, predictions)[queries.of_row], weights
+    if _by_row not in predictions.derived:
+        sizes = queries.ranked.sizes[queries.of_row]
+        predictions.derived[_by_row] = predictions.relative_weights / sizes
+    return _values(score, predictions)[queries.of_row], predictions.derived[_by_row]
 
 
 def _counted(sample: Sample) -> Array:
