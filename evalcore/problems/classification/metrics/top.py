@@ -15,7 +15,6 @@ from evalcore.core.predictions import LISTS, SCORES, Predictions
 from evalcore.metrics.lists import Ordered, list_of_each
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample, ratio
-from evalcore.statistics.classical import quantile, wilson
 
 NAMES = ("precision_at_k", "recall_at_k", "lift_at_k")
 
@@ -86,6 +85,8 @@ def _most_lift(k: float, predictions: Predictions) -> float:
 
 def _likely_most_lift(k: float, predictions: Predictions) -> float:
     """With every top row a hit, and positives as rare as these rows allow."""
+    from evalcore.statistics.classical import quantile, wilson  # late, as --help loads the metrics
+
     rate = float(_share("by_chance", "rows", k, Sample.whole(predictions))[0])
     return 1 / wilson(rate, len(np.unique(predictions.rows)), quantile(math.inf))[0]
 
