@@ -124,7 +124,7 @@ def yardstick(runs: Sequence[StoredRun], name: str | None) -> Yardstick:
     built_in = problem_named(run.result.data.problem).scoring.metrics
     if name in built_in and built_in[name].neutral:
         raise InputError(say("{metric} has no better end, so it cannot rank models.", metric=name))
-    if not (info := info or (metric and _info_of(metric))):
+    if not (info := _info_of(metric) if metric and not info else info):
         known = dict.fromkeys(own for run in runs for own in run.result.metric_info)
         unknown = say("None of these runs has the metric '{name}'.", name=name)
         raise InputError(sentences(unknown, suggest(name, known)))
