@@ -22,7 +22,7 @@ from evalcore.core.messages import say
 from evalcore.core.notes import Finding, Severity
 from evalcore.core.seam.declaring import keys_of
 from evalcore.core.seam.problem import Problem
-from evalcore.core.seam.registry import PROBLEMS
+from evalcore.core.seam.registry import PROBLEMS, offered_by
 from evalcore.structure import study
 from evalcore.tables.assembly import loading
 
@@ -68,13 +68,18 @@ def check_muted(mute: Sequence[str]) -> None:
             raise InputError(say("`mute` names no finding '{code}'. {hint}", code=code, hint=hint))
 
 
+def _followed_up(finding: Finding, facts: RunFacts) -> Finding:
+    kind = offered_by(finding.code)
+    return kind.examining.follow_up(finding, facts) if kind else finding
+
+
 def diagnose(facts: RunFacts, mute: Sequence[str]) -> tuple[list[Finding], list[str]]:
     """The findings, the most severe first, and the codes of those that were muted."""
     checks = checks_for(facts.dataset.target.kind)
     if not len(facts.dataset):
         checks = (*deployed.CHECKS, *inputs.CHECKS_WITHOUT_LABELS)
     raised = [
-        *facts.dataset.notes.findings,
+        *(_followed_up(found, facts) for found in facts.dataset.notes.findings),
         *(found for check in checks for found in check.run(facts)),
     ]
     raised.sort(key=lambda finding: get_args(Severity).index(finding.severity))

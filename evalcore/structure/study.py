@@ -7,6 +7,7 @@ from evalcore.core.errors import InputError
 from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding, Setting, Unsettled
 from evalcore.core.options import NO_COLUMN
+from evalcore.core.seam.registry import offered_columns
 from evalcore.models.catalog import all_short_names
 from evalcore.resampling.methods import make_design
 from evalcore.resampling.options import SplitOptions
@@ -39,7 +40,9 @@ def study(spec: Spec, dataset: Dataset) -> Dataset:
         dataset = _with_ties(spec, dataset)
     else:
         dataset = _with_subjects_to_resample(spec, dataset)
-    return _with_leaks(spec, dataset).with_roles(spare_columns={})
+    needed = offered_columns(dataset.notes.findings)
+    spare = {name: own for name, own in dataset.roles.spare_columns.items() if name in needed}
+    return _with_leaks(spec, dataset).with_roles(spare_columns=spare)
 
 
 def varied(

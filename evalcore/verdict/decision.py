@@ -7,7 +7,7 @@ from evalcore.core.predictions import Predictions
 from evalcore.formats.result import Decision, Result, Verdict
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.verdict.text import in_words
-from evalcore.verdict.void import FAILING_LATELY, outage, raised, void
+from evalcore.verdict.void import FAILING_LATELY, outage, outranked, raised, void
 
 _WITHHELD = {
     "decision": "unproven",
@@ -43,6 +43,7 @@ def unless_vetoed(result: Result) -> Result:
     if (
         void(result, result.choice)
         or outage(result, result.choice)
+        or outranked(result, result.choice)
         or raised(result, FAILING_LATELY)
     ):
         return result.model_copy(update={"verdict": result.verdict.model_copy(update=_WITHHELD)})

@@ -12,7 +12,7 @@ from evalcore.statistics.blocks import BLOCKED_T
 from evalcore.statistics.leaderboard import Leaderboard
 from evalcore.verdict.advice import advice, guessing
 from evalcore.verdict.measured import Measured, without_labels
-from evalcore.verdict.void import FAILING_LATELY, WORSE_LATELY, outage, raised, void
+from evalcore.verdict.void import FAILING_LATELY, WORSE_LATELY, outage, outranked, raised, void
 
 _RESTATING = "no_better_than_baseline"
 
@@ -63,7 +63,7 @@ def _body(
     measured = Measured(result, leaderboard, model, truths.target)
     if leaderboard.choice is None:
         return _no_choice(result, leaderboard, model, measured)
-    if void(result, model):
+    if void(result, model) or outranked(result, model):
         return sentences(say("No model is recommended until that is settled."), measured.named())
     if result.choice is None:
         return sentences(say("No model is recommended until that is explained."), measured.named())
@@ -126,6 +126,8 @@ def _alarms(result: Result, leaderboard: Leaderboard) -> Words:
         doubt: Finding | None = voided.finding
     elif doubt := raised(result, FAILING_LATELY):
         lead = say("{model} does not hold up in the latest period.", model=model)
+    elif doubt := outranked(result, model):
+        lead = say("The choice depends on what the models are for.")
     elif not (doubt := result.distrust) and (doubt := raised(result, WORSE_LATELY)):
         lead = say("{model} does worse in the latest period.", model=model)
     text = sentences(

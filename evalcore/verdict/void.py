@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from evalcore.core.messages import Message, say
 from evalcore.core.notes import Finding
+from evalcore.core.seam.registry import offered_by
 from evalcore.core.wording import quoted
 from evalcore.formats.result import Result
 
@@ -36,6 +37,11 @@ def outage(result: Result, model: str | None) -> Finding | None:
     if model not in result.models or share_dealt_with(result, model) >= FEWEST_ANSWERED:
         return None
     return next((f for f in result.findings if f.code == "unanswered" and model in f.models), None)
+
+
+def outranked(result: Result, model: str | None) -> Finding | None:
+    """Its score holds, but the table may pose another question, on which a rival is better."""
+    return next((f for f in result.findings if model in f.models and offered_by(f.code)), None)
 
 
 def raised(result: Result, code: str) -> Finding | None:

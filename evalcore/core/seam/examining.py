@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from evalcore.analysis.distances import Move
     from evalcore.analysis.experiment import Experiment
     from evalcore.analysis.memorised import QuickModels
-    from evalcore.checks.facts import Check
+    from evalcore.checks.facts import Check, RunFacts
     from evalcore.core.dataset import Dataset
     from evalcore.core.messages import Message
+    from evalcore.core.notes import Finding
     from evalcore.core.predictions import Predictions, Threshold
     from evalcore.core.target import Target
     from evalcore.formats.base import Intervals
@@ -41,6 +42,10 @@ class Examining(ABC):
     checks: Sequence[Check] = ()  # beside the shared ones; other kinds list them as not applicable
     passed_over: Sequence[str] = ()  # codes of shared checks that would mislead here
     quick_models: QuickModels | None = None  # to tell whether a fitted model has seen its rows
+
+    def follow_up(self, offered: Finding, facts: RunFacts) -> Finding:
+        """What its `offer` found in a run of another kind, now that the models have scores."""
+        return offered
 
     def repeats_truth(self, logged: Predictions) -> Array:
         """The rows for which a logged model holds just what a copy of the truth would."""

@@ -1,7 +1,10 @@
 """Every kind of problem, by the name that specs and stored runs know it by."""
 
+from collections.abc import Iterable
+
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import say
+from evalcore.core.notes import Finding
 from evalcore.core.seam.problem import Problem
 
 PROBLEMS = {
@@ -23,3 +26,13 @@ def problem_named(name: str) -> Problem:
         hint = suggest(name, PROBLEMS)
         raise InputError(say("Unknown problem '{name}'. {hint}", name=name, hint=hint))
     return PROBLEMS[name]
+
+
+def offered_columns(findings: Iterable[Finding]) -> set[str]:
+    """Those that another kind will look at again, once there are scores."""
+    return {name for finding in findings if offered_by(finding.code) for name in finding.columns}
+
+
+def offered_by(code: str) -> Problem | None:
+    """The kind that raises this finding about a table which is read as another."""
+    return next((kind for kind in PROBLEMS.values() if code in kind.reading.offered_codes), None)

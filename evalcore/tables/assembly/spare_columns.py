@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from evalcore.core.errors import InputError
+from evalcore.core.seam.registry import offered_columns
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.cells.arrays import Cells
 from evalcore.tables.cells.numbers import Conventions, count_different, plain_numbers
@@ -23,7 +24,9 @@ class SpareColumns:
     """Made before the features are read, since that frees their cells."""
 
     def __init__(self, draft: Draft, taken: Collection[str | None]) -> None:
-        names = [n for n in draft.table.columns if n not in taken and may_steer_splits(n)]
+        offered = offered_columns(draft.notes.findings)
+        free = (name for name in draft.table.columns if name not in taken)
+        names = [name for name in free if may_steer_splits(name) or name in offered]
         self._whole = draft.aside()
         self._whole.table.columns = {name: draft.table.columns[name] for name in names[:_MOST]}
 
