@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import LogisticRegression
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import ndcg_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -104,11 +105,39 @@ def test_the_published_figures(run, shared):
     assert pair.p_value == pytest.approx(paired["p"], rel=1e-6, abs=0)
 
 
-def test_pooling_picks_the_wrong_ranker_and_says_so(run):
+@pytest.mark.parametrize("keys", [{"group": "query"}, {}, {"drop": ["query"]}])
+def test_a_model_that_wins_only_on_pooled_queries_is_not_recommended(run, keys):
     frame = searches(60).assign(y=lambda own: 1 * (own.y > 0))
-    pooled = run(frame, group="query", **logged("prior", "x")).result
-    assert pooled.verdict.best == "prior" and "`rank_within: query`" in pooled.verdict.text
-    assert pooled.verdict.decision == "ship_with_doubts"
+    verdict = run(frame, **keys, **logged("prior", "x")).result.verdict
+    assert (verdict.best, verdict.recommended, verdict.decision) == ("prior", None, "unproven")
+    by_query = [rows for _, rows in frame.groupby("query")]
+    x, prior = (
+        np.mean([ndcg_score([q.y], [q[name]]) for q in by_query]) for name in ("x", "prior")
+    )
+    assert f"x is clearly better than prior (NDCG {x:.3f} against {prior:.3f})" in verdict.text
+
+
+@pytest.mark.parametrize("problem", ["multiclass", "regression"])
+def test_trained_models_are_judged_within_their_queries_too(run, problem):
+    def using(name):
+        learner = LogisticRegression() if problem == "multiclass" else Ridge()
+        return make_pipeline(make_column_transformer(("passthrough", [name])), learner)
+
+    keys = {"models": {name: using(name) for name in ("prior", "x")}, "problem": problem}
+    result = run(searches(60), group="query", folds=3, repeats=2, **keys).result
+    assert result.choice is None and "x is clearly better than prior" in result.verdict.text
+
+
+def test_a_pooled_choice_stands_if_it_also_ranks_best_or_the_user_says_so(run):
+    frame = searches(60).assign(y=lambda own: 1 * (own.y > 0), both=lambda own: own.prior + own.x)
+    assert run(frame, mute=["pooled_queries"], **logged("prior", "x")).result.choice == "prior"
+    verdict = run(frame, group="query", **logged("both", "x")).result.verdict
+    assert (verdict.recommended, verdict.decision) == ("both", "ship_with_doubts")
+    assert "`rank_within: query`" in verdict.text
+
+
+def test_queries_with_nothing_relevant_are_named(run):
+    frame = searches(60).assign(y=lambda own: 1 * (own.y > 0))
     ranked = run(frame, rank_within="query", **logged("prior", "x")).result
     assert ranked.choice == "x" and ranked.verdict.clear
     empty = [name for name, rows in frame.groupby("query", sort=False) if not rows.y.any()]

@@ -25,6 +25,7 @@ from evalcore.problems.ranking.queries import Queries
 from evalcore.problems.ranking.query_column import Asked
 from evalcore.problems.ranking.quick_models import QuickRankers
 from evalcore.problems.ranking.stored import QueryCounts
+from evalcore.problems.ranking.within_queries import with_better_ranker
 
 _DEPTHS = (1, 2, 3, 5, 7, 10, 15, 20)
 
@@ -48,6 +49,9 @@ class RankingExamining(Examining):
         Check(("reversed_order",), reversed_order),
         Check(("nothing_relevant",), lambda facts: ()),  # raised while the queries are read
     )
+
+    def follow_up(self, offered: Finding, facts: RunFacts) -> Finding:
+        return with_better_ranker(offered, facts)
 
     def readable(self, target: Target, values: Array) -> pd.Series:
         return pd.Series(values)

@@ -17,6 +17,7 @@ _QUERY = re.compile(
     rf"(query|查询)( ?(id|no|text|词|编号))?|search query|({_LIST}|q) ?(id|编号)|搜索词"
 )
 _FEWEST_QUERIES, _MIXED = 5, 0.3  # the share of queries that must have rows of two outcomes
+WHY_NOT_POOLED = say("Pooled, a model can win by knowing only which queries are easy.")
 
 
 def pooled_queries(draft: Draft) -> Finding | None:
@@ -34,7 +35,6 @@ def pooled_queries(draft: Draft) -> Finding | None:
                 "`rank_within: {name}`.",
                 name=name,
             )
-            why = say("Pooled, a model can win by knowing only which queries are easy.")
             remedy = say(
                 "Use --rank-within {name}. If rows are never ordered within a query, put "
                 "pooled_queries in `mute`.",
@@ -44,7 +44,7 @@ def pooled_queries(draft: Draft) -> Finding | None:
                 "pooled_queries",
                 "serious" if name == group else "warning",
                 (name,),
-                sentences(message, why),
+                sentences(message, WHY_NOT_POOLED),
                 remedy,
             )
     return None
