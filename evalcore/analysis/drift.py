@@ -11,13 +11,14 @@ from evalcore.analysis.experiment import Experiment
 from evalcore.analysis.moves import FALSE_ALARMS, column_shift, largest, moves_of, share_move
 from evalcore.analysis.periods import calendar
 from evalcore.core.arrays import Array
-from evalcore.core.dataset import RowSetName
+from evalcore.core.dataset import Dataset, RowSetName
 from evalcore.core.messages import Message, say
 from evalcore.core.predictions import Predictions
 from evalcore.core.wording import n_rows
 from evalcore.formats.changes import ColumnShift
 
 _FEWEST_NEW_ROWS = 50
+_FEWEST_TO_COMPARE = 20  # with fewer, half of a column's values can move within chance
 _GONE = Move(
     1.0, 0.0, 0.0, say("the column is gone (if that is meant, take it out of the reference)")
 )
@@ -48,6 +49,17 @@ def measure_drift(experiment: Experiment) -> list[ColumnShift]:
         for latest, wider in zip(measured[0], measured[-1], strict=True)
     ]
     return sorted(shifts, key=lambda found: -found.distance)
+
+
+def too_few_for_drift(dataset: Dataset) -> bool:
+    """In the table, or in its reference."""
+    rows = {
+        name: len(own.compared)
+        for name, own in dataset.row_sets.items()
+        if own.compared is not None
+    }
+    reference = rows.pop("reference", 0)
+    return min(reference, sum(rows.values())) < _FEWEST_TO_COMPARE
 
 
 def _windows(experiment: Experiment) -> list[_Window]:

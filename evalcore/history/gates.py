@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from evalcore.analysis.drift import too_few_for_drift
 from evalcore.analysis.experiment import Experiment
 from evalcore.core.errors import InputError, suggest
 from evalcore.core.messages import Message, say
@@ -46,9 +47,8 @@ def check_gates(
             checked = _check_score(gate, history, result, experiment, leaderboard)
             gates.append(_named(checked, gate.model_copy(update={"max_shift": None})))
         if gate.max_shift is not None:
-            gates.append(
-                _named(_check_shift(gate.max_shift, result), Gate(max_shift=gate.max_shift))
-            )
+            checked = _check_shift(gate.max_shift, result, too_few_for_drift(experiment.dataset))
+            gates.append(_named(checked, Gate(max_shift=gate.max_shift)))
     result = result.model_copy(update={"gates": gates})
     changes = what_changed(history, result, experiment)
     return result.model_copy(update={"changes": changes})
@@ -129,14 +129,14 @@ def _limits(gate: Gate, value: float) -> Iterator[GateCheck]:
         yield GateCheck(False, say("above the maximum of {limit:g}", limit=gate.max))
 
 
-def _check_shift(most: float, result: Result) -> GateResult:
+def _check_shift(most: float, result: Result, too_few: bool) -> GateResult:
     over = [found for found in result.drift if found.distance > most and found.beyond_chance]
-    checked = any((found.chance or 0) < 1 for found in result.drift)
+    checked = not too_few and any((found.chance or 0) < 1 for found in result.drift)
     if not result.drift:
         message = say(
             "No drift can be measured: `reference_data` shares no feature with the table."
         )
-    elif not checked:
+    elif not (checked or over):
         message = say("No drift can be measured: the rows are too few to tell any from chance.")
     else:
         largest = (over or result.drift)[0]

@@ -201,6 +201,18 @@ def test_too_few_rows_to_check_do_not_pass():
     assert not gate.passed and "too few" in gate.message
 
 
+@pytest.mark.parametrize(("rows", "known"), [(8, 400), (19, 400), (400, 19), (20, 400)])
+def test_it_takes_twenty_rows_on_each_side_to_pass(rows, known):
+    now, before = (night(n, x=np.linspace(0, 1, n), country="NZ") for n in (rows, known))
+    _, gate = watched(now, before)
+    assert gate.passed == (min(rows, known) >= 20) == ("too few to tell" not in gate.message)
+
+
+def test_few_rows_still_name_a_drift_that_is_sure():
+    _, gate = watched(night(10, x=np.linspace(5, 6, 10)), night(x=np.linspace(0, 1, 400)))
+    assert not gate.passed and "'x'" in gate.message
+
+
 def test_the_example_does_not_put_a_real_drift_down_to_luck(run, examples):
     now, before = (pd.read_csv(examples / name) for name in ("loans_live.csv", "loans.csv"))
     keys = {"target": "default", "models": {"live": {"column": "p_live"}}}
