@@ -83,7 +83,12 @@ def too_wide(gate: Gate, result: Result, model: str, metric: str) -> Iterator[Ga
         own, theirs = (score_of(result, each, name) for each in (model, BASELINE))
         return bool(own and theirs and (own.value or 0) > 2 * (theirs.value or 0))
 
-    if metric == COVERAGE and gate.min and all(map(doubles_the_baselines, (WIDTH, SCORE))):
+    if metric != COVERAGE or not gate.min:
+        return
+    if not score_of(result, model, WIDTH):
+        why = say("that says little until its infinite ends are clipped to what the target can be")
+        yield GateCheck(False, why)
+    elif all(map(doubles_the_baselines, (WIDTH, SCORE))):
         why = say("that says little, as its intervals are over twice as wide as the baseline's")
         yield GateCheck(False, why)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evalcore.core.arrays import Array
-from evalcore.core.messages import say
+from evalcore.core.messages import Message, say, say_counted
 from evalcore.core.predictions import HIGH, LOW
 from evalcore.metrics.metric import Metric
 from evalcore.metrics.sample import Sample
@@ -28,7 +28,9 @@ def in_percent(coverage: float) -> str:
 def interval_metrics(coverage: float) -> IntervalMetrics:
     """Only the score can rank: the widest interval covers best, and the emptiest is narrowest."""
     aim, of_ends = in_percent(coverage), partial(Metric, needs=(LOW, HIGH))
-    length = partial(of_ends, higher_is_better=False, bounds=(0.0, math.inf), shape="loss")
+    length = partial(
+        of_ends, higher_is_better=False, bounds=(0.0, math.inf), shape="loss", caveat=_open_ended
+    )
     return IntervalMetrics(
         of_ends(
             COVERAGE,
@@ -56,6 +58,17 @@ def interval_metrics(coverage: float) -> IntervalMetrics:
 
 def _width(sample: Sample) -> Array:
     return sample.predictions.outputs[HIGH] - sample.predictions.outputs[LOW]
+
+
+def _open_ended(sample: Sample) -> Message | None:
+    rows = len(np.unique(sample.predictions.rows[np.isinf(_width(sample))]))
+    if not rows:
+        return None
+    return say_counted(
+        "{n:,} interval has an infinite end",
+        "{n:,} intervals have an infinite end",
+        rows,
+    )
 
 
 def _outside(sample: Sample) -> Array:

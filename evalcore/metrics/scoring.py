@@ -103,4 +103,5 @@ def _pseudo_values(metrics: Sequence[Metric], parts: Sequence[Predictions], whol
         return whole
     fold_of = np.repeat(np.arange(folds), [len(part) for part in parts])
     leave_out = (1.0 * (fold_of != block[:, None]) for block in in_blocks(folds, len(fold_of)))
-    return folds * whole - (folds - 1) * measure(metrics, Predictions.join(parts), leave_out)
+    without = measure(metrics, Predictions.join(parts), leave_out)
+    return folds * np.where(np.isinf(whole), np.nan, whole) - (folds - 1) * without

@@ -245,6 +245,29 @@ def test_a_missing_end_is_a_miss_and_leaves_the_prediction_as_it_is(run, gaps):
     assert ("no_intervals",) in codes(scored) and not scored.result.gates_passed
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("open_rows", [3, 200])
+@pytest.mark.parametrize("beside", [{}, {"linear": {}}], ids=["alone", "in folds"])
+def test_an_infinite_end_covers_its_side_and_passes_no_gate(run, tmp_path, open_rows, beside):
+    frame = logged(200)
+    frame.loc[frame.index < open_rows, "hi"] = np.inf
+    frame.loc[199, ["lo", "hi"]] = np.inf, -np.inf  # how an empty interval is written
+    frame.to_csv(tmp_path / "ends.csv", index=False)
+    models = {"m": {"column": "p", "low": "lo", "high": "hi"}} | beside
+    gates = [{"model": "m", "metric": COVERAGE, "min": 0.5}]
+    keys = {"coverage": 0.9, "segments": "shop", "gates": gates} | (FEW if beside else {})
+    scored = run(tmp_path / "ends.csv", target="y", models=models, **keys)
+    assert value(scored, "m", COVERAGE) == pytest.approx(frame.y.between(frame.lo, frame.hi).mean())
+    for metric in (WIDTH, SCORE):
+        score = scored.result.models["m"].metrics[metric]
+        assert (
+            score.value is None and f"{min(open_rows, 199)} intervals have an inf" in score.reason
+        )
+    [gate] = scored.result.gates
+    assert not gate.passed and "clipped" in gate.message
+    assert "n/a" not in scored.result.verdict.text
+
+
 @pytest.mark.parametrize(
     ("keys", "cause"),
     [

@@ -83,11 +83,16 @@ def _of_intervals(result: Result, model: str) -> Message | None:
     scores = result.models[model].metrics
     if not result.coverage or scores[COVERAGE].value is None:
         return None
+    held = {"aim": in_percent(result.coverage.aim), "share": scores[COVERAGE].value}
+    if scores[WIDTH].value is None:
+        return say(
+            "Its {aim} intervals held {share:.1%} of true values, but some have an infinite end.",
+            **held,
+        )
     return say(
         "Its {aim} intervals held {share:.1%} of true values, and were {width} wide on average.",
-        aim=in_percent(result.coverage.aim),
-        share=scores[COVERAGE].value,
         width=number(scores[WIDTH].value),
+        **held,
     )
 
 

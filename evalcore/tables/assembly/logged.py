@@ -12,24 +12,19 @@ from evalcore.core.messages import say
 from evalcore.core.predictions import BASELINE, HIGH, LOW, Predictions
 from evalcore.core.seam.reading import Clues, GivenColumns, Logged, Reading
 from evalcore.core.target import Target
-from evalcore.core.wording import sentences
 from evalcore.tables.assembly.draft import Draft
 from evalcore.tables.assembly.logged_bounds import LoggedBounds
-from evalcore.tables.cells.arrays import filled, loose_key
-from evalcore.tables.columns.source import Source, as_numbers, report_numbers
+from evalcore.tables.cells.arrays import loose_key
+from evalcore.tables.columns.given_numbers import given_numbers
+from evalcore.tables.columns.source import Source
 
 
 class LoggedNumbers(Logged):
     """One column, with a predicted number for each row."""
 
     def read(self, source: Source) -> Array:
-        if not source.is_nested and not filled(source.text).any():
-            return np.full(len(source.rows), np.nan)
-        numbers = None if source.is_nested else as_numbers(source, insist=True)
-        if not numbers or numbers.mostly_dirty:
-            raise _no_numbers(source)
-        report_numbers(source, numbers)
-        return numbers.finite()
+        values = given_numbers(source)
+        return np.where(np.isfinite(values), values, np.nan)
 
     def predictions(
         self, draft: Draft, name: str, rows: Predictions, values: Array, like: Predictions | None
@@ -111,17 +106,3 @@ def _named(written: str, given: GivenColumns, found: Mapping[str, Logged]) -> Ma
             say("The columns of '{name}' hold several models. Give each its own.", name=written)
         )
     return {written: next(iter(found.values()))}
-
-
-def _no_numbers(source: Source) -> InputError:
-    name, remedy = source.name, say("Labels go in --predictions, and need a truth of labels.")
-    if source.is_nested:
-        return InputError(
-            sentences(say("'{name}' should hold numbers, but holds lists.", name=name), remedy)
-        )
-    return source.refusal(
-        filled(source.cells),
-        lambda cells: sentences(
-            say("'{name}' should hold numbers, but holds {cells}.", name=name, cells=cells), remedy
-        ),
-    )

@@ -11,6 +11,7 @@ from evalcore.core.predictions import HIGH, LOW, PREDICTIONS, Predictions
 from evalcore.core.seam.reading import Logged
 from evalcore.core.wording import n_rows
 from evalcore.tables.assembly.draft import Draft
+from evalcore.tables.columns.given_numbers import given_numbers
 from evalcore.tables.columns.source import Source
 
 
@@ -21,7 +22,11 @@ class LoggedBounds(Logged):
     point: Logged
 
     def read(self, source: Source) -> Array:
-        return self.point.read(source)
+        """An infinite end leaves its own side open. On the other side, it is no end at all."""
+        if source.name in self.point.columns:
+            return self.point.read(source)
+        ends, closed = given_numbers(source), np.inf if source.name == self.columns[-2] else -np.inf
+        return np.where(ends == closed, np.nan, ends)
 
     def predictions(
         self, draft: Draft, name: str, rows: Predictions, values: Array, like: Predictions | None

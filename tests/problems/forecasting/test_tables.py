@@ -113,6 +113,9 @@ def test_given_forecasts_and_bounds_meet_models_trained_at_their_cutoffs(run):
             for own, m in [(ours, "naive"), (found, "naive"), (found, "vendor")]
         ]
         assert [own.high for own in scores] == pytest.approx([scores[0].high] * 3)
+    open_ended = run(given.assign(high=np.inf), **keys, past_data=past, models=vendor)
+    covered = open_ended.result.models["vendor"].metrics["interval_coverage"].value
+    assert covered == pytest.approx((given.y >= given.low).mean())
     alone = run(given, **keys, models=vendor).result
     assert alone.metric == "mae" and alone.choice is None and "`past_data`" in alone.verdict.text
     stale = codes(run(given, **keys, past_data=past[past.t < DAYS[50]], models=vendor))
