@@ -104,4 +104,5 @@ def _pseudo_values(metrics: Sequence[Metric], parts: Sequence[Predictions], whol
     fold_of = np.repeat(np.arange(folds), [len(part) for part in parts])
     leave_out = (1.0 * (fold_of != block[:, None]) for block in in_blocks(folds, len(fold_of)))
     without = measure(metrics, Predictions.join(parts), leave_out)
-    return folds * np.where(np.isinf(whole), np.nan, whole) - (folds - 1) * without
+    whole = np.where(np.isinf(whole), np.nan, whole)  # NumPy warns of inf - inf
+    return folds * whole - (folds - 1) * without
