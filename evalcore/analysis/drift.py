@@ -53,11 +53,7 @@ def measure_drift(experiment: Experiment) -> list[ColumnShift]:
 
 def too_few_for_drift(dataset: Dataset) -> bool:
     """In the table, or in its reference."""
-    rows = {
-        name: len(own.compared)
-        for name, own in dataset.row_sets.items()
-        if own.compared is not None
-    }
+    rows = {name: len(own) for name, own in dataset.row_sets.items()}
     reference = rows.pop("reference", 0)
     return min(reference, sum(rows.values())) < _FEWEST_TO_COMPARE
 

@@ -23,8 +23,7 @@ class LoggedNumbers(Logged):
     """One column, with a predicted number for each row."""
 
     def read(self, source: Source) -> Array:
-        values = given_numbers(source)
-        return np.where(np.isfinite(values), values, np.nan)
+        return given_numbers(source).finite()
 
     def predictions(
         self, draft: Draft, name: str, rows: Predictions, values: Array, like: Predictions | None

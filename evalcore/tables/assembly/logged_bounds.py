@@ -25,8 +25,9 @@ class LoggedBounds(Logged):
         """An infinite end leaves its own side open. On the other side, it is no end at all."""
         if source.name in self.point.columns:
             return self.point.read(source)
-        ends, closed = given_numbers(source), np.inf if source.name == self.columns[-2] else -np.inf
-        return np.where(ends == closed, np.nan, ends)
+        ends = given_numbers(source).values
+        wrong_side = np.inf if source.name == self.columns[-2] else -np.inf
+        return np.where(ends == wrong_side, np.nan, ends)
 
     def predictions(
         self, draft: Draft, name: str, rows: Predictions, values: Array, like: Predictions | None
